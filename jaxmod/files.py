@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 import re
+import stat
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -41,31 +43,94 @@ def make_folder(path: Path) -> None:
         path.chmod(path.stat().st_mode | 0o755)
 
 
-def write_file(path: Path, text: str | bytes, mode: int = 0o644) -> bool:
-    """Replace `path` in one step, unless it holds `text` already. Returns whether it changed."""
+def _nothing() -> None:
+    pass
+
+
+def _replace(path: Path, content: bytes, mode: int | None, confirm: Callable[[], None]) -> None:
+    """With no `mode`, the umask decides."""
+    # Module systems pass over names that start with a dot; any other leftover could become the default module.
+    temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with temporary.open("xb") as stream:
+            if mode is not None:
+                os.fchmod(stream.fileno(), mode)
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        confirm()
+        try:
+            temporary.replace(path)
+        except FileNotFoundError:
+            # A writer that takes over a lock deletes the temporary files of the writer that lost it.
+            confirm()
+            raise
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_file(path: Path, text: str | bytes, mode: int = 0o644, confirm: Callable[[], None] = _nothing) -> bool:
+    """Replace `path` in one step, unless it holds `text` already. Returns whether it changed.
+
+    `confirm` runs just before that step, and may raise to prevent it.
+    """
     content = text.encode() if isinstance(text, str) else text
     try:
         if path.read_bytes() == content:
             return False
     except FileNotFoundError:
         make_folder(path.parent)
-    # Module systems pass over names that start with a dot; any other leftover could become the default module.
-    temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
-    try:
-        with temporary.open("xb") as stream:
-            stream.write(content)
-            stream.flush()
-            os.fchmod(stream.fileno(), mode)
-            os.fsync(stream.fileno())
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+    _replace(path, content, mode, confirm)
     return True
 
 
+def write_user_file(path: Path, text: str | bytes, executable: bool = False) -> None:
+    """Like `write_file`, for a file that is a user's own: it keeps its mode, and a new one follows the umask."""
+    content = text.encode() if isinstance(text, str) else text
+    mode = None
+    if path.exists():
+        if path.read_bytes() == content:
+            return
+        mode = stat.S_IMODE(path.stat().st_mode)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _replace(path, content, mode, _nothing)
+    if executable:
+        mode = path.stat().st_mode
+        may_read = mode & 0o444
+        path.chmod(mode | may_read >> 2)
+
+
+def target_of_temporary(path: Path) -> str:
+    """If `write_file` was killed and left `path` behind, the name of the file that it was writing."""
+    match = re.fullmatch(r"\.(.+)\.[0-9a-f]{8}\.tmp", path.name)
+    return match[1] if match else ""
+
+
 def is_temporary(path: Path) -> bool:
-    """Whether `write_file` made it, and was killed before it could rename it."""
-    return re.fullmatch(r"\..+\.[0-9a-f]{8}\.tmp", path.name) is not None
+    return bool(target_of_temporary(path))
+
+
+def is_same_path(one: str | Path, other: str | Path) -> bool:
+    """One directory can be reached by several paths, through links or mounts."""
+    try:
+        return one == other or os.path.samefile(one, other)
+    except OSError:
+        return False
+
+
+def nearest_existing(path: Path) -> Path:
+    """`path`, or the first of its parents that exists."""
+    return next(each for each in (path, *path.parents) if each.exists())
+
+
+def files_under(folder: Path) -> Iterator[str]:
+    """Every file and link, by its path from `folder`. Links are not followed."""
+    for entry in os.scandir(folder):
+        if entry.is_dir(follow_symlinks=False):
+            for inner in files_under(Path(entry.path)):
+                yield f"{entry.name}/{inner}"
+        else:
+            yield entry.name
 
 
 def read_text(stream: BinaryIO, limit: int = 16 << 20) -> str:
@@ -124,3 +189,11 @@ def read_record(path: Path, known_format: int) -> dict[str, Any]:
 
 def write_record(path: Path, version: int, record: dict[str, Any], indent: int | None = 1, mode: int = 0o644) -> bool:
     return write_file(path, json.dumps({"format": version, **record}, indent=indent) + "\n", mode)
+
+
+def keys_on_disk(path: Path) -> dict[str, Any]:
+    """What a JSON file holds now, or nothing. A writer lays its own keys over these, and so keeps unknown ones."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError, RecursionError):
+        return {}

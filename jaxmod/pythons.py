@@ -6,15 +6,15 @@ import json
 import os
 import re
 import shutil
-import stat
-import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jaxmod.errors import JaxmodError
+from jaxmod.permissions import closed_to_others
+from jaxmod.process import MINUTE, run, without
 from jaxmod.versions import Version
 
 # Runs in the candidate, which may be as old as 3.6.
@@ -71,18 +71,26 @@ class Interpreter:
         return cls(record["path"], Version(record["version"]), record["free_threaded"], tuple(record["library_path"]))
 
 
-def _describe(command: str, library_path: str) -> dict[str, object] | None:
-    environ = {key: value for key, value in os.environ.items() if not key.startswith(("PYTHON", "LD_"))}
+class _Facts(NamedTuple):
+    """What _DESCRIBE prints."""
+
+    path: str
+    version: str
+    kind: str
+    threaded: bool
+    broken: list[str]
+    libraries: list[str]
+
+
+def _describe(command: str, library_path: str) -> _Facts | None:
+    environ = without(os.environ, "PYTHON", "LD_")
     if library_path:
         environ["LD_LIBRARY_PATH"] = library_path
+    done = run([command, "-I", "-c", _DESCRIBE], MINUTE, environ=environ)
     try:
-        done = subprocess.run(
-            [command, "-I", "-c", _DESCRIBE], env=environ, stdin=subprocess.DEVNULL, capture_output=True, timeout=60
-        )
-        facts = json.loads(done.stdout.splitlines()[-1])
-    except (OSError, ValueError, IndexError, subprocess.TimeoutExpired):
+        return _Facts(**json.loads(done.stdout.splitlines()[-1]))
+    except (ValueError, IndexError, TypeError):
         return None
-    return facts if isinstance(facts, dict) and "kind" in facts else None
 
 
 def inspect_python(command: str, library_path: tuple[str, ...] = ()) -> Interpreter:
@@ -97,35 +105,19 @@ def inspect_python(command: str, library_path: tuple[str, ...] = ()) -> Interpre
         raise JaxmodError(f"There is no Python at {command}.", "Give the path of a python3 program, or a version.")
     facts = _describe(program, "")
     libraries = ":".join(library_path) or os.environ.get("LD_LIBRARY_PATH", "")
-    if libraries and (facts is None or facts["broken"]):
-        helped = _describe(program, libraries)
-        facts = helped if helped and (facts is None or helped["broken"] != facts["broken"]) else facts
-    if facts is None or facts["kind"] != "CPython":
+    if libraries and (facts is None or facts.broken):
+        with_libraries = _describe(program, libraries)
+        if with_libraries and (facts is None or with_libraries.broken != facts.broken):
+            facts = with_libraries
+    if facts is None or facts.kind != "CPython":
         raise JaxmodError(f"{command} does not run as CPython 3.", "If it comes from a module, load that first.")
-    broken, folders = facts["broken"], facts["libraries"]
-    assert isinstance(broken, list) and isinstance(folders, list)
-    if lacking := {"ctypes", "zlib"}.intersection(broken):
+    if lacking := {"ctypes", "zlib"}.intersection(facts.broken):
         raise JaxmodError(f"{command} was built without {min(lacking)}, which JAX needs.", "Use another Python.")
-    return Interpreter(
-        str(facts["path"]), Version(str(facts["version"])), bool(facts["threaded"]), tuple(dict.fromkeys(folders))
-    )
+    return Interpreter(facts.path, Version(facts.version), facts.threaded, tuple(dict.fromkeys(facts.libraries)))
 
 
 def install_hint(series: str) -> str:
     return f"Load a module that has one, or run `uv python install {series}`; then name it with --python."
-
-
-def closed_to_others(path: str | Path) -> Path | None:
-    """The folder or file that keeps ordinary users from reading `path`, if there is one."""
-    for spelling in (Path(os.path.abspath(path)), Path(os.path.realpath(path))):
-        for part in (*reversed(spelling.parents), spelling):
-            try:
-                mode = part.stat().st_mode
-            except OSError:
-                break
-            if not mode & (stat.S_IXOTH if stat.S_ISDIR(mode) else stat.S_IROTH):
-                return part
-    return None
 
 
 def _folders() -> Iterator[Path]:

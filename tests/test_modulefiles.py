@@ -12,7 +12,8 @@ from jaxmod.errors import JaxmodError
 from jaxmod.files import write_file
 from jaxmod.modules.entries import Options
 from jaxmod.modules.render import lua, stack_modulefiles, tcl
-from jaxmod.stack.environment import Environment, check_variable, shell_assignments
+from jaxmod.stack.environment import Environment, check_variable
+from jaxmod.stack.shell import shell_assignments
 from support.shells import SHELLS, export, need, users_part
 from support.trees import describe, publish_described
 

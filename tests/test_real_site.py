@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from jaxmod.files import remove_folder
-from jaxmod.pythons import closed_to_others, inspect_python
+from jaxmod.permissions import closed_to_others
+from jaxmod.pythons import inspect_python
 from jaxmod.site.slurm import job_shape
 from support.command import jaxmod, jaxmod_json
 from support.shells import ModuleSystem

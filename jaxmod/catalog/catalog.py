@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from jaxmod.catalog.facts import Architecture, Build, Component, Gpu, Issue, Platform, Release
-from jaxmod.errors import JaxmodError, did_you_mean
+from jaxmod.errors import JaxmodError
+from jaxmod.text import did_you_mean
 from jaxmod.versions import Version, parse_range, release_of
 
 _CAPABILITY = re.compile(r"(?:sm|compute|cc)?[_-]?(?:(\d{1,2})\.(\d)|(\d{1,2})(\d)[af]?)", re.ASCII)

@@ -19,12 +19,13 @@ from jaxmod.catalog import wheels
 from jaxmod.catalog.catalog import Catalog
 from jaxmod.catalog.facts import cutoff_of
 from jaxmod.catalog.store import read_releases, write_releases
-from jaxmod.errors import JaxmodError, listed
+from jaxmod.errors import JaxmodError
 from jaxmod.progress import SILENT, Progress
 from jaxmod.pythons import Interpreter, find_pythons, install_hint
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
 from jaxmod.sources.simple import ListedWheel, list_wheels
+from jaxmod.text import listed
 from jaxmod.versions import Version, release_of
 
 FIRST_PLUGIN_RELEASE = Version("0.4.22")

@@ -12,7 +12,8 @@ from typing import Any
 import click
 
 from jaxmod import __version__
-from jaxmod.errors import did_you_mean, explained
+from jaxmod.errors import explained
+from jaxmod.text import did_you_mean
 
 # A command's module is imported only when it runs, which keeps `jaxmod query` quick.
 COMMANDS = {

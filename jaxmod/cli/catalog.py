@@ -11,8 +11,8 @@ from jaxmod.catalog.store import OVERLAY
 from jaxmod.catalog.update import update_catalog
 from jaxmod.cli.options import catalog_for, json_option, print_json, root_option, tree_at
 from jaxmod.cli.terminal import TerminalProgress
-from jaxmod.errors import listed
 from jaxmod.sources.config import configured_sources
+from jaxmod.text import listed
 
 
 @click.group()

@@ -18,7 +18,7 @@ from jaxmod.cli.options import (
     tree_at,
 )
 from jaxmod.cli.terminal import TerminalProgress
-from jaxmod.errors import listed
+from jaxmod.text import listed
 
 
 @click.group()

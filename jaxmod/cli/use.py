@@ -11,7 +11,8 @@ import click
 from jaxmod.cli.options import complete_published, json_option, print_json, root_option, tree_at
 from jaxmod.errors import JaxmodError
 from jaxmod.modules.index import find_module, visible_trees
-from jaxmod.stack.environment import SHELLS, Environment, names_a_file, shell_assignments
+from jaxmod.stack.environment import Environment, names_a_file
+from jaxmod.stack.shell import SHELLS, shell_assignments
 
 
 def _changes(root: str | None, name: str) -> dict[str, str]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from jaxmod.catalog import Catalog
 from jaxmod.detect import Gpus
 from jaxmod.diagnose.cuda import Cuda, as_version, has_cuda_built_in
-from jaxmod.diagnose.examination import ON_CPU, Answer, Installation, Part, ask, examine, last_line
+from jaxmod.diagnose.examination import ON_CPU, Answer, Installation, Part, ask, examine
 from jaxmod.diagnose.explain import explain_text
 from jaxmod.diagnose.faults import compiler_faults, flag_command, library_faults, package_faults, pip_command
 from jaxmod.diagnose.findings import Finding, finding_for, table
@@ -21,6 +21,7 @@ from jaxmod.match.limits import INCOMPATIBLE, UNKNOWN
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import Reason, judge, judge_build
 from jaxmod.stack.tree import Tree
+from jaxmod.text import last_line
 from jaxmod.versions import Version, parse_cudnn, release_of
 
 _SETTLED_BY_RUNNING = ("python-unsupported", "no-wheel")

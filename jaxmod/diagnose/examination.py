@@ -17,6 +17,7 @@ from jaxmod.diagnose.examiner import MARK
 from jaxmod.diagnose.origins import origin_of, stack_holding
 from jaxmod.errors import JaxmodError
 from jaxmod.stack.receipt import Receipt
+from jaxmod.text import last_line
 
 SECONDS = 300
 ON_CPU = {"JAX_PLATFORMS": "cpu", "JAX_PLATFORM_NAME": "cpu", "JAX_SKIP_CUDA_CONSTRAINTS_CHECK": "1"}
@@ -80,11 +81,6 @@ def ask(python: str, environ: Mapping[str, str], steps: Sequence[str], **plan: A
         if line.startswith(MARK) and line.endswith("}"):
             said.update(json.loads(line[len(MARK) :]))
     return Answer(said, f"{errors.decode(errors='replace')}\n{ending}".strip())
-
-
-def last_line(text: str) -> str:
-    line = text.strip().rpartition("\n")[2][:300]
-    return "".join(char if char.isprintable() else " " for char in line)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from jaxmod.errors import JaxmodError
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import Reason, judge
-from jaxmod.sources.config import redact
+from jaxmod.sources.urls import redact
 from jaxmod.versions import Version, parse_cuda, parse_cudnn, parse_version
 
 ROOT, SYMPTOM, WARNING, HINT = _WEIGHTS = ("root", "symptom", "warning", "hint")

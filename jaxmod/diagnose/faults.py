@@ -8,12 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from jaxmod.diagnose.cuda import Cuda, as_version, same_file
-from jaxmod.diagnose.examination import Installation, Part, last_line
+from jaxmod.diagnose.examination import Installation, Part
 from jaxmod.diagnose.findings import Finding, finding_for, table
 from jaxmod.diagnose.origins import folders_in, inside, module_behind, stack_holding
-from jaxmod.errors import listed
 from jaxmod.match.limits import DEGRADED, INCOMPATIBLE
 from jaxmod.stack.toolkit import LIBDEVICE, PTXAS
+from jaxmod.text import last_line, listed
 
 
 def pip_command(installation: Installation, *arguments: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 
 from jaxmod.catalog.store import read_table
 from jaxmod.match.limits import INCOMPATIBLE
-from jaxmod.query.views import WIDTH
+from jaxmod.text import wrapped
 
 
 class Finding(NamedTuple):
@@ -43,14 +42,6 @@ def finding_for(cause: str, message: str = "", fix: str = "", **details: Any) ->
         message or row["message"],
         fix or row["fix"],
         **{"severity": row.get("severity", INCOMPATIBLE), **details},
-    )
-
-
-def wrapped(text: str, indent: int, hanging: int = 0) -> str:
-    """Paths and flags stay whole, so that they can be copied."""
-    first, later = " " * indent, " " * (indent + hanging)
-    return textwrap.fill(
-        text, WIDTH, initial_indent=first, subsequent_indent=later, break_long_words=False, break_on_hyphens=False
     )
 
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from jaxmod import __version__
 from jaxmod.diagnose.doctor import Report
-from jaxmod.diagnose.findings import in_lines, wrapped
+from jaxmod.diagnose.findings import in_lines
 from jaxmod.match.subject import describe_nodes
-from jaxmod.sources.config import redact
+from jaxmod.sources.urls import redact
+from jaxmod.text import wrapped
 
 _SECRET = r"TOKEN|SECRET|PASSW|CREDENTIAL|API_?KEY|ACCESS_KEY|(?:^|_)KEY$|JWT"
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from jaxmod.catalog import Catalog
-from jaxmod.errors import JaxmodError, Refusal, listed, nearest
+from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.match.advice import advise, in_words, name_of
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.names import StackName, read_name
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import RANK, Verdict, judge, judge_build
+from jaxmod.text import listed, nearest
 from jaxmod.versions import Version
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from jaxmod.catalog import Gpu
-from jaxmod.errors import JaxmodError, did_you_mean
+from jaxmod.errors import JaxmodError
+from jaxmod.text import did_you_mean
 from jaxmod.versions import Version
 
 _ARCH_NAMES = {"x86_64": "x86_64", "x86-64": "x86_64", "amd64": "x86_64", "aarch64": "aarch64", "arm64": "aarch64"}

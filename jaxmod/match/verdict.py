@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from jaxmod.catalog import Build, Catalog, Release
-from jaxmod.errors import listed
 from jaxmod.match.limits import (
     DEGRADED,
     INCOMPATIBLE,
@@ -20,6 +19,7 @@ from jaxmod.match.limits import (
     software_limits,
 )
 from jaxmod.match.subject import Combination, Node
+from jaxmod.text import listed
 from jaxmod.versions import Range, Version, release_of
 
 RANK = {OK: 0, DEGRADED: 1, UNKNOWN: 2, INCOMPATIBLE: 3}

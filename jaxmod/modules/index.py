@@ -8,12 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jaxmod.errors import JaxmodError, did_you_mean, listed
+from jaxmod.errors import JaxmodError
 from jaxmod.files import Damaged, read_record, write_record
 from jaxmod.match.choose import flavor_order
 from jaxmod.match.names import StackName, read_name, stored_name
 from jaxmod.match.subject import Combination, Node
 from jaxmod.stack.tree import Tree
+from jaxmod.text import did_you_mean, listed
 from jaxmod.versions import Version
 
 FORMAT = 1

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from jaxmod.catalog import Catalog
-from jaxmod.errors import JaxmodError, listed
+from jaxmod.errors import JaxmodError
 from jaxmod.match.choose import flavor_order
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.names import StackName, read_name
@@ -16,6 +16,7 @@ from jaxmod.match.support import oldest_driver, supported_capabilities
 from jaxmod.match.verdict import RANK, Reason, Verdict, judge, judge_build, nearest_inside
 from jaxmod.modules.index import Entry, Index
 from jaxmod.stack.tree import Tree
+from jaxmod.text import listed
 from jaxmod.versions import Range, release_of
 
 DESCRIPTION = "JAX with a matched jaxlib, CUDA and cuDNN, and XLA told where CUDA is."

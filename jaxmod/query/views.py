@@ -10,22 +10,7 @@ from jaxmod.catalog import Catalog
 from jaxmod.match.limits import OK
 from jaxmod.query.stacks import DESCRIPTION, Found
 from jaxmod.stack.tree import Tree
-
-WIDTH = 80
-RULE = "-" * WIDTH
-
-
-def wrapped(text: str, indent: int, hanging: int = 0) -> str:
-    if indent + len(text) <= WIDTH:
-        return " " * indent + text
-    import textwrap
-
-    first, later = " " * indent, " " * (indent + hanging)
-    return textwrap.fill(text, WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False)
-
-
-def heading(title: str) -> list[str]:
-    return [RULE, f"  {title}", RULE]
+from jaxmod.text import WIDTH, heading, wrapped
 
 
 def dotted(name: str, comment: str, mark: bool = False) -> str:

@@ -6,8 +6,9 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from jaxmod.researcher.shell import csh_quoted, fish_quoted, shell_lines
+from jaxmod.quoting import csh_quoted, fish_quoted
 from jaxmod.stack.environment import LOAD, Operation
+from jaxmod.stack.shell import shell_lines
 
 _HEADING = "# Written by `jaxmod venv`, which replaces this file. Use it with `source`."
 

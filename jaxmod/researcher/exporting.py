@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from jaxmod.catalog import Catalog
 from jaxmod.detect import given_or_detected
-from jaxmod.errors import JaxmodError, Refusal, did_you_mean
+from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.match.advice import in_words, name_of
 from jaxmod.match.choose import candidates, known_name, refusal
 from jaxmod.match.limits import INCOMPATIBLE
@@ -27,6 +27,7 @@ from jaxmod.stack.lock import Lock, read_lock
 from jaxmod.stack.request import settle
 from jaxmod.stack.resolve import lock_stack
 from jaxmod.stack.tree import Tree
+from jaxmod.text import did_you_mean
 
 
 class Job(NamedTuple):

@@ -8,8 +8,8 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
 from jaxmod.modules.index import Entry
-from jaxmod.researcher.shell import shell_lines
 from jaxmod.stack.environment import Environment
+from jaxmod.stack.shell import shell_lines
 
 FORMAT = 1
 MODULE_SETTINGS = ("LMOD_CMD", "MODULES_CMD", "MODULEPATH")

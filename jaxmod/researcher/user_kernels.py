@@ -10,10 +10,10 @@ from typing import NamedTuple
 from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
 from jaxmod.files import user_folder, write_file
+from jaxmod.installed import installed_in
 from jaxmod.modules.index import find_module, visible_trees
 from jaxmod.progress import SILENT, Progress
 from jaxmod.researcher.kernel import MODULE_SETTINGS, kernel_name, kernel_spec
-from jaxmod.researcher.packages import installed_in
 from jaxmod.researcher.venv import RECORD, folder_at, make_venv, read_venv
 from jaxmod.stack.environment import Environment
 from jaxmod.stack.receipt import read_receipt

@@ -11,18 +11,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
-from jaxmod.errors import JaxmodError, listed
+from jaxmod.errors import JaxmodError
 from jaxmod.files import Damaged, read_record, remove_folder, write_file, write_record
+from jaxmod.installed import installed_in
 from jaxmod.modules.index import find_module, visible_trees
 from jaxmod.progress import SILENT, Progress
 from jaxmod.researcher.activation import activation_files
-from jaxmod.researcher.packages import constraints_text, held_packages, install_pins, installed_in, resolve_additions
+from jaxmod.researcher.packages import constraints_text, held_packages, install_pins, resolve_additions
 from jaxmod.sources.config import configured_sources
 from jaxmod.sources.uv import run_uv
 from jaxmod.stack.environment import PREPEND, SET, Environment, Operation
 from jaxmod.stack.receipt import RECEIPT, Receipt, read_receipt, site_packages_of
 from jaxmod.stack.request import read_extras
 from jaxmod.stack.tree import Tree
+from jaxmod.text import listed
 
 FORMAT = 1
 RECORD = "jaxmod.json"

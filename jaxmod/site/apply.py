@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
-from jaxmod.errors import JaxmodError, explained, listed
+from jaxmod.errors import JaxmodError, explained
 from jaxmod.modules.entries import entry_for
 from jaxmod.modules.index import read_index
 from jaxmod.modules.publish import publish, put_entry
@@ -25,6 +25,7 @@ from jaxmod.stack.exclusion import writing
 from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.resolve import judge_lock
 from jaxmod.stack.tree import Tree
+from jaxmod.text import listed
 
 
 def native_tree(site: Site) -> Tree:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from jaxmod.catalog import Catalog, load_catalog
 from jaxmod.detect import read_driver
-from jaxmod.errors import JaxmodError, did_you_mean, listed
+from jaxmod.errors import JaxmodError
 from jaxmod.files import check_format
 from jaxmod.match.advice import advise, name_of
 from jaxmod.match.choose import known_name
@@ -22,11 +22,13 @@ from jaxmod.match.subject import Combination, Node, read_cpu
 from jaxmod.match.verdict import judge
 from jaxmod.modules.entries import Options
 from jaxmod.pythons import Interpreter, inspect_python
+from jaxmod.quoting import check_safe
 from jaxmod.site.document import Document, Value, truth, whole_number
 from jaxmod.site.model import Site, SiteStack, arch_of
 from jaxmod.stack.environment import check_variable
 from jaxmod.stack.request import read_extra
-from jaxmod.stack.tree import Tree, check_safe
+from jaxmod.stack.tree import Tree
+from jaxmod.text import did_you_mean, listed
 from jaxmod.versions import parse_version
 
 FORMAT = 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
-from jaxmod.errors import JaxmodError, listed
+from jaxmod.errors import JaxmodError
 from jaxmod.match.choose import known_name
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.subject import Node, describe_nodes
@@ -15,8 +15,10 @@ from jaxmod.match.verdict import Verdict, judge
 from jaxmod.modules.entries import Options, entry_for
 from jaxmod.modules.index import Entry, find_module, read_index
 from jaxmod.modules.publish import check_name_is_free, folder_of, publish, put_entry, retire
+from jaxmod.permissions import closed_to_others
 from jaxmod.progress import SILENT, Progress
-from jaxmod.pythons import closed_to_others, find_pythons, inspect_python
+from jaxmod.pythons import find_pythons, inspect_python
+from jaxmod.quoting import check_safe
 from jaxmod.site.pipeline import (
     Workplace,
     gate,
@@ -40,7 +42,8 @@ from jaxmod.stack.fetch import missing, size_of
 from jaxmod.stack.lock import Lock
 from jaxmod.stack.request import Request
 from jaxmod.stack.resolve import judge_lock, lock_stack, made_for
-from jaxmod.stack.tree import Tree, check_safe
+from jaxmod.stack.tree import Tree
+from jaxmod.text import listed
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
-from jaxmod.errors import JaxmodError, listed
+from jaxmod.errors import JaxmodError
 from jaxmod.files import write_file
 from jaxmod.match.subject import read_cpu
 from jaxmod.modules.index import read_index
@@ -17,6 +17,7 @@ from jaxmod.site.model import Site
 from jaxmod.site.plan import FAILED, INSTALL, REPLACE, Planner, Step
 from jaxmod.stack.fetch import check_space, disk_needed, fetch_wheels, missing, size_of
 from jaxmod.stack.lock import Lock
+from jaxmod.text import listed
 
 
 def _planned(

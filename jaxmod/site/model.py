@@ -13,7 +13,8 @@ from jaxmod.match.names import StackName
 from jaxmod.match.subject import Node
 from jaxmod.modules.entries import Options
 from jaxmod.modules.index import read_index
-from jaxmod.sources.config import Sources, as_url, configured_sources
+from jaxmod.sources.config import Sources, configured_sources
+from jaxmod.sources.urls import as_url, escaped_login
 from jaxmod.stack.tree import Tree
 
 
@@ -83,16 +84,22 @@ class Site:
             wheel_folders=(*map(self._located, self.wheel_folders), *own.wheel_folders),
         )
 
-    def _located(self, place: str) -> str:
+    def _expanded(self, text: str) -> str:
         def variable(match: re.Match[str]) -> str:
             if not os.environ.get(match[1]):
                 raise JaxmodError(f"{self.path} uses the variable {match[1]}, which is not set.")
             return os.environ[match[1]]
 
-        place = re.sub(r"\$\{(\w+)\}", variable, place)
+        return re.sub(r"\$\{(\w+)\}", variable, text)
+
+    def _located(self, place: str) -> str:
+        if match := re.fullmatch(r"(https?://)([^/]*)(@.*)", place):
+            scheme, login, rest = match.groups()
+            return scheme + escaped_login(self._expanded(login)) + self._expanded(rest)
+        place = self._expanded(place)
         if "://" in place:
-            return place
+            return as_url(place)
         folder = Path(os.path.abspath(self.path.parent / os.path.expanduser(place)))
         if not folder.exists():
-            raise JaxmodError(f"{self.path} names the folder {folder}, which is not there.")
+            raise JaxmodError(f"{self.path} names the directory {folder}, which is not there.")
         return as_url(str(folder))

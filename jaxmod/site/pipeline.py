@@ -22,8 +22,9 @@ from jaxmod.match.verdict import Verdict
 from jaxmod.modules.entries import Options
 from jaxmod.modules.index import Entry, Index
 from jaxmod.modules.publish import folder_of
+from jaxmod.permissions import closed_to_others
 from jaxmod.progress import Progress, in_units
-from jaxmod.pythons import Interpreter, closed_to_others, inspect_python
+from jaxmod.pythons import Interpreter, inspect_python
 from jaxmod.sources.config import Sources
 from jaxmod.stack.build import build_stack, prefix_for
 from jaxmod.stack.environment import APPEND, Environment, stack_environment

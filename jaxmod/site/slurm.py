@@ -16,7 +16,7 @@ from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.detect import DRIVER_FILE
-from jaxmod.errors import JaxmodError, listed
+from jaxmod.errors import JaxmodError
 from jaxmod.files import make_folder, remove_folder, user_folder
 from jaxmod.match.subject import Node
 from jaxmod.modules.index import Entry, read_index
@@ -26,6 +26,7 @@ from jaxmod.stack.receipt import Receipt, read_receipt
 from jaxmod.stack.results import FAILED, PASSED, PENDING, SKIPPED, TIMED_OUT, Check, Result, record_result
 from jaxmod.stack.tree import Tree
 from jaxmod.stack.verify import PROBE, clean_environ, probe_plan, read_checks
+from jaxmod.text import listed
 
 _OVER = (
     "BOOT_FAIL",

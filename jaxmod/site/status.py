@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 
 from jaxmod.catalog import Catalog
 from jaxmod.detect import host_gpus
-from jaxmod.errors import JaxmodError, listed
+from jaxmod.errors import JaxmodError
 from jaxmod.files import sha256_of
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.subject import Node
@@ -26,6 +26,7 @@ from jaxmod.stack.receipt import Receipt, read_receipt
 from jaxmod.stack.results import FAILED, latest_by_class
 from jaxmod.stack.toolkit import stamp_of
 from jaxmod.stack.tree import Tree
+from jaxmod.text import listed
 from jaxmod.versions import Version
 
 

@@ -19,12 +19,14 @@ from jaxmod.errors import JaxmodError
 from jaxmod.files import remove_folder, shipped, write_record
 from jaxmod.modules.index import Index
 from jaxmod.modules.publish import check_name_is_free, folder_of, retire
+from jaxmod.permissions import closed_to_others
 from jaxmod.progress import Progress
-from jaxmod.pythons import Interpreter, closed_to_others, find_pythons, inspect_python
+from jaxmod.pythons import Interpreter, find_pythons, inspect_python
+from jaxmod.quoting import check_safe
 from jaxmod.stack.build import seal
 from jaxmod.stack.environment import PREPEND
 from jaxmod.stack.receipt import FORMAT, RECEIPT
-from jaxmod.stack.tree import Tree, check_safe
+from jaxmod.stack.tree import Tree
 
 _LAUNCHER = """#!/bin/sh
 {libraries}exec {python} -I -S -c 'import sys; sys.path.insert(0, "{prefix}/lib"); import jaxmod.__main__' "$@"

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import configparser
 import os
-import re
 import sys
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from urllib.parse import urlsplit, urlunsplit
 
 from jaxmod.errors import JaxmodError
-from jaxmod.sources.uv import run_uv
+from jaxmod.sources.urls import as_url, masked, secret_words, with_escaped_login
+from jaxmod.sources.uv import index_settings
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Sources:
     index: str | None = field(repr=False)
     extra_indexes: tuple[str, ...] = field(default=(), repr=False)
     wheel_folders: tuple[str, ...] = field(default=(), repr=False)
-    """Folders, or pages of links, as for pip's --find-links."""
+    """Directories, or pages of links, as for pip's --find-links."""
     proxy: str | None = field(default=None, repr=False)
     certificates: str | None = None
     client_certificate: str | None = None
@@ -32,6 +31,15 @@ class Sources:
     def indexes(self) -> tuple[str, ...]:
         """In the order in which uv asks them."""
         return (*self.extra_indexes, self.index) if self.index else ()
+
+    def stored_url(self, url: str) -> str:
+        """A wheel's URL as a lock may hold it. `find_masked` gets the real one back from the configured indexes."""
+        if url.startswith("file:"):
+            return url
+        secrets: set[str] = set()
+        for place in (*self.indexes, *self.wheel_folders):
+            secrets |= secret_words(place)
+        return masked(url, secrets)
 
     def uv_environ(self) -> dict[str, str]:
         """These settings for uv. On its command line, other users could read the credentials."""
@@ -48,22 +56,6 @@ class Sources:
         return {key: value for key, value in settings.items() if value}
 
 
-def as_url(place: str) -> str:
-    return place if "://" in place else Path(place).expanduser().absolute().as_uri()
-
-
-def public_url(url: str) -> str:
-    """`url` without the parts that carry credentials."""
-    parts = urlsplit(url)
-    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
-
-
-def redact(text: str) -> str:
-    """`text` with the credentials taken out of every URL in it."""
-    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
-    return re.sub(r"(://[^\s?`]*)\?[^\s`)]*", r"\1", text)
-
-
 def _pip_settings() -> dict[str, str]:
     """What `pip install` would read, later files overriding earlier ones as they do for pip."""
     named = os.environ.get("PIP_CONFIG_FILE")
@@ -73,7 +65,9 @@ def _pip_settings() -> dict[str, str]:
         files += ["~/.pip/pip.conf", f"{os.environ.get('XDG_CONFIG_HOME') or '~/.config'}/pip/pip.conf"]
     files += [f"{sys.prefix}/pip.conf", named or ""]
     sections: dict[str, dict[str, str]] = {"global": {}, "install": {}}
-    for name in [] if named == os.devnull else files:
+    if named == os.devnull:
+        files = []
+    for name in files:
         parser = configparser.RawConfigParser()
         try:
             parser.read(os.path.expanduser(name), encoding="utf-8-sig")
@@ -81,31 +75,22 @@ def _pip_settings() -> dict[str, str]:
             raise JaxmodError(f"pip's configuration in {name} cannot be read.", "Correct that file.") from error
         for section in filter(parser.has_section, sections):
             sections[section].update((key.replace("_", "-"), value) for key, value in parser.items(section))
-    variables = {key[4:].lower().replace("_", "-"): text for key, text in os.environ.items() if key[:4] == "PIP_"}
-    return {key: text for key, text in {**sections["global"], **sections["install"], **variables}.items() if text}
-
-
-def _uv_settings(user_settings: bool) -> dict[str, list[str]]:
-    """The indexes that uv would use, as uv itself reports them."""
-    arguments = ["pip", "compile", "-", "--offline", "--emit-index-url", "--emit-find-links", "--no-header"]
-    done = run_uv([*arguments, "--python", sys.executable], None, user_settings=user_settings)
-    if done.returncode:
-        raise JaxmodError(f"uv's configuration cannot be used: {redact(done.stderr).strip()}")
-    settings: dict[str, list[str]] = {}
-    for option, value in re.findall(r"^--([\w-]+) (.+)$", done.stdout, re.MULTILINE):
-        settings.setdefault(option, []).append(value)
-    return settings
+    settings = sections["global"] | sections["install"]
+    for variable, text in os.environ.items():
+        if variable.startswith("PIP_"):
+            settings[variable.removeprefix("PIP_").lower().replace("_", "-")] = text
+    return {key: text for key, text in settings.items() if text}
 
 
 @cache
 def default_index() -> str:
     """The public index, as uv knows it."""
-    return _uv_settings(user_settings=False)["index-url"][0]
+    return index_settings(user_settings=False)["index-url"][0]
 
 
 def configured_sources() -> Sources:
     """uv's main index if one is set, else pip's, else the public one; and the extra indexes and folders of both."""
-    pip, uv = _pip_settings(), _uv_settings(user_settings=True)
+    pip, uv = _pip_settings(), index_settings(user_settings=True)
     index: str | None = uv.get("index-url", [default_index()])[0]
     if index == default_index():
         no_index = pip.get("no-index", "").lower() in ("1", "true", "yes", "on")
@@ -119,7 +104,7 @@ def configured_sources() -> Sources:
         wheel_folders=tuple(
             dict.fromkeys(as_url(place) for place in folders if "://" in place or Path(place).expanduser().exists())
         ),
-        proxy=pip.get("proxy"),
+        proxy=with_escaped_login(pip["proxy"]) if "proxy" in pip else None,
         certificates=os.environ.get("SSL_CERT_FILE") or pip.get("cert") or os.environ.get("REQUESTS_CA_BUNDLE"),
         client_certificate=os.environ.get("SSL_CLIENT_CERT") or pip.get("client-cert"),
         trusted_hosts=tuple(pip.get("trusted-host", "").split()),

@@ -1,37 +1,69 @@
-"""Requests to an index: with its credentials, tried again after a passing fault, and resumed where they broke."""
+"""Requests to an index: with its credentials, tried again after a transient fault, and resumed where they broke."""
 
 from __future__ import annotations
 
-import base64
 import hashlib
-import http.client
-import netrc
 import os
+import shutil
 import ssl
 import threading
 import time
-import urllib.error
-import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
-from urllib.parse import unquote, urlsplit
+from typing import TypeVar
+from urllib.parse import unquote, unquote_to_bytes, urlsplit
+
+import requests
+import urllib3
+from requests.auth import HTTPBasicAuth
 
 from jaxmod import __version__
 from jaxmod.errors import JaxmodError
-from jaxmod.sources.config import Sources, public_url, redact
+from jaxmod.files import sha256_of
+from jaxmod.sources.config import Sources
+from jaxmod.sources.urls import public_url, redact, shown_url
 
 T = TypeVar("T")
 _BLOCK = 1 << 20
-_PASSING_STATUSES = (408, 425, 429, 500, 502, 503, 504)
+_TRANSIENT_STATUSES = (408, 425, 429, 500, 502, 503, 504)
+_PARTIAL_CONTENT, _RANGE_NOT_SATISFIABLE = 206, 416
 
 
 class NotFound(JaxmodError):
     """The server answered that it has no such page or file."""
 
 
-class _Interrupted(Exception):
-    """A fault that may pass."""
+class _TransientFault(Exception):
+    """Trying again may help."""
+
+
+def partial_file(target: Path) -> Path:
+    """Where a file is until it is complete."""
+    return target.with_name(f".{target.name}.part")
+
+
+def _local_file(url: str) -> Path:
+    path = Path(unquote(urlsplit(url).path))
+    if not path.is_file():
+        raise NotFound(f"Cannot read {path}.")
+    return path
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def _root_cause(error: BaseException) -> str:
+    """The outer errors quote the URL's path, which may hold a token."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return redact(str(error)) or type(error).__name__
+
+
+def _setting(variable: str, default: int) -> int:
+    text = os.environ.get(variable, "")
+    return int(text) if text.isdecimal() else default
 
 
 class Client:
@@ -40,143 +72,123 @@ class Client:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.cancelled = threading.Event()
-        self._timeout = _number("UV_HTTP_TIMEOUT", 30)
-        self._retries = _number("UV_HTTP_RETRIES", 4)
-        self._openers: dict[bool, urllib.request.OpenerDirector] = {}
+        self._timeout = _setting("UV_HTTP_TIMEOUT", 30)
+        self._retries = _setting("UV_HTTP_RETRIES", 4)
+        self._session = requests.Session()
+        self._session.headers["User-Agent"] = f"jaxmod/{__version__}"
 
     def read(self, url: str, accept: str = "*/*") -> tuple[bytes, str]:
         """A page's body, and its address after redirects."""
+        if url.startswith("file:"):
+            return _local_file(url).read_bytes(), url
 
         def attempt() -> tuple[bytes, str]:
-            with self._open(url, {"Accept": accept}) as response:
-                return _receive(response.read), response.url
+            with self._get(url, {"Accept": accept}) as response:
+                return response.content, response.url
 
-        return self._retrying(url, attempt)
+        return self._with_retries(url, attempt)
 
     def download(self, url: str, target: Path, sha256: str | None, report: Callable[[int], None]) -> None:
-        """Fetch `url`. `target` appears only once it is whole and has the right hash."""
-        partial = target.with_name(f".{target.name}.part")
+        """Fetch `url`. `target` appears only once it is complete and has the right hash."""
+        partial = partial_file(target)
 
         def attempt() -> None:
-            digest = self._complete(url, partial, report)
+            digest = self._resume(url, partial, report)
             if sha256 not in (None, digest):
                 partial.unlink()
-                raise _Interrupted(f"its sha256 is {digest}, where {sha256} was expected")
+                raise _TransientFault(f"its sha256 is {digest}, where {sha256} was expected")
 
-        self._retrying(url, attempt, lambda: partial.stat().st_size if partial.exists() else 0)
+        self._with_retries(url, attempt, partial)
         partial.chmod(0o644)
         partial.replace(target)
 
-    def _complete(self, url: str, partial: Path, report: Callable[[int], None]) -> str:
-        """Add what `partial` lacks, and return the sha256 of the whole."""
+    def _resume(self, url: str, partial: Path, report: Callable[[int], None]) -> str:
+        """Add what `partial` lacks, and return its sha256."""
+        if url.startswith("file:"):
+            shutil.copyfile(_local_file(url), partial)
+            return sha256_of(partial)
+        headers = {"Accept-Encoding": "identity"}
+        if _size(partial):
+            headers["Range"] = f"bytes={_size(partial)}-"
         digest = hashlib.sha256()
-        have = partial.stat().st_size if partial.exists() else 0
-        try:
-            response = self._open(url, {"Range": f"bytes={have}-"} if have else {})
-        except _Unsatisfiable:
-            have, response = 0, self._open(url, {})
-        with response, partial.open("r+b" if have and response.status == 206 else "w+b") as stream:
-            while block := stream.read(_BLOCK):
-                digest.update(block)
-            length = response.headers.get("Content-Length", "")
-            end = stream.tell() + int(length) if length.isdigit() else 0
-            while block := _receive(lambda: response.read(_BLOCK)):
-                if self.cancelled.is_set():
-                    raise JaxmodError("The download was cancelled.")
-                stream.write(block)
-                digest.update(block)
-                report(stream.tell())
-            if stream.tell() < end:
-                raise _Interrupted("the connection closed early")
+        with self._get(url, headers) as response:
+            if response.status_code == _RANGE_NOT_SATISFIABLE:
+                return sha256_of(partial)
+            with partial.open("r+b" if response.status_code == _PARTIAL_CONTENT else "w+b") as stream:
+                while block := stream.read(_BLOCK):
+                    digest.update(block)
+                # Unlike iter_content, this gives the bytes that came before a connection broke.
+                for block in response.raw.stream(_BLOCK, decode_content=False):
+                    if self.cancelled.is_set():
+                        raise JaxmodError("The download was cancelled.")
+                    stream.write(block)
+                    digest.update(block)
+                    report(stream.tell())
         return digest.hexdigest()
 
-    def _retrying(self, url: str, attempt: Callable[[], T], received: Callable[[], int] = int) -> T:
-        failures, most = 0, 0
+    def _with_retries(self, url: str, attempt: Callable[[], T], partial: Path | None = None) -> T:
+        failures = most_received = 0
         while True:
             try:
                 return attempt()
-            except _Interrupted as fault:
-                # An attempt that brought new bytes is free, so a large file gets through a bad link.
-                failures += received() <= most
-                most = max(most, received())
+            except _TransientFault as fault:
+                # An attempt that brought new bytes does not count, so a large file gets through a bad link.
+                if partial and _size(partial) > most_received:
+                    most_received = _size(partial)
+                else:
+                    failures += 1
                 if failures > self._retries or self.cancelled.is_set():
                     raise JaxmodError(
-                        f"Cannot download {public_url(url)}: {redact(str(fault))}.",
+                        f"Cannot download {shown_url(url)}: {fault}.",
                         "Check the network, and the index in pip's or uv's configuration. Running again resumes.",
-                    ) from fault
+                    ) from None
                 time.sleep(min(0.1 * 2**failures, 10))
 
-    def _open(self, url: str, headers: dict[str, str]) -> Any:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https", "file"):
-            raise JaxmodError(f"Cannot download {public_url(url)}: only http, https and file URLs work.")
-        if parts.scheme != "file" and os.environ.get("UV_OFFLINE", "").lower() in ("1", "true"):
-            raise JaxmodError(f"Cannot download {public_url(url)}: UV_OFFLINE is set.")
-        request = urllib.request.Request(
-            public_url(url) + (f"?{parts.query}" if parts.query else ""),
-            headers={"User-Agent": f"jaxmod/{__version__}", **headers},
-        )
-        if login := self._login(url):
-            # A redirect may lead to another host, which must not see the password.
-            request.add_unredirected_header("Authorization", "Basic " + base64.b64encode(login.encode()).decode())
-        trusted = not {parts.hostname, parts.netloc.rpartition("@")[2]}.isdisjoint(self.sources.trusted_hosts)
+    @contextmanager
+    def _get(self, url: str, headers: dict[str, str]) -> Iterator[requests.Response]:
+        parts, failure = urlsplit(url), f"Cannot download {shown_url(url)}"
+        if parts.scheme not in ("http", "https"):
+            raise JaxmodError(f"{failure}: only http, https and file URLs work.")
+        if os.environ.get("UV_OFFLINE", "").lower() in ("1", "true"):
+            raise JaxmodError(f"{failure}: UV_OFFLINE is set.")
+        proxy = self.sources.proxy
         try:
-            return self._opener(trusted).open(request, timeout=self._timeout)
-        except urllib.error.HTTPError as error:
-            error.close()
-            if error.code in _PASSING_STATUSES:
-                raise _Interrupted(f"the server answered {error.code}") from error
-            kind = {404: NotFound, 416: _Unsatisfiable}.get(error.code, JaxmodError)
-            hint = "Check the credentials for this index." if error.code in (401, 403) else ""
-            raise kind(f"Cannot download {public_url(url)}: the server answered {error.code}.", hint) from error
-        except (OSError, http.client.HTTPException) as error:
-            if parts.scheme == "file":
-                raise NotFound(f"Cannot read {unquote(parts.path)}.") from error
-            raise _Interrupted(getattr(error, "reason", error)) from error
+            with self._session.get(
+                public_url(url),
+                params=parts.query,
+                headers=headers,
+                auth=self._login(url),
+                proxies={"http": proxy, "https": proxy} if proxy else None,
+                verify=self._certificates(url),
+                cert=self.sources.client_certificate,
+                timeout=self._timeout,
+                stream=True,
+            ) as response:
+                status = response.status_code
+                if status in _TRANSIENT_STATUSES:
+                    raise _TransientFault(f"the server answered {status}")
+                if status == 404:
+                    raise NotFound(f"{failure}: the server answered {status}.")
+                if status >= 400 and status != _RANGE_NOT_SATISFIABLE:
+                    hint = "Check the credentials for this index." if status in (401, 403) else ""
+                    raise JaxmodError(f"{failure}: the server answered {status}.", hint)
+                yield response
+        except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+            raise _TransientFault(_root_cause(error)) from None
 
-    def _opener(self, trusted: bool) -> urllib.request.OpenerDirector:
-        if trusted not in self._openers:
-            context = ssl.create_default_context(cafile=self.sources.certificates)
-            if self.sources.client_certificate:
-                context.load_cert_chain(self.sources.client_certificate)
-            if trusted:
-                context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-            proxy = self.sources.proxy
-            self._openers[trusted] = urllib.request.build_opener(
-                urllib.request.ProxyHandler({"http": proxy, "https": proxy} if proxy else None),
-                urllib.request.HTTPSHandler(context=context),
-            )
-        return self._openers[trusted]
+    def _certificates(self, url: str) -> str | bool:
+        """A site's own certificate authority is in the system's store, and not in the one that requests brings."""
+        parts = urlsplit(public_url(url))
+        if parts.hostname in self.sources.trusted_hosts or parts.netloc in self.sources.trusted_hosts:
+            return False
+        system = ssl.get_default_verify_paths()
+        return self.sources.certificates or system.cafile or system.capath or True
 
-    def _login(self, url: str) -> str | None:
-        """`user:password` from the configured URL of the same server, or from netrc."""
+    def _login(self, url: str) -> HTTPBasicAuth | None:
+        """The user and password in the configured URL of the same server. With none, requests reads netrc."""
         wanted = urlsplit(url)
         for known in map(urlsplit, (url, *self.sources.indexes, *self.sources.wheel_folders)):
-            if known.username and (known.scheme, known.hostname, known.port) == (
-                wanted.scheme,
-                wanted.hostname,
-                wanted.port,
-            ):
-                return f"{unquote(known.username)}:{unquote(known.password or '')}"
-        try:
-            entry = netrc.netrc(os.environ.get("NETRC")).authenticators(wanted.hostname or "")
-        except (OSError, netrc.NetrcParseError):
-            return None
-        return f"{entry[0]}:{entry[2]}" if entry else None
-
-
-class _Unsatisfiable(JaxmodError):
-    """The partial file is as long as the whole one, or longer."""
-
-
-def _receive(read: Callable[[], bytes]) -> bytes:
-    """Tell a fault of the network, which may pass, from one of the disk."""
-    try:
-        return read()
-    except (OSError, http.client.HTTPException) as error:
-        raise _Interrupted(str(error) or type(error).__name__) from error
-
-
-def _number(variable: str, default: int) -> int:
-    text = os.environ.get(variable, "")
-    return int(text) if text.isdecimal() else default
+            same_server = (known.scheme, known.hostname, known.port) == (wanted.scheme, wanted.hostname, wanted.port)
+            if known.username and same_server:
+                return HTTPBasicAuth(unquote_to_bytes(known.username), unquote_to_bytes(known.password or ""))
+        return None

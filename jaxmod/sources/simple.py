@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html.parser import HTMLParser
+from itertools import chain
 from typing import Any
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
@@ -15,8 +16,8 @@ from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel
 from packaging.version import Version
 
 from jaxmod.errors import JaxmodError
-from jaxmod.sources.config import public_url
 from jaxmod.sources.http import Client, NotFound
+from jaxmod.sources.urls import MASK, shown_url
 
 _OLD_MANYLINUX = {"manylinux1": "2.5", "manylinux2010": "2.12", "manylinux2014": "2.17"}
 
@@ -91,12 +92,14 @@ def files_at(client: Client, url: str) -> list[dict[str, Any]]:
             for file in files
         ]
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise JaxmodError(f"{public_url(url)} is not a page of a package index.") from error
+        raise JaxmodError(f"{shown_url(url)} is not a page of a package index.") from error
 
 
 def list_files(client: Client, project: str, index: str) -> list[dict[str, Any]]:
-    """None if the index does not know the project."""
-    url = f"{index.rstrip('/')}/{canonicalize_name(project)}/{'index.html' if index.startswith('file:') else ''}"
+    """The files of a project; none if the index does not know it."""
+    url = f"{index.rstrip('/')}/{canonicalize_name(project)}/"
+    if index.startswith("file:"):
+        url += "index.html"
     try:
         return files_at(client, url)
     except NotFound:
@@ -127,3 +130,29 @@ def list_wheels(client: Client, project: str) -> list[ListedWheel]:
     if index is None:
         raise JaxmodError("No package index is configured.", "Take no-index out of pip's configuration.")
     return list(_wheels(list_files(client, project, index)))
+
+
+def find_masked(client: Client, project: str, url: str) -> str:
+    """The real URL of a file, where a lock has MASK in the place of a token."""
+    if MASK not in url:
+        return url
+    sources = client.sources
+    for page in sources.wheel_folders:
+        for directory in (page.rstrip("/"), page.rpartition("/")[0]):
+            stored = sources.stored_url(directory)
+            if url.startswith(f"{stored}/") and MASK not in url.removeprefix(stored):
+                return directory + url.removeprefix(stored)
+    filename = unquote(url.rpartition("/")[2])
+    pages = [page for page in sources.wheel_folders if not page.startswith("file:")]
+    listings = chain(
+        (list_files(client, project, index) for index in sources.indexes),
+        (files_at(client, page) for page in pages),
+    )
+    for files in listings:
+        for file in files:
+            if file["filename"] == filename:
+                return str(file["url"])
+    raise JaxmodError(
+        f"No configured index has {filename}, which was locked from {url}.",
+        "Name that index under `index` or `extra_indexes`, or in pip's or uv's configuration.",
+    )

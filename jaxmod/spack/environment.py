@@ -18,13 +18,13 @@ from jaxmod.match.names import StackName
 from jaxmod.match.subject import Node
 from jaxmod.progress import SILENT, Progress
 from jaxmod.pythons import Interpreter, find_pythons, inspect_python
+from jaxmod.quoting import check_safe
 from jaxmod.spack.generate import FOLDER, plan_repos, release_named, write_repos
 from jaxmod.spack.refusals import variants_of
 from jaxmod.spack.selection import Selection, distributions_of, verdict_on
 from jaxmod.spack.syntax import cuda_arch, exactly
 from jaxmod.stack.request import settle, wanted_software
 from jaxmod.stack.toolkit import Toolkit
-from jaxmod.stack.tree import check_safe
 
 FORMAT = 1
 _HEADER = f"# Written by `jaxmod spack env`, format {FORMAT}. It is yours to edit.\n"

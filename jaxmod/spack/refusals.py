@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jaxmod.catalog import Build, Catalog, Release
-from jaxmod.errors import listed
 from jaxmod.match.limits import INCOMPATIBLE, TOOLKIT, Limit, feasible, issue_limits
 from jaxmod.match.subject import Cpu, Node
 from jaxmod.match.verdict import Verdict
 from jaxmod.spack.selection import ARCHS, Selection, distributions_of, gpu_nodes, pythons_of, verdict_on
 from jaxmod.spack.syntax import cuda_arch, inside, outside
+from jaxmod.text import listed
 from jaxmod.versions import Range, Version
 
 _BEYOND_ANY_GPU = 1000

@@ -15,7 +15,7 @@ from typing import Any
 from packaging.utils import canonicalize_name
 
 from jaxmod.catalog import Catalog
-from jaxmod.errors import JaxmodError, listed
+from jaxmod.errors import JaxmodError
 from jaxmod.files import remove_folder
 from jaxmod.progress import Progress
 from jaxmod.spack.environment import Choices, Stack, write_environment
@@ -24,6 +24,7 @@ from jaxmod.stack.receipt import Receipt, site_packages_of
 from jaxmod.stack.request import Request
 from jaxmod.stack.toolkit import Toolkit, link_toolkit, stamp_of
 from jaxmod.stack.tree import Tree
+from jaxmod.text import listed
 from jaxmod.versions import release_of
 
 _TOOLKIT_PACKAGES = ("cuda", "cudnn", "nccl")

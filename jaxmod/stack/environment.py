@@ -11,7 +11,6 @@ from jaxmod.errors import JaxmodError
 from jaxmod.stack.receipt import Receipt
 
 SET, PREPEND, APPEND, FLAG, LOAD = "set", "prepend", "append", "flag", "load"
-SHELLS = ("bash", "zsh", "sh", "fish", "tcsh", "csh")
 
 _RESERVED = {
     "PATH": "the module manages it",
@@ -22,7 +21,7 @@ _RESERVED = {
     "JAX_PLATFORMS": "sbatch would carry it from the login node to the GPU node",
     "JAX_PLATFORM_NAME": "sbatch would carry it from the login node to the GPU node",
 }
-# The others do not reach every shell unchanged through both module systems, and zsh expands a leading `=`.
+# Any character outside this set is changed by some shell or module system, and zsh expands a leading `=`.
 _UNSAFE_IN_VALUE = r"[^A-Za-z0-9 /._+@=,:%^#;|&()<>*?-]|(?<![^:])="
 _LONGEST_VALUE = 1000
 
@@ -54,6 +53,14 @@ def names_a_file(flags: str) -> bool:
     return bool(flags.strip()) and not flags.lstrip().startswith("-")
 
 
+def _with_flag(flags: str, flag: str) -> str:
+    if not flags:
+        return flag
+    if flags.split()[-1:] == [flag]:
+        return flags
+    return f"{flags} {flag}"
+
+
 @dataclass(frozen=True)
 class Environment:
     operations: tuple[Operation, ...]
@@ -80,7 +87,7 @@ class Environment:
                 others = [folder for folder in old.split(":") if folder != value] if old else []
                 changed[name] = ":".join([value, *others] if kind == PREPEND else [*others, value])
             elif kind == FLAG and not names_a_file(old):
-                changed[name] = old if old.split()[-1:] == [value] else f"{old} {value}" if old else value
+                changed[name] = _with_flag(old, value)
         return changed
 
     def applied_to(self, environ: Mapping[str, str]) -> dict[str, str]:
@@ -89,13 +96,18 @@ class Environment:
 
 def _operations(receipt: Receipt, variables: Mapping[str, str], library_path: bool) -> Iterator[Operation]:
     prefix = receipt.prefix
-    yield from (Operation(LOAD, module) for module in (receipt.toolkit.modules if receipt.toolkit else ()))
+    if receipt.toolkit:
+        for module in receipt.toolkit.modules:
+            yield Operation(LOAD, module)
     yield Operation(SET, "JAXMOD_PREFIX", str(prefix))
     yield Operation(PREPEND, "PATH", f"{prefix}/bin")
     yield from (Operation(APPEND, "LD_LIBRARY_PATH", folder) for folder in receipt.python.library_path)
     for name, value in variables.items():
-        words = value.split() if name == "XLA_FLAGS" else []
-        yield from [Operation(FLAG, name, word) for word in words] or [Operation(SET, name, value)]
+        if name == "XLA_FLAGS":
+            for flag in value.split():
+                yield Operation(FLAG, name, flag)
+        else:
+            yield Operation(SET, name, value)
     if receipt.toolkit:
         # From 0.4.35 JAX puts CUDA_ROOT in the place of the flag, so the flag alone loses to a cuda module.
         yield Operation(FLAG, "XLA_FLAGS", f"--xla_gpu_cuda_data_dir={prefix}/cuda")
@@ -109,18 +121,3 @@ def stack_environment(
     receipt: Receipt, variables: Mapping[str, str] | None = None, library_path: bool = True
 ) -> Environment:
     return Environment(tuple(_operations(receipt, variables or {}, library_path)))
-
-
-def shell_assignments(values: Mapping[str, str], shell: str) -> str:
-    """Commands that export `values` in one of SHELLS. Each ends in `;`, as csh's backquotes join the lines."""
-    lines = []
-    for name, value in values.items():
-        if shell == "fish":
-            lines.append(f"set -gx {name} '" + value.replace("\\", "\\\\").replace("'", "\\'") + "';")
-        elif shell in ("csh", "tcsh"):
-            if "\n" in value:
-                raise JaxmodError(f"{name} holds a line break, which {shell} cannot be given.", "Use `jaxmod run`.")
-            lines.append(f"setenv {name} '" + value.replace("'", "'\\''").replace("!", "\\!") + "';")
-        else:
-            lines.append(f"export {name}='" + value.replace("'", "'\\''") + "';")
-    return "\n".join(lines)

@@ -14,6 +14,7 @@ from jaxmod.files import make_folder, sha256_of
 from jaxmod.progress import SILENT, Progress, in_units
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
+from jaxmod.sources.simple import find_masked
 from jaxmod.stack.lock import Lock, Pin
 from jaxmod.stack.repack import SUFFIX, fetch_repacked
 
@@ -67,10 +68,11 @@ def _fetch(pin: Pin, wheelhouse: Path, carried: Sequence[Path], client: Client, 
     stale = target.exists() and pin.sha256
     try:
         with progress.transfer(pin.name, pin.size) as report:
+            url = find_masked(client, pin.name, pin.url)
             if pin.url.endswith(SUFFIX):
-                fetch_repacked(client, pin.url, target, sha256=pin.sha256)
+                fetch_repacked(client, url, target, sha256=pin.sha256)
             else:
-                client.download(pin.url, target, pin.sha256 or None, report)
+                client.download(url, target, pin.sha256 or None, report)
     except JaxmodError as error:
         if not stale:
             raise

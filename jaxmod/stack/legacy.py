@@ -16,14 +16,16 @@ from packaging.tags import Tag
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from jaxmod.catalog import Build, Catalog
-from jaxmod.errors import JaxmodError, listed
+from jaxmod.errors import JaxmodError
 from jaxmod.files import sha256_of
-from jaxmod.sources.config import Sources, as_url, public_url
+from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
 from jaxmod.sources.simple import files_at, list_files
+from jaxmod.sources.urls import as_url, shown_url
 from jaxmod.stack.lock import Pin
 from jaxmod.stack.repack import SUFFIX, fetch_repacked
 from jaxmod.stack.request import Request
+from jaxmod.text import listed
 from jaxmod.versions import parse_range
 
 _FOLDERS = "name that folder in PIP_FIND_LINKS or under `wheel_folders`"
@@ -85,7 +87,10 @@ class OldWheels:
         else:
             files = [_File(each["url"], each["hashes"].get("sha256")) for each in files_at(self._client, url)]
         for file in files:
-            yield from self._listed(file.url) if file.path.name in subfolders else [file]
+            if file.path.name in subfolders:
+                yield from self._listed(file.url)
+            else:
+                yield file
 
     def _in_folders(self) -> Iterator[_File]:
         build = self._request.build
@@ -127,8 +132,8 @@ class OldWheels:
                 page = release_page(catalog)
                 file = best(self._listed(page)) if tagged else _File(untagged_url(catalog, build, python))
                 if file is None:
-                    raise JaxmodError(f"{public_url(page)} does not list it.")
-            wheel = self._at_hand(file)
+                    raise JaxmodError(f"{shown_url(page)} does not list it.")
+            wheel = self._local_copy(file)
         except JaxmodError as error:
             raise JaxmodError(f"Cannot get {wanted}. {error.message}", hint) from error
         # The untagged wheels of all CUDA versions have one name. A build tag keeps them apart in the wheelhouse.
@@ -140,13 +145,10 @@ class OldWheels:
         version = str(self._request.release.jax)
         in_folders = list(self._in_folders())
         if wheel := self._best(iter(in_folders), "jax", version, lambda file: True):
-            return self._take("jax", version, wheel.path.name, self._at_hand(wheel), wheel)
+            return self._take("jax", version, wheel.path.name, self._local_copy(wheel), wheel)
         name = f"jax-{version}{SUFFIX}"
         archive = next((file for file in in_folders if file.path.name == name), None)
-        for index in () if archive else self._client.sources.indexes:
-            offered = (each for each in list_files(self._client, "jax", index) if each["filename"] == name)
-            if archive := next((_File(each["url"], each["hashes"].get("sha256")) for each in offered), None):
-                break
+        archive = archive or self._on_an_index(name)
         if archive is None:
             hint = f"Put it in a folder, and {_FOLDERS}."
             raise JaxmodError(f"Neither the package index nor a wheel folder has {name}.", hint)
@@ -154,12 +156,19 @@ class OldWheels:
         fetch_repacked(self._client, archive.url, made, archive.sha256)
         return self._take("jax", version, made.name, made, archive)
 
+    def _on_an_index(self, filename: str) -> _File | None:
+        for index in self._client.sources.indexes:
+            for file in list_files(self._client, "jax", index):
+                if file["filename"] == filename:
+                    return _File(file["url"], file["hashes"].get("sha256"))
+        return None
+
     def _scratch(self, filename: str) -> Path:
         folder = tempfile.mkdtemp(prefix="jaxmod-")
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         return Path(folder, filename)
 
-    def _at_hand(self, wheel: _File) -> Path:
+    def _local_copy(self, wheel: _File) -> Path:
         """The bucket gives neither hashes nor metadata, so a lock needs the wheel itself."""
         if wheel.url.startswith("file:") and wheel.path.is_file():
             return wheel.path
@@ -169,4 +178,5 @@ class OldWheels:
 
     def _take(self, name: str, version: str, filename: str, wheel: Path, origin: _File) -> None:
         self.requirements[name] = f"{name} @ {wheel.as_uri()}"
-        self._pins[name] = Pin(name, version, filename, public_url(origin.url), sha256_of(wheel), wheel.stat().st_size)
+        url = self._client.sources.stored_url(origin.url)
+        self._pins[name] = Pin(name, version, filename, url, sha256_of(wheel), wheel.stat().st_size)

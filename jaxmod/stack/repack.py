@@ -15,8 +15,8 @@ from pathlib import Path
 
 from jaxmod.errors import JaxmodError
 from jaxmod.files import write_file
-from jaxmod.sources.config import public_url
 from jaxmod.sources.http import Client
+from jaxmod.sources.urls import shown_url
 
 SUFFIX = ".tar.gz"
 _LARGEST = 200 << 20
@@ -56,7 +56,8 @@ def wheel_from(archive: Path, version: str) -> bytes:
     metadata += [f"Requires-Dist: {requirement}" for requirement in _requirements(requires)]
     info = f"jax-{version}.dist-info"
     files = {path: content for path, content in sorted(members.items()) if path.startswith("jax/")}
-    files |= {f"{info}/LICENSE": members["LICENSE"]} if "LICENSE" in members else {}
+    if "LICENSE" in members:
+        files[f"{info}/LICENSE"] = members["LICENSE"]
     files[f"{info}/METADATA"] = "\n".join([*metadata, ""]).encode()
     files[f"{info}/WHEEL"] = b"Wheel-Version: 1.0\nGenerator: jaxmod\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
     record = ""
@@ -82,7 +83,7 @@ def fetch_repacked(client: Client, url: str, target: Path, archive_sha256: str |
         try:
             content = wheel_from(archive, version)
         except (tarfile.TarError, ValueError, EOFError, zlib.error) as error:
-            raise JaxmodError(f"{public_url(url)} is not the source of jax {version}: {error}.") from error
+            raise JaxmodError(f"{shown_url(url)} is not the source of jax {version}: {error}.") from error
     if sha256 not in ("", hashlib.sha256(content).hexdigest()):
-        raise JaxmodError(f"{public_url(url)} has been altered: it does not give the wheel that is in the lock.")
+        raise JaxmodError(f"{shown_url(url)} has been altered: it does not give the wheel that is in the lock.")
     write_file(target, content)

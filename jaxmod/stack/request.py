@@ -13,14 +13,15 @@ from packaging.utils import canonicalize_name
 
 from jaxmod.catalog import Build, Catalog, Release
 from jaxmod.detect import host_glibc
-from jaxmod.errors import JaxmodError, listed
+from jaxmod.errors import JaxmodError
 from jaxmod.match.choose import candidates, refusal
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import Verdict
 from jaxmod.pythons import Interpreter, install_hint
+from jaxmod.quoting import check_safe
 from jaxmod.stack.toolkit import Toolkit
-from jaxmod.stack.tree import check_safe
+from jaxmod.text import listed
 from jaxmod.versions import Version
 
 

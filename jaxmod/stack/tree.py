@@ -3,23 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 from pathlib import Path
 from typing import NamedTuple
 
 from jaxmod.errors import JaxmodError
 from jaxmod.files import make_folder, user_folder
-
-_UNSAFE = r"[^A-Za-z0-9/._+@=,-]"
-
-
-def check_safe(text: str | Path, what: str) -> None:
-    """Refuse a path or name that some shell or module system would not pass on as it is."""
-    if match := re.search(_UNSAFE, str(text)):
-        raise JaxmodError(
-            f"{what} {str(text)!r} has the character {match[0]!r}, which is not safe in a modulefile.",
-            "Use only letters, digits and / . _ + @ = , -",
-        )
+from jaxmod.quoting import check_safe
 
 
 class Tree(NamedTuple):

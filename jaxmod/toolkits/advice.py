@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from jaxmod.catalog import Catalog
-from jaxmod.errors import JaxmodError, listed
+from jaxmod.errors import JaxmodError
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Node
 from jaxmod.stack.toolkit import Toolkit
+from jaxmod.text import listed
 from jaxmod.toolkits.pairing import gpu_stacks, match_releases
 from jaxmod.toolkits.scan import scan_site
 

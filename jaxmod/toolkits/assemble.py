@@ -6,10 +6,11 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 
 from jaxmod.catalog import Catalog
-from jaxmod.errors import JaxmodError, Refusal, listed
+from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.match.limits import suits
+from jaxmod.quoting import check_safe
 from jaxmod.stack.toolkit import LIBDEVICE, PTXAS, Toolkit, stamp_of
-from jaxmod.stack.tree import check_safe
+from jaxmod.text import listed
 from jaxmod.toolkits.contents import built_for, cuda_version, library_version, ptxas_version
 from jaxmod.toolkits.layout import Library, Place, places_in, prefixes_among
 from jaxmod.toolkits.memory import remembered

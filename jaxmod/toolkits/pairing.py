@@ -9,11 +9,11 @@ from typing import NamedTuple
 from packaging.specifiers import SpecifierSet
 
 from jaxmod.catalog import Build, Catalog, Release
-from jaxmod.errors import listed
 from jaxmod.match.limits import INCOMPATIBLE, build_limits, feasible, suits
 from jaxmod.match.names import StackName, read_name
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import RANK, Reason, Verdict, judge_build
+from jaxmod.text import listed
 from jaxmod.toolkits.names import CUDA, CUDNN, NCCL
 from jaxmod.toolkits.scan import Scan, SiteModule
 from jaxmod.versions import Version

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, BinaryIO, NamedTuple
 
 from jaxmod.catalog import Catalog
-from jaxmod.errors import listed
 from jaxmod.files import read_text
 from jaxmod.match.limits import suits
+from jaxmod.text import listed
 from jaxmod.toolkits.assemble import ADD_ONS, Selection
 from jaxmod.toolkits.contents import built_for, library_version
 from jaxmod.toolkits.layout import places_in, prefixes_among

@@ -8,10 +8,9 @@ from itertools import groupby
 from typing import Any
 
 from jaxmod.catalog import Catalog
-from jaxmod.errors import listed
 from jaxmod.match.advice import in_words
-from jaxmod.query.views import heading, wrapped
 from jaxmod.stack.legacy import is_tagged, release_page, untagged_url
+from jaxmod.text import heading, listed, wrapped
 from jaxmod.toolkits.names import CUDA, CUDNN, NCCL, OTHER
 from jaxmod.toolkits.pairing import Match, Pair
 from jaxmod.toolkits.scan import Scan, SiteModule

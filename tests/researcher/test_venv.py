@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from jaxmod.files import remove_folder
 from jaxmod.researcher.activation import activation_files
-from jaxmod.researcher.shell import shell_lines
 from jaxmod.stack.environment import APPEND, FLAG, PREPEND, SET, Environment, Operation
 from jaxmod.stack.pip_guard import guard_pip
+from jaxmod.stack.shell import shell_lines
 from support.command import jaxmod, jaxmod_json
 from support.shells import SHELLS, ModuleSystem, users_part
 

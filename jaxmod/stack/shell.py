@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
+from jaxmod.errors import JaxmodError
+from jaxmod.quoting import csh_quoted, fish_quoted, sh_quoted
 from jaxmod.stack.environment import APPEND, FLAG, LOAD, PREPEND, SET, Operation
 
+SHELLS = ("bash", "zsh", "sh", "fish", "tcsh", "csh")
 _FILE_NOTE = "names a file, so it is left alone."
 
 
 def _sh(operation: Operation) -> str:
-    kind, name, value = operation._replace(value=shlex.quote(operation.value))
+    kind, name, value = operation._replace(value=sh_quoted(operation.value))
     if kind == SET:
         return f"export {name}={value}"
     if kind == PREPEND:
@@ -25,10 +27,6 @@ def _sh(operation: Operation) -> str:
     )
 
 
-def fish_quoted(text: str) -> str:
-    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
-
-
 def _fish(operation: Operation) -> str:
     kind, name, value = operation._replace(value=fish_quoted(operation.value))
     if kind == SET:
@@ -40,10 +38,6 @@ def _fish(operation: Operation) -> str:
         f"if string match -qr '^\\s*[^\\s-]' -- \"${name}\"; echo '{name} {_FILE_NOTE}' >&2; "
         f'else; set -gx {name} (string trim -- "${name} "{value} | string collect); end'
     )
-
-
-def csh_quoted(text: str) -> str:
-    return "'" + text.replace("'", "'\\''").replace("!", "\\!") + "'"
 
 
 def _csh(operation: Operation) -> str:
@@ -62,3 +56,14 @@ def shell_lines(operations: Iterable[Operation], shell: str = "sh") -> Iterator[
     """For `sh`, `fish` or `csh`. The site's modules are left out: the stack's `cuda/` links to their files."""
     render = {"sh": _sh, "fish": _fish, "csh": _csh}[shell]
     return (render(operation) for operation in operations if operation.kind != LOAD)
+
+
+def shell_assignments(values: Mapping[str, str], shell: str) -> str:
+    """Commands that export `values` in one of SHELLS. Each ends in `;`, as csh's backquotes join the lines."""
+    render = {"fish": _fish, "csh": _csh, "tcsh": _csh}.get(shell, _sh)
+    lines = []
+    for name, value in values.items():
+        if render is _csh and "\n" in value:
+            raise JaxmodError(f"{name} holds a line break, which {shell} cannot be given.", "Use `jaxmod run`.")
+        lines.append(render(Operation(SET, name, value)) + ";")
+    return "\n".join(lines)

@@ -1,0 +1,46 @@
+"""The Python distributions in a directory."""
+
+from __future__ import annotations
+
+import csv
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+from packaging.utils import canonicalize_name
+
+
+class RecordedFile(NamedTuple):
+    """A row of a distribution's RECORD."""
+
+    path: str
+    hash: str
+    size: str
+
+
+def distributions_in(folder: Path) -> dict[str, metadata.Distribution]:
+    """By their canonical names. One whose metadata cannot be read is left out."""
+    found: dict[str, metadata.Distribution] = {}
+    for path in sorted(folder.glob("*.dist-info")):
+        distribution = metadata.Distribution.at(path)
+        try:
+            names = distribution.metadata.get_all("Name")
+        except (OSError, ValueError, TypeError):
+            continue
+        if names:
+            found[canonicalize_name(names[0])] = distribution
+    return found
+
+
+def installed_in(site_packages: Path) -> dict[str, str]:
+    """The version of each distribution."""
+    return {name: distribution.version for name, distribution in distributions_in(site_packages).items()}
+
+
+def recorded_files(distribution: metadata.Distribution) -> list[RecordedFile]:
+    """`Distribution.files` will not do: from Python 3.12 it leaves out the files that are missing."""
+    try:
+        rows = list(csv.reader((distribution.read_text("RECORD") or "").splitlines()))
+    except (ValueError, csv.Error):
+        return []
+    return [RecordedFile(*row) for row in rows if len(row) == 3]

@@ -1,0 +1,92 @@
+"""Running other programs, always with a time limit."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+MINUTE, HOUR = 60, 3600
+TIMED_OUT, CANNOT_START = 124, 127
+"""The exit statuses that timeout(1) and the shell use."""
+
+
+def without(environ: Mapping[str, str], *prefixes: str) -> dict[str, str]:
+    """`environ` less the variables whose names start with one of `prefixes`."""
+    return {name: value for name, value in environ.items() if not name.startswith(prefixes)}
+
+
+def _kill(process: subprocess.Popen[bytes], group: bool) -> None:
+    with suppress(ProcessLookupError):
+        if group:
+            os.killpg(process.pid, signal.SIGKILL)
+        else:
+            process.kill()
+
+
+def run(
+    command: Sequence[str | Path],
+    seconds: float,
+    *,
+    environ: Mapping[str, str] | None = None,
+    stdin: str = "",
+    cwd: str | Path | None = None,
+    umask: int = -1,
+    kill_children: bool = False,
+    pass_files: bool = False,
+) -> subprocess.CompletedProcess[str]:
+    """Run a program and return what it printed. If it cannot start or takes too long, its standard error says so.
+
+    `kill_children` also ends what the program started. `pass_files` lets it inherit open files, such as a lock.
+    """
+    try:
+        process = subprocess.Popen(
+            command,
+            env=environ,
+            cwd=cwd,
+            umask=umask,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=kill_children,
+            close_fds=not pass_files,
+        )
+    except OSError as error:
+        return subprocess.CompletedProcess(command, CANNOT_START, "", f"{command[0]} does not start: {error.strerror}")
+    with process:
+        try:
+            stdout, stderr = process.communicate(os.fsencode(stdin), timeout=seconds)
+            status = process.returncode
+        except subprocess.TimeoutExpired as expired:
+            _kill(process, kill_children)
+            stdout = expired.stdout or b""
+            stderr = (expired.stderr or b"") + b"\nno answer after %d seconds" % seconds
+            status = TIMED_OUT
+        except BaseException:
+            _kill(process, kill_children)
+            raise
+    # Standard output may hold paths and variables, which must keep their bytes.
+    return subprocess.CompletedProcess(command, status, os.fsdecode(stdout), stderr.decode(errors="replace"))
+
+
+def run_watching(command: Sequence[str | Path], seconds: float, on_line: Callable[[str], None]) -> int:
+    """Run a long program, and pass on each line of its output as it comes. Returns the exit status."""
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, start_new_session=True
+    ) as process:
+        assert process.stdout
+        timer = threading.Timer(seconds, _kill, [process, True])
+        timer.start()
+        try:
+            for line in process.stdout:
+                on_line(line.decode(errors="replace").rstrip())
+        except BaseException:
+            _kill(process, group=True)
+            raise
+        finally:
+            timer.cancel()
+    return process.returncode

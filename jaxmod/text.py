@@ -1,0 +1,64 @@
+"""Lists, counts and wrapped lines, for messages and listings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+WIDTH = 80
+RULE = "-" * WIDTH
+
+
+def nearest(word: str, choices: Iterable[str], count: int = 3) -> list[str]:
+    """The choices that are spelled most like `word`."""
+    import difflib
+
+    by_lower = {choice.lower(): choice for choice in choices}
+    return [by_lower[match] for match in difflib.get_close_matches(word.lower()[:100], by_lower, count, 0.5)]
+
+
+def did_you_mean(word: str, choices: Iterable[str], count: int = 3) -> str:
+    """A sentence that offers the nearest choices, or nothing when none is near."""
+    matches = nearest(word, choices, count)
+    return f"Did you mean {listed(matches, 'or')}?" if matches else ""
+
+
+def listed(items: Iterable[object], conjunction: str = "and") -> str:
+    """`a, b and c`."""
+    words = [str(item) for item in items]
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def first_few(items: Sequence[object]) -> str:
+    """`a, b, c and 7 more`."""
+    if len(items) <= 3:
+        return listed(items)
+    return listed([*items[:3], f"{len(items) - 3} more"])
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """`1 wheel` or `2 wheels`."""
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count} {plural or noun + 's'}"
+
+
+def last_line(text: str) -> str:
+    """The end of a program's output, safe to print. It usually says what went wrong."""
+    line = text.strip().rpartition("\n")[2][:300]
+    return "".join(char if char.isprintable() else " " for char in line)
+
+
+def wrapped(text: str, indent: int, hanging: int = 0) -> str:
+    """Within WIDTH. Paths and flags are not broken, so that they can be copied."""
+    if indent + len(text) <= WIDTH:
+        return " " * indent + text
+    import textwrap
+
+    first, later = " " * indent, " " * (indent + hanging)
+    return textwrap.fill(
+        text, WIDTH, initial_indent=first, subsequent_indent=later, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def heading(title: str) -> list[str]:
+    return [RULE, f"  {title}", RULE]
