@@ -35,6 +35,11 @@ def first_few(items: Sequence[object]) -> str:
     return listed([*items[:3], f"{len(items) - 3} more"])
 
 
+def first_to_last(items: Sequence[str]) -> str:
+    """`3.9-3.12`, or the only item."""
+    return items[0] if len(items) == 1 else f"{items[0]}-{items[-1]}"
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     """`1 wheel` or `2 wheels`."""
     if count == 1:

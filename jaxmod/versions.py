@@ -112,9 +112,9 @@ class Range(NamedTuple):
         )
 
     def __and__(self, other: Range) -> Range:
-        low = self.low if other.low is None or (self.low and self.low >= other.low) else other.low
-        high = self.high if other.high is None or (self.high and self.high <= other.high) else other.high
-        return Range(low, high)
+        lows = [end for end in (self.low, other.low) if end]
+        highs = [end for end in (self.high, other.high) if end]
+        return Range(max(lows, default=None), min(highs, default=None))
 
     @property
     def empty(self) -> bool:

@@ -2,6 +2,19 @@
 
 from jaxmod.catalog.catalog import Catalog
 from jaxmod.catalog.facts import Architecture, Build, Component, Gpu, Issue, Platform, Release
+from jaxmod.catalog.flavor import CPU, Flavor
 from jaxmod.catalog.store import load_catalog
 
-__all__ = ["Architecture", "Build", "Catalog", "Component", "Gpu", "Issue", "Platform", "Release", "load_catalog"]
+__all__ = [
+    "CPU",
+    "Architecture",
+    "Build",
+    "Catalog",
+    "Component",
+    "Flavor",
+    "Gpu",
+    "Issue",
+    "Platform",
+    "Release",
+    "load_catalog",
+]

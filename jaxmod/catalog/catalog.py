@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from jaxmod.catalog.facts import Architecture, Build, Component, Gpu, Issue, Platform, Release
+from jaxmod.catalog.facts import Architecture, Build, Component, Gpu, Issue, OldReleases, Platform, Release
+from jaxmod.catalog.flavor import CPU, Flavor
 from jaxmod.errors import JaxmodError
 from jaxmod.text import did_you_mean
 from jaxmod.versions import Version, parse_range, release_of
@@ -23,12 +24,12 @@ def _capabilities(text: str) -> tuple[Version, ...]:
     return tuple(map(Version, text.split()))
 
 
-def _build(jaxlib: Version, flavor: str, row: Mapping[str, Any], source: str) -> Build:
+def _build(jaxlib: Version, flavor: Flavor, row: Mapping[str, Any], source: str) -> Build:
     platforms = {
         arch: Platform(tuple(wheel["python"].split()), Version(wheel["glibc"]), _optional(wheel.get("nvidia_glibc")))
         for arch, wheel in row["platforms"].items()
     }
-    if flavor == "cpu":
+    if flavor == CPU:
         return Build(jaxlib, flavor, platforms, source)
     return Build(
         jaxlib,
@@ -49,6 +50,7 @@ def _build(jaxlib: Version, flavor: str, row: Mapping[str, Any], source: str) ->
 def release_from(jax: str, row: Mapping[str, Any]) -> Release:
     """A release from its entry in releases.yaml or in an overlay."""
     jaxlib = Version(row["jaxlib"])
+    builds = [_build(jaxlib, Flavor(name), build, row["source"]) for name, build in row.get("builds", {}).items()]
     return Release(
         jax=Version(jax),
         date=row["date"],
@@ -57,7 +59,47 @@ def release_from(jax: str, row: Mapping[str, Any]) -> Release:
         source=row["source"],
         yanked=row.get("yanked") == "true",
         period=row.get("period", {}),
-        builds=tuple(_build(jaxlib, flavor, build, row["source"]) for flavor, build in row.get("builds", {}).items()),
+        builds=tuple(builds),
+    )
+
+
+def architecture_from(capability: str, row: Mapping[str, Any]) -> Architecture:
+    """An entry of gpus.yaml or of an overlay."""
+    return Architecture(
+        capability=Version(capability),
+        name=row["name"],
+        cuda=parse_range(row["cuda"]),
+        cudnn=parse_range(row.get("cudnn", "")),
+        first_jaxlib=_optional(row.get("first_jaxlib")),
+        source=row["source"],
+        models=tuple(model.partition(" = ")[0] for model in row["models"]),
+    )
+
+
+def issue_from(row: Mapping[str, Any]) -> Issue:
+    """An entry of issues.yaml or of an overlay."""
+    return Issue(
+        id=row["id"],
+        severity=row["severity"],
+        when={key: parse_range(text) for key, text in row["when"].items()},
+        component=row["component"],
+        allowed=parse_range(row["allowed"]),
+        message=row["message"],
+        source=row["source"],
+    )
+
+
+def _component(name: str, row: Mapping[str, Any]) -> Component:
+    return Component(
+        id=name,
+        title=row["title"],
+        distributions=row["wheels"],
+        library=row.get("library"),
+        version_call=row.get("version_call"),
+        plugin_call=row.get("plugin_call"),
+        sonames=row.get("sonames", {}),
+        needed_by=row.get("needed_by", "jax"),
+        in_toolkit=parse_range(row["in_toolkit"]) if "in_toolkit" in row else None,
     )
 
 
@@ -94,12 +136,12 @@ class Catalog:
             )
             shared = {**kernels, "platforms": {"x86_64": platform}}
             builds[jaxlib] = [
-                _build(jaxlib, f"cuda{Version(row['built_cuda'])[0]}", {**shared, **row}, row["source"])
+                _build(jaxlib, Flavor.cuda(Version(row["built_cuda"])[0]), {**shared, **row}, row["source"])
                 for row in legacy["wheels"]
                 if parse_range(row["jaxlib"]).admits(jaxlib)
             ]
             if jaxlib not in self.releases:
-                builds[jaxlib].append(_build(jaxlib, "cpu", shared, platform["source"]))
+                builds[jaxlib].append(_build(jaxlib, CPU, shared, platform["source"]))
         return builds
 
     @property
@@ -114,22 +156,50 @@ class Catalog:
         return (*listed, *self._legacy_builds.get(jaxlib, ()))
 
     @cached_property
+    def old_releases(self) -> OldReleases:
+        legacy = self.tables["legacy"]
+        return OldReleases(
+            bucket=legacy["bucket"],
+            page=legacy["page"],
+            untagged_platforms={parse_range(span): tag for span, tag in legacy["untagged_platforms"].items()},
+            first_jax_wheel=Version(legacy["first_jax_wheel"]),
+            first_wheels={name: (row["version"], row["date"]) for name, row in legacy["first_wheels"].items()},
+        )
+
+    @cached_property
     def components(self) -> dict[str, Component]:
-        return {
-            name: Component(
-                name, row["title"], row["wheels"], row.get("library"), row.get("version_call"), row.get("plugin_call")
-            )
-            for name, row in self.tables["cuda"]["components"].items()
-        }
+        return {name: _component(name, row) for name, row in self.tables["cuda"]["components"].items()}
+
+    @property
+    def library_files(self) -> dict[str, str]:
+        """For each of NVIDIA's libraries, a pattern for the names of its files, without `.so`."""
+        return dict(self.tables["cuda"]["library_files"])
+
+    def toolkit_components(self, cuda: Version) -> list[Component]:
+        """The libraries that a toolkit of that version must have for JAX."""
+        return [each for each in self.components.values() if each.in_toolkit and each.in_toolkit.admits(cuda)]
+
+    @cached_property
+    def cuda_flavors(self) -> list[Flavor]:
+        """Those that NVIDIA has wheels for, oldest first."""
+        return sorted(map(Flavor, self.components["cuda"].distributions))
+
+    @property
+    def held_packages(self) -> list[str]:
+        """JAX's dependencies whose later versions have broken old releases."""
+        return list(self.tables["issues"]["held_packages"])
 
     def distribution(self, component: str, flavor: str) -> str | None:
         """The wheel that holds a component. A CUDA newer than the catalog is taken to follow the newest naming."""
         if component not in self.components:
             return component
         names = self.components[component].distributions
-        if flavor != "cpu" and int(flavor[4:]) > int(max(names)[4:]):
-            return names[max(names)].replace(f"-cu{max(names)[4:]}", f"-cu{flavor[4:]}")
-        return names.get(flavor)
+        if flavor in names:
+            return names[flavor]
+        newest, major = self.cuda_flavors[-1], Flavor(flavor).cuda_major
+        if major and major > (newest.cuda_major or 0):
+            return names[newest].replace(f"-cu{newest.cuda_major}", f"-cu{major}")
+        return None
 
     def versions_in(self, packages: Mapping[str, str], flavor: str) -> dict[str, Version]:
         """The components among some distributions, by the names that the rules know them by."""
@@ -171,17 +241,9 @@ class Catalog:
 
     @cached_property
     def architectures(self) -> dict[Version, Architecture]:
-        return {
-            Version(capability): Architecture(
-                Version(capability),
-                row["name"],
-                parse_range(row["cuda"]),
-                parse_range(row.get("cudnn", "")),
-                _optional(row.get("first_jaxlib")),
-                row["source"],
-            )
-            for capability, row in self.tables["gpus"]["architectures"].items()
-        }
+        """Oldest first."""
+        found = [architecture_from(*entry) for entry in self.tables["gpus"]["architectures"].items()]
+        return {each.capability: each for each in sorted(found, key=lambda each: each.capability)}
 
     @cached_property
     def gpus(self) -> dict[str, Gpu]:
@@ -214,18 +276,7 @@ class Catalog:
 
     @cached_property
     def issues(self) -> tuple[Issue, ...]:
-        return tuple(
-            Issue(
-                row["id"],
-                row["severity"],
-                {key: parse_range(text) for key, text in row["when"].items()},
-                row["component"],
-                parse_range(row["allowed"]),
-                row["message"],
-                row["source"],
-            )
-            for row in self.tables["issues"]["issues"]
-        )
+        return tuple(map(issue_from, self.tables["issues"]["issues"]))
 
     def behaviour(self, name: str, jaxlib: Version) -> Mapping[str, str] | None:
         """The row of a table under `behaviours` in issues.yaml that applies to a jaxlib."""

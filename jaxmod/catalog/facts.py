@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from jaxmod.catalog.flavor import CPU, Flavor
 from jaxmod.versions import Range, Version
 
 
@@ -21,7 +22,7 @@ class Build(NamedTuple):
     """One jaxlib for one flavor: alone, with its CUDA plugin, or as a monolithic `+cudaNN` wheel."""
 
     jaxlib: Version
-    flavor: str
+    flavor: Flavor
     platforms: Mapping[str, Platform]
     source: str
     local: str = ""
@@ -39,12 +40,19 @@ class Build(NamedTuple):
 
     @property
     def cuda_major(self) -> int | None:
-        return int(self.flavor[4:]) if self.flavor != "cpu" else None
+        return Flavor(self.flavor).cuda_major
 
     @property
     def plugin(self) -> str | None:
         """The plugin's distribution."""
-        return None if self.local or self.flavor == "cpu" else f"jax-{self.flavor}-plugin"
+        return self.plugin_wheels[0] if self.plugin_wheels else None
+
+    @property
+    def plugin_wheels(self) -> tuple[str, ...]:
+        """The distributions that give this jaxlib its GPU support; none if that is built in, or for the CPU."""
+        if self.local or self.flavor == CPU:
+            return ()
+        return Flavor(self.flavor).plugin_wheels
 
 
 class Release(NamedTuple):
@@ -66,7 +74,7 @@ class Release(NamedTuple):
 
 
 def cutoff_of(date: str) -> str:
-    """The last day whose uploads belong to the period of a release. Later ones have broken old releases."""
+    """The last day whose uploads a lock takes for a release of that date. Later ones have broken old releases."""
     import datetime
 
     return str(datetime.date.fromisoformat(date) + datetime.timedelta(days=30))
@@ -81,6 +89,7 @@ class Architecture(NamedTuple):
     cudnn: Range
     first_jaxlib: Version | None
     source: str
+    models: tuple[str, ...] = ()
 
 
 class Gpu(NamedTuple):
@@ -103,7 +112,30 @@ class Component(NamedTuple):
     version_call: str | None
     """The C function that gives its version."""
     plugin_call: str | None
-    """The function of the plugin's `_versions` module that does."""
+    """The function of the plugin's `_versions` module that gives its version."""
+    sonames: Mapping[str, str] = {}
+    """For each CUDA major, what follows `.so.` in the name that JAX opens, where that is not the major itself."""
+    needed_by: str = "jax"
+    """`jax`; `plugin` if a jaxlib with CUDA built in runs without it; `libraries` or `several-gpus`."""
+    in_toolkit: Range | None = None
+    """The versions of CUDA whose toolkit must have it to serve JAX."""
+
+    def soname(self, cuda_major: int | None) -> str:
+        if cuda_major is None:
+            return f"{self.library}.so"
+        return f"{self.library}.so.{self.sonames.get(str(cuda_major), cuda_major)}"
+
+
+class OldReleases(NamedTuple):
+    """Where the wheels are that the package index does not have."""
+
+    bucket: str
+    page: str
+    untagged_platforms: Mapping[Range, str]
+    """The platform tag of the jaxlib wheels whose names do not give their CUDA."""
+    first_jax_wheel: Version
+    first_wheels: Mapping[str, tuple[str, str]]
+    """The version and the date of the first wheel of a dependency whose earlier versions are only source."""
 
 
 class Issue(NamedTuple):

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import marshal
 import os
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from jaxmod.catalog.catalog import Catalog, release_from
+from jaxmod.catalog.catalog import Catalog, architecture_from, issue_from, release_from
 from jaxmod.errors import JaxmodError
-from jaxmod.files import Damaged, check_format, user_folder, write_file
+from jaxmod.files import Damaged, check_format, read_text, user_folder, write_file
 from jaxmod.versions import Version
 
 FORMAT = 1
@@ -29,23 +30,64 @@ def read_table(path: Path) -> dict[str, Any]:
         table = yaml.load(path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     except yaml.YAMLError as error:
         raise Damaged(f"{path} is damaged: {' '.join(str(error).split())}") from error
-    version = table.get("format") if isinstance(table, dict) else None
-    check_format(int(version) if isinstance(version, str) and version.isdecimal() else None, FORMAT, path)
+    version = str(table.get("format")) if isinstance(table, dict) else ""
+    check_format(int(version) if version.isdecimal() else None, FORMAT, path)
     return dict(table)
 
 
-def read_releases(path: Path) -> dict[str, Any]:
-    """The entries of an overlay, checked so that a fault is blamed on its file."""
-    hint = "Delete it, and run `jaxmod catalog update` again."
+@contextmanager
+def _blaming(path: Path, what: str) -> Iterator[None]:
     try:
-        releases = dict(read_table(path)["releases"])
-        for jax, row in releases.items():
+        yield
+    except (KeyError, TypeError, ValueError, AttributeError, JaxmodError) as error:
+        problem = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0].rstrip(".")
+        raise Damaged(f"{path} is damaged: {what} is wrong: {problem}.", "Correct that entry, or delete it.") from error
+
+
+def _read_overlay(path: Path) -> dict[str, Any]:
+    overlay = read_table(path)
+    if not overlay.keys() & {"releases", "gpus", "issues"}:
+        raise Damaged(f"{path} is damaged: it has no `releases`, `gpus` or `issues`.", "Correct it, or move it away.")
+    return overlay
+
+
+def read_releases(path: Path) -> dict[str, Any]:
+    """The releases of an overlay, checked so that a fault is blamed on its file."""
+    overlay = _read_overlay(path)
+    with _blaming(path, "`releases`"):
+        releases = dict(overlay.get("releases") or {})
+    for jax, row in releases.items():
+        with _blaming(path, f"the release {jax}"):
             release_from(jax, row)
-    except Damaged as error:
-        raise Damaged(error.message, hint) from error
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise Damaged(f"{path} is damaged: a release has a missing or wrong value ({error}).", hint) from error
     return releases
+
+
+def _add_gpus(architectures: dict[str, Any], path: Path, overlay: Mapping[str, Any]) -> None:
+    """An overlay adds models to a compute capability that is known, or a whole new one."""
+    with _blaming(path, "`gpus`"):
+        entries = dict(overlay.get("gpus") or {})
+    for capability, row in entries.items():
+        with _blaming(path, f"the compute capability {capability}"):
+            if len(Version(capability)) != 2:
+                raise ValueError("it must have two numbers, as 8.9 has")
+            if not isinstance(row["models"], list) or not row["models"]:
+                raise ValueError("`models` must be a list of names")
+            known = architectures.get(capability, {"models": []})
+            architectures[capability] = {**row, **known, "models": [*known["models"], *row["models"]]}
+            architecture_from(capability, architectures[capability])
+
+
+def _add_issues(issues: list[Any], path: Path, overlay: Mapping[str, Any]) -> None:
+    for number, row in enumerate(overlay.get("issues") or [], 1):
+        with _blaming(path, f"issue {number}"):
+            issue = issue_from(row)
+            if issue.severity not in ("incompatible", "degraded"):
+                raise ValueError("`severity` must be incompatible or degraded")
+            if issue.component in ("jax", "jaxlib", "gpu", "driver"):
+                raise ValueError(f"`component` must be a library or a package; {issue.component} goes under `when`")
+            if not (issue.allowed.low or issue.allowed.high):
+                raise ValueError("`allowed` must give a range of versions")
+            issues.append(row)
 
 
 def write_releases(path: Path, releases: Mapping[str, Any]) -> None:
@@ -58,16 +100,29 @@ def write_releases(path: Path, releases: Mapping[str, Any]) -> None:
         def ignore_aliases(self, data: object) -> bool:
             return True
 
-    table = {"format": str(FORMAT), "releases": {jax: releases[jax] for jax in sorted(releases, key=Version)}}
-    text = yaml.dump(table, Dumper=Dumper, sort_keys=False, default_flow_style=None, width=110)
-    write_file(path, f"# Written by `jaxmod catalog update`, from the package index and the wheels.\n{text}")
+    table = {"releases": {jax: releases[jax] for jax in sorted(releases, key=Version)}}
+    section = yaml.dump(table, Dumper=Dumper, sort_keys=False, default_flow_style=None, width=110)
+    text = f"# Written by `jaxmod catalog update`, from the package index and the wheels.\nformat: {FORMAT}\n"
+    if path.exists():
+        _read_overlay(path)
+        with path.open("rb") as stream:
+            text = read_text(stream).rstrip("\n") + "\n"
+    # Only this section is replaced, so that a site's own entries and their comments stay.
+    old = re.search(r"^releases:.*\n(?:(?:#.*\n|\n)* .*\n)*", text, re.MULTILINE)
+    start, end = old.span() if old else (len(text), len(text))
+    write_file(path, text[:start] + section + text[end:])
+
+
+def _stamp(path: Path) -> tuple[str, int, int]:
+    status = path.stat()
+    return str(path), status.st_mtime_ns, status.st_size
 
 
 def load_catalog(roots: Iterable[Path] = ()) -> Catalog:
-    """The shipped catalog, with the releases that it lacks from the overlay in each of `roots`."""
+    """The shipped catalog, with the releases, GPUs and known issues of the overlay in each of `roots`."""
     overlays = [root / OVERLAY for root in dict.fromkeys(roots) if os.access(root / OVERLAY, os.R_OK)]
     files = [*(DATA / f"{name}.yaml" for name in _TABLES), *overlays]
-    stamp = [(str(path), (status := path.stat()).st_mtime_ns, status.st_size) for path in files]
+    stamp = [_stamp(path) for path in files]
     # Parsing the YAML takes several times as long as all the rest of `jaxmod query`.
     cache = user_folder("XDG_CACHE_HOME", "~/.cache") / f"catalog-{crc32(repr(files).encode()):08x}.marshal"
     with suppress(OSError, ValueError, EOFError, TypeError):
@@ -75,8 +130,11 @@ def load_catalog(roots: Iterable[Path] = ()) -> Catalog:
         if cached_stamp == stamp:
             return Catalog(tables)
     tables = {name: read_table(DATA / f"{name}.yaml") for name in _TABLES}
-    for overlay in overlays:
-        tables["releases"]["releases"] = read_releases(overlay) | tables["releases"]["releases"]
+    for path in overlays:
+        overlay = _read_overlay(path)
+        tables["releases"]["releases"] = read_releases(path) | tables["releases"]["releases"]
+        _add_gpus(tables["gpus"]["architectures"], path, overlay)
+        _add_issues(tables["issues"]["issues"], path, overlay)
     with suppress(OSError, JaxmodError):
         cache.parent.mkdir(parents=True, exist_ok=True)
         write_file(cache, marshal.dumps((stamp, tables)))

@@ -18,6 +18,7 @@ from packaging.version import Version as PackageVersion
 from jaxmod.catalog import wheels
 from jaxmod.catalog.catalog import Catalog
 from jaxmod.catalog.facts import cutoff_of
+from jaxmod.catalog.flavor import Flavor
 from jaxmod.catalog.store import read_releases, write_releases
 from jaxmod.errors import JaxmodError
 from jaxmod.progress import SILENT, Progress
@@ -30,6 +31,7 @@ from jaxmod.versions import Version, release_of
 
 FIRST_PLUGIN_RELEASE = Version("0.4.22")
 ARCHITECTURES = ("x86_64", "aarch64")
+_RELEASE_KEYS = ("date", "yanked", "jaxlib", "jaxlib_min", "source", "period", "builds")
 
 
 class ReleaseReader:
@@ -51,7 +53,7 @@ class ReleaseReader:
         listed_jax = self.wheels("jax", jax)[0]
         if listed_jax.uploaded is None:
             raise JaxmodError(
-                "The package index gives no upload dates, so the period of a release cannot be told.",
+                "The package index gives no upload dates, so the wheels that go with a release cannot be told.",
                 "Run this where an index with dates can be reached, and copy catalog.yaml from that root.",
             )
         wheel, cutoff = self._open(listed_jax), cutoff_of(listed_jax.uploaded)
@@ -62,8 +64,8 @@ class ReleaseReader:
         dependencies = {canonicalize_name(item.name): "" for item in wheels.requirements(wheel)}
         builds = {"cpu": {"platforms": self._platforms(["jaxlib"], Version(jaxlib))}}
         for flavor in self._flavors:
-            if self.wheels(f"jax-{flavor}-plugin", Version(jaxlib)):
-                builds[flavor] = self._cuda_build(flavor, Version(jaxlib), wheel, cutoff)
+            if self.wheels(flavor.plugin, Version(jaxlib)):
+                builds[str(flavor)] = self._cuda_build(flavor, Version(jaxlib), wheel, cutoff)
         return {
             "date": listed_jax.uploaded,
             **({"yanked": "true"} if listed_jax.yanked else {}),
@@ -93,10 +95,10 @@ class ReleaseReader:
         ]
 
     @cached_property
-    def _flavors(self) -> list[str]:
+    def _flavors(self) -> list[Flavor]:
         """The known flavors, and the next CUDA, which may have appeared since."""
-        known = sorted(self.catalog.components["cuda"].distributions)
-        return [*known, f"cuda{int(known[-1][4:]) + 1}"]
+        known = self.catalog.cuda_flavors
+        return [*known, Flavor.cuda((known[-1].cuda_major or 0) + 1)]
 
     @cached_property
     def _pythons(self) -> list[Interpreter]:
@@ -117,8 +119,8 @@ class ReleaseReader:
                 platforms[arch] = {"python": " ".join(pythons), "glibc": str(_glibc(groups, arch))}
         return platforms
 
-    def _cuda_build(self, flavor: str, jaxlib: Version, jax: zipfile.ZipFile, cutoff: str) -> dict[str, Any]:
-        python, listed_plugin = self._loadable(f"jax-{flavor}-plugin", jaxlib)
+    def _cuda_build(self, flavor: Flavor, jaxlib: Version, jax: zipfile.ZipFile, cutoff: str) -> dict[str, Any]:
+        python, listed_plugin = self._loadable(flavor.plugin, jaxlib)
         plugin = self._open(listed_plugin)
         built_cuda, built_cudnn = wheels.built_with(plugin, python)
         sass, ptx = wheels.gpu_code(plugin)
@@ -131,7 +133,7 @@ class ReleaseReader:
         # Wheels whose names carry no CUDA version, and cuDNN, go on into major versions that this build cannot load.
         for component, major in (("cudnn", built_cudnn[0]), ("cuda", built_cuda[0]), ("ptxas", built_cuda[0])):
             wanted[str(wheel_of[component])] += f",<{major + 1}"
-        platforms = self._platforms(["jaxlib", f"jax-{flavor}-plugin", f"jax-{flavor}-pjrt"], jaxlib)
+        platforms = self._platforms(["jaxlib", *flavor.plugin_wheels], jaxlib)
         for arch, entry in platforms.items():
             groups = [
                 [wheel for wheel in self._usable(name, wanted[name], cutoff) if wheel.glibc(arch)] for name in requires
@@ -198,6 +200,8 @@ def update_catalog(
         except JaxmodError as error:
             failed[jax] = error
         else:
+            unknown = {key: value for key, value in entries.get(str(jax), {}).items() if key not in _RELEASE_KEYS}
+            entry |= unknown
             if entries.get(str(jax)) != entry:
                 entries[str(jax)] = entry
                 write_releases(overlay, entries)

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-import email.parser
 import io
 import json
 import re
 import struct
-import subprocess
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from importlib import metadata
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 from packaging.requirements import Requirement
 
 from jaxmod.errors import JaxmodError
+from jaxmod.process import MINUTE, run
 from jaxmod.pythons import Interpreter
+from jaxmod.text import last_line
 from jaxmod.versions import Version, parse_cuda, parse_cudnn
 
 _FATBIN_MAGIC = b"\x50\xed\x55\xba"
@@ -33,9 +34,8 @@ print(json.dumps([_versions.cuda_runtime_build_version(), _versions.cudnn_build_
 def requirements(wheel: zipfile.ZipFile, extras: tuple[str, ...] = ()) -> list[Requirement]:
     """What the wheel always needs on Linux or, given `extras`, what the first of them that it has adds."""
     name = next(name for name in wheel.namelist() if name.endswith(".dist-info/METADATA"))
-    declared = list(
-        map(Requirement, email.parser.BytesParser().parsebytes(wheel.read(name)).get_all("Requires-Dist", []))
-    )
+    distribution = metadata.PathDistribution(zipfile.Path(wheel, name.removesuffix("METADATA")))
+    declared = [Requirement(text) for text in distribution.requires or ()]
 
     def needed(extra: str) -> list[Requirement]:
         platform = {"sys_platform": "linux", "extra": extra}
@@ -44,7 +44,10 @@ def requirements(wheel: zipfile.ZipFile, extras: tuple[str, ...] = ()) -> list[R
     if not extras:
         return [item for item in declared if "extra" not in str(item.marker)]
     always = needed("")
-    return next(filter(None, ([item for item in needed(extra) if item not in always] for extra in extras)), [])
+    for extra in extras:
+        if added := [item for item in needed(extra) if item not in always]:
+            return added
+    return []
 
 
 def minimum_jaxlib(jax: zipfile.ZipFile) -> Version:
@@ -86,14 +89,8 @@ def built_with(plugin: zipfile.ZipFile, python: Interpreter) -> tuple[Version, V
     with tempfile.TemporaryDirectory() as scratch:
         module = next(name for name in plugin.namelist() if name.endswith("/_versions.so"))
         folder = Path(plugin.extract(module, scratch)).parent
-        done = subprocess.run(
-            [python.path, "-I", "-c", _ASK_VERSIONS, folder],
-            env=python.environ(),
-            capture_output=True,
-            text=True,
-            timeout=120,
-        )
+        done = run([python.path, "-I", "-c", _ASK_VERSIONS, folder], 2 * MINUTE, environ=python.environ())
     if done.returncode:
-        raise JaxmodError(f"The plugin does not load here: {done.stderr.strip().rpartition(chr(10))[2]}")
+        raise JaxmodError(f"The plugin does not load here: {last_line(done.stderr)}")
     cuda, cudnn = json.loads(done.stdout)
     return parse_cuda(str(cuda)), parse_cudnn(str(cudnn))

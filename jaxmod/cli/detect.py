@@ -45,6 +45,10 @@ def detect(saved: BinaryIO | None, root: str | None, as_json: bool) -> None:
         first = dict.fromkeys(("gpu", "driver", "target", "glibc")) | next(iter(entries.values()))
         print_json({**first, "mig": gpus.mig, "nodes": entries})
         return
-    note = "  # MIG is on" if gpus.mig else "" if gpus.cards else "  # no NVIDIA GPU was found"
+    note = ""
+    if gpus.mig:
+        note = "  # MIG is on"
+    elif not gpus.cards:
+        note = "  # no NVIDIA GPU was found"
     for name, values in entries.items():
         click.echo(f"{name}: {{{', '.join(f'{key}: {value}' for key, value in values.items())}}}{note}")

@@ -32,7 +32,7 @@ def doctor(
     from jaxmod.detect import given_or_detected, host_gpus
     from jaxmod.diagnose import ticket
     from jaxmod.diagnose.doctor import diagnose
-    from jaxmod.diagnose.examination import find_python
+    from jaxmod.diagnose.installation import find_python
     from jaxmod.modules.index import read_index, visible_trees
     from jaxmod.query import stacks
 

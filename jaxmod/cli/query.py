@@ -99,11 +99,13 @@ def query(
         stacks = [_as_json(catalog, stack) for stack in shown]
         print_json({"stacks": stacks, "left_out": left_out, "nodes": [each.to_json() for each in nodes]})
     elif not found:
-        click.echo(f"No {'published ' * installed}stack matches{f' {term!r}' * bool(term)}.", err=True)
+        what = "published stack" if installed else "stack"
+        click.echo(f"No {what} matches {term!r}." if term else f"No {what} matches.", err=True)
     elif len(shown or found) == 1:
         options = [f" --gpu {each.gpu.name.replace(' ', '-')}" for each in nodes if each.gpu]
         options += [f" --driver {each.driver}" for each in nodes if each.driver]
-        options += [f" --python {series}"] if series else []
+        if series:
+            options.append(f" --python {series}")
         click.echo(detail(catalog, (shown or found)[0], hardware, "".join(options)))
     else:
         click.echo(listing(catalog, shown or found, hardware, len(found) - len(shown or found)))

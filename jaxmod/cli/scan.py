@@ -66,7 +66,7 @@ def query_site(
         left_out = [match_json(catalog, match, python) for match in matches if not match.pairs]
         print_json({"stacks": stacks, "left_out": left_out, "nodes": [node.to_json() for node in nodes]})
     elif not matches:
-        click.echo(f"No release with CUDA matches{f' {term!r}' * bool(term)}.", err=True)
+        click.echo(f"No release with CUDA matches {term!r}." if term else "No release with CUDA matches.", err=True)
     elif any_found:
         click.echo(match_listing(catalog, found, matches, hardware, python, everything or len(matches) < 3))
     return 0 if any(match.pairs for match in matches) else 1

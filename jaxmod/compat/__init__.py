@@ -13,6 +13,8 @@ from types import ModuleType
 
 # A row is "old.module": "new.module", or "old.module:name": "new.module". A new name follows the colon.
 MOVED = {
+    "jaxmod.diagnose.examination": "jaxmod.diagnose.installation",
+    "jaxmod.diagnose.examination:ON_CPU": "jaxmod.probe.parts",
     "jaxmod.diagnose.examination:last_line": "jaxmod.text",
     "jaxmod.diagnose.findings:wrapped": "jaxmod.text",
     "jaxmod.errors:did_you_mean": "jaxmod.text",
@@ -30,10 +32,17 @@ MOVED = {
     "jaxmod.sources.config:as_url": "jaxmod.sources.urls",
     "jaxmod.sources.config:public_url": "jaxmod.sources.urls",
     "jaxmod.sources.config:redact": "jaxmod.sources.urls",
+    "jaxmod.spack.shelf": "jaxmod.spack.wheel_lists",
+    "jaxmod.spack.shelf:IndexShelf": "jaxmod.spack.wheel_lists:IndexWheels",
+    "jaxmod.spack.shelf:Shelf": "jaxmod.spack.wheel_lists:RecordedWheels",
     "jaxmod.stack.environment:SHELLS": "jaxmod.stack.shell",
     "jaxmod.stack.environment:shell_assignments": "jaxmod.stack.shell",
     "jaxmod.stack.resolve:blocked_for_lack_of_dates": "jaxmod.sources.uv",
     "jaxmod.stack.tree:check_safe": "jaxmod.quoting",
+    "jaxmod.toolkits.assemble:Selection": "jaxmod.toolkits.assemble:ToolkitFiles",
+    "jaxmod.toolkits.layout:examine": "jaxmod.toolkits.layout:place_at",
+    "jaxmod.toolkits.memory": "jaxmod.toolkits.cache",
+    "jaxmod.toolkits.memory:remembered": "jaxmod.toolkits.cache:cached",
 }
 
 

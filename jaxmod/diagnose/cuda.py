@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from jaxmod.catalog import Build, Catalog
-from jaxmod.diagnose.examination import Installation, Part
+from jaxmod.catalog import Build, Catalog, Flavor
 from jaxmod.diagnose.findings import table
+from jaxmod.diagnose.installation import Installation, Part
 from jaxmod.diagnose.origins import folders_in, origin_of
 from jaxmod.stack.toolkit import LIBDEVICE, PTXAS, wheel_files
+from jaxmod.toolkits import contents
 from jaxmod.versions import Version, parse_cuda, parse_cudnn, release_of
 
 
@@ -45,11 +46,7 @@ def _search_paths(library: Path) -> tuple[list[str], list[str]]:
 
 
 def ptxas_version(path: str) -> str:
-    with suppress(OSError, subprocess.TimeoutExpired):
-        said = subprocess.run([path, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60).stdout
-        if match := re.search(rb" V(\d+\.\d+\.\d+)", said):
-            return match[1].decode()
-    return ""
+    return str(contents.ptxas_version(path) or "")
 
 
 def has_cuda_built_in(installation: Installation) -> bool:
@@ -62,7 +59,7 @@ def has_cuda_built_in(installation: Installation) -> bool:
 class Cuda:
     catalog: Catalog
     installation: Installation
-    flavor: str
+    flavor: Flavor
     """`cuda12` and the like; empty for a monolithic jaxlib that does not say."""
     build: Build | None
 
@@ -70,10 +67,14 @@ class Cuda:
     def environ(self) -> Mapping[str, str]:
         return self.installation.environ
 
+    @property
+    def major(self) -> int | None:
+        return Flavor(self.flavor).cuda_major
+
     @cached_property
     def backend(self) -> Path:
         """The library that holds XLA's GPU compiler."""
-        pjrt = self.installation.distributions.get(f"jax-{self.flavor}-pjrt")
+        pjrt = self.installation.distributions.get(Flavor(self.flavor).pjrt)
         if pjrt:
             return Path(pjrt.folder, "jax_plugins", f"xla_{self.flavor}", "xla_cuda_plugin.so")
         return self.installation.folder("jaxlib") / "xla_extension.so"
@@ -95,19 +96,18 @@ class Cuda:
         return files
 
     def soname(self, component: str) -> str:
-        library, major = self.catalog.components[component].library, self.flavor[4:]
-        if component == "cudnn":
-            built = self.build.built_cudnn if self.build and self.installation.from_wheels else None
-            named = sorted(link[4:] for link in self.own if re.fullmatch(r"lib/libcudnn\.so\.\d+", link))
-            return f"libcudnn.so.{built[0]}" if built else named[-1] if named else "libcudnn.so"
-        return f"{library}.so.{table('places')['sonames'].get(component, {}).get(major, major)}".rstrip(".")
+        if component != "cudnn":
+            return self.catalog.components[component].soname(self.major)
+        if self.build and self.build.built_cudnn and self.installation.from_wheels:
+            return f"libcudnn.so.{self.build.built_cudnn[0]}"
+        own = [link.removeprefix("lib/") for link in self.own if re.fullmatch(r"lib/libcudnn\.so\.\d+", link)]
+        return max(own, default="libcudnn.so")
 
     @property
     def components(self) -> list[str]:
+        flavor = self.flavor or self.catalog.cuda_flavors[0]
         known = self.catalog.components.values()
-        return [
-            each.id for each in known if each.library and self.catalog.distribution(each.id, self.flavor or "cuda11")
-        ]
+        return [each.id for each in known if each.library and self.catalog.distribution(each.id, flavor)]
 
     def plan(self) -> dict[str, Any]:
         """For each library, the file that the loader would come to, should the plugin not load it itself."""
@@ -117,13 +117,16 @@ class Cuda:
             component, soname = self.catalog.components[name], self.soname(name)
             folders = [*rpath, *folders_in(self.environ, "LD_LIBRARY_PATH"), *runpath]
             # NVIDIA's wheels find each other. A site's CUDA is found only while its module is loaded.
-            wheel = [own for own in [self.own.get(f"lib/{soname}", "")] if "-packages/nvidia/" in own]
-            found = _first([*(f"{folder}/{soname}" for folder in folders), *wheel])
+            paths = [f"{folder}/{soname}" for folder in folders]
+            own = self.own.get(f"lib/{soname}", "")
+            if "-packages/nvidia/" in own:
+                paths.append(own)
+            found = _first(paths)
             file = os.path.abspath(found) if found else soname
             libraries.append({"id": name, "library": component.library, "call": component.plugin_call, "file": file})
         return {
             "libraries": libraries,
-            "version_modules": [f"jax_{self.flavor}_plugin._versions", "jaxlib.cuda._versions"],
+            "version_modules": [Flavor(self.flavor).versions_module, "jaxlib.cuda._versions"],
         }
 
     def version_of(self, component: str, path: str) -> str:
@@ -132,8 +135,8 @@ class Cuda:
         if len(real.parents) > 3 and real.parents[2].name == "nvidia":
             ours = self.catalog.distribution(component, self.flavor) if self.flavor else None
             for wheel in filter(None, [ours, *self.catalog.components[component].distributions.values()]):
-                for record in real.parents[3].glob(f"{wheel.replace('-', '_')}-*.dist-info"):
-                    return record.stem.partition("-")[2]
+                for distribution in metadata.distributions(name=wheel, path=[str(real.parents[3])]):
+                    return distribution.version
         suffix = re.search(r"\.so\.(\d+(?:\.\d+){2,})$", real.name)
         return suffix[1] if suffix else ""
 
@@ -146,8 +149,10 @@ class Cuda:
             and any(same_file(path, f"{each}/{name}") for each in folders for name in _names(path))
         ):
             through = "LD_LIBRARY_PATH"
-        origin = origin_of(path, self.environ) or ("NVIDIA's wheel" if "-packages/nvidia/" in path else "")
-        return (origin or "the system") + (through and f", through {through}")
+        origin = origin_of(path, self.environ)
+        if not origin:
+            origin = "NVIDIA's wheel" if "-packages/nvidia/" in path else "the system"
+        return f"{origin}, through {through}" if through else origin
 
     def libraries(self, said: Mapping[str, Any]) -> dict[str, Part]:
         """From what the examiner reported of `plan`."""
@@ -158,8 +163,9 @@ class Cuda:
             path, number = found.get("path", ""), found.get("number")
             version = self.version_of(name, path) if path else ""
             if number and name in ("cuda", "cudnn"):
-                reported = (parse_cuda if name == "cuda" else parse_cudnn)(str(number))
-                version = version if version.startswith(str(reported)) else str(reported)
+                reported = parse_cuda(str(number)) if name == "cuda" else parse_cudnn(str(number))
+                if not version.startswith(str(reported)):
+                    version = str(reported)
             title = "CUDA runtime" if name == "cuda" else self.catalog.components[name].title
             parts[name] = Part(title, version, path, self._origin(path) if path else "", found.get("error", ""))
         return parts
@@ -193,13 +199,17 @@ class Cuda:
 
     def compiler(self, said: Mapping[str, Any]) -> dict[str, Part]:
         """ptxas and libdevice, looked for in XLA's order."""
-        first = [self.data_folder(said)] * bool(self.data_folder(said)[0])
+        data_folder, named_by = self.data_folder(said)
+        first = [(data_folder, named_by)] if data_folder else []
         later = [(folder, "") for folder in self._fallbacks()]
         on_path = [(f"{folder}/ptxas", "PATH") for folder in folders_in(self.environ, "PATH")]
         named = [(f"{folder}/{PTXAS}", through) for folder, through in first]
-        path_first = self.catalog.behaviour("ptxas-from-path", release_of(self.installation.version("jaxlib")))
+        if self.catalog.behaviour("ptxas-from-path", release_of(self.installation.version("jaxlib"))):
+            ptxas_first = on_path + named
+        else:
+            ptxas_first = named + on_path
         orders = {
-            "ptxas": [*(on_path + named if path_first else named + on_path), *((f"{x}/{PTXAS}", "") for x, _ in later)],
+            "ptxas": ptxas_first + [(f"{folder}/{PTXAS}", "") for folder, _ in later],
             "libdevice": [(f"{folder}/{LIBDEVICE}", through) for folder, through in first + later],
         }
         parts = {}

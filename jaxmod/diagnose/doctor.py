@@ -5,21 +5,21 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
-from jaxmod.catalog import Catalog
+from jaxmod.catalog import CPU, Catalog, Flavor
 from jaxmod.detect import Gpus
 from jaxmod.diagnose.cuda import Cuda, as_version, has_cuda_built_in
-from jaxmod.diagnose.examination import ON_CPU, Answer, Installation, Part, ask, examine
 from jaxmod.diagnose.explain import explain_text
 from jaxmod.diagnose.faults import compiler_faults, flag_command, library_faults, package_faults, pip_command
 from jaxmod.diagnose.findings import Finding, finding_for, table
+from jaxmod.diagnose.installation import Answer, Installation, Part, ask, examine
 from jaxmod.diagnose.remedy import remedy
 from jaxmod.match.advice import advise
 from jaxmod.match.limits import INCOMPATIBLE, UNKNOWN
 from jaxmod.match.subject import Combination, Node
-from jaxmod.match.verdict import Reason, judge, judge_build
+from jaxmod.match.verdict import Reason, judge, judge_build, plugin_mismatch
+from jaxmod.probe.parts import ON_CPU
 from jaxmod.stack.tree import Tree
 from jaxmod.text import last_line
 from jaxmod.versions import Version, parse_cudnn, release_of
@@ -48,19 +48,29 @@ class Report(NamedTuple):
     commands: list[str]
 
 
+def _flavor(installation: Installation, local: str) -> Flavor | None:
+    """None for a jaxlib that has CUDA built in, and does not say which."""
+    if installation.plugins:
+        return installation.plugins[0]
+    if tagged := re.match(r"cuda(\d\d)", local):
+        return Flavor.cuda(int(tagged[1]))
+    return None if has_cuda_built_in(installation) else CPU
+
+
 def _software(catalog: Catalog, installation: Installation) -> Combination:
-    """With no flavor for a monolithic jaxlib that does not name its CUDA."""
     jaxlib, _, local = installation.version("jaxlib").partition("+")
-    tagged = re.match(r"cuda(\d\d)", local)
-    flavor = next(iter(installation.plugins), f"cuda{tagged[1]}" if tagged else "")
-    flavor = flavor or ("" if has_cuda_built_in(installation) else "cpu")
+    flavor = _flavor(installation, local)
     packages = {name: each.version for name, each in installation.distributions.items()}
-    versions = catalog.versions_in(packages, "cpu")
-    halves = [as_version(installation.version(f"jax-{flavor}-{half}")) for half in ("plugin", "pjrt")]
-    if plugin := next((half for half in halves if half and half != release_of(jaxlib)), None):
-        versions["plugin"] = plugin
+    versions = catalog.versions_in(packages, CPU)
+    if flavor:
+        for name in flavor.plugin_wheels:
+            version = as_version(installation.version(name))
+            if version and version != release_of(jaxlib):
+                versions.setdefault("plugin", version)
+    if not re.match(r"cuda\d\d", local):
+        local = ""
     jax = release_of(installation.version("jax"))
-    return Combination(jax, release_of(jaxlib), flavor or None, local if tagged else "", installation.series, versions)
+    return Combination(jax, release_of(jaxlib), flavor, local, installation.series, versions)
 
 
 def _reasons(
@@ -69,9 +79,8 @@ def _reasons(
     """The reasons of `check`. Of a jaxlib that someone else compiled, only what holds for any build is judged."""
     verdict, _ = advise(catalog, software, nodes)
     reasons = list(verdict.reasons)
-    if verdict.build is None and "plugin" in software.versions:
-        message = f"The CUDA plugin is {software.versions['plugin']} and jaxlib is {software.jaxlib}."
-        reasons.append(Reason("plugin-mismatch", INCOMPATIBLE, message, "", change={"plugin": str(software.jaxlib)}))
+    if verdict.build is None and software.jaxlib:
+        reasons += plugin_mismatch(software, software.jaxlib)
     if not installation.from_wheels:
         reasons = [reason for reason in reasons if reason.id not in _WHEELS_ONLY]
         if built and verdict.build and verdict.build.built_cudnn:
@@ -81,13 +90,13 @@ def _reasons(
 
 
 def _from_reason(catalog: Catalog, installation: Installation, software: Combination, reason: Reason) -> Finding:
-    flavor, pins = software.flavor or "cpu", []
+    flavor, pins = software.flavor or CPU, []
     limits = judge(catalog, software).limits
     for component, version in reason.change.items():
         if component in ("plugin", "jaxlib"):
             release = software.jax and catalog.release(software.jax)
-            halves = [f"jax-{flavor}-{half}" for half in ("plugin", "pjrt") if installation.plugins]
-            pins += [f"{name}=={release.jaxlib if release else version}" for name in ("jaxlib", *halves)]
+            plugin = flavor.plugin_wheels if installation.plugins else ()
+            pins += [f"{name}=={release.jaxlib if release else version}" for name in ("jaxlib", *plugin)]
         elif (wheel := catalog.distribution(component, flavor)) in installation.distributions:
             bounds = (limit.allowed for limit in limits if limit.id == reason.id and component in limit.components)
             release = software.jax and catalog.release(software.jax)
@@ -142,7 +151,7 @@ def _gpu_faults(catalog: Catalog, installation: Installation, notes: list[str]) 
 def _setting_faults(installation: Installation, software: Combination, nodes: Sequence[Node]) -> Iterator[Finding]:
     if not (gpu := next((node.gpu for node in nodes if node.gpu), None)):
         return
-    if software.flavor == "cpu":
+    if software.flavor == CPU:
         message = f"jaxlib {software.jaxlib} has no CUDA plugin beside it, so JAX would leave the {gpu} unused."
         yield finding_for("cpu-only-jaxlib", message)
     for name in _CHOSEN:
@@ -167,56 +176,83 @@ def _absent(installation: Installation) -> Finding | None:
 def _with_every_library(
     installation: Installation, environ: Mapping[str, str], plan: Mapping[str, Any], said: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """JAX may not start, and its plugin crashes on a library that does not load, so the rest are asked for without."""
+    """If JAX did not start, the plugin alone is asked. It crashes on a broken library, so the loader is asked last."""
     said = dict(said)
-    for modules in ([] if "done start" in said else [plan["version_modules"]]) + [[]]:
-        if left := [each for each in plan["libraries"] if f"library {each['id']}" not in said]:
-            said |= ask(installation.python, environ, ["libraries"], libraries=left, version_modules=modules).said
+
+    def ask_for_the_rest(version_modules: Sequence[str]) -> None:
+        left = [each for each in plan["libraries"] if f"library {each['id']}" not in said]
+        if left:
+            answer = ask(installation.python, environ, ["libraries"], libraries=left, version_modules=version_modules)
+            said.update(answer.said)
+
+    if "done start" not in said:
+        ask_for_the_rest(plan["version_modules"])
+    ask_for_the_rest([])
     return said
 
 
-def _look(
+def _cuda_faults(
+    cuda: Cuda, said: Mapping[str, Any], nodes: Sequence[Node], parts: list[Part]
+) -> tuple[dict[str, Version], list[Finding]]:
+    """The versions of the CUDA that JAX would use, and what is wrong with where it comes from. Adds to `parts`."""
+    libraries, compiler = cuda.libraries(said), cuda.compiler(said)
+    parts += [*libraries.values(), *compiler.values()]
+    gpu_count = max((node.gpu_count or 0 for node in nodes), default=0)
+    faults = [*library_faults(cuda, libraries, gpu_count), *compiler_faults(cuda, compiler, *cuda.data_folder(said))]
+    used = dict(libraries)
+    if not any(fault.id == "ptxas-missing" for fault in faults):
+        used["ptxas"] = compiler["ptxas"]
+    return {name: release_of(part.version) for name, part in used.items() if as_version(part.version)}, faults
+
+
+def _with_flag_command(finding: Finding, errors: str, environ: Mapping[str, str]) -> Finding:
+    if finding.id != "bad-xla-flag":
+        return finding
+    complaints = "".join(re.findall(r"Unknown flags? in XLA_FLAGS:(.*)", errors))
+    return finding._replace(command=flag_command(environ, re.findall(r"--[\w-]+", complaints)))
+
+
+def _run_and_judge(
     catalog: Catalog, installation: Installation, nodes: Sequence[Node], here: Gpus, parts: list[Part], notes: list[str]
 ) -> tuple[Combination, list[Finding]]:
-    """Adds to `parts` and `notes` as it goes."""
+    """Start JAX, see what it loads, and judge that. Adds to `parts` and `notes` as it goes."""
     software, environ = _software(catalog, installation), {**installation.environ, **ON_CPU}
-    bare = software._replace(versions={})
-    cuda = (
-        None
-        if software.flavor == "cpu"
-        else Cuda(catalog, installation, software.flavor or "", judge(catalog, bare).build)
-    )
-    companions = {
-        name: each for name, each in table("places")["companions"].items() if name in installation.distributions
-    }
-    parts += map(installation.part, companions)
+    cuda, steps = None, ["start", "companions"]
+    if software.flavor != CPU:
+        build = judge(catalog, software._replace(versions={})).build
+        cuda, steps = (
+            Cuda(catalog, installation, software.flavor or Flavor(), build),
+            ["start", "libraries", "companions"],
+        )
+    companions = []
+    for name, modules in table("places")["companions"].items():
+        if name in installation.distributions:
+            parts.append(installation.part(name))
+            companions += modules
+
     plan = cuda.plan() if cuda else {}
-    steps = ["start", *(["libraries"] if cuda else []), "companions"]
-    answer = ask(installation.python, environ, steps, companions=[*chain(*companions.values())], **plan)
-    started = "done start" in answer.said
+    answer = ask(installation.python, environ, steps, companions=companions, **plan)
+    said, started = answer.said, "done start" in answer.said
     observed = list(_companion_faults(catalog, installation, answer))
-    if not started or (cuda and "done libraries" not in answer.said):
-        observed += _from_failure(catalog, answer.errors, "Loading CUDA" if started else "Starting JAX")
-    placed = [*package_faults(installation), *_setting_faults(installation, software, nodes)]
-    said = answer.said
+    if not started:
+        observed += _from_failure(catalog, answer.errors, "Starting JAX")
+    elif cuda and "done libraries" not in said:
+        observed += _from_failure(catalog, answer.errors, "Loading CUDA")
+
+    misplaced = [*package_faults(installation), *_setting_faults(installation, software, nodes)]
     if cuda:
         said = _with_every_library(installation, environ, plan, said)
-        libraries, compiler = cuda.libraries(said), cuda.compiler(said)
-        parts += [*libraries.values(), *compiler.values()]
-        placed += library_faults(cuda, libraries, max((node.gpu_count or 0 for node in nodes), default=0))
-        placed += compiler_faults(cuda, compiler, *cuda.data_folder(said))
-        used = {
-            **libraries,
-            **({} if any(each.id == "ptxas-missing" for each in placed) else {"ptxas": compiler["ptxas"]}),
-        }
-        versions = {name: release_of(part.version) for name, part in used.items() if as_version(part.version)}
+        versions, faults = _cuda_faults(cuda, said, nodes, parts)
         software = software._replace(versions={**software.versions, **versions})
+        misplaced += faults
         if "CUDA_ROOT" in environ and not cuda.reads_cuda_root and not installation.stack:
             notes.append(f"jax {software.jax} does not read CUDA_ROOT.")
+
     built = parse_cudnn(str(said["built_cudnn"])) if "built_cudnn" in said else None
     reasons = _reasons(catalog, installation, software, nodes, built)
     notes += [f"{reason.message} {reason.fix}" for reason in reasons if reason.severity == UNKNOWN]
     judged = [_from_reason(catalog, installation, software, each) for each in reasons if each.severity != UNKNOWN]
+
     if here.problem:
         observed += _from_failure(catalog, here.problem, "Asking the NVIDIA driver")
     elif cuda and started and here.cards:
@@ -224,11 +260,8 @@ def _look(
     elif cuda and not here.cards:
         declared = "" if any(node.gpu for node in nodes) else " To judge one, add --gpu and --driver."
         notes.append(f"This node has no GPU, so nothing was run on one.{declared}")
-    for index, finding in enumerate(observed):
-        if finding.id == "bad-xla-flag":
-            unknown = re.findall(r"--[\w-]+", "".join(re.findall(r"Unknown flags? in XLA_FLAGS:(.*)", answer.errors)))
-            observed[index] = finding._replace(command=flag_command(environ, unknown))
-    return software, _merged(placed, judged, observed)
+    observed = [_with_flag_command(finding, answer.errors, environ) for finding in observed]
+    return software, _merged(misplaced, judged, observed)
 
 
 def diagnose(
@@ -241,13 +274,13 @@ def diagnose(
 ) -> Report:
     """`nodes` is the hardware to judge for, and `here` is what this node has."""
     installation = examine(python, environ)
-    halves = sorted(name for name in installation.distributions if name.startswith("jax-cuda"))
-    parts = [installation.part(name) for name in ("jax", "jaxlib", *halves, "numpy")]
+    plugins = sorted(filter(Flavor.of_plugin, installation.distributions))
+    parts = [installation.part(name) for name in ("jax", "jaxlib", *plugins, "numpy")]
     notes: list[str] = []
     if absent := _absent(installation):
         software, findings = Combination(), [absent]
     else:
-        software, findings = _look(catalog, installation, nodes, here, parts, notes)
+        software, findings = _run_and_judge(catalog, installation, nodes, here, parts, notes)
     variables = {name: environ[name] for name in table("places")["variables"] if name in environ}
     commands = remedy(catalog, trees, installation, software, nodes, findings)
     return Report(

@@ -75,7 +75,9 @@ def _reasons(catalog: Catalog, facts: Mapping[str, str]) -> dict[str, Reason]:
 
 def _filled(templates: str | Iterable[str], values: Mapping[str, str]) -> str:
     """The first of `templates` whose values are all known."""
-    for template in [templates] if isinstance(templates, str) else templates:
+    if isinstance(templates, str):
+        templates = [templates]
+    for template in templates:
         with suppress(KeyError):
             return template.format_map({name: text for name, text in values.items() if text})
     return ""
@@ -113,8 +115,10 @@ def weigh(catalog: Catalog, hits: Sequence[Hit]) -> Explanation:
         if rule["weight"] == SYMPTOM:
             if roots.intersection(listed) or ("vague" in rule and found):
                 continue
-            broken = [name for name, each in reasons.items() if each.severity == INCOMPATIBLE and name in causes]
-            listed = sorted([*listed, *(broken if "vague" in rule else ())], key=lambda cause: cause not in supported)
+            if "vague" in rule:
+                broken = [name for name, each in reasons.items() if each.severity == INCOMPATIBLE and name in causes]
+                listed = [*listed, *broken]
+            listed = sorted(listed, key=lambda cause: cause not in supported)
         if listed[0] not in effects or not (found or rule["weight"] == ROOT):
             for cause in listed:
                 found.setdefault(cause, _finding(hit, cause, facts, reasons.get(cause), len(listed) > 1))
@@ -129,11 +133,11 @@ def explain_text(catalog: Catalog, text: bytes) -> list[Finding]:
 def _scan_file(name: str) -> list[Hit]:
     with ExitStack() as files:
         raw = cast(io.BufferedReader, sys.stdin.buffer) if name == "-" else files.enter_context(open(name, "rb"))
-        packed = raw.peek(2)[:2] == b"\x1f\x8b"
+        stream: IO[bytes] = raw
+        if raw.peek(2)[:2] == b"\x1f\x8b":
+            stream = cast(IO[bytes], gzip.GzipFile(fileobj=raw))
         try:
-            return scan(
-                cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if packed else raw, "stdin" if name == "-" else name
-            )
+            return scan(stream, "stdin" if name == "-" else name)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise JaxmodError(f"{name} is a damaged gzip file: {error}.", "Try: zcat FILE | jaxmod explain") from error
 

@@ -7,11 +7,12 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from jaxmod.catalog import Flavor
 from jaxmod.diagnose.cuda import Cuda, as_version, same_file
-from jaxmod.diagnose.examination import Installation, Part
-from jaxmod.diagnose.findings import Finding, finding_for, table
+from jaxmod.diagnose.findings import Finding, finding_for
+from jaxmod.diagnose.installation import Installation, Part
 from jaxmod.diagnose.origins import folders_in, inside, module_behind, stack_holding
-from jaxmod.match.limits import DEGRADED, INCOMPATIBLE
+from jaxmod.match.limits import DEGRADED, INCOMPATIBLE, needs_library
 from jaxmod.stack.toolkit import LIBDEVICE, PTXAS
 from jaxmod.text import last_line, listed
 
@@ -43,7 +44,7 @@ def without_folder(environ: Mapping[str, str], variable: str, file: str) -> str:
 
 
 def _described(part: Part) -> str:
-    return f"{part.path}{f' ({part.origin})' if part.origin else ''}"
+    return f"{part.path} ({part.origin})" if part.origin else part.path
 
 
 def package_faults(installation: Installation) -> Iterator[Finding]:
@@ -54,18 +55,18 @@ def package_faults(installation: Installation) -> Iterator[Finding]:
         kept = max(
             reversed(installation.plugins),
             key=lambda each: (
-                installation.version(f"jax-{each}-plugin") == jaxlib,
-                f"nvidia-cudnn-cu{each[4:]}" in used,
+                installation.version(each.plugin) == jaxlib,
+                f"nvidia-cudnn-cu{each.cuda_major}" in used,
             ),
         )
-        others = [name for name in used if name.startswith("jax-cuda") and not name.startswith(f"jax-{kept}-")]
+        others = [name for name in used if Flavor.of_plugin(name) not in (None, kept)]
         message = (
             f"The plugins for {listed(reversed(installation.plugins))} are both installed, and both claim the GPU."
         )
         command = pip_command(installation, "uninstall", *sorted(others))
         yield finding_for("plugin-conflict", message, f"Uninstall {listed(sorted(others))}.", command=command)
     for flavor in installation.plugins:
-        for name in (f"jax-{flavor}-plugin", f"jax-{flavor}-pjrt"):
+        for name in flavor.plugin_wheels:
             if name not in used:
                 command = pip_command(installation, "install", f"{name}=={installation.version('jaxlib')}")
                 yield finding_for(
@@ -73,7 +74,7 @@ def package_faults(installation: Installation) -> Iterator[Finding]:
                 )
     for copy in installation.copies:
         first = used.get(copy.name, copy)
-        core = copy.name in ("jax", "jaxlib", "numpy") or copy.name.startswith("jax-cuda")
+        core = copy.name in ("jax", "jaxlib", "numpy") or Flavor.of_plugin(copy.name)
         if core and first.version != copy.version and (receipt := stack_holding(copy.folder)):
             part = installation.part(copy.name)
             message = f"{copy.name} {first.version} in {_described(part)} hides the {copy.version} of {receipt.name}."
@@ -109,20 +110,16 @@ def library_faults(cuda: Cuda, libraries: Mapping[str, Part], gpu_count: int) ->
                         f"{loaded} is loaded from {_described(part)}, in the place of JAX's own {ours or 'copy'}.",
                     )
                 )
-    if "cudnn" in libraries and libraries["cudnn"].path:
-        for part in list(cuda.foreign_cudnn_parts(libraries["cudnn"]))[:1]:
-            version = f" {part.version}" if part.version else ""
-            message = (
-                f"cuDNN {libraries['cudnn'].version} would mix in a part of another cuDNN{version}: {_described(part)}."
-            )
-            shadows.append(_shadowed(cuda, part, message))
+    cudnn = libraries.get("cudnn")
+    if cudnn and cudnn.path and (foreign := next(cuda.foreign_cudnn_parts(cudnn), None)):
+        other = f"another cuDNN {foreign.version}".strip()
+        message = f"cuDNN {cudnn.version} would mix in a part of {other}: {_described(foreign)}."
+        shadows.append(_shadowed(cuda, foreign, message))
     yield from shadows
-    places = table("places")
-    optional = {*places["optional"], *([] if cuda.installation.plugins else places["optional_without_plugin"])}
     for name, part in libraries.items():
         if (part.path and not part.error) or _needs_the_driver(part) or (shadows and part.error):
             continue
-        if name not in optional or (name == "nccl" and gpu_count > 1 and cuda.installation.plugins):
+        if needs_library(cuda.catalog.components[name], bool(cuda.installation.plugins), gpu_count):
             cause = {"cudnn": "cudnn-missing", "nccl": "nccl-missing"}.get(name, "cuda-library-missing")
             problem = (
                 f"does not load: {last_line(part.error)}"
@@ -147,17 +144,19 @@ def compiler_faults(cuda: Cuda, compiler: Mapping[str, Part], folder: str, named
         usable = all(os.path.exists(f"{folder}/{link}") for link in (PTXAS, LIBDEVICE))
         module = module_behind(folder, cuda.environ)
         effect = f"its ptxas {compiler['ptxas'].version}" if usable else "that folder, which lacks ptxas or libdevice,"
-        value = f"{folder or 'empty'}{module and f' (the module {module})'}"
+        value = folder or "empty"
+        if module:
+            value += f" (the module {module})"
         message = f"CUDA_ROOT is {value}, so JAX takes {effect} in the place of its own."
         command = f"export CUDA_ROOT={stack.prefix}/cuda" if stack else "unset CUDA_ROOT"
-        fits = usable and compiler["ptxas"].version.startswith(f"{cuda.flavor[4:]}.")
+        fits = usable and compiler["ptxas"].version.startswith(f"{cuda.major}.")
         yield finding_for("foreign-cuda-root", message, severity=DEGRADED if fits else INCOMPATIBLE, command=command)
         return
     has_wheel = bool(cuda.flavor) and cuda.catalog.distribution("ptxas", cuda.flavor) in cuda.installation.distributions
     for name, link in (("ptxas", PTXAS), ("libdevice", LIBDEVICE)):
         part = compiler[name]
         lost = (has_wheel or bool(stack)) and not os.path.exists(own.get(link, ""))
-        other_series = bool(cuda.flavor and part.version) and not part.version.startswith(f"{cuda.flavor[4:]}.")
+        other_series = bool(cuda.flavor and part.version) and not part.version.startswith(f"{cuda.major}.")
         fell_back = not (folder and os.path.exists(f"{folder}/{link}")) and not same_file(part.path, own.get(link, ""))
         if not part.path or (fell_back and (lost or other_series) and "-packages/" not in part.path):
             place = f"There is no {link} in {folder}" if folder else f"JAX has no {name} of its own"

@@ -50,7 +50,8 @@ def in_lines(findings: Sequence[Finding]) -> Iterator[str]:
     for number, finding in enumerate(findings, 1):
         yield wrapped(f"{number}. {finding.message} [{finding.id}]", 0, 3)
         if finding.evidence and (finding.file, finding.evidence) != shown:
-            yield f"   {f'{finding.file}:{finding.line}' if finding.line else 'Seen'}: {finding.evidence}"
+            place = f"{finding.file}:{finding.line}" if finding.line else "Seen"
+            yield f"   {place}: {finding.evidence}"
             shown = (finding.file, finding.evidence)
         if finding.tell:
             yield wrapped(f"To tell: {finding.tell}", 3, 2)

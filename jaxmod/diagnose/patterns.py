@@ -62,7 +62,9 @@ class Pattern:
             elif _PIECE.fullmatch(piece):
                 # Elsewhere quotes are optional, but this one shows where the value ends.
                 closing = rb"""[\r\n]?['"`\x80-\xff]""" if following.startswith("'") else b""
-                parts.append(_value(piece, not following) + closing + _BETWEEN * bool(following))
+                parts.append(_value(piece, not following) + closing)
+                if following:
+                    parts.append(_BETWEEN)
             else:
                 parts += [re.escape(char.encode()) + _BETWEEN for char in piece.lower() if char not in " '\"`"]
         return re.compile(b"".join(parts).replace(_BETWEEN + b".{", b".{").removesuffix(_BETWEEN), re.DOTALL)

@@ -7,9 +7,9 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from jaxmod.catalog import Catalog
-from jaxmod.diagnose.examination import Installation
+from jaxmod.catalog import CPU, Catalog
 from jaxmod.diagnose.findings import Finding
+from jaxmod.diagnose.installation import Installation
 from jaxmod.match.advice import name_of
 from jaxmod.match.choose import candidates
 from jaxmod.match.names import StackName
@@ -22,6 +22,20 @@ from jaxmod.stack.tree import Tree
 
 _OF_THE_SHELL = ("export ", "unset ", "module unload ")
 _OF_THE_NODE = ("no-gpu-visible", "gpu-busy", "driver-library-mismatch", "out-of-memory")
+_WRONG_VERSIONS = (
+    "companion-mismatch",
+    "cuda-library-too-old",
+    "cuda-too-new",
+    "cudnn-too-new",
+    "cudnn-too-old",
+    "driver-too-old",
+    "glibc-too-old",
+    "jax-jaxlib-mismatch",
+    "numpy-abi",
+    "plugin-mismatch",
+    "ptxas-miscompiles",
+    "ptxas-too-old",
+)
 _LOST_FILES = ("cuda-library-missing", "cudnn-missing", "nccl-missing", "ptxas-missing", "libdevice-missing")
 
 
@@ -34,7 +48,7 @@ def _site_module(
     faults: set[str],
 ) -> tuple[Tree, Entry] | None:
     """The best other module that runs on `nodes` without any of `faults`, of the same JAX if there is one."""
-    needs_gpu = any(node.gpu for node in nodes) or software.flavor not in (None, "cpu")
+    needs_gpu = any(node.gpu for node in nodes) or software.flavor not in (None, CPU)
     choices = []
     for tree in trees:
         for entry in read_index(tree).ranked():
@@ -43,7 +57,7 @@ def _site_module(
                 entry.prefix
             )
             cures = verdict.runs and faults.isdisjoint(reason.id for reason in verdict.reasons)
-            if cures and not in_use and not (needs_gpu and entry.stack.flavor == "cpu"):
+            if cures and not in_use and not (needs_gpu and entry.stack.flavor == CPU):
                 choices.append(((RANK[verdict.status], entry.stack.version != software.jax), tree, entry))
     return min(choices, key=lambda choice: choice[0])[1:] if choices else None
 
@@ -56,10 +70,11 @@ def _leaving(installation: Installation) -> list[str]:
 
 
 def _new_stack(catalog: Catalog, software: Combination, nodes: Sequence[Node]) -> list[str]:
-    flavor = "cpu" if software.flavor == "cpu" and not any(node.gpu for node in nodes) else None
-    versions = [*([software.jax] if software.jax in catalog.releases else []), None]
-    wanted = Combination(from_wheels=True)
-    best = next((each for x in versions for each in candidates(catalog, StackName(x, flavor), wanted, nodes)), None)
+    flavor = CPU if software.flavor == CPU and not any(node.gpu for node in nodes) else None
+    wanted, best = Combination(from_wheels=True), None
+    if software.jax in catalog.releases:
+        best = next(candidates(catalog, StackName(software.jax, flavor), wanted, nodes), None)
+    best = best or next(candidates(catalog, StackName(None, flavor), wanted, nodes), None)
     if best is None:
         return []
     options = [f"--gpu={node.gpu.name}" for node in nodes if node.gpu]
@@ -80,10 +95,8 @@ def remedy(
     left = [each for each in findings if not each.command.startswith(_OF_THE_SHELL) and each.id not in _OF_THE_NODE]
     left = [each for each in left if each.command or each.id != "package-shadowed"]
     if any(each.id in ("library-shadowed", "foreign-cuda-root", "package-shadowed") for each in findings):
-        # The wrong versions are those of the intruders.
-        left = [
-            each for each in left if not each.id.endswith(("-too-old", "-too-new", "-miscompiles", "-mismatch", "-abi"))
-        ]
+        # A wrong version then belongs to the file that shadows the right one, and goes away with it.
+        left = [each for each in left if each.id not in _WRONG_VERSIONS]
     if not left:
         return in_shell
     stack, prefix = installation.stack, installation.about["prefix"]

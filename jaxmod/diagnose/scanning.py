@@ -16,7 +16,7 @@ _MARGIN = 1 << 12
 """No message is longer, and what leads up to one is looked for no further back."""
 _WORD = 8
 _OPENING = 16
-"""For so many blocks, the patterns that are too short to sift are tried too. Versions stand at a log's start."""
+"""Patterns of under 15 letters are tried only on this many blocks. They find versions, which a log gives first."""
 _COLOUR = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
 _LABEL = re.compile(rb"\n *\d{1,7}: ")
 _FRAME = re.compile(rb'file"([^"]{1,400})",line\d')
@@ -31,10 +31,11 @@ class Hit(NamedTuple):
     evidence: str
 
 
-class _Sieve:
+class _PatternFilter:
     """Which patterns can be in a block, at a cost that does not grow with their number.
 
-    Text of 15 letters or more covers a whole aligned 8-byte word wherever it lies, so the block's words are looked up.
+    A block's letters are cut into 8-byte pieces. A message with 15 letters in a row contains one such piece wherever
+    it starts, so a set of the pieces that each message could give is enough to rule the message out.
     """
 
     def __init__(self, patterns: Iterable[Pattern]) -> None:
@@ -64,8 +65,9 @@ def _cleaned(block: bytes) -> bytes:
         widest = max(widths)
         if widest >= _NARROWEST and widths.count(widest) > 1:
             full = [width == widest for width in widths]
-            # Two lines are often as long by chance, so that counts only at a width that people choose.
-            if len({line for line, is_full in zip(lines, full, strict=True) if is_full}) > 1 + bool(widest % 10):
+            # Two lines often have the same length by chance, so two are enough only at a round width such as 80.
+            enough = 2 if widest % 10 == 0 else 3
+            if len({line for line, is_full in zip(lines, full, strict=True) if is_full}) >= enough:
                 ended = (line + (FOLD if is_full else b"\n") for line, is_full in zip(lines, full, strict=True))
                 return b"".join(ended)[:-1]
     return b"\n".join(lines)
@@ -97,7 +99,12 @@ def _shown(text: bytes, start: int, end: int) -> str:
     low, high = max(first, start - 120), min(last, end + 160, start + 400)
     line = text[low:high].replace(FOLD, b"").decode(errors="ignore")
     words = "".join(char if char.isprintable() else " " for char in line).split()
-    return "..." * (low > first) + " ".join(words) + "..." * (high < last)
+    shown = " ".join(words)
+    if low > first:
+        shown = f"...{shown}"
+    if high < last:
+        shown = f"{shown}..."
+    return shown
 
 
 def _blocks(stream: IO[bytes]) -> Iterator[tuple[bytes, int, int, int]]:
@@ -116,9 +123,9 @@ def _blocks(stream: IO[bytes]) -> Iterator[tuple[bytes, int, int, int]]:
 
 def scan(stream: IO[bytes], file: str) -> list[Hit]:
     """The first match of each pattern."""
-    sieve, hits = _Sieve(all_patterns()), []
+    patterns, hits = _PatternFilter(all_patterns()), []
     for number, (block, first_line, start, end) in enumerate(_blocks(stream)):
-        if not (candidates := sieve.candidates(block, number < _OPENING)):
+        if not (candidates := patterns.candidates(block, number < _OPENING)):
             continue
         text = _cleaned(block)
         lower = text.lower()
@@ -131,6 +138,6 @@ def scan(stream: IO[bytes], file: str) -> list[Hit]:
                 if (values := _values(pattern, match, text)) is not None:
                     line = first_line + text.count(b"\n", 0, match.start()) + text.count(FOLD, 0, match.start())
                     hits.append(Hit(pattern, values, file, line, _shown(text, *match.span())))
-                    del sieve.waiting[pattern]
+                    del patterns.waiting[pattern]
                     break
     return sorted(hits, key=lambda hit: hit.line)

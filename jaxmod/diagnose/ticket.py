@@ -57,7 +57,9 @@ def _lines(report: Report) -> Iterator[str]:
         if part.path and part.origin != origin:
             origin = part.origin
             yield f"From {origin or 'this environment'}:"
-        state = f"{part.path} (does not load)" if part.error else part.path or "not found"
+        state = part.path or "not found"
+        if part.error:
+            state = f"{part.path} (does not load)"
         yield f"  {part.name:{names}}  {part.version:{versions}}  {state}"
     yield ""
     yield from (f"{name}={value}" for name, value in report.variables.items())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from jaxmod.catalog import Catalog
+from jaxmod.catalog import CPU, Catalog
 from jaxmod.match.limits import OK, UNKNOWN
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Combination, Node
@@ -22,11 +22,11 @@ def _others(catalog: Catalog, combination: Combination, nodes: Sequence[Node]) -
     asked = combination.jax or combination.jaxlib or releases[0].jax
     position = sum(release.jax > asked for release in releases)
     versions = {name: version for name, version in combination.versions.items() if name != "plugin"}
-    cpu = combination.flavor == "cpu"
+    cpu = combination.flavor == CPU
     for index in sorted(range(len(releases)), key=lambda index: abs(index - position)):
         release = releases[index]
         for flavor in dict.fromkeys(build.flavor for build in catalog.builds(release.jaxlib)):
-            if (flavor == "cpu") == cpu and not release.yanked:
+            if (flavor == CPU) == cpu and not release.yanked:
                 other = combination._replace(jax=release.jax, jaxlib=None, local="", flavor=flavor, versions=versions)
                 yield judge(catalog, other, nodes)
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from jaxmod.catalog import Catalog
+from jaxmod.catalog import CPU, Catalog, Flavor
+from jaxmod.catalog.flavor import DEFAULT_GPU_FLAVOR
 from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.match.advice import advise, in_words, name_of
 from jaxmod.match.limits import INCOMPATIBLE
@@ -25,47 +26,62 @@ def installable_names(catalog: Catalog) -> list[StackName]:
     ]
 
 
+def _nearest_names(names: Sequence[StackName], version: Version, flavor: Flavor | None) -> list[str]:
+    def distance(other: StackName) -> tuple[object, ...]:
+        # A version that stops short, such as 0.6, is nearest to the last release that begins with it.
+        wanted, offered = (*version, 99, 0)[:3], (*(other.version or ()), 0, 0, 0)[:3]
+        gaps = [abs(a - b) for a, b in zip(wanted, offered, strict=True)]
+        return (gaps, other.flavor != (flavor or DEFAULT_GPU_FLAVOR), other.flavor == CPU)
+
+    return [str(other) for other in sorted(names, key=distance)[:3]]
+
+
 def known_name(catalog: Catalog, text: str) -> StackName:
     """The name, if the catalog has such a stack. Otherwise the error offers the nearest ones."""
-    name = read_name(text)
-    release = name and name.version and catalog.release(name.version)
-    if name is not None and name.version is None:
+    name, more = read_name(text), "`jaxmod query` lists them all."
+    if name is None:
+        every = [str(each) for each in installable_names(catalog)]
+        close = nearest(text if "/" in text else f"jax/{text}", every) or every[:3]
+    elif name.version is None:
         return name
-    if name and release and name.flavor in (None, *(build.flavor for build in catalog.builds(release.jaxlib))):
-        return name
-    names = installable_names(catalog)
-    if name and name.version:
-        wanted = name.version
-
-        def distance(other: StackName) -> tuple[object, ...]:
-            gaps = [abs(a - b) for a, b in zip((*(other.version or ()), 0, 0), (*wanted, 99, 0), strict=False)]
-            return (gaps[:3], other.flavor != (name.flavor or "cuda12"), other.flavor == "cpu")
-
-        same_flavor = [other for other in names if other.flavor == name.flavor and not release]
-        close = [str(other) for other in sorted(same_flavor or names, key=distance)[:3]]
     else:
-        close = nearest(text if "/" in text else f"jax/{text}", map(str, names)) or [str(each) for each in names[:3]]
-    newer = name and name.version and name.version > next(iter(catalog.releases))
-    more = "`jaxmod catalog update` reads new releases." if newer else "`jaxmod query` lists them all."
+        release = catalog.release(name.version)
+        if release and name.flavor in (None, *(build.flavor for build in catalog.builds(release.jaxlib))):
+            return name
+        names = installable_names(catalog)
+        if not release:
+            names = [other for other in names if other.flavor == name.flavor] or names
+        close = _nearest_names(names, name.version, name.flavor)
+        if name.version > next(iter(catalog.releases)):
+            more = "`jaxmod catalog update` reads new releases."
     raise JaxmodError(f"There is no stack {text!r}.", f"The nearest are {listed(close)}. {more}")
 
 
 def flavor_order(flavor: str, drivers_known: bool = False) -> tuple[bool, int]:
-    """Best first. Until the drivers are known that is CUDA 12, which runs on the most GPUs and drivers."""
-    major = int(flavor[4:]) if flavor != "cpu" else 0
-    return (flavor != "cuda12" and not drivers_known, -major)
+    """Best first: the newest series, but the default flavor before all while the drivers are not known."""
+    return (flavor != DEFAULT_GPU_FLAVOR and not drivers_known, -(Flavor(flavor).series or 0))
+
+
+def best_first(verdicts: Iterable[Verdict], nodes: Sequence[Node]) -> list[Verdict]:
+    """The builds of one release that are not ruled out, in the order in which `install` tries them."""
+    drivers_known = bool(nodes) and all(node.driver for node in nodes)
+
+    def rank(verdict: Verdict) -> tuple[object, ...]:
+        return (RANK[verdict.status], flavor_order(verdict.build.flavor if verdict.build else CPU, drivers_known))
+
+    return sorted((verdict for verdict in verdicts if verdict.status != INCOMPATIBLE), key=rank)
 
 
 def candidates(catalog: Catalog, name: StackName, wanted: Combination, nodes: Sequence[Node]) -> Iterator[Verdict]:
     """The stacks that `name` can mean and that are not ruled out, best first. A CPU stack has to be asked for."""
-    drivers_known = bool(nodes) and all(node.driver for node in nodes)
     versions: Sequence[Version] = [name.version] if name.version else list(catalog.all_releases)
     for version in versions:
         release = catalog.all_releases[version]
-        flavors = {build.flavor for build in catalog.builds(release.jaxlib)} - {"cpu"}
-        ordered = [name.flavor] if name.flavor else sorted(flavors, key=lambda each: flavor_order(each, drivers_known))
-        verdicts = [judge(catalog, wanted._replace(jax=version, flavor=flavor), nodes) for flavor in ordered]
-        yield from sorted((each for each in verdicts if each.status != INCOMPATIBLE), key=lambda x: RANK[x.status])
+        flavors = {build.flavor for build in catalog.builds(release.jaxlib)} - {CPU}
+        if name.flavor:
+            flavors = {name.flavor}
+        verdicts = [judge(catalog, wanted._replace(jax=version, flavor=flavor), nodes) for flavor in flavors]
+        yield from best_first(verdicts, nodes)
 
 
 def refusal(catalog: Catalog, name: StackName, wanted: Combination, nodes: Sequence[Node]) -> Refusal:
@@ -73,9 +89,14 @@ def refusal(catalog: Catalog, name: StackName, wanted: Combination, nodes: Seque
     version = name.version or next(iter(catalog.releases))
     verdict, other = advise(catalog, wanted._replace(jax=version, flavor=name.flavor), nodes)
     reasons = [reason for reason in verdict.reasons if reason.severity == INCOMPATIBLE]
-    fixes = [reason.fix for reason in reasons] + ([f"Use {name_of(other)}."] if other else [])
-    first, *others = dict.fromkeys(fixes or [""])
-    hint = " ".join(
-        [first, *(f"Or {fix[0].lower()}{fix[1:]}" if fix.startswith("Use jax/") else fix for fix in others)]
-    )
-    return Refusal(f"{name} cannot run{':' if len(reasons) > 1 else '.'} {in_words(reasons)}", hint)
+    fixes = [reason.fix for reason in reasons]
+    if other:
+        fixes.append(f"Use {name_of(other)}.")
+    sentences: list[str] = []
+    for fix in dict.fromkeys(fixes):
+        if sentences and fix.startswith("Use jax/"):
+            sentences.append(f"Or use {fix.removeprefix('Use ')}")
+        else:
+            sentences.append(fix)
+    mark = ":" if len(reasons) > 1 else "."
+    return Refusal(f"{name} cannot run{mark} {in_words(reasons)}", " ".join(sentences))

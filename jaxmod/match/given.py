@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from jaxmod.catalog import Flavor
 from jaxmod.errors import JaxmodError
 from jaxmod.match.names import StackName, read_name
 from jaxmod.match.subject import Combination
@@ -20,11 +21,11 @@ def read_python(text: str) -> str:
     return f"{match[1]}.{int(match[2])}{match[3]}"
 
 
-def read_flavor(text: str) -> str:
+def read_flavor(text: str) -> Flavor:
     flavor = text.strip().lower()
     if not re.fullmatch(r"cpu|cuda\d\d?", flavor, re.ASCII):
         raise JaxmodError(f"{text!r} is not a flavor.", "The flavors are cpu, cuda11, cuda12 and cuda13.")
-    return flavor
+    return Flavor(flavor)
 
 
 def _release(text: str, project: str) -> Version:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from jaxmod.catalog import Build, Catalog
+from jaxmod.catalog import Build, Catalog, Component
 from jaxmod.match.subject import Node
 from jaxmod.versions import Range, Version
 
@@ -32,7 +32,7 @@ class Limit(NamedTuple):
 def build_limits(catalog: Catalog, build: Build, from_wheels: bool) -> Iterator[Limit]:
     if build.built_cudnn is None or build.cuda.low is None:
         return
-    who = f"jaxlib {build.jaxlib}{'+' if build.local else ''}{build.local}"
+    who = f"jaxlib {build.jaxlib}+{build.local}" if build.local else f"jaxlib {build.jaxlib}"
     why = f"{who} needs CUDA {build.cuda.in_words()}"
     yield Limit("cuda-library-too-old", INCOMPATIBLE, ("cuda", "ptxas"), Range(low=build.cuda.low), why, build.source)
     yield Limit("cuda-too-new", INCOMPATIBLE, ("cuda", "ptxas"), Range(high=build.cuda.high), why, build.source)
@@ -55,10 +55,31 @@ def has_machine_code(build: Build, capability: Version) -> bool:
     return any(code[0] == capability[0] and code <= capability for code in build.sass)
 
 
+def cuda_series(cuda: Version) -> Version:
+    """The part of a CUDA version that others must share to work with it: the major, or before CUDA 11 the minor too."""
+    return cuda.cut(1 if cuda[0] > 10 else 2)
+
+
 def suits(built: Version | None, cuda: Version) -> bool:
-    """Whether a cuDNN or NCCL for one CUDA works with another. From CUDA 11, one build serves a whole major series."""
-    length = min(len(built or ()), len(cuda), 1 if cuda[0] > 10 else 2)
-    return built is None or built[:length] == cuda[:length]
+    """Whether a cuDNN or NCCL that was built for one CUDA works with another."""
+    if built is None:
+        return True
+    length = min(len(built), len(cuda_series(cuda)))
+    return built[:length] == cuda[:length]
+
+
+def nccl_specifier(catalog: Catalog, build: Build) -> str | None:
+    """The versions of NCCL that JAX's metadata accepts; None for a build that asks for none."""
+    return build.requires.get(catalog.distribution("nccl", build.flavor) or "")
+
+
+def needs_library(component: Component, has_plugin: bool, gpu_count: int) -> bool:
+    """Whether JAX fails without one of CUDA's libraries."""
+    if component.needed_by == "plugin":
+        return has_plugin
+    if component.needed_by == "several-gpus":
+        return has_plugin and gpu_count > 1
+    return component.needed_by == "jax"
 
 
 def node_limits(catalog: Catalog, build: Build, node: Node, cuda: Version | None) -> Iterator[Limit]:
@@ -67,7 +88,7 @@ def node_limits(catalog: Catalog, build: Build, node: Node, cuda: Version | None
         return
     cuda = cuda if cuda and build.cuda.covers(cuda) else build.cuda.low
     if floor := catalog.oldest_driver(cuda):
-        why = f"CUDA {cuda.cut(1 if cuda[0] > 10 else 2)} needs driver {floor} or newer"
+        why = f"CUDA {cuda_series(cuda)} needs driver {floor} or newer"
         source = catalog.source("minor_compatibility")
         yield Limit("driver-too-old", INCOMPATIBLE, ("driver",), Range(low=floor), why, source, node.name)
     if node.gpu and (known := catalog.architectures.get(node.gpu.capability)):
@@ -107,17 +128,18 @@ def node_limits(catalog: Catalog, build: Build, node: Node, cuda: Version | None
 
 def issue_limits(catalog: Catalog, facts: Mapping[str, Version], node: Node) -> Iterator[Limit]:
     """The known bad combinations that `facts` and `node` fall into."""
+    known = dict(facts)
+    if node.gpu:
+        known["gpu"] = node.gpu.capability
+    if node.gpu_count is not None:
+        known["gpu_count"] = Version.of(node.gpu_count)
     for issue in catalog.issues:
         severity = issue.severity
         for key, span in issue.when.items():
             if key == "gpu_count" and node.gpu_count is None:
                 severity = DEGRADED
                 continue
-            if key == "gpu_count":
-                value: Version | None = Version(str(node.gpu_count))
-            else:
-                value = node.gpu and node.gpu.capability if key == "gpu" else facts.get(key)
-            if not value or not span.covers(value):
+            if key not in known or not span.covers(known[key]):
                 break
         else:
             name = node.name if "gpu" in issue.when or "gpu_count" in issue.when else ""
@@ -148,3 +170,20 @@ def feasible(limits: Sequence[Limit]) -> dict[str, Range]:
             for component in limit.components:
                 ranges[component] = ranges[component] & limit.allowed if component in ranges else limit.allowed
     return ranges
+
+
+def hard_first(limits: Iterable[Limit]) -> list[Limit]:
+    """The order in which limits are met: a soft one gives way where the hard ones leave it no room."""
+    return sorted(limits, key=lambda limit: limit.severity != INCOMPATIBLE)
+
+
+def narrow(versions: Sequence[Version], limits: Iterable[Limit]) -> tuple[list[Version], Limit | None]:
+    """The `versions` that keep to the limits, and the hard limit that leaves none, if there is one."""
+    left = list(versions)
+    for limit in hard_first(limits):
+        fitting = [version for version in left if limit.allowed.admits(version)]
+        if fitting:
+            left = fitting
+        elif limit.severity == INCOMPATIBLE:
+            return [], limit
+    return left, None

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from packaging import tags
+from packaging.utils import parse_wheel_filename
 
 from jaxmod.pythons import Interpreter
 
@@ -31,3 +32,7 @@ def usable_tags(python: Interpreter, arch: str, glibc: Sequence[int]) -> dict[ta
     for tag in (*tags.cpython_tags(version, [abi], platforms), *tags.compatible_tags(version, interpreter, platforms)):
         ranks.setdefault(tag, len(ranks))
     return ranks
+
+
+def unusable_wheels(filenames: Iterable[str], usable: Collection[tags.Tag]) -> list[str]:
+    return [name for name in filenames if parse_wheel_filename(name)[3].isdisjoint(usable)]

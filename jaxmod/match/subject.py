@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from jaxmod.catalog import Gpu
+from jaxmod.catalog import Flavor, Gpu
 from jaxmod.errors import JaxmodError
-from jaxmod.text import did_you_mean
+from jaxmod.text import did_you_mean, listed
 from jaxmod.versions import Version
 
 _ARCH_NAMES = {"x86_64": "x86_64", "x86-64": "x86_64", "amd64": "x86_64", "aarch64": "aarch64", "arm64": "aarch64"}
@@ -45,7 +45,12 @@ class Node(NamedTuple):
 
     def describe(self) -> str:
         """`A100, driver 550.54.15`."""
-        return ", ".join([*([self.gpu.name] if self.gpu else []), *([f"driver {self.driver}"] if self.driver else [])])
+        words = []
+        if self.gpu:
+            words.append(self.gpu.name)
+        if self.driver:
+            words.append(f"driver {self.driver}")
+        return ", ".join(words)
 
     def to_json(self) -> dict[str, Any]:
         record = {
@@ -80,7 +85,7 @@ class Combination(NamedTuple):
 
     jax: Version | None = None
     jaxlib: Version | None = None
-    flavor: str | None = None
+    flavor: Flavor | None = None
     local: str = ""
     """The tag of a monolithic jaxlib, such as `cuda11.cudnn82`."""
     python: str | None = None
@@ -89,3 +94,14 @@ class Combination(NamedTuple):
     """By the catalog's component ids (cuda, cudnn, ptxas, ...), and `plugin`, `numpy` and `scipy`."""
     from_wheels: bool = False
     """Whether it is to be installed from the package index alone, CUDA included."""
+
+
+def node_class_named(classes: Sequence[Node], name: str, hint: str = "") -> Node:
+    """Case does not matter. `hint` says what to do where there are no classes at all."""
+    for node in classes:
+        if node.name.lower() == name.strip().lower():
+            return node
+    if classes:
+        names = list(dict.fromkeys(node.name for node in classes))
+        hint = did_you_mean(name, names, 1) or f"The classes are {listed(names)}."
+    raise JaxmodError(f"There is no node class {name[:60]!r}.", hint)

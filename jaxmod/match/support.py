@@ -1,14 +1,14 @@
-"""The hardware that a stack supports, worked out from the same rules that judge it."""
+"""What a stack supports and will hold, worked out from the same rules that judge it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from jaxmod.catalog import Build, Catalog, Gpu, Release
-from jaxmod.match.limits import node_limits
+from jaxmod.match.limits import INCOMPATIBLE, hard_first, node_limits
 from jaxmod.match.subject import Combination, Node
-from jaxmod.match.verdict import judge_build
-from jaxmod.versions import Version
+from jaxmod.match.verdict import Reason, Verdict, judge_build, nearest_inside
+from jaxmod.versions import Range, Version, release_of
 
 
 def oldest_driver(
@@ -32,3 +32,27 @@ def supported_capabilities(catalog: Catalog, release: Release, build: Build, com
         for capability in catalog.architectures
         if judge_build(catalog, release, build, combination, [Node(gpu=Gpu("", capability))]).runs
     ]
+
+
+def expected_version(catalog: Catalog, verdict: Verdict, component: str) -> str | None:
+    """The version that a lock is likely to take: the newest by the cut-off date, or the nearest within the limits."""
+    if verdict.build is None:
+        return None
+    newest = verdict.build.period.get(catalog.distribution(component, verdict.build.flavor) or "")
+    if not newest:
+        return None
+    allowed = Range()
+    for limit in hard_first(verdict.limits):
+        if component in limit.components and not (allowed & limit.allowed).empty:
+            allowed &= limit.allowed
+    if allowed.admits(release_of(newest)):
+        return newest
+    return str(nearest_inside(allowed, release_of(newest)))
+
+
+def built_for_others(series: str, arch: str, python: str | None, nodes: Sequence[Node]) -> Iterator[Reason]:
+    """What rules out a stack that was built on Python `series` for `arch`, though another build of it would do."""
+    if python not in (None, series):
+        yield Reason("python-unsupported", INCOMPATIBLE, f"It was built on Python {series}.", "its receipt")
+    if any(node.cpu and node.cpu.arch != arch for node in nodes):
+        yield Reason("wrong-architecture", INCOMPATIBLE, f"It was built for {arch}.", "its receipt")

@@ -58,10 +58,17 @@ class Verdict(NamedTuple):
 
 def known_versions(release: Release | None, build: Build, combination: Combination) -> dict[str, Version]:
     """The given versions, and those that follow: a toolkit brings its own ptxas, nvJitLink and cuBLAS."""
-    cuda = combination.versions.get("cuda")
-    implied = {name: cuda if name == "ptxas" else cuda.cut(2) for name in TOOLKIT} if cuda else {}
-    jax = combination.jax or (release and release.jax)
-    return {**implied, **combination.versions, "jaxlib": build.jaxlib, **({"jax": jax} if jax else {})}
+    known: dict[str, Version] = {}
+    if cuda := combination.versions.get("cuda"):
+        known = dict.fromkeys(TOOLKIT, cuda.cut(2))
+        known["ptxas"] = cuda
+    known.update(combination.versions)
+    known["jaxlib"] = build.jaxlib
+    if combination.jax:
+        known["jax"] = combination.jax
+    elif release:
+        known["jax"] = release.jax
+    return known
 
 
 def nearest_inside(allowed: Range, version: Version) -> Version:
@@ -84,7 +91,8 @@ def _broken_limits(
         for component in limit.components:
             version = facts.get(component)
             left = ranges.get(component, Range())
-            left = left if limit.severity == INCOMPATIBLE else left & limit.allowed
+            if limit.severity != INCOMPATIBLE:
+                left &= limit.allowed
             if version is None:
                 # The version is free, so the limit only counts if it leaves nothing to choose.
                 if not left.empty or (limit.severity == INCOMPATIBLE and _leaves_a_choice(limit, component, limits)):
@@ -118,12 +126,17 @@ def _leaves_a_choice(limit: Limit, component: str, limits: Sequence[Limit]) -> b
     )
 
 
-def _pairing(release: Release | None, build: Build, combination: Combination) -> Iterator[Reason]:
+def plugin_mismatch(combination: Combination, jaxlib: Version, source: str = "") -> Iterator[Reason]:
+    """This rule also holds for a jaxlib that the catalog does not have."""
     plugin = combination.versions.get("plugin")
-    if plugin and plugin != build.jaxlib:
-        message = f"The CUDA plugin is {plugin} and jaxlib is {build.jaxlib}; they must be the same."
-        fix = f"Use the plugin and its pjrt at {build.jaxlib}."
-        yield Reason("plugin-mismatch", INCOMPATIBLE, message, build.source, fix, {"plugin": str(build.jaxlib)})
+    if plugin and plugin != jaxlib:
+        message = f"The CUDA plugin is {plugin} and jaxlib is {jaxlib}; they must be the same."
+        fix = f"Use the plugin and its pjrt at {jaxlib}."
+        yield Reason("plugin-mismatch", INCOMPATIBLE, message, source, fix, {"plugin": str(jaxlib)})
+
+
+def _pairing(release: Release | None, build: Build, combination: Combination) -> Iterator[Reason]:
+    yield from plugin_mismatch(combination, build.jaxlib, build.source)
     if release is None:
         return
     if not release.jaxlib_min <= build.jaxlib <= release.jax:
@@ -144,7 +157,7 @@ def _platform(catalog: Catalog, build: Build, combination: Combination, node: No
     arch = node.cpu and node.cpu.arch
     platforms = [platform for name, platform in build.platforms.items() if arch in (None, name)]
     if combination.from_wheels and build.local:
-        message = f"{who} is a monolithic wheel, which the package index does not have."
+        message = f"{who} does not come with CUDA, and the package index does not have its wheel."
         yield reason("no-wheel", message, "Build it on the site's CUDA, with --cuda-module or --cuda-prefix.")
         return
     if not platforms:
@@ -242,12 +255,17 @@ def judge(catalog: Catalog, combination: Combination, nodes: Sequence[Node] = ()
     jaxlib = combination.jaxlib or (release and release.jaxlib)
     if not jaxlib:
         builds = [build for each in catalog.all_releases.values() for build in catalog.builds(each.jaxlib)]
-    elif not (builds := list(catalog.builds(jaxlib))):
+    else:
+        builds = list(catalog.builds(jaxlib))
+    if jaxlib and not builds:
         return _unlisted("jaxlib", jaxlib, [each.jaxlib for each in catalog.all_releases.values()])
     if candidates := _narrowed(builds, combination, nodes):
         verdicts = (judge_build(catalog, release or None, build, combination, nodes) for build in candidates)
         return min(verdicts, key=lambda verdict: (RANK[verdict.status], len(verdict.reasons)))
     wanted = combination.local or combination.flavor or "CUDA"
-    offered = listed(dict.fromkeys(filter(None, (b.local if combination.local else b.flavor for b in builds))))
-    message = f"{f'jaxlib {jaxlib}' if jaxlib else 'JAX'} has no {wanted} build{offered and f'; it has {offered}'}."
+    offered = [build.local if combination.local else build.flavor for build in builds]
+    who = f"jaxlib {jaxlib}" if jaxlib else "JAX"
+    message = f"{who} has no {wanted} build."
+    if any(offered):
+        message = f"{who} has no {wanted} build; it has {listed(dict.fromkeys(filter(None, offered)))}."
     return Verdict((Reason("no-wheel", INCOMPATIBLE, message, builds[0].source),), release or None)

@@ -62,8 +62,10 @@ def compare(name: str, device: Any, reference: Any) -> str:
 def _default_device(plan: Dict[str, Any]) -> str:
     cuda = plan["cuda"]
     absence = cuda["gpu_excuse"] or _absence()
+    if absence and cuda["gpu_required"]:
+        raise Failure(f"no GPU was found: {absence}")
     if absence:
-        raise Failure(f"no GPU was found: {absence}") if cuda["gpu_required"] else Skip(absence)
+        raise Skip(absence)
     import jax
 
     device = jax.devices()[0]

@@ -12,12 +12,12 @@ from typing import Any, Dict, List
 from .report import MARK
 
 SECONDS = 600
-_ON_CPU = {"JAX_PLATFORMS": "cpu", "JAX_PLATFORM_NAME": "cpu", "JAX_SKIP_CUDA_CONSTRAINTS_CHECK": "1"}
+ON_CPU = {"JAX_PLATFORMS": "cpu", "JAX_PLATFORM_NAME": "cpu", "JAX_SKIP_CUDA_CONSTRAINTS_CHECK": "1"}
 _SETTINGS = {
-    "cpu": _ON_CPU,
-    "libraries": _ON_CPU,
+    "cpu": ON_CPU,
+    "libraries": ON_CPU,
     "compiler": {
-        **_ON_CPU,
+        **ON_CPU,
         "TF_CPP_MIN_LOG_LEVEL": "0",
         "TF_CPP_VMODULE": "subprocess_compilation=2,assemble_compilation_provider=3,nvptx_libdevice_path=2",
     },
@@ -33,7 +33,9 @@ def checks_in(output: str, part: str, ending: str) -> List[Dict[str, str]]:
             check = json.loads(line[len(MARK) :])
             checks[check["id"]] = check
     unfinished = [name for name, check in checks.items() if check["status"] == "started"]
-    for name in unfinished or ([part] if ending or not checks else []):
+    if not unfinished and (ending or not checks):
+        unfinished = [part]
+    for name in unfinished:
         checks[name] = {"id": name, "status": "failed", "detail": ending or "Python ended before the check did"}
     return list(checks.values())
 

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from jaxmod.catalog import Catalog
+from jaxmod.catalog import CPU, Catalog
 from jaxmod.errors import JaxmodError
-from jaxmod.match.choose import flavor_order
+from jaxmod.match.choose import best_first
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.names import StackName, read_name
 from jaxmod.match.subject import Combination, Node
-from jaxmod.match.support import oldest_driver, supported_capabilities
-from jaxmod.match.verdict import RANK, Reason, Verdict, judge, judge_build, nearest_inside
+from jaxmod.match.support import built_for_others, expected_version, oldest_driver, supported_capabilities
+from jaxmod.match.verdict import Verdict, judge, judge_build
 from jaxmod.modules.index import Entry, Index
 from jaxmod.stack.tree import Tree
 from jaxmod.text import listed
-from jaxmod.versions import Range, release_of
 
 DESCRIPTION = "JAX with a matched jaxlib, CUDA and cuDNN, and XLA told where CUDA is."
 
@@ -36,26 +35,27 @@ class Found(NamedTuple):
         return self.verdict.status != INCOMPATIBLE
 
     def version_of(self, catalog: Catalog, component: str) -> str | None:
-        """What the stack has or, if it is not installed, what its period and the limits on it lead to."""
+        """What the stack has or, if it is not installed, is expected to get."""
         if self.entry:
             return self.entry.contents["versions"].get(component)  # type: ignore[no-any-return]
-        build = self.verdict.build
-        text = build and build.period.get(catalog.distribution(component, build.flavor) or "")
-        if not text:
-            return None
-        version, allowed = release_of(text), Range()
-        for limit in sorted(self.verdict.limits, key=lambda limit: limit.severity != INCOMPATIBLE):
-            if component in limit.components and not (allowed & limit.allowed).empty:
-                allowed &= limit.allowed
-        return text if allowed.admits(version) else str(nearest_inside(allowed, version))
+        return expected_version(catalog, self.verdict, component)
+
+    @property
+    def added(self) -> dict[str, str]:
+        """The packages that were added to a published stack, with their versions."""
+        return self.entry.contents["with"] if self.entry else {}
 
     def components(self, catalog: Catalog) -> dict[str, str]:
         """The version of each thing in the stack."""
-        jaxlib = self.entry.contents["jaxlib"] if self.entry else self.verdict.build and str(self.verdict.build.jaxlib)
-        versions = {name: self.version_of(catalog, name) for name in catalog.components}
-        added = self.entry.contents["with"] if self.entry else {}
-        found = {"jax": str(self.name.version), "jaxlib": jaxlib, **versions, **added}
-        return {name: version for name, version in found.items() if version}
+        found = {"jax": str(self.name.version)}
+        if self.entry:
+            found["jaxlib"] = self.entry.contents["jaxlib"]
+        elif self.verdict.build:
+            found["jaxlib"] = str(self.verdict.build.jaxlib)
+        for component in catalog.components:
+            if version := self.version_of(catalog, component):
+                found[component] = version
+        return found | self.added
 
     def pythons(self) -> list[str]:
         if self.entry:
@@ -91,15 +91,6 @@ class Found(NamedTuple):
         }
 
 
-def _misfit(entry: Entry, nodes: Sequence[Node], python: str | None) -> Iterator[Reason]:
-    """What rules out a stack that is already built, though another build of its release would do."""
-    arch, series = entry.contents["arch"], entry.contents["python"]
-    if python not in (None, series):
-        yield Reason("python-unsupported", INCOMPATIBLE, f"It was built on Python {series}.", "its receipt")
-    if any(node.cpu and node.cpu.arch != arch for node in nodes):
-        yield Reason("wrong-architecture", INCOMPATIBLE, f"It was built for {arch}.", "its receipt")
-
-
 def published_stacks(
     catalog: Catalog, indexes: Sequence[tuple[Tree, Index]], nodes: Sequence[Node], python: str | None = None
 ) -> list[Found]:
@@ -111,7 +102,8 @@ def published_stacks(
             key = (name[:2], contents["arch"], contents["python"], contents["local"], *contents["versions"].items())
             if key not in verdicts:
                 verdict = judge(catalog, entry.combination, nodes)
-                verdicts[key] = verdict._replace(reasons=(*_misfit(entry, nodes, python), *verdict.reasons))
+                ruled_out = built_for_others(contents["python"], contents["arch"], python, nodes)
+                verdicts[key] = verdict._replace(reasons=(*ruled_out, *verdict.reasons))
             found.append(Found(name, verdicts[key], tree, entry, preferred=position == 0 and not entry.hidden))
     return found
 
@@ -124,14 +116,12 @@ def installable_stacks(catalog: Catalog, nodes: Sequence[Node], python: str | No
         for release in catalog.releases.values()
         for build in release.builds
     ]
-    if fitting := [stack for stack in found if stack.name.flavor != "cpu" and stack.fits]:
-        drivers_known = bool(nodes) and all(node.driver for node in nodes)
-        best = min(
-            (stack for stack in fitting if stack.name.version == fitting[0].name.version),
-            key=lambda stack: (RANK[stack.verdict.status], flavor_order(str(stack.name.flavor), drivers_known)),
-        )
-        found = [stack._replace(preferred=True) if stack is best else stack for stack in found]
-    return found
+    fitting = [stack for stack in found if stack.name.flavor != CPU and stack.fits]
+    if not fitting:
+        return found
+    newest = [stack.verdict for stack in fitting if stack.name.version == fitting[0].name.version]
+    best = best_first(newest, nodes)[0]
+    return [stack._replace(preferred=True) if stack.verdict is best else stack for stack in found]
 
 
 def _full_text(catalog: Catalog, stack: Found) -> str:
@@ -139,14 +129,15 @@ def _full_text(catalog: Catalog, stack: Found) -> str:
     words = [DESCRIPTION, driver or "", *(reason.message for reason in stack.verdict.reasons)]
     words += [gpu.name for gpu in catalog.gpus.values() if str(gpu.capability) in capabilities]
     words += [f"{name} {version}" for name, version in stack.components(catalog).items()]
-    words += [stack.entry.prefix, stack.entry.options.get("deprecated", "")] if stack.entry else []
+    if stack.entry:
+        words += [stack.entry.prefix, stack.entry.options.get("deprecated", "")]
     return "\n".join([*words, *(f"Python {python}" for python in stack.pythons())]).lower()
 
 
 def matching(catalog: Catalog, stacks: Sequence[Found], term: str, full_text: bool = False) -> list[Found]:
     """The stacks of exactly that name, or else those with `term` in their names or among their contents."""
-    whole = read_name(term)
-    if exact := [stack for stack in stacks if stack.name == whole]:
+    asked = read_name(term)
+    if exact := [stack for stack in stacks if stack.name == asked]:
         return exact
     term = term.strip().lower()
     content = re.fullmatch(r"([a-z][a-z0-9_-]*?)(?:[ /=@-]*(\d[\d.]*))?", term)
@@ -157,11 +148,11 @@ def matching(catalog: Catalog, stacks: Sequence[Found], term: str, full_text: bo
     def holds(stack: Found) -> bool:
         if content is None:
             return False
-        added = stack.entry.contents["with"] if stack.entry else {}
         versions = [(name, stack.version_of(catalog, name)) for name in catalog.components if named(name)]
-        versions += [(name, version) for name, version in added.items() if named(name)]
+        versions += [(name, version) for name, version in stack.added.items() if named(name)]
         versions += [("python", python) for python in stack.pythons() if named("python")]
-        versions += [("jaxlib", stack.components(catalog).get("jaxlib"))] if named("jaxlib") else []
+        if named("jaxlib"):
+            versions.append(("jaxlib", stack.components(catalog).get("jaxlib")))
         return any(
             version and (term in name or f"{version}.".startswith(f"{content[2]}.")) for name, version in versions
         )

@@ -10,23 +10,30 @@ from jaxmod.catalog import Catalog
 from jaxmod.match.limits import OK
 from jaxmod.query.stacks import DESCRIPTION, Found
 from jaxmod.stack.tree import Tree
-from jaxmod.text import WIDTH, heading, wrapped
+from jaxmod.text import WIDTH, first_to_last, heading, wrapped
 
 
 def dotted(name: str, comment: str, mark: bool = False) -> str:
-    """A line of the listing."""
-    line = f"{'*' if mark else '':>7} {name:.<40} {comment}"
-    return line if len(line) <= WIDTH else f"{line[: 9 + max(len(name), 40) - 1]}\n{wrapped(comment, 12)}"
+    """A line of the listing. A comment that does not fit gets a line of its own."""
+    start = f"{'*' if mark else '':>7} {name:.<40}"
+    if len(start) + 1 + len(comment) <= WIDTH:
+        return f"{start} {comment}"
+    return f"{start}\n{wrapped(comment, 12)}"
 
 
 def _comment(catalog: Catalog, stack: Found) -> str:
-    cudnn = stack.version_of(catalog, "cudnn")
+    parts = []
+    if cudnn := stack.version_of(catalog, "cudnn"):
+        parts.append("cuDNN " + ".".join(cudnn.split(".")[:2]))
     pythons = [python for python in stack.pythons() if not python.endswith("t")] or stack.pythons()
-    parts = ["cuDNN " + ".".join(cudnn.split(".")[:2])] if cudnn else []
-    parts += ["Python " + "-".join(dict.fromkeys(pythons[:1] + pythons[-1:]))] if pythons else []
-    if stack.entry:
-        parts += [*stack.entry.contents["with"], *(["deprecated"] if stack.entry.options.get("deprecated") else [])]
-    return ", ".join(parts if stack.verdict.status == OK else [*parts, stack.verdict.status])
+    if pythons:
+        parts.append(f"Python {first_to_last(pythons)}")
+    parts += stack.added
+    if stack.entry and stack.entry.options.get("deprecated"):
+        parts.append("deprecated")
+    if stack.verdict.status != OK:
+        parts.append(stack.verdict.status)
+    return ", ".join(parts)
 
 
 def _by_flavor(catalog: Catalog, stacks: Sequence[Found]) -> Iterator[str]:
@@ -62,9 +69,9 @@ def load_commands(tree: Tree, name: object) -> list[str]:
 
 def _gpu_lines(catalog: Catalog, capabilities: Sequence[str]) -> Iterator[str]:
     by_name: dict[str, list[str]] = {}
-    for capability, row in catalog.tables["gpus"]["architectures"].items():
-        if capability in capabilities:
-            by_name.setdefault(row["name"], []).append(f"{capability} ({row['models'][0].partition(' = ')[0]})")
+    for capability, architecture in catalog.architectures.items():
+        if str(capability) in capabilities:
+            by_name.setdefault(architecture.name, []).append(f"{capability} ({architecture.models[0]})")
     return (f"{name} {', '.join(each)}" for name, each in by_name.items())
 
 
@@ -73,6 +80,7 @@ def detail(catalog: Catalog, stack: Found, hardware: str, install_options: str =
 
     entry, (driver, capabilities) = stack.entry, stack.hardware(catalog)
     titles = {name: component.title for name, component in catalog.components.items()}
+    # A NUL stands in for the space before a version, so that no line breaks there.
     held = ", ".join(f"{titles.get(name, name)}\0{version}" for name, version in stack.components(catalog).items())
     sections: dict[str, Sequence[str]] = {
         "Flavor": [str(stack.name.flavor)],

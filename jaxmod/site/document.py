@@ -52,8 +52,9 @@ class Document:
         if problems:
             lines = [f"{self.path}:{line}: {message}" for line, message in problems[:_SHOWN]]
             more = f"There are {len(problems) - _SHOWN} more." if len(problems) > _SHOWN else ""
-            heading = [f"{self.path} has {len(problems)} problems, so nothing was changed."] * (len(problems) > 1)
-            raise JaxmodError("\n".join(heading + lines), more)
+            if len(problems) > 1:
+                lines.insert(0, f"{self.path} has {len(problems)} problems, so nothing was changed.")
+            raise JaxmodError("\n".join(lines), more)
 
     def load(self) -> Value:
         with self.path.open("rb") as stream:
@@ -63,8 +64,9 @@ class Document:
             if indent.match(line):
                 self.note(number, "This line is indented with a tab. YAML takes only spaces.")
         # The rest of the file can still be checked once the width of its tabs is guessed.
+        widths = (2, 4, 8) if "\t" in text else (2,)
         stops = []
-        for width in (2, 4, 8) if "\t" in text else (2,):
+        for width in widths:
             try:
                 builder = _Builder()
                 root = builder.document(text.replace("\t", " " * width))
@@ -96,9 +98,9 @@ class Document:
         if isinstance(value.content, dict):
             self.note(value.line, f"{what} must be a list, with `- ` before each item.")
             return []
-        return (
-            [item for item in value.content if item.content is not None] if isinstance(value.content, list) else [value]
-        )
+        if isinstance(value.content, list):
+            return [item for item in value.content if item.content is not None]
+        return [value]
 
     def scalar(self, value: Value | None, what: str, read: Callable[[str], T]) -> T | None:
         if value is None or value.content is None:
@@ -192,7 +194,8 @@ class _Builder:
             if not isinstance(key.content, str):
                 self.problems.append((key.line, "A key must be one word."))
             elif key.content == "<<":
-                for base in reversed(value.content) if isinstance(value.content, list) else [value]:
+                bases = value.content if isinstance(value.content, list) else [value]
+                for base in reversed(bases):
                     if isinstance(base.content, dict):
                         merged.update(base.content)
                     else:

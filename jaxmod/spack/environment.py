@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from jaxmod.catalog import Build, Catalog, Release
+from jaxmod.catalog import CPU, Build, Catalog, Release
 from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.files import write_file
 from jaxmod.match.advice import in_words
 from jaxmod.match.choose import candidates, known_name, refusal
-from jaxmod.match.limits import DEGRADED, INCOMPATIBLE
+from jaxmod.match.limits import DEGRADED, INCOMPATIBLE, narrow
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Node
 from jaxmod.progress import SILENT, Progress
@@ -65,7 +65,7 @@ def settle_stacks(
     for name in (known_name(catalog, text) for text in names):
         if name.version:
             release_named(catalog, str(name))
-        toolkit = Toolkit("spack", {}) if cuda_from == "spack" and name.flavor != "cpu" else None
+        toolkit = Toolkit("spack", {}) if cuda_from == "spack" and name.flavor != CPU else None
         interpreter = None
         if spack_python:
             wanted = wanted_software(name.flavor, toolkit)
@@ -79,10 +79,11 @@ def settle_stacks(
         assert verdict.release and verdict.build
         for reason in verdict.reasons:
             progress.warn(f"{in_words([reason])} {reason.fix}".strip())
-        whole = StackName(verdict.release.jax, verdict.build.flavor, name.label)
-        stack = Stack(whole, verdict.release, verdict.build, interpreter)
-        if (first := stacks.setdefault(whole._replace(label=""), stack)).name != whole:
-            raise JaxmodError(f"{first.name} and {whole} would be one installation.", "Give each an environment.")
+        full_name = StackName(verdict.release.jax, verdict.build.flavor, name.label)
+        stack = Stack(full_name, verdict.release, verdict.build, interpreter)
+        first = stacks.setdefault(full_name._replace(label=""), stack)
+        if first.name != full_name:
+            raise JaxmodError(f"{first.name} and {full_name} would be one installation.", "Give each an environment.")
     return list(stacks.values())
 
 
@@ -96,25 +97,25 @@ def _spec(stack: Stack, nodes: Sequence[Node], choices: Choices) -> str:
     words += [f"^py-jaxlib{_jaxlib(stack)}"]
     if stack.build.cuda_major and choices.cuda_from:
         words += [f"cuda_from={choices.cuda_from}"]
-        words += ["~nccl"] if choices.externals and "nccl" not in choices.externals else []
-    return " ".join([*words, *([f"^python{exactly([stack.python.version])}"] if stack.python else [])])
+        if choices.externals and "nccl" not in choices.externals:
+            words.append("~nccl")
+    if stack.python:
+        words.append(f"^python{exactly([stack.python.version])}")
+    return " ".join(words)
 
 
 def _pins(selection: Selection, stack: Stack, nodes: Sequence[Node]) -> Iterator[str]:
     """Where the recipe allows several of NVIDIA's wheels, the newest that suits the nodes' GPUs and drivers."""
     catalog, build = selection.catalog, stack.build
-    limits = verdict_on(catalog, stack.release, build, nodes, from_wheels=True).limits
+    verdict = verdict_on(catalog, stack.release, build, nodes, from_wheels=True)
+    limits = [limit for limit in verdict.limits if limit.severity in (INCOMPATIBLE, DEGRADED)]
     for name, offered in selection.nvidia.get((build.jaxlib, build.flavor), {}).items():
-        left = offered
-        for severity in (INCOMPATIBLE, DEGRADED):
-            for limit in (x for x in limits if x.severity == severity and name in distributions_of(catalog, build, x)):
-                fitting = [version for version in left if limit.allowed.admits(version)]
-                if not fitting and severity == INCOMPATIBLE:
-                    raise Refusal(
-                        f"{stack.name} cannot run. {limit.why}, and Spack's recipe has {name} {offered[0]}.",
-                        "Use a later release, or `jaxmod install`, which can take a CUDA that is newer than JAX.",
-                    )
-                left = fitting or left
+        left, unmet = narrow(offered, [limit for limit in limits if name in distributions_of(catalog, build, limit)])
+        if unmet:
+            raise Refusal(
+                f"{stack.name} cannot run. {unmet.why}, and Spack's recipe has {name} {offered[0]}.",
+                "Use a later release, or `jaxmod install`, which can take a CUDA that is newer than JAX.",
+            )
         if len(offered) > 1:
             yield f"^{name}{exactly(left[:1])}"
 
@@ -145,11 +146,15 @@ def _packages(selection: Selection, stacks: Sequence[Stack], nodes: Sequence[Nod
     if archs := sorted({cuda_arch(node.gpu.capability) for node in nodes if node.gpu}):
         variant = f"cuda_arch={','.join(map(str, archs))}"
         required.append({"spec": variant, "when": "+cuda"})
-        packages |= {} if choices.externals else {"nccl": {"variants": variant}}
-    for stack in stacks if choices.cuda_from != "spack" else ():
-        if pins := list(_pins(selection, stack, nodes)):
-            required.append({"spec": " ".join(pins), "when": f"{_jaxlib(stack)} cuda_from=wheels"})
-    return packages | ({"py-jaxlib": {"require": required}} if required else {})
+        if not choices.externals:
+            packages["nccl"] = {"variants": variant}
+    if choices.cuda_from != "spack":
+        for stack in stacks:
+            if pins := list(_pins(selection, stack, nodes)):
+                required.append({"spec": " ".join(pins), "when": f"{_jaxlib(stack)} cuda_from=wheels"})
+    if required:
+        packages["py-jaxlib"] = {"require": required}
+    return packages
 
 
 def _modules(stacks: Sequence[Stack]) -> dict[str, Any]:
@@ -180,8 +185,9 @@ def write_environment(
     versions = [release_named(catalog, str(stack.release.jax)) for stack in stacks]
     repos = plan_repos(catalog, folder / FOLDER, versions, progress)
     specs = {str(stack.name): _spec(stack, nodes, choices) for stack in stacks}
+    repo_names = ["jaxmod", "jaxmod_deps"] if choices.deps else ["jaxmod"]
     manifest = {
-        "repos": {name: f"$env/{FOLDER}/{name}" for name in ("jaxmod", *["jaxmod_deps"] * choices.deps)},
+        "repos": {name: f"$env/{FOLDER}/{name}" for name in repo_names},
         "specs": list(specs.values()),
         "concretizer": {"unify": len(stacks) == 1},
         "view": False,

@@ -17,7 +17,7 @@ from jaxmod.sources.config import Sources, configured_sources
 from jaxmod.sources.http import Client
 from jaxmod.spack.recipes import MARK, render
 from jaxmod.spack.selection import Selection, select, shipped_releases
-from jaxmod.spack.shelf import IndexShelf, Shelf
+from jaxmod.spack.wheel_lists import IndexWheels, RecordedWheels
 from jaxmod.versions import Version
 
 FORMAT = 1
@@ -61,7 +61,9 @@ def _read(folder: Path) -> dict[str, Any]:
             try:
                 for key, table in merged.items():
                     table.update(record[key])
-                list(map(Version, record["releases"])), Shelf(record)
+                # Both raise on a wrong value.
+                list(map(Version, record["releases"]))
+                RecordedWheels(record)
             except (KeyError, TypeError, ValueError, AttributeError) as error:
                 raise Damaged(f"{path} is damaged: {error!r}.", "Delete it, and name its releases again.") from error
     return merged
@@ -80,11 +82,18 @@ def plan_repos(
     if unknown := [version for version in versions if version not in catalog.releases]:
         raise JaxmodError(f"{folder} has jax {unknown[0]}, which the catalog lacks.", "Run `jaxmod catalog update`.")
     stamps = {str(version): _stamp(catalog.releases[version]) for version in versions}
-    shelf = Shelf(record) if stamps == record["releases"] else IndexShelf(record, Client(sources()), progress)
-    selection = select(catalog, shelf, versions)
+    known_wheels = (
+        RecordedWheels(record) if stamps == record["releases"] else IndexWheels(record, Client(sources()), progress)
+    )
+    selection = select(catalog, known_wheels, versions)
     files = render(selection)
     chosen = (wheel for held in selection.chosen.values() for wheels in held.values() for wheel in wheels.values())
-    stored = {"format": FORMAT, "generated": "by `jaxmod spack generate`", "releases": stamps, **shelf.record(chosen)}
+    stored = {
+        "format": FORMAT,
+        "generated": "by `jaxmod spack generate`",
+        "releases": stamps,
+        **known_wheels.record(chosen),
+    }
     files[RECORD] = json.dumps(stored, indent=1) + "\n"
     for repo in REPOS:
         for pattern in ("*.yaml", "build_systems/*.py", "templates/jaxlib.*"):

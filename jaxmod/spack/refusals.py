@@ -114,8 +114,8 @@ def conflicts_of(selection: Selection, release: Release) -> Iterator[Conflict]:
     yield from _pythons(release)
     usable = {build.flavor for build in release.builds if build.platforms}
     for flavor in sorted({flavor for _, flavor in selection.nvidia} - usable):
-        message = f"jaxlib {release.jaxlib} has no build for CUDA {flavor[4:]}"
-        yield Conflict(f"cuda_major={flavor[4:]}", "+cuda", message)
+        message = f"jaxlib {release.jaxlib} has no build for CUDA {flavor.cuda_major}"
+        yield Conflict(f"cuda_major={flavor.cuda_major}", "+cuda", message)
     for build in (build for build in release.builds if build.platforms):
         yield from _platforms(catalog, release, build)
         if build.cuda_major:

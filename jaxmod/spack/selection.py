@@ -1,4 +1,4 @@
-"""Which wheels the recipes offer for some releases: each release's period, and what older hardware needs instead."""
+"""Which wheels the recipes offer for some releases: the newest by each cut-off date, and older ones for old GPUs."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from jaxmod.catalog import Build, Catalog, Gpu, Release
+from jaxmod.catalog import Build, Catalog, Flavor, Gpu, Release
 from jaxmod.errors import JaxmodError
 from jaxmod.match.limits import DEGRADED, INCOMPATIBLE, Limit, feasible
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import Verdict, judge_build
 from jaxmod.sources.simple import ListedWheel
-from jaxmod.spack.shelf import Shelf
+from jaxmod.spack.wheel_lists import RecordedWheels
 from jaxmod.versions import Range, Version, release_of
 
 ARCHS = ("x86_64", "aarch64")
@@ -57,7 +57,8 @@ def pythons_of(release: Release) -> list[str]:
 
 def _slots(wheel: ListedWheel) -> Iterator[tuple[str, str]]:
     if wheel.filename.endswith("-none-any.whl"):
-        yield from [("", "")] * any(tag.interpreter == "py3" for tag in wheel.tags)
+        if any(tag.interpreter == "py3" for tag in wheel.tags):
+            yield "", ""
     elif wheel.pythons or "-py3-none-" in wheel.filename:
         yield from ((arch, python) for arch in ARCHS if wheel.glibc(arch) for python in wheel.pythons or [""])
 
@@ -70,11 +71,11 @@ def _rank(wheel: ListedWheel, arch: str) -> tuple[object, ...]:
 @dataclass
 class Selection:
     catalog: Catalog
-    shelf: Shelf
+    shelf: RecordedWheels
     releases: list[Release] = field(default_factory=list)
     chosen: dict[str, dict[Version, Wheels]] = field(default_factory=dict)
     """By distribution and version."""
-    nvidia: dict[tuple[Version, str], dict[str, list[Version]]] = field(default_factory=dict)
+    nvidia: dict[tuple[Version, Flavor], dict[str, list[Version]]] = field(default_factory=dict)
     """For a jaxlib and a flavor, the versions that each of NVIDIA's distributions may have, newest first."""
     _offered: dict[str, dict[Version, Wheels]] = field(default_factory=dict)
 
@@ -129,8 +130,8 @@ class Selection:
                 self._add_needs(paired, "jaxlib", paired.jaxlib, arch, python)
         for build in paired.builds:
             if build.plugin and build.platforms:
-                self.take(build.plugin, build.jaxlib)
-                self.take(f"jax-{build.flavor}-pjrt", build.jaxlib)
+                for project in build.plugin_wheels:
+                    self.take(project, build.jaxlib)
                 self._add_nvidia(paired, build)
 
     def _add_needs(self, release: Release, project: str, version: Version, arch: str, python: str) -> None:
@@ -150,16 +151,18 @@ class Selection:
                     break
 
     def _add_nvidia(self, release: Release, build: Build) -> None:
-        """Only downwards from the period: a GPU that is newer than a release is better served by a later one."""
+        """Never past the cut-off date: a GPU that is newer than a release is better served by a later one."""
         drivers = [Node(driver=driver) for driver in self.catalog.toolkit_drivers.values()]
         allowed: dict[str, set[Version]] = {name: set() for name in build.period}
         for node in (Node(), *gpu_nodes(self.catalog), *drivers):
             verdict = verdict_on(self.catalog, release, build, [node], from_wheels=True)
-            # Of the soft limits, only the driver's are followed; the others are met within a release's period or never.
+            if not verdict.runs:
+                continue
+            # Only the driver's soft limits are followed. An older version never helps with any other soft limit.
             soft = [x._replace(severity=INCOMPATIBLE) for x in verdict.limits if x.severity == DEGRADED and node.driver]
             ranges = feasible([*verdict.limits, *(limit for limit in soft if limit.from_driver)])
             by_wheel = {self.catalog.distribution(name, build.flavor): span for name, span in ranges.items()}
-            for name, newest in build.period.items() if verdict.runs else ():
+            for name, newest in build.period.items():
                 for arch in ARCHS:
                     fitting = (
                         version
@@ -169,7 +172,8 @@ class Selection:
                         and str(version) in SpecifierSet(build.requires.get(name, ""))
                         and (arch, "") in wheels
                     )
-                    if arch in build.platforms and build.platforms[arch].nvidia_glibc and (best := next(fitting, None)):
+                    best = next(fitting, None)
+                    if best and arch in build.platforms and build.platforms[arch].nvidia_glibc:
                         allowed[name].add(best)
         for name, versions in allowed.items():
             if not versions:
@@ -185,7 +189,7 @@ def _in_period(release: Release, name: str, version: Version, wheel: ListedWheel
     return (wheel.uploaded or "") <= release.cutoff
 
 
-def select(catalog: Catalog, shelf: Shelf, versions: Sequence[Version]) -> Selection:
+def select(catalog: Catalog, shelf: RecordedWheels, versions: Sequence[Version]) -> Selection:
     selection = Selection(catalog, shelf)
     for version in versions:
         selection.add(catalog.releases[version])

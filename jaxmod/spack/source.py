@@ -6,17 +6,16 @@ import json
 import os
 import re
 import shutil
-import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from packaging.utils import canonicalize_name
-
 from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
 from jaxmod.files import remove_folder
+from jaxmod.installed import installed_in
+from jaxmod.process import HOUR, MINUTE, run, run_watching
 from jaxmod.progress import Progress
 from jaxmod.spack.environment import Choices, Stack, write_environment
 from jaxmod.stack.build import finish_prefix, start_prefix
@@ -55,19 +54,17 @@ def find_spack() -> str:
 
 def _spack(folder: Path, progress: Progress, *arguments: str) -> list[str]:
     """Run Spack in the environment. All that it says goes to spack.log."""
-    command, lines = [find_spack(), "--color=never", "-D", str(folder), *arguments], []
-    with (
-        (folder / "spack.log").open("a", encoding="utf-8") as log,
-        subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
-        ) as process,
-    ):
-        for line in process.stdout or ():
-            log.write(line)
-            lines.append(line.rstrip())
+    lines = []
+    with (folder / "spack.log").open("a", encoding="utf-8") as log:
+
+        def on_line(line: str) -> None:
+            log.write(f"{line}\n")
+            lines.append(line)
             if match := _INSTALLING.match(line):
                 progress.step(f"Spack is installing {match[1]}{match[2]}")
-    if process.returncode:
+
+        status = run_watching([find_spack(), "--color=never", "-D", str(folder), *arguments], 24 * HOUR, on_line)
+    if status:
         first = next((number for number, line in enumerate(lines) if line.startswith("==> Error")), len(lines) - 10)
         said = "".join(f"\n  {line}" for line in lines[max(first, 0) :][:15] if line)
         raise JaxmodError(f"`spack {arguments[0]}` failed:{said}", f"The whole output is in {folder}/spack.log.")
@@ -101,7 +98,7 @@ def install_with_spack(catalog: Catalog, tree: Tree, request: Request, progress:
             "Add packages to an environment from `jaxmod spack env`, or put them on top with `jaxmod venv`.",
         )
     find_spack()
-    folder = tree.root / "spack" / f"jax-{request.name.tail}"
+    folder = tree.root / "spack" / request.name.slug
     choices = _as_externals(folder, request.toolkit) if request.toolkit else Choices()
     stack = Stack(request.name, request.release, request.build, request.python)
     spec = write_environment(catalog, folder, [stack], request.nodes, choices, progress, force=True).specs
@@ -127,12 +124,6 @@ def _site_folders(installation: Installation, request: Request) -> list[Path]:
     return [prefix / pattern for prefix in prefixes for pattern in patterns if (prefix / pattern).is_dir()]
 
 
-def _distributions(folder: Path) -> Iterator[tuple[str, str]]:
-    for path in folder.glob("*.dist-info"):
-        name, _, version = path.stem.partition("-")
-        yield canonicalize_name(name), version
-
-
 def _toolkit(installation: Installation) -> Toolkit:
     cuda = installation.prefixes["py-jaxlib"] / "cuda"
     files = {str(path.relative_to(cuda)): str(path) for path in sorted(cuda.rglob("*")) if not path.is_dir()}
@@ -146,12 +137,13 @@ def _add_pip(installation: Installation, request: Request, prefix: Path) -> None
     """Without its own, `pip` in a shell with the module loaded would be another Python's."""
     wheel = next((installation.prefixes["py-jax"] / "share" / "jaxmod").glob("pip-*.whl"), None)
     if wheel is None:
-        raise JaxmodError(f"{installation.prefixes['py-jax']} is not whole.", "Have Spack uninstall it, and try again.")
-    done = subprocess.run(
+        raise JaxmodError(
+            f"{installation.prefixes['py-jax']} lacks its pip wheel.", "Have Spack uninstall it, and try again."
+        )
+    done = run(
         [prefix / "bin/python", "-I", wheel / "pip", "--isolated", "install", "--no-index", "--no-cache-dir", wheel],
-        env={"PIP_CONFIG_FILE": os.devnull, **request.python.environ()},
-        capture_output=True,
-        text=True,
+        10 * MINUTE,
+        environ={"PIP_CONFIG_FILE": os.devnull, **request.python.environ()},
     )
     if done.returncode:
         raise JaxmodError(f"Cannot add pip to {request.name}: {done.stderr.strip()}")
@@ -165,6 +157,8 @@ def build_on_spack(catalog: Catalog, tree: Tree, request: Request, installation:
     (own / "spack.pth").write_text("".join(f"{folder}\n" for folder in folders), encoding="utf-8")
     (prefix / "spack.lock").write_bytes(installation.lock)
     nvidia = [place / "share" / name for name, place in installation.prefixes.items() if name.startswith("nvidia-")]
-    packages = dict(sorted(item for folder in (own, *folders, *nvidia) for item in _distributions(folder)))
-    toolkit = request.toolkit or (_toolkit(installation) if request.build.cuda_major else None)
+    packages = dict(sorted(item for folder in (own, *folders, *nvidia) for item in installed_in(folder).items()))
+    toolkit = request.toolkit
+    if toolkit is None and request.build.cuda_major:
+        toolkit = _toolkit(installation)
     return finish_prefix(catalog, request, prefix, packages, toolkit)

@@ -26,7 +26,6 @@ from jaxmod.stack.lock import Pin
 from jaxmod.stack.repack import SUFFIX, fetch_repacked
 from jaxmod.stack.request import Request
 from jaxmod.text import listed
-from jaxmod.versions import parse_range
 
 _FOLDERS = "name that folder in PIP_FIND_LINKS or under `wheel_folders`"
 
@@ -41,11 +40,11 @@ class _File(NamedTuple):
 
 
 def bucket(catalog: Catalog) -> str:
-    return (os.environ.get("JAXMOD_RELEASE_BUCKET") or catalog.tables["legacy"]["bucket"]).rstrip("/")
+    return (os.environ.get("JAXMOD_RELEASE_BUCKET") or catalog.old_releases.bucket).rstrip("/")
 
 
 def release_page(catalog: Catalog) -> str:
-    return f"{bucket(catalog)}/{catalog.tables['legacy']['page']}"
+    return f"{bucket(catalog)}/{catalog.old_releases.page}"
 
 
 def is_tagged(catalog: Catalog, build: Build) -> bool:
@@ -54,8 +53,8 @@ def is_tagged(catalog: Catalog, build: Build) -> bool:
 
 def untagged_url(catalog: Catalog, build: Build, python: str) -> str:
     """Where the bucket has a wheel whose CUDA is only in the name of its folder."""
-    platforms = catalog.tables["legacy"]["untagged_platforms"]
-    platform = next(name for span, name in platforms.items() if parse_range(span).admits(build.jaxlib))
+    platforms = catalog.old_releases.untagged_platforms
+    platform = next(name for span, name in platforms.items() if span.admits(build.jaxlib))
     return f"{bucket(catalog)}/{build.local}/jaxlib-{build.jaxlib}-cp{python.replace('.', '')}-none-{platform}.whl"
 
 
@@ -66,13 +65,16 @@ class OldWheels:
         self._catalog, self._request, self._preference = catalog, request, preference
         self._client = Client(sources)
         self._pins: dict[str, Pin] = {}
-        legacy, release, build = catalog.tables["legacy"], request.release, request.build
+        release, build = request.release, request.build
         self.requirements = {"jax": f"jax=={release.jax}", "jaxlib": f"jaxlib=={build.jaxlib}"}
-        self.beyond_period = {name for name, row in legacy["first_wheels"].items() if release.cutoff < row["date"]}
-        self.requirements |= {name: f"{name}=={legacy['first_wheels'][name]['version']}" for name in self.beyond_period}
+        self.beyond_period: set[str] = set()
+        for name, (version, date) in catalog.old_releases.first_wheels.items():
+            if release.cutoff < date:
+                self.beyond_period.add(name)
+                self.requirements[name] = f"{name}=={version}"
         if build.local:
             self._take_jaxlib()
-        if not parse_range(f">={legacy['first_jax_wheel']}").admits(release.jax):
+        if release.jax < catalog.old_releases.first_jax_wheel:
             self._take_jax()
 
     def pin(self, package: Mapping[str, Any]) -> Pin | None:

@@ -11,7 +11,7 @@ from typing import Any
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from jaxmod.catalog import Build, Catalog, Release
+from jaxmod.catalog import CPU, Build, Catalog, Flavor, Release
 from jaxmod.detect import host_glibc
 from jaxmod.errors import JaxmodError
 from jaxmod.match.choose import candidates, refusal
@@ -65,7 +65,7 @@ class Request:
         }
 
 
-def wanted_software(flavor: str | None, toolkit: Toolkit | None) -> Combination:
+def wanted_software(flavor: Flavor | None, toolkit: Toolkit | None) -> Combination:
     if toolkit is None:
         return Combination(flavor=flavor, from_wheels=True)
     return Combination(flavor=flavor, versions={name: Version(text) for name, text in toolkit.versions.items()})
@@ -102,7 +102,7 @@ def settle(
 ) -> tuple[Request, Verdict]:
     """The best stack that `name` can mean, on the first of `pythons` that suits it. Refuses what cannot run."""
     extras = read_extras(extras)
-    if toolkit and name.flavor == "cpu":
+    if toolkit and name.flavor == CPU:
         raise JaxmodError(f"{name} uses no CUDA.", "Leave the CUDA out, or name a GPU stack.")
     wanted = wanted_software(name.flavor, toolkit)
     needed: list[str] = []

@@ -16,7 +16,7 @@ from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.files import sha256_of
 from jaxmod.match.advice import in_words
-from jaxmod.match.limits import INCOMPATIBLE, TOOLKIT, Limit, software_limits
+from jaxmod.match.limits import INCOMPATIBLE, TOOLKIT, Limit, hard_first, software_limits
 from jaxmod.match.platforms import usable_tags
 from jaxmod.match.subject import Combination
 from jaxmod.match.verdict import Verdict, judge_build, known_versions
@@ -39,7 +39,7 @@ class Unsatisfiable(JaxmodError):
 class _Bounds:
     constraints: tuple[str, ...] = ()
     beyond_period: frozenset[str] = frozenset()
-    """Distributions that may be newer than the release's period."""
+    """Distributions that may be newer than the release's cut-off date."""
 
 
 def locked_combination(catalog: Catalog, request: Request, packages: Mapping[str, str]) -> Combination:
@@ -87,8 +87,7 @@ class _Resolver:
         """jax's extras are of no use here: some are missing, and some pin a jaxlib that the plugin does not fit."""
         build = self.request.build
         named = [*self._old.requirements.values(), "pip", *self.request.extras]
-        if build.plugin:
-            named += [f"{build.plugin}=={build.jaxlib}", f"jax-{build.flavor}-pjrt=={build.jaxlib}"]
+        named += [f"{name}=={build.jaxlib}" for name in build.plugin_wheels]
         if self.request.toolkit is None:
             named += [name + specifier for name, specifier in build.requires.items()]
         return named
@@ -148,7 +147,7 @@ class _Resolver:
         combination = locked_combination(self.catalog, request, packages)
         facts = known_versions(request.release, request.build, combination)
         limits, _ = software_limits(self.catalog, request.build, request.nodes, facts, combination.from_wheels)
-        for limit in sorted(limits, key=lambda limit: limit.severity != INCOMPATIBLE):
+        for limit in hard_first(limits):
             breaking = []
             for component in limit.components:
                 wheel = self.catalog.distribution(component, request.build.flavor)
@@ -158,7 +157,7 @@ class _Resolver:
                 yield limit, tuple(breaking)
 
     def within(self, bounds: _Bounds, limit: Limit, wheels: Sequence[str]) -> _Bounds:
-        """`bounds`, tightened to `limit`. A floor above the period's version lets that package out of the period."""
+        """`bounds`, tightened to `limit`. A floor that no version met by the cut-off date lifts the cut-off."""
         beyond = set(bounds.beyond_period)
         for wheel in wheels:
             if limit.allowed.low and wheel in self.period and release_of(self.period[wheel]) < limit.allowed.low:
@@ -192,7 +191,7 @@ def lock_stack(
         reasons = in_words(reason for reason in verdict.reasons if reason.severity == INCOMPATIBLE)
         hint = "No version that would run suits the other packages. Try without --with, or with another release."
         raise Refusal(f"{request.name} cannot run. {reasons}", hint)
-    fixed = {"jax", "jaxlib", "pip", *resolver.period, f"jax-{request.build.flavor}-pjrt", request.build.plugin}
+    fixed = {"jax", "jaxlib", "pip", *resolver.period, *request.build.plugin_wheels}
     if unbounded := sorted(resolver.uv.undated.intersection(lock.packages) - fixed):
         progress.warn(f"The index gives no upload dates for {listed(unbounded)}, so they may be newer than this JAX.")
     return replace(lock, pins=tuple(sorted(pins, key=lambda pin: pin.name)))

@@ -27,4 +27,5 @@ def what_would_do(catalog: Catalog, name: StackName, toolkit: Toolkit, nodes: Se
         return f"None of the site's modules would do; `{query}` says what is lacking." if scan.modules else ""
     # The smallest change is the easiest to accept.
     pair = max(best.pairs, key=lambda pair: (pair.cuda.name in toolkit.modules, pair.cudnn.name in toolkit.modules))
-    return f"The module{'s' * (len(pair.modules) > 1)} {listed(pair.modules)} would do for {best.name}."
+    noun = "module" if len(pair.modules) == 1 else "modules"
+    return f"The {noun} {listed(pair.modules)} would do for {best.name}."

@@ -11,16 +11,15 @@ from jaxmod.match.limits import suits
 from jaxmod.quoting import check_safe
 from jaxmod.stack.toolkit import LIBDEVICE, PTXAS, Toolkit, stamp_of
 from jaxmod.text import listed
+from jaxmod.toolkits.cache import cached
 from jaxmod.toolkits.contents import built_for, cuda_version, library_version, ptxas_version
 from jaxmod.toolkits.layout import Library, Place, places_in, prefixes_among
-from jaxmod.toolkits.memory import remembered
 from jaxmod.toolkits.names import read_module_name
 from jaxmod.toolkits.system import LoadFailed, find_module_system, watched_paths
 from jaxmod.versions import Version
 
 ADD_ONS = {"libcudnn": "cudnn", "libnccl": "nccl"}
 """The libraries that are no part of a toolkit, with their components."""
-_NEEDED = ("cublas", "cufft", "cusolver", "cusparse", "cupti")
 _SCAN = "`jaxmod scan` lists the site's CUDA and cuDNN modules."
 
 
@@ -38,19 +37,19 @@ def _module_prefixes(modules: Sequence[str]) -> list[list[str]]:
         prefixes = [prefixes_among(folders)[::-1] for folders in loaded.folders]
         return prefixes, watched_paths(loaded.files, system.roots)
 
-    return list(remembered("load", [system, modules], load))
+    return list(cached("load", [system, modules], load))
 
 
-class Selection:
+class ToolkitFiles:
     """Each file once. The toolkit's parts come from the toolkit where it has them; otherwise the last place wins."""
 
     def __init__(self, places: Sequence[Place], for_add_ons: Collection[str] = ()) -> None:
         """`for_add_ons` are the prefixes of cuDNN and NCCL modules. One from conda may hold a toolkit as well."""
         latest_first = list(reversed(places))
-        whole = [place for place in latest_first if PTXAS in place.programs and "libcudart" in place.libraries]
-        whole = [place for place in whole if place.prefix not in for_add_ons] or whole
+        complete = [place for place in latest_first if PTXAS in place.programs and "libcudart" in place.libraries]
+        complete = [place for place in complete if place.prefix not in for_add_ons] or complete
         with_runtime = [place for place in latest_first if "libcudart" in place.libraries]
-        self.toolkits = whole or with_runtime or [place for place in latest_first if place.is_toolkit]
+        self.toolkits = complete or with_runtime or [place for place in latest_first if place.is_toolkit]
         self.version = cuda_version(self.toolkits[0]) if self.toolkits else None
         own = self.toolkits[:1]
         others = [place for place in latest_first if place not in own]
@@ -64,10 +63,10 @@ class Selection:
 
     def lacking(self, catalog: Catalog) -> list[str]:
         """The titles of what a toolkit needs for JAX, and this one does not have."""
-        needed = [*_NEEDED, *(["nvjitlink"] if self.version and self.version[0] >= 12 else [])]
         titles = [title for link, title in ((PTXAS, "ptxas"), (LIBDEVICE, "libdevice")) if link not in self.programs]
-        titles += ["the CUDA runtime"] * ("libcudart" not in self.libraries)
-        components = (catalog.components[name] for name in needed)
+        if "libcudart" not in self.libraries:
+            titles.append("the CUDA runtime")
+        components = catalog.toolkit_components(self.version or Version("0"))
         return titles + [component.title for component in components if component.library not in self.libraries]
 
     def files(self) -> dict[str, str]:
@@ -93,16 +92,17 @@ class Selection:
 def _checked_prefix(text: str) -> str:
     prefix = os.path.abspath(os.path.expanduser(text))
     check_safe(prefix, "The CUDA prefix")
-    if not text or not os.path.isdir(prefix):
-        raise JaxmodError(
-            f"The CUDA prefix {text and prefix!r} is not a folder.", "Give the one that holds bin and lib."
-        )
+    hint = "Give the directory that holds bin and lib."
+    if not text:
+        raise JaxmodError("The CUDA prefix is empty.", hint)
+    if not os.path.isdir(prefix):
+        raise JaxmodError(f"The CUDA prefix {prefix!r} is not a directory.", hint)
     if not os.access(prefix, os.R_OK | os.X_OK):
         raise JaxmodError(f"The CUDA prefix {prefix} cannot be read.")
     return prefix
 
 
-def _check_complete(catalog: Catalog, selection: Selection, given: str, places: Sequence[Place]) -> None:
+def _check_complete(catalog: Catalog, selection: ToolkitFiles, given: str, places: Sequence[Place]) -> None:
     where = listed(place.prefix for place in places)
     looked = f" jaxmod looked in {where}." if where and where != given else ""
     if selection.version is None:
@@ -110,14 +110,18 @@ def _check_complete(catalog: Catalog, selection: Selection, given: str, places: 
     series = {version.cut(2) for version in map(cuda_version, selection.toolkits) if version}
     if len(series) > 1 and all(PTXAS in place.programs for place in selection.toolkits):
         raise JaxmodError(f"There are several toolkits in {given}: CUDA {listed(sorted(series))}.", "Name one of them.")
-    if lacking := selection.lacking(catalog) + ["cuDNN"] * ("libcudnn" not in selection.libraries):
+    lacking = selection.lacking(catalog)
+    if "libcudnn" not in selection.libraries:
+        lacking.append("cuDNN")
+    if lacking:
         raise Refusal(
             f"The CUDA {selection.version} in {given} lacks {listed(lacking)}.{looked}",
             f"Add a module or prefix that has what is lacking; this host's own is never taken. {_SCAN}",
         )
     for family, name in ADD_ONS.items():
         library = selection.libraries.get(family)
-        if library and not suits(built := built_for(family, library), selection.version):
+        built = built_for(family, library) if library else None
+        if library and not suits(built, selection.version):
             title = catalog.components[name].title
             raise Refusal(
                 f"{library.path} is a {title} for CUDA {built}, and the toolkit is CUDA {selection.version}.",
@@ -139,7 +143,7 @@ def site_toolkit(catalog: Catalog, modules: Sequence[str], prefixes: Sequence[st
         hint = "Give the folder that holds its bin, lib or lib64."
         raise Refusal(f"There is no part of CUDA, cuDNN or NCCL in {listed(unused)}.", hint)
     add_ons = [name for name in modules if read_module_name(name).component in ADD_ONS.values()]
-    selection = Selection(places, [prefix for name in add_ons for prefix in added[name]])
+    selection = ToolkitFiles(places, [prefix for name in add_ons for prefix in added[name]])
     _check_complete(catalog, selection, listed([*modules, *prefixes]), places)
     files, versions = selection.files(), {name: str(version) for name, version in selection.versions(catalog)}
     return Toolkit("site", files, versions, modules, prefixes, stamp_of(files))

@@ -5,15 +5,15 @@ from __future__ import annotations
 import json
 import os
 import re
-import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from jaxmod.process import MINUTE, run
 from jaxmod.stack.toolkit import PTXAS
+from jaxmod.toolkits.cache import cached
 from jaxmod.toolkits.layout import Library, Place
-from jaxmod.toolkits.memory import remembered
 from jaxmod.versions import Version
 
 _DOTTED = r"(\d{1,2}\.\d{1,2}(?:\.\d{1,3}(?!\d))?)"
@@ -34,11 +34,7 @@ def _text(path: str | Path) -> str:
 
 def _output(command: Sequence[str], library_path: str = "") -> str:
     environ = {"LD_LIBRARY_PATH": library_path} if library_path else {}
-    try:
-        done = subprocess.run(command, env=environ, stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout.decode(errors="replace")
+    return run(command, MINUTE, environ=environ).stdout
 
 
 def _found(pattern: str, text: str) -> Version | None:
@@ -66,7 +62,7 @@ def ptxas_version(path: str) -> Version | None:
     def ask() -> tuple[str, list[str]]:
         return _output([path, "--version"]), [path]
 
-    return _found(f", V{_DOTTED}", remembered("ptxas", path, ask))
+    return _found(f", V{_DOTTED}", cached("ptxas", path, ask))
 
 
 def cuda_version(place: Place) -> Version | None:
@@ -135,5 +131,5 @@ def built_for(family: str, library: Library) -> Version | None:
     def work() -> tuple[str, list[str]]:
         return str(next(filter(None, (way(library) for way in ways)), "")), list(library.links.values())
 
-    answer = remembered("built-for", library.path, work)
+    answer = cached("built-for", library.path, work)
     return Version(answer) if answer else None

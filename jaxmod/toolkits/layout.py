@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
+from jaxmod.catalog import load_catalog
 from jaxmod.stack.toolkit import LIBDEVICE, PTXAS
 from jaxmod.versions import Version
 
@@ -26,21 +28,6 @@ _PROGRAMS = {
     "bin/nvlink": ("bin/nvlink",),
     "bin/fatbinary": ("bin/fatbinary",),
     LIBDEVICE: (LIBDEVICE, "lib/libdevice.10.bc", "lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc"),
-}
-# The parts of one library must come from one folder. The driver's libcuda is never among these.
-_FAMILIES = {
-    "libcudart": "libcudart",
-    "libcublas": "libcublas(Lt)?",
-    "libcufft": "libcufft",
-    "libcurand": "libcurand",
-    "libcusolver": "libcusolver(Mg)?",
-    "libcusparse": "libcusparse",
-    "libcupti": "libcupti|libnvperf_(host|target)",
-    "libnvrtc": "libnvrtc(-builtins)?",
-    "libnvJitLink": "libnvJitLink",
-    "libnvToolsExt": "libnvToolsExt",
-    "libcudnn": r"libcudnn(_\w+)?",
-    "libnccl": "libnccl",
 }
 _LIBRARY = re.compile(r"(lib(?:cu|nv|nccl)[\w-]*)\.so((?:\.\d{1,8}){0,5})", re.ASCII)
 _INSIDE = re.compile(
@@ -71,6 +58,11 @@ class Place(NamedTuple):
         return PTXAS in self.programs or "libcudart" in self.libraries
 
 
+@cache
+def _library_files() -> Mapping[str, str]:
+    return load_catalog().library_files
+
+
 def _listed(folder: str) -> list[str]:
     try:
         return sorted(os.listdir(folder))
@@ -88,7 +80,9 @@ def _sdk_toolkit(cuda: str) -> str | None:
     """In the HPC SDK's `cuda` folder, the version that its `bin` leads to, or else the newest."""
     versions = [name for name in _listed(cuda) if re.fullmatch(r"\d\d\.\d{1,2}", name, re.ASCII)]
     default = os.path.basename(os.path.dirname(os.path.realpath(f"{cuda}/bin")))
-    return f"{cuda}/{default if default in versions else max(versions, key=Version)}" if versions else None
+    if not versions:
+        return None
+    return f"{cuda}/{default if default in versions else max(versions, key=Version)}"
 
 
 def _parts(prefix: str) -> tuple[str, ...]:
@@ -134,8 +128,9 @@ def _library(folder: str, stem: str, names: Sequence[str], major: int | None = N
 def _libraries(folder: str) -> Iterator[tuple[str, Library]]:
     matches = list(filter(None, map(_LIBRARY.fullmatch, _listed(folder))))
     names, stems = [match[0] for match in matches], list(dict.fromkeys(match[1] for match in matches))
-    for family, pattern in _FAMILIES.items():
-        if family not in stems or not (main := _library(folder, family, names)):
+    for family, pattern in _library_files().items():
+        main = _library(folder, family, names) if family in stems else None
+        if main is None:
             continue
         major = (_numbers(main.path) or (0,))[0]
         for stem in stems:
@@ -147,14 +142,15 @@ def _libraries(folder: str) -> Iterator[tuple[str, Library]]:
         yield family, main
 
 
-def examine(prefix: str) -> Place:
+def place_at(prefix: str) -> Place:
     folders = tuple(folder for folder in _parts(prefix) if os.path.isdir(folder))
     programs: dict[str, str] = {}
     libraries: dict[str, Library] = {}
     for folder in folders:
         for link, places in _PROGRAMS.items():
-            if found := next((path for place in places if os.path.isfile(path := f"{folder}/{place}")), None):
-                programs.setdefault(link, found)
+            for place in places:
+                if os.path.isfile(f"{folder}/{place}"):
+                    programs.setdefault(link, f"{folder}/{place}")
         for inner in _LIBRARY_FOLDERS:
             for family, library in _libraries(os.path.normpath(f"{folder}/{inner}")):
                 libraries.setdefault(family, library)
@@ -163,4 +159,4 @@ def examine(prefix: str) -> Place:
 
 def places_in(prefixes: Iterable[str]) -> list[Place]:
     """The prefixes that hold some part of CUDA."""
-    return [place for place in map(examine, dict.fromkeys(prefixes)) if place.programs or place.libraries]
+    return [place for place in map(place_at, dict.fromkeys(prefixes)) if place.programs or place.libraries]

@@ -22,7 +22,9 @@ _TOOLCHAIN = re.compile(
 )
 # Words after a component's version that only say how it was installed.
 _QUALIFIERS = {"toolkit", "binary", "bin", "default", "latest", "system", "core", "full", "sdk", "base"}
-_SHELF = re.compile(r"\w*lib(?:s|rary|raries)?|apps?|tools?|dev\w*|compilers?|system|gpu|nvidia|lang|opt|sw|software")
+_CATEGORY = re.compile(
+    r"\w*lib(?:s|rary|raries)?|apps?|tools?|dev\w*|compilers?|system|gpu|nvidia|lang|opt|sw|software"
+)
 _PARTS = re.compile(r"(?:cu)?(?:blas|fft|sparse|solver|rand)|samples?|profiler|nsight|gdb|docs?|tests?|compat|driver")
 
 
@@ -100,7 +102,7 @@ def read_module_name(name: str) -> ModuleName:
     if (
         any(not _TOOLCHAIN.match(owner) or owner == "python" for owner in owners)
         or (component == CUDA and before and re.search("mpi(?!l)|mvapich", before[-1]))
-        or (variant and not _SHELF.fullmatch(before[-1]) and not owners)
+        or (variant and not _CATEGORY.fullmatch(before[-1]) and not owners)
         or any(_names_a_package(fields, at) for at in range(index + 1, len(fields)))
     ):
         return _other(name, fields)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
 
-from jaxmod.catalog import Build, Catalog, Release
-from jaxmod.match.limits import INCOMPATIBLE, build_limits, feasible, suits
+from jaxmod.catalog import Build, Catalog, Flavor, Release
+from jaxmod.match.limits import INCOMPATIBLE, build_limits, cuda_series, feasible, nccl_specifier, suits
 from jaxmod.match.names import StackName, read_name
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import RANK, Reason, Verdict, judge_build
@@ -68,7 +68,11 @@ def _closeness(add_on: SiteModule, cuda: SiteModule) -> int:
     """2 if it was built for this very CUDA, 1 if for its major series, and 0 if nobody says."""
     if cuda.name in _chain(add_on) or set(add_on.prefixes) & set(cuda.prefixes):
         return 2
-    return 0 if not add_on.for_cuda else 2 if Version(add_on.for_cuda)[:2] == _version(cuda)[:2] else 1
+    if not add_on.for_cuda:
+        return 0
+    if Version(add_on.for_cuda)[:2] == _version(cuda)[:2]:
+        return 2
+    return 1
 
 
 def _add_ons(scan: Scan, component: str, cuda: SiteModule) -> list[SiteModule]:
@@ -93,7 +97,7 @@ def site_pairs(scan: Scan) -> list[Pair]:
 
 def _with_nccl(catalog: Catalog, scan: Scan, pair: Pair, build: Build) -> Pair:
     """NCCL is only needed across GPUs, so it is added where the site has one that JAX's metadata accepts."""
-    specifier = build.requires.get(catalog.distribution(NCCL, build.flavor) or "")
+    specifier = nccl_specifier(catalog, build)
     if specifier is None:
         return pair
     toolkits = {module.name for module in scan.modules if module.component == CUDA}
@@ -124,7 +128,7 @@ def _lacks(catalog: Catalog, scan: Scan, build: Build) -> Iterator[Reason]:
         yield reason("cuda-missing", f"CUDA {allowed[CUDA].in_words()}", has)
     cudnns = [module for module in scan.of(CUDNN) if allowed[CUDNN].admits(_version(module))]
     series = _version(usable[-1]) if usable else allowed[CUDA].low or Version(str(build.cuda_major))
-    wanted = f"cuDNN {allowed[CUDNN].in_words()}, for CUDA {series.cut(1 if series[0] > 10 else 2)}"
+    wanted = f"cuDNN {allowed[CUDNN].in_words()}, for CUDA {cuda_series(series)}"
     if not cudnns:
         yield reason("cudnn-missing", wanted, held(scan.of(CUDNN)))
     elif usable or not any(suits(Version(x.for_cuda) if x.for_cuda else None, series) for x in cudnns):
@@ -141,7 +145,7 @@ def _match(
     scan: Scan,
     pairs: Sequence[Pair],
     release: Release,
-    flavor: str,
+    flavor: Flavor,
     wanted: Combination,
     nodes: Sequence[Node],
 ) -> Match:
@@ -190,15 +194,15 @@ def match_releases(
     """Each release in each of its CUDA flavors, or only `names`; newest first."""
     pairs, wanted = site_pairs(scan), Combination(python=python)
     return [
-        _match(catalog, scan, pairs, catalog.all_releases[name.version], str(name.flavor), wanted, nodes)
+        _match(catalog, scan, pairs, catalog.all_releases[name.version], name.flavor, wanted, nodes)
         for name in gpu_stacks(catalog)
-        if name.version and (names is None or name in names)
+        if name.version and name.flavor and (names is None or name in names)
     ]
 
 
 def gpu_stacks(catalog: Catalog) -> list[StackName]:
     return [
-        StackName(release.jax, f"cuda{major}")
+        StackName(release.jax, Flavor.cuda(major))
         for release in catalog.all_releases.values()
         for major in sorted({build.cuda_major or 0 for build in catalog.builds(release.jaxlib)}, reverse=True)
         if major and not release.yanked

@@ -12,11 +12,11 @@ from jaxmod.catalog import Catalog
 from jaxmod.files import read_text
 from jaxmod.match.limits import suits
 from jaxmod.text import listed
-from jaxmod.toolkits.assemble import ADD_ONS, Selection
+from jaxmod.toolkits.assemble import ADD_ONS, ToolkitFiles
+from jaxmod.toolkits.cache import cached
 from jaxmod.toolkits.contents import built_for, library_version
 from jaxmod.toolkits.layout import places_in, prefixes_among
 from jaxmod.toolkits.listing import read_listing
-from jaxmod.toolkits.memory import remembered
 from jaxmod.toolkits.names import CUDA, OTHER, read_module_name
 from jaxmod.toolkits.system import LoadFailed, ModuleSystem, Offered, find_module_system, watched_paths
 from jaxmod.versions import Version
@@ -55,20 +55,19 @@ class Scan(NamedTuple):
         return [each for each in self.modules if each.component == component and each.version and not each.problem]
 
 
-def _as_toolkit(catalog: Catalog, module: SiteModule, selection: Selection) -> SiteModule:
-    bundled = {
-        name: str(library_version(family, library))
-        for family, name in ADD_ONS.items()
-        if selection.version
-        and (library := selection.libraries.get(family))
-        and suits(built_for(family, library), selection.version)
-    }
+def _as_toolkit(catalog: Catalog, module: SiteModule, selection: ToolkitFiles) -> SiteModule:
+    assert selection.version
+    bundled = {}
+    for family, name in ADD_ONS.items():
+        library = selection.libraries.get(family)
+        if library and suits(built_for(family, library), selection.version):
+            bundled[name] = str(library_version(family, library))
     lacking = selection.lacking(catalog)
     problem = f"lacks {listed(lacking)}" if lacking else ""
     return module._replace(component=CUDA, version=str(selection.version), bundled=bundled, problem=problem)
 
 
-def _as_add_on(module: SiteModule, selection: Selection) -> SiteModule:
+def _as_add_on(module: SiteModule, selection: ToolkitFiles) -> SiteModule:
     family = _FAMILY_OF[module.component]
     library = selection.libraries[family]
     found, named = library_version(family, library), module.version and Version(module.version)
@@ -88,13 +87,13 @@ def _inspected(catalog: Catalog, system: ModuleSystem, offered: Offered) -> tupl
         return module._replace(problem=error.message.rstrip(".")), []
     # A parent may have set the same folders already, as where one conda prefix holds both CUDA and cuDNN.
     places = places_in(reversed(prefixes_among(loaded.folders[-1])))
-    selection = Selection(places)
+    selection = ToolkitFiles(places)
     watched = [*loaded.folders[-1], *prefixes_among(loaded.folders[-1])]
     watched += map(os.path.dirname, selection.files().values())
     loads = [name for name in loaded.names if name not in (*offered.after, offered.name)]
     module = module._replace(loads=loads, prefixes=[place.prefix for place in reversed(places)])
     if module.component in _FAMILY_OF and _FAMILY_OF[module.component] not in selection.libraries:
-        selection = Selection(places_in(prefixes_among(folder for step in loaded.folders for folder in step)))
+        selection = ToolkitFiles(places_in(prefixes_among(folder for step in loaded.folders for folder in step)))
     if module.component in _FAMILY_OF and _FAMILY_OF[module.component] in selection.libraries:
         return _as_add_on(module, selection), watched
     if module.component not in _FAMILY_OF and selection.version:
@@ -125,7 +124,7 @@ def scan_site(catalog: Catalog, refresh: bool = False) -> Scan:
         watched += [folder for _, folders in inspected for folder in folders]
         return [module.to_json() for module in modules], watched
 
-    return Scan([SiteModule(**row) for row in remembered("scan", found, work, refresh)], found.name)
+    return Scan([SiteModule(**row) for row in cached("scan", found, work, refresh)], found.name)
 
 
 def scan_listing(stream: BinaryIO) -> Scan:

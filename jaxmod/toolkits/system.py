@@ -7,14 +7,13 @@ import os
 import re
 import shlex
 import shutil
-import signal
-import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from jaxmod.errors import JaxmodError
+from jaxmod.process import run
 
 LOAD_SECONDS, LIST_SECONDS = 120, 1200
 _DEEPEST_HIERARCHY = 3
@@ -51,24 +50,9 @@ class Loaded(NamedTuple):
 
 
 def _run(command: Sequence[str], environ: Mapping[str, str], seconds: int) -> tuple[int, str, str]:
-    """In a process group of its own, so that a modulefile that hangs leaves nothing behind."""
-    with subprocess.Popen(
-        command,
-        env=environ,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-    ) as process:
-        try:
-            output, said = process.communicate(timeout=seconds)
-        except BaseException as error:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            if isinstance(error, subprocess.TimeoutExpired):
-                return 124, "", f"no answer after {seconds} seconds"
-            raise
-    return process.returncode, os.fsdecode(output), said.decode(errors="replace")
+    """A modulefile that hangs may have started programs of its own."""
+    done = run(command, seconds, environ=environ, kill_children=True)
+    return done.returncode, done.stdout, done.stderr
 
 
 def _gist(said: str) -> str:
@@ -165,7 +149,10 @@ class ModuleSystem(NamedTuple):
             for file, build in (builds or {}).items():
                 on_path = os.path.normpath(build.get("mpath", "")) in map(os.path.normpath, self.roots)
                 chains = sorted(build.get("parentAA") or [[]], key=lambda chain: (len(chain), chain))
-                yield from (Offered(build["fullName"], file, tuple(chain)) for chain in ([[]] if on_path else chains))
+                if on_path:
+                    chains = [[]]
+                for chain in chains:
+                    yield Offered(build["fullName"], file, tuple(chain))
 
     def _avail(self, after: tuple[str, ...], folders: Sequence[str]) -> Iterator[Offered]:
         environ = {**self._environ(), "MODULEPATH": ":".join(folders), "MODULES_AVAIL_INDEPTH": "1"}
@@ -212,8 +199,11 @@ def _may_open_a_folder(modulefile: str) -> bool:
 def find_module_system() -> ModuleSystem:
     """The one that this shell's `module` runs. Under cron there is none, so the usual places are tried."""
     lmod, home = os.environ.get("LMOD_CMD", ""), os.environ.get("MODULESHOME", "")
-    tcl = [os.environ.get("MODULES_CMD"), f"{home}/libexec/modulecmd.tcl", f"{home}/bin/modulecmd"]
-    candidates = [("Lmod", lmod), *(("Environment Modules", program) for program in tcl[: 3 if home else 1])]
+    tcl = [os.environ.get("MODULES_CMD")]
+    if home:
+        tcl += [f"{home}/libexec/modulecmd.tcl", f"{home}/bin/modulecmd"]
+    candidates = [("Lmod", lmod), *(("Environment Modules", program) for program in tcl)]
+    # Both systems set MODULESHOME, so it tells which was set up last. If that is not Lmod, LMOD_CMD is a leftover.
     if home and not os.path.exists(f"{home}/libexec/lmod"):
         candidates.append(candidates.pop(0))
     candidates += [("Lmod", "/usr/share/lmod/lmod/libexec/lmod"), ("Environment Modules", shutil.which("modulecmd"))]

@@ -10,20 +10,21 @@ from typing import Any
 from jaxmod.catalog import Catalog
 from jaxmod.match.advice import in_words
 from jaxmod.stack.legacy import is_tagged, release_page, untagged_url
-from jaxmod.text import heading, listed, wrapped
+from jaxmod.text import first_to_last, heading, listed, wrapped
 from jaxmod.toolkits.names import CUDA, CUDNN, NCCL, OTHER
 from jaxmod.toolkits.pairing import Match, Pair
 from jaxmod.toolkits.scan import Scan, SiteModule
 
-# Later versions of these have broken old releases.
-_CAPPED = ("numpy", "scipy", "ml-dtypes")
-
 
 def _remarks(catalog: Catalog, module: SiteModule) -> Iterator[str]:
-    yield from [f"for CUDA {module.for_cuda}"] if module.for_cuda else []
-    yield from (f"with {catalog.components[name].title} {version}" for name, version in module.bundled.items())
-    yield from [f"after {' '.join(module.after)}"] if module.after else []
-    yield from [f"unusable: {module.problem}"] if module.problem else []
+    if module.for_cuda:
+        yield f"for CUDA {module.for_cuda}"
+    for name, version in module.bundled.items():
+        yield f"with {catalog.components[name].title} {version}"
+    if module.after:
+        yield f"after {' '.join(module.after)}"
+    if module.problem:
+        yield f"unusable: {module.problem}"
 
 
 def scan_table(catalog: Catalog, scan: Scan) -> str:
@@ -53,12 +54,12 @@ def pip_command(catalog: Catalog, match: Match, python: str | None) -> str:
     assert release and build
     words = [f"jax=={release.jax}"]
     if build.plugin:
-        words += [f"{name}=={build.jaxlib}" for name in ("jaxlib", build.plugin, f"jax-{build.flavor}-pjrt")]
+        words += [f"{name}=={build.jaxlib}" for name in ("jaxlib", *build.plugin_wheels)]
     elif is_tagged(catalog, build):
         words += [f"jaxlib=={build.jaxlib}+{build.local}", "-f", release_page(catalog)]
     else:
         words += [untagged_url(catalog, build, python or pythons_of(match)[-1])]
-    words += [f"{name}<={release.period[name]}" for name in _CAPPED if name in release.period]
+    words += [f"{name}<={release.period[name]}" for name in catalog.held_packages if name in release.period]
     return shlex.join(["pip", "install", *words])
 
 
@@ -106,9 +107,10 @@ def _fitting(catalog: Catalog, matches: Sequence[Match], python: str | None, in_
         for match in members:
             build, pythons = match.verdict.build, [each for each in pythons_of(match) if not each.endswith("t")]
             assert build
-            untagged = build.local and not is_tagged(catalog, build)
-            span = python or "-".join(dict.fromkeys(pythons[-1:] if untagged else pythons[:1] + pythons[-1:]))
-            yield f"        {match.name}: jaxlib {build.jaxlib}{build.local and f' for {build.local}'}, Python {span}"
+            if build.local and not is_tagged(catalog, build):
+                pythons = pythons[-1:]  # The pip command names one wheel, which is for one Python.
+            jaxlib = f"{build.jaxlib} for {build.local}" if build.local else build.jaxlib
+            yield f"        {match.name}: jaxlib {jaxlib}, Python {python or first_to_last(pythons or ['?'])}"
             yield f"          {pip_command(catalog, match, python)}"
             yield from (wrapped(f"{each.severity}: {in_words([each])}", 10, 2) for each in match.verdict.reasons)
             yield from (f"          also fits: {_load(pair)}" for pair in match.pairs[1:] if in_full)

@@ -18,8 +18,8 @@ from jaxmod.sources.config import configured_sources
 from jaxmod.spack.generate import drift, plan_repos
 from jaxmod.spack.recipes import MARK
 from jaxmod.spack.selection import shipped_releases
-from jaxmod.spack.shelf import Shelf, path_of
 from jaxmod.spack.syntax import inside, outside
+from jaxmod.spack.wheel_lists import RecordedWheels, path_of
 from jaxmod.versions import Range, Version
 from support.command import jaxmod, jaxmod_json
 
@@ -136,7 +136,7 @@ def test_a_range_means_the_same_to_spack(low, high, version):
 
 def test_a_mirror_s_own_layout_is_not_written_into_recipes():
     name = "ml_dtypes-0.4.0-cp311-cp311-manylinux2014_x86_64.whl"
-    (wheel,) = Shelf({"wheels": {f"https://mirror.invalid/+f/abc/{name}": "0" * 64}}).wheels("ml-dtypes")
+    (wheel,) = RecordedWheels({"wheels": {f"https://mirror.invalid/+f/abc/{name}": "0" * 64}}).wheels("ml-dtypes")
     assert path_of(wheel) == f"cp311/m/ml-dtypes/{name}"
 
 

@@ -70,12 +70,32 @@ minor_compatibility:
   source: NVIDIA's CUDA Toolkit release notes, on minor version compatibility
   drivers: {11.0: 450.36.06, 11: 450.80.02, 12: 525.60.13, 13: 580.65.06}
 
+# The files of each library, as patterns. They must all come from one directory. The driver's libcuda is not among them.
+library_files:
+  libcudart: libcudart
+  libcublas: libcublas(Lt)?
+  libcufft: libcufft
+  libcurand: libcurand
+  libcusolver: libcusolver(Mg)?
+  libcusparse: libcusparse
+  libcupti: libcupti|libnvperf_(host|target)
+  libnvrtc: libnvrtc(-builtins)?
+  libnvJitLink: libnvJitLink
+  libnvToolsExt: libnvToolsExt
+  libcudnn: libcudnn(_\w+)?
+  libnccl: libnccl
+
 # Read from NVIDIA's wheels, and from jaxlib/cuda/versions.cc in JAX.
+#   sonames     what follows `.so.` in the name that JAX opens, where that is not the CUDA major
+#   needed_by   `jax` unless given; `plugin` if a jaxlib with CUDA built in loads it only to profile;
+#               `libraries` if only other libraries load it; `several-gpus`
+#   in_toolkit  the versions of CUDA whose toolkit must have it to serve JAX
 components:
   cuda:
     title: CUDA
     wheels: {cuda11: nvidia-cuda-runtime-cu11, cuda12: nvidia-cuda-runtime-cu12, cuda13: nvidia-cuda-runtime}
     library: libcudart
+    sonames: {11: "11.0"}
     version_call: cudaRuntimeGetVersion
     plugin_call: cuda_runtime_get_version
   ptxas:
@@ -91,43 +111,59 @@ components:
     title: cuBLAS
     wheels: {cuda11: nvidia-cublas-cu11, cuda12: nvidia-cublas-cu12, cuda13: nvidia-cublas}
     library: libcublas
+    in_toolkit: '>=0'
     version_call: cublasGetProperty
     plugin_call: cublas_get_version
   cufft:
     title: cuFFT
     wheels: {cuda11: nvidia-cufft-cu11, cuda12: nvidia-cufft-cu12, cuda13: nvidia-cufft}
     library: libcufft
+    sonames: {11: 10, 12: 11, 13: 12}
+    in_toolkit: '>=0'
     version_call: cufftGetProperty
     plugin_call: cufft_get_version
   cusolver:
     title: cuSOLVER
     wheels: {cuda11: nvidia-cusolver-cu11, cuda12: nvidia-cusolver-cu12, cuda13: nvidia-cusolver}
     library: libcusolver
+    sonames: {11: 11, 12: 11, 13: 12}
+    in_toolkit: '>=0'
     version_call: cusolverGetProperty
     plugin_call: cusolver_get_version
   cusparse:
     title: cuSPARSE
     wheels: {cuda11: nvidia-cusparse-cu11, cuda12: nvidia-cusparse-cu12, cuda13: nvidia-cusparse}
     library: libcusparse
+    sonames: {11: 11, 12: 12, 13: 12}
+    in_toolkit: '>=0'
     version_call: cusparseGetProperty
     plugin_call: cusparse_get_version
   cupti:
     title: CUPTI
     wheels: {cuda11: nvidia-cuda-cupti-cu11, cuda12: nvidia-cuda-cupti-cu12, cuda13: nvidia-cuda-cupti}
     library: libcupti
+    sonames: {11: "11.8"}
+    needed_by: plugin
+    in_toolkit: '>=0'
     plugin_call: cupti_get_version
   nccl:
     title: NCCL
     wheels: {cuda11: nvidia-nccl-cu11, cuda12: nvidia-nccl-cu12, cuda13: nvidia-nccl-cu13}
     library: libnccl
+    sonames: {11: 2, 12: 2, 13: 2}
+    needed_by: several-gpus
     version_call: ncclGetVersion
   nvrtc:
     title: NVRTC
     wheels: {cuda11: nvidia-cuda-nvrtc-cu11, cuda12: nvidia-cuda-nvrtc-cu12, cuda13: nvidia-cuda-nvrtc}
     library: libnvrtc
+    sonames: {11: "11.2"}
+    needed_by: libraries
     version_call: nvrtcVersion
   nvjitlink:
     title: nvJitLink
     wheels: {cuda12: nvidia-nvjitlink-cu12, cuda13: nvidia-nvjitlink}
     library: libnvJitLink
+    needed_by: libraries
+    in_toolkit: '>=12'
     version_call: nvJitLinkVersion

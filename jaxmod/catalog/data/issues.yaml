@@ -1,5 +1,8 @@
 format: 1
 
+# JAX's dependencies whose later versions have broken old releases. A venv keeps the stack's own.
+held_packages: [numpy, scipy, ml-dtypes]
+
 # Where all of `when` holds, `component` must be `allowed`. A lock steers around each of these.
 # An issue that depends on `gpu_count` counts as degraded while the count is not known.
 issues:

@@ -6,21 +6,21 @@ import json
 import os
 import shutil
 import signal
-import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jaxmod.catalog import Flavor
 from jaxmod.diagnose.examiner import MARK
 from jaxmod.diagnose.origins import origin_of, stack_holding
 from jaxmod.errors import JaxmodError
+from jaxmod.process import run
 from jaxmod.stack.receipt import Receipt
 from jaxmod.text import last_line
 
 SECONDS = 300
-ON_CPU = {"JAX_PLATFORMS": "cpu", "JAX_PLATFORM_NAME": "cpu", "JAX_SKIP_CUDA_CONSTRAINTS_CHECK": "1"}
 
 
 class Part(NamedTuple):
@@ -55,32 +55,23 @@ def find_python(text: str | None) -> str:
     names = [os.path.expanduser(text), f"{os.path.expanduser(text)}/bin/python"] if text else ["python", "python3"]
     if found := next(filter(None, map(shutil.which, names)), None):
         return os.path.abspath(found)
-    raise JaxmodError(f"There is no Python {f'at {text}' if text else 'on PATH'}.", "Name one with --python.")
+    where = f"at {text}" if text else "on PATH"
+    raise JaxmodError(f"There is no Python {where}.", "Name one with --python.")
 
 
 def ask(python: str, environ: Mapping[str, str], steps: Sequence[str], **plan: Any) -> Answer:
     source = Path(__file__).with_name("examiner.py").read_text(encoding="ascii")
     # The working folder joins the search only after the examiner's own imports, which a random.py there would break.
     command = [python, "-B", "-c", f"import sys\nif sys.path[0] == '': del sys.path[0]\n{source}"]
-    try:
-        done = subprocess.run(
-            command,
-            input=json.dumps({"steps": steps, **plan}).encode(),
-            env=environ,
-            capture_output=True,
-            timeout=SECONDS,
-        )
-        output, errors = done.stdout, done.stderr
-        ending = f"Python ended with: {signal.strsignal(-done.returncode)}" if done.returncode < 0 else ""
-    except subprocess.TimeoutExpired as expired:
-        output, errors, ending = expired.stdout or b"", expired.stderr or b"", f"No answer came in {SECONDS} seconds."
-    except OSError as error:
-        output, errors, ending = b"", b"", str(error.strerror)
+    done = run(command, SECONDS, stdin=json.dumps({"steps": steps, **plan}), environ=environ)
+    errors = done.stderr
+    if done.returncode < 0:
+        errors += f"\nPython ended with: {signal.strsignal(-done.returncode)}"
     said: dict[str, Any] = {}
-    for line in output.decode(errors="replace").splitlines():
+    for line in done.stdout.splitlines():
         if line.startswith(MARK) and line.endswith("}"):
             said.update(json.loads(line[len(MARK) :]))
-    return Answer(said, f"{errors.decode(errors='replace')}\n{ending}".strip())
+    return Answer(said, errors.strip())
 
 
 @dataclass(frozen=True)
@@ -102,7 +93,8 @@ class Installation:
 
     @property
     def series(self) -> str:
-        return str(self.about["version"]).rpartition(".")[0] + "t" * bool(self.about["threaded"])
+        series = str(self.about["version"]).rpartition(".")[0]
+        return f"{series}t" if self.about["threaded"] else series
 
     def version(self, name: str) -> str:
         recorded = self.distributions[name].version if name in self.distributions else ""
@@ -115,17 +107,18 @@ class Installation:
 
     def part(self, name: str) -> Part:
         recorded = self.distributions.get(name)
-        path = str(self.folder(name)) if name in self.modules else recorded.folder if recorded else ""
+        path = recorded.folder if recorded else ""
+        if name in self.modules:
+            path = str(self.folder(name))
         installer = recorded.installer if recorded else ""
         origin = origin_of(f"{path}/{name}", self.environ, installer, self.about["user_site"] or "") if path else ""
         return Part(name, self.version(name), path, origin)
 
     @cached_property
-    def plugins(self) -> list[str]:
+    def plugins(self) -> list[Flavor]:
         """The flavors that a plugin or a pjrt package is installed for, newest first, as JAX prefers them."""
-        names = (name.split("-") for name in self.distributions if name.endswith(("-plugin", "-pjrt")))
-        flavors = {words[1] for words in names if len(words) == 3 and words[0] == "jax" and words[1][4:].isdigit()}
-        return sorted((flavor for flavor in flavors if flavor.startswith("cuda")), reverse=True)
+        flavors = set(map(Flavor.of_plugin, self.distributions))
+        return sorted(filter(None, flavors), reverse=True)
 
     @cached_property
     def stack(self) -> Receipt | None:

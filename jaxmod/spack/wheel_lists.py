@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import email.parser
 import re
 import tempfile
 import zipfile
@@ -10,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from packaging.metadata import parse_email
 from packaging.utils import parse_wheel_filename
 
 from jaxmod.errors import JaxmodError
@@ -38,7 +38,7 @@ def path_of(wheel: ListedWheel) -> str:
     return f"{wheel.filename.split('-')[-3]}/{project[0]}/{project}/{wheel.filename}"
 
 
-class Shelf:
+class RecordedWheels:
     """What wheels.json records. Choosing from it again gives the same recipes, with no network."""
 
     def __init__(self, record: Mapping[str, Any]) -> None:
@@ -67,7 +67,7 @@ class Shelf:
         }
 
 
-class IndexShelf(Shelf):
+class IndexWheels(RecordedWheels):
     """The index as well. A wheel that is recorded keeps its checksum, whatever the index says of it later."""
 
     def __init__(self, record: Mapping[str, Any], client: Client, progress: Progress) -> None:
@@ -88,9 +88,9 @@ class IndexShelf(Shelf):
 
     def metadata(self, wheel: ListedWheel) -> Metadata:
         if _key(wheel) not in self._metadata:
-            message = email.parser.BytesParser().parsebytes(self._read_metadata(wheel))
-            requires = tuple(line for line in message.get_all("Requires-Dist", []) if not re.search(r"\bextra\b", line))
-            self._metadata[_key(wheel)] = Metadata(message.get("Requires-Python", ""), requires)
+            fields, _ = parse_email(self._read_metadata(wheel))
+            requires = tuple(line for line in fields.get("requires_dist", []) if not re.search(r"\bextra\b", line))
+            self._metadata[_key(wheel)] = Metadata(fields.get("requires_python", ""), requires)
         return super().metadata(wheel)
 
     def _read_metadata(self, wheel: ListedWheel) -> bytes:

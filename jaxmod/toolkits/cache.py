@@ -31,7 +31,7 @@ def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]
 
 
-def remembered(kind: str, key: object, work: Callable[[], tuple[Any, Iterable[str]]], refresh: bool = False) -> Any:
+def cached(kind: str, key: object, work: Callable[[], tuple[Any, Iterable[str]]], refresh: bool = False) -> Any:
     """The answer of `work`, which also gives the paths that the answer depends on. It must be plain JSON."""
     path = user_folder("XDG_CACHE_HOME", "~/.cache") / "toolkits" / f"{kind}-{_digest([__version__, key])}.json"
     with suppress(OSError, JaxmodError, KeyError, TypeError, AttributeError):
