@@ -55,6 +55,17 @@ def host_cpu(exact: bool = False) -> Cpu:
     return Cpu(arch, arch, None if flags is None else "avx" in flags)
 
 
+def arch_of_nodes(nodes: Iterable[Node]) -> str:
+    """Nodes that do not say are taken to be like this machine."""
+    return next((node.cpu.arch for node in nodes if node.cpu), os.uname().machine)
+
+
+def oldest_glibc(nodes: Sequence[Node]) -> Version | None:
+    """A node that does not say is taken to have this machine's."""
+    versions = [node.glibc or host_glibc() for node in nodes or [Node()]]
+    return min(filter(None, versions), default=None)
+
+
 def _card(catalog: Catalog, name: str, capability: Version | None) -> Gpu:
     known = catalog.find_gpu(name)
     if capability is None or (known and known.capability == capability):

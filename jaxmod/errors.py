@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class JaxmodError(Exception):
@@ -42,3 +44,11 @@ def explained(error: Exception) -> JaxmodError:
         hint = "Free some disk space, and run this again." if is_disk_full(error) else ""
         return JaxmodError(f"{place}{error.strerror}.", hint)
     return JaxmodError(f"jaxmod failed unexpectedly: {error!r}", "Run `jaxmod --debug ...` to see where.")
+
+
+@contextmanager
+def os_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise explained(error) from error

@@ -7,6 +7,7 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,13 +19,13 @@ class Damaged(JaxmodError):
 
 
 def user_folder(variable: str, default: str) -> Path:
-    """jaxmod's folder under an XDG base directory."""
+    """jaxmod's directory under an XDG base directory."""
     base = os.environ.get(variable, "")
     return Path(base if os.path.isabs(base) else os.path.expanduser(default), "jaxmod")
 
 
 def shipped(name: str) -> Path:
-    """A folder that stands at the top of a clone, and under `jaxmod/share` in an installation."""
+    """A directory that stands at the top of a clone, and under `jaxmod/share` in an installation."""
     package = Path(__file__).parent
     return package / "share" / name if (package / "share").is_dir() else package.parent / name
 
@@ -95,9 +96,14 @@ def write_user_file(path: Path, text: str | bytes, executable: bool = False) -> 
     path.parent.mkdir(parents=True, exist_ok=True)
     _replace(path, content, mode, _nothing)
     if executable:
-        mode = path.stat().st_mode
-        may_read = mode & 0o444
-        path.chmod(mode | may_read >> 2)
+        make_executable(path)
+
+
+def make_executable(path: Path) -> None:
+    """For those who may read it, and no others."""
+    mode = path.stat().st_mode & ~0o111
+    may_read = mode & 0o444
+    path.chmod(mode | may_read >> 2)
 
 
 def target_of_temporary(path: Path) -> str:
@@ -120,7 +126,7 @@ def is_same_path(one: str | Path, other: str | Path) -> bool:
 
 def nearest_existing(path: Path) -> Path:
     """`path`, or the first of its parents that exists."""
-    return next(each for each in (path, *path.parents) if each.exists())
+    return next(each for each in (path, *path.parents) if os.path.exists(each))
 
 
 def files_under(folder: Path) -> Iterator[str]:
@@ -146,7 +152,7 @@ def read_text(stream: BinaryIO, limit: int = 16 << 20) -> str:
 
 
 def remove_folder(path: Path) -> None:
-    """Delete a folder, also a read-only one. Files keep their mode, since other stacks may link to them."""
+    """Delete a directory, also a read-only one. Files keep their mode, since other stacks may link to them."""
     import shutil
 
     if path.is_symlink():
@@ -155,6 +161,11 @@ def remove_folder(path: Path) -> None:
         for folder, _, _ in os.walk(path):
             os.chmod(folder, 0o755)
         shutil.rmtree(path)
+
+
+def remove_if_empty(directory: Path) -> None:
+    with suppress(OSError):
+        directory.rmdir()
 
 
 def sha256_of(path: Path) -> str:
@@ -187,8 +198,15 @@ def read_record(path: Path, known_format: int) -> dict[str, Any]:
     return dict(record)
 
 
-def write_record(path: Path, version: int, record: dict[str, Any], indent: int | None = 1, mode: int = 0o644) -> bool:
-    return write_file(path, json.dumps({"format": version, **record}, indent=indent) + "\n", mode)
+def write_record(
+    path: Path,
+    version: int,
+    record: dict[str, Any],
+    indent: int | None = 1,
+    mode: int = 0o644,
+    confirm: Callable[[], None] = _nothing,
+) -> bool:
+    return write_file(path, json.dumps({"format": version, **record}, indent=indent) + "\n", mode, confirm)
 
 
 def keys_on_disk(path: Path) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 
 def closed_to_others(path: str | Path) -> Path | None:
-    """The folder or file that keeps ordinary users from reading `path`, if there is one."""
+    """The directory or file that keeps ordinary users from reading `path`, if there is one."""
     for spelling in (Path(os.path.abspath(path)), Path(os.path.realpath(path))):
         for part in (*reversed(spelling.parents), spelling):
             try:

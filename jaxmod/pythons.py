@@ -7,7 +7,8 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,7 +53,7 @@ class Interpreter:
     version: Version
     free_threaded: bool = False
     library_path: tuple[str, ...] = ()
-    """Folders without which it does not run, as for a Python that a site's module provides."""
+    """Directories without which it does not run, as for a Python that a site's module provides."""
 
     @property
     def series(self) -> str:
@@ -121,7 +122,7 @@ def install_hint(series: str) -> str:
 
 
 def _folders() -> Iterator[Path]:
-    # pyenv's shims are slow to start and answer by the current folder, so its versions are listed directly.
+    # pyenv's shims are slow to start and answer by the current directory, so its versions are listed directly.
     yield from (Path(entry) for entry in os.get_exec_path() if os.path.isabs(entry) and not entry.endswith("/shims"))
     yield from (Path(sys.base_prefix, "bin"), Path("/usr/bin"), Path("/usr/local/bin"))
     data = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
@@ -151,3 +152,14 @@ def find_pythons() -> Iterator[Interpreter]:
         if interpreter.path not in seen:
             seen.add(interpreter.path)
             yield interpreter
+
+
+def series_of(python: str | None, inspect: Callable[[str], Interpreter] = inspect_python) -> str | None:
+    """The version behind a path, a command or a version. If that Python does not run, its name may still tell."""
+    if not python:
+        return None
+    if not re.fullmatch(r"3\.\d+t?", python):
+        with suppress(JaxmodError):
+            return inspect(python).series
+    match = re.search(r"(?:^|python)(3\.\d{1,2}t?)$", python)
+    return match[1] if match else None

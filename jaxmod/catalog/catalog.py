@@ -146,7 +146,7 @@ class Catalog:
 
     @property
     def first_tagged_jaxlib(self) -> Version:
-        """Before this, a monolithic wheel's CUDA was only in the name of its folder."""
+        """Before this, a monolithic wheel's CUDA was only in the name of its directory."""
         return Version(self.tables["legacy"]["first_tagged_jaxlib"])
 
     def builds(self, jaxlib: Version) -> tuple[Build, ...]:

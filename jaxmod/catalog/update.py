@@ -18,7 +18,7 @@ from packaging.version import Version as PackageVersion
 from jaxmod.catalog import wheels
 from jaxmod.catalog.catalog import Catalog
 from jaxmod.catalog.facts import cutoff_of
-from jaxmod.catalog.flavor import Flavor
+from jaxmod.catalog.flavor import CPU, Flavor
 from jaxmod.catalog.store import read_releases, write_releases
 from jaxmod.errors import JaxmodError
 from jaxmod.progress import SILENT, Progress
@@ -62,13 +62,14 @@ class ReleaseReader:
         if jaxlib is None:
             raise JaxmodError(f"The package index has no jaxlib for jax {jax}.")
         dependencies = {canonicalize_name(item.name): "" for item in wheels.requirements(wheel)}
-        builds = {"cpu": {"platforms": self._platforms(["jaxlib"], Version(jaxlib))}}
+        builds = {str(CPU): {"platforms": self._platforms(["jaxlib"], Version(jaxlib))}}
         for flavor in self._flavors:
             if self.wheels(flavor.plugin, Version(jaxlib)):
                 builds[str(flavor)] = self._cuda_build(flavor, Version(jaxlib), wheel, cutoff)
-        return {
-            "date": listed_jax.uploaded,
-            **({"yanked": "true"} if listed_jax.yanked else {}),
+        entry: dict[str, Any] = {"date": listed_jax.uploaded}
+        if listed_jax.yanked:
+            entry["yanked"] = "true"
+        return entry | {
             "jaxlib": jaxlib,
             "jaxlib_min": str(jaxlib_min),
             "source": f"the wheels of jax {jax} and jaxlib {jaxlib}",
@@ -142,16 +143,16 @@ class ReleaseReader:
                 entry["nvidia_glibc"] = str(_glibc(groups, arch))
         runtime = SpecifierSet(requires.get(str(wheel_of["cuda"]), ""))
         floors = [release_of(clause.version).cut(2) for clause in runtime if clause.operator == ">="]
-        return {
+        build: dict[str, Any] = {
             "platforms": platforms,
             "cuda": f">={max(floors, default=built_cuda)},<{built_cuda[0] + 1}",
             "built_cuda": str(built_cuda),
             "built_cudnn": str(built_cudnn),
             "sass": " ".join(map(str, sass)),
-            **({"ptx": str(ptx)} if ptx else {}),
-            "requires": dict(sorted(requires.items())),
-            "period": self._period(wanted, cutoff),
         }
+        if ptx:
+            build["ptx"] = str(ptx)
+        return build | {"requires": dict(sorted(requires.items())), "period": self._period(wanted, cutoff)}
 
     def _loadable(self, project: str, version: Version) -> tuple[Interpreter, ListedWheel]:
         """A wheel of the plugin, and a Python of this machine that can import it."""

@@ -77,7 +77,9 @@ def gpu_code(plugin: zipfile.ZipFile) -> tuple[list[Version], Version | None]:
     for name in plugin.namelist():
         if name.endswith("/_prng.so"):
             section = ELFFile(io.BytesIO(plugin.read(name))).get_section_by_name(".nv_fatbin")
-            for kind, target in _fatbin_entries(section.data() if section else b""):
+            if section is None:
+                continue
+            for kind, target in _fatbin_entries(section.data()):
                 targets.get(kind, set()).add(Version.of(*divmod(target, 10)))
     if not targets[_SASS]:
         raise JaxmodError("The plugin holds no GPU code where earlier releases have it.")

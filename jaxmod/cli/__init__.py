@@ -6,6 +6,7 @@ import atexit
 import gc
 import importlib
 import os
+import signal
 import sys
 from typing import Any
 
@@ -62,7 +63,9 @@ class _Commands(click.Group):
             if ctx.params["debug"] or ctx.meta.get("jaxmod.debug"):
                 import traceback
 
-                traceback.print_exc()
+                from jaxmod.sources.urls import redact
+
+                click.echo(redact(traceback.format_exc()), err=True)
             click.echo(f"Error: {shown}", err=True)
             sys.exit(shown.exit_status)
 
@@ -79,9 +82,18 @@ def cli(root: str | None, debug: bool) -> None:
     """
 
 
+def _stop(number: int, frame: object) -> None:
+    """Exiting, unlike dying, ends uv too, deletes an unfinished prefix or venv, and gives up the tree's lock."""
+    sys.exit(128 + number)
+
+
 def main() -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        # Under nohup, SIGHUP is ignored, and stays so.
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _stop)
     # Most commands end sooner than it takes to scan, and then tear down, all that their imports made.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    # What jaxmod makes is for all to read; `jaxmod run` gives its command the user's own mask back.
+    # A tree is for all to read. The commands that make a user's own files go back to the user's mask.
     cli(prog_name="jaxmod", obj={"umask": os.umask(0o022)})

@@ -9,8 +9,9 @@ import click
 
 from jaxmod.catalog.store import OVERLAY
 from jaxmod.catalog.update import update_catalog
-from jaxmod.cli.options import catalog_for, json_option, print_json, root_option, tree_at
+from jaxmod.cli.options import json_option, print_json, root_option, tree_at
 from jaxmod.cli.terminal import TerminalProgress
+from jaxmod.modules.index import catalog_for
 from jaxmod.sources.config import configured_sources
 from jaxmod.text import listed
 

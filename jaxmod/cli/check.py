@@ -6,11 +6,12 @@ import sys
 
 import click
 
-from jaxmod.cli.options import catalog_for, hardware_options, json_option, print_json, root_option, tree_at
+from jaxmod.cli.options import hardware_options, json_option, print_json, root_option, tree_at
 from jaxmod.detect import given_nodes
 from jaxmod.match.advice import advise, name_of
 from jaxmod.match.given import read_combination
 from jaxmod.match.subject import read_cpu
+from jaxmod.modules.index import catalog_for
 from jaxmod.text import wrapped
 from jaxmod.versions import parse_version
 

@@ -7,7 +7,8 @@ import sys
 
 import click
 
-from jaxmod.cli.options import catalog_for, hardware_options, json_option, print_json, root_option, tree_at
+from jaxmod.cli.options import hardware_options, json_option, print_json, root_option, tree_at
+from jaxmod.modules.index import catalog_for
 
 
 @click.command()

@@ -5,7 +5,8 @@ from __future__ import annotations
 import click
 from click.core import ParameterSource
 
-from jaxmod.cli.options import catalog_for, complete_published, json_option, print_json, root_option, tree_at
+from jaxmod.cli.options import complete_published, json_option, print_json, root_option, tree_at
+from jaxmod.modules.index import catalog_for
 
 _FOR_JOBS = ("nodes", "per_node", "node_class", "partition", "account", "time", "venv", "command")
 
@@ -57,7 +58,7 @@ def export(
     The default NAME is the loaded stack, else the default one. Only a job script needs the stack to be installed.
     """
     from jaxmod.cli.terminal import TerminalProgress
-    from jaxmod.researcher import exporting
+    from jaxmod.researcher.export import Job, export_conda, export_job, export_requirements
 
     ctx = click.get_current_context()
     if form != "sbatch" and any(ctx.get_parameter_source(each) != ParameterSource.DEFAULT for each in _FOR_JOBS):
@@ -66,12 +67,12 @@ def export(
     catalog = catalog_for(tree)
     if form == "sbatch":
         options = {key: value for key, value in slurm.items() if value}
-        job = exporting.Job(nodes, per_node, node_class, options, venv, command)
-        stack, text = exporting.export_job(catalog, tree, name, job)
+        job = Job(nodes, per_node, node_class, options, venv, command)
+        stack, text = export_job(catalog, tree, name, job)
     elif form == "conda":
-        stack, text = exporting.export_conda(catalog, tree, name)
+        stack, text = export_conda(catalog, tree, name)
     else:
-        stack, text = exporting.export_requirements(catalog, tree, name, TerminalProgress())
+        stack, text = export_requirements(catalog, tree, name, TerminalProgress())
     if as_json:
         print_json({"name": stack, "format": form, "text": text})
     else:

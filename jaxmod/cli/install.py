@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import click
 
+from jaxmod.cli.deletions import deletion_json, print_deletion, warn_of_dependents
 from jaxmod.cli.options import (
-    catalog_for,
     complete_installable,
     complete_published,
     hardware_options,
@@ -15,10 +15,12 @@ from jaxmod.cli.options import (
     tree_at,
 )
 from jaxmod.cli.terminal import TerminalProgress
+from jaxmod.deploy import install as installing
+from jaxmod.deploy.remove import removable_stack, remove_stack
 from jaxmod.detect import given_or_detected
+from jaxmod.modules.index import catalog_for
+from jaxmod.modules.layout import load_commands
 from jaxmod.progress import in_units
-from jaxmod.query.views import load_commands
-from jaxmod.site import install as installing
 
 
 @click.command()
@@ -28,12 +30,14 @@ from jaxmod.site import install as installing
 @click.option("--python", metavar="PATH", help="The Python to build on, or its version. Default: one that fits.")
 @hardware_options
 @click.option("--cuda-module", "cuda_modules", multiple=True, metavar="M...", help="Take CUDA from the site's modules.")
-@click.option("--cuda-prefix", "cuda_prefixes", multiple=True, metavar="DIR...", help="Take CUDA from these folders.")
+@click.option(
+    "--cuda-prefix", "cuda_prefixes", multiple=True, metavar="DIR...", help="Take CUDA from these directories."
+)
 @click.option("--from", "source", type=click.Choice(["wheels", "spack"]), help="Where JAX comes from. Default: wheels.")
 @click.option(
     "--library-path/--no-library-path", default=None, help="Whether the module puts CUDA first on LD_LIBRARY_PATH."
 )
-@click.option("--rebuild", is_flag=True, help="Build a new prefix even if the published one looks whole.")
+@click.option("--rebuild", is_flag=True, help="Build a new prefix even if the published one is intact.")
 @click.option("--dry-run", is_flag=True, help="Show the packages and the download size, and change nothing.")
 @root_option
 @json_option
@@ -63,22 +67,25 @@ def install(
     nodes = given_or_detected(catalog, gpus, drivers)
     if more_cuda and bool(cuda_modules) == bool(cuda_prefixes):
         raise click.UsageError(f"Got unexpected extra argument ({more_cuda[0]}). Each package needs its own --with.")
-    cuda = [(*given, *more_cuda) if given else () for given in (cuda_modules, cuda_prefixes)]
+    if cuda_modules:
+        cuda_modules += more_cuda
+    else:
+        cuda_prefixes += more_cuda
     wanted = installing.Wanted(
-        name, nodes, not (gpus or drivers), extras, python, cuda[0], cuda[1], source, library_path
+        name, nodes, not (gpus or drivers), extras, python, cuda_modules, cuda_prefixes, source, library_path
     )
     if dry_run:
-        done = installing.plan_install(catalog, tree, wanted, progress)
+        done = installing.plan_install(catalog, tree, wanted, progress, rebuild)
     else:
         done = installing.install(catalog, tree, wanted, progress, rebuild)
     if as_json:
-        keys = ("name", "prefix", "packages", "python", "changed", "download_bytes")
+        keys = ("name", "prefix", "packages", "python", "changed", "action", "download_bytes")
         result = {key: getattr(done, key) for key in keys} | {
             "modulepath": tree.modules,
             "verdict": done.verdict.status,
         }
         print_json(result | {"reasons": [reason.to_json() for reason in done.verdict.reasons]})
-    elif done.lock:
+    elif dry_run and done.lock:
         click.echo(f"{done.name} on {done.python}, in {done.prefix}:")
         for pin in done.lock.pins:
             click.echo(f"  {pin.name:<28} {pin.version:<14} {in_units(pin.size) if pin.size else '?':>9}")
@@ -86,19 +93,27 @@ def install(
     else:
         click.echo(f"{done.name} is {'published' if done.changed else 'installed already'}. To use it:")
         click.echo("\n".join(f"  {command}" for command in load_commands(tree, done.name)))
-        click.echo(
-            f"or, with no module system:\n  jaxmod run {f'--root {tree.root} ' if root else ''}{done.name} -- python"
-        )
+        run = f"jaxmod run --root {tree.root}" if root else "jaxmod run"
+        click.echo(f"or, with no module system:\n  {run} {done.name} -- python")
 
 
 @click.command()
 @click.argument("name", shell_complete=complete_published)
+@click.option("--dry-run", is_flag=True, help="Show what would go and what would break, and delete nothing.")
 @root_option
 @json_option
-def remove(name: str, root: str | None, as_json: bool) -> None:
-    """Unpublish a stack and delete its files, also from under running jobs."""
-    entry, prefixes = installing.remove(tree_at(root), name, TerminalProgress())
+def remove(name: str, dry_run: bool, root: str | None, as_json: bool) -> None:
+    """Unpublish a stack and delete its files, also from under running jobs.
+
+    It names your venvs and kernels that stop working. A stack that a site.yaml lists is refused.
+    """
+    tree, progress = tree_at(root), TerminalProgress()
+    entry = removable_stack(tree, name)
+    garbage = remove_stack(tree, entry, dry_run, progress)
+    broken = warn_of_dependents(garbage, dry_run, progress)
     if as_json:
-        print_json({"name": entry.name, "removed": prefixes})
-    else:
+        print_json({"name": entry.name, "removed": garbage.prefixes, **deletion_json(garbage, broken, dry_run)})
+        return
+    print_deletion(garbage, dry_run)
+    if not dry_run:
         click.echo(f"Removed {entry.name}.")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import click
 
-from jaxmod.cli.options import catalog_for, complete_published, json_option, print_json, root_option, tree_at
+from jaxmod.cli.options import complete_published, json_option, print_json, restore_umask, root_option, tree_at
+from jaxmod.modules.index import catalog_for
 
 
 @click.command()
@@ -30,12 +31,13 @@ def kernel(
     environment, so Jupyter needs no module. ipykernel is installed if it is missing.
     """
     from jaxmod.cli.terminal import TerminalProgress
-    from jaxmod.researcher.user_kernels import install_kernel
+    from jaxmod.researcher.kernel import install_kernel
     from jaxmod.researcher.venv import folder_at
 
     given = [each for each in (target, stack, venv and str(folder_at(venv))) if each is not None]
     if len(given) > 1:
         raise click.UsageError("Give one stack or one venv. A venv knows its own stack.")
+    restore_umask()
     tree = tree_at(root)
     made = install_kernel(catalog_for(tree), tree, next(iter(given), None), name, display_name, TerminalProgress())
     if as_json:

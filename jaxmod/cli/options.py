@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
-from jaxmod.catalog import Catalog, load_catalog
+from jaxmod.catalog import load_catalog
 from jaxmod.modules.index import read_index, visible_trees
 from jaxmod.stack.tree import Tree
 
@@ -45,11 +46,6 @@ def tree_at(root: str | None) -> Tree:
     return Tree.at(click.get_current_context().find_root().params.get("root") if root is None else root)
 
 
-def catalog_for(tree: Tree) -> Catalog:
-    """With the overlays of this tree, of the site's trees, and of the user's own."""
-    return load_catalog(each.root for each in (*visible_trees(tree), Tree.at()))
-
-
 def print_json(result: object) -> None:
     click.echo(json.dumps(result, indent=2, default=str))
 
@@ -63,3 +59,9 @@ def complete_installable(ctx: click.Context, param: click.Parameter, typed: str)
     from jaxmod.match.choose import installable_names
 
     return [name for name in map(str, installable_names(load_catalog([Tree.at().root]))) if name.startswith(typed)]
+
+
+def restore_umask() -> None:
+    """For a command that makes the user's own files, or runs the user's own program."""
+    if saved := click.get_current_context().obj:
+        os.umask(saved["umask"])

@@ -10,19 +10,11 @@ from typing import BinaryIO
 import click
 
 from jaxmod.catalog import Catalog
-from jaxmod.cli.options import (
-    catalog_for,
-    complete_installable,
-    hardware_options,
-    json_option,
-    print_json,
-    root_option,
-    tree_at,
-)
+from jaxmod.cli.options import complete_installable, hardware_options, json_option, print_json, root_option, tree_at
 from jaxmod.detect import given_or_detected
 from jaxmod.match.given import read_flavor, read_python
 from jaxmod.match.subject import Node, describe_nodes
-from jaxmod.modules.index import read_index, visible_trees
+from jaxmod.modules.index import catalog_for, read_index, visible_trees
 from jaxmod.query.stacks import Found, node_class, search
 from jaxmod.query.views import detail, listing
 

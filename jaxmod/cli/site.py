@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,24 +11,32 @@ from typing import Any
 import click
 
 from jaxmod.catalog import Catalog
-from jaxmod.cli.options import F, catalog_for, complete_published, json_option, print_json, root_option, tree_at
+from jaxmod.cli.deletions import deletion_json, print_deletion, warn_of_dependents
+from jaxmod.cli.options import F, complete_published, json_option, print_json, root_option, tree_at
 from jaxmod.cli.terminal import TerminalProgress
+from jaxmod.deploy.access import tampering_warnings
+from jaxmod.deploy.gc import collect_garbage
+from jaxmod.deploy.plan import Step
+from jaxmod.deploy.rollback import rollback as roll_back
 from jaxmod.errors import JaxmodError
 from jaxmod.files import shipped, write_file
 from jaxmod.match.names import read_name
+from jaxmod.modules.index import catalog_for, read_index
 from jaxmod.progress import in_units
 from jaxmod.site.apply import apply_site, exit_status, native_tree
 from jaxmod.site.config import load_site
-from jaxmod.site.lifecycle import collect_garbage, locked_wheels
-from jaxmod.site.lifecycle import rollback as roll_back
-from jaxmod.site.locks import lock_site, plan_site, sizes
+from jaxmod.site.identity import check_owns_tree
+from jaxmod.site.locks import lock_site, locked_wheels, plan_site, sizes
 from jaxmod.site.model import Site
-from jaxmod.site.plan import Step, verdicts_by_class
+from jaxmod.site.plan import verdicts_by_class
 from jaxmod.stack.tree import Tree
 
 DEFAULT_FILE = Path("site.yaml")
 _PATH = click.Path(path_type=Path, readable=False)
 _upgrade_option = click.option("--upgrade", is_flag=True, help="Lock anew, whatever the stored locks say.")
+_take_over_option = click.option(
+    "--take-over", is_flag=True, help="Make this file the tree's site, though another file published its stacks."
+)
 _arch_option = click.option("--arch", metavar="ARCH", help="Only this architecture. Default: all that the nodes have.")
 
 
@@ -75,7 +84,7 @@ def _finish(described: Site, steps: Sequence[Step]) -> None:
 def site() -> None:
     """Keep a site's module tree as its site.yaml describes it.
 
-    FILE is site.yaml in the current folder, unless it is given. --root stands in for the file's `root`.
+    FILE is site.yaml in the current directory, unless it is given. --root stands in for the file's `root`.
     """
 
 
@@ -83,7 +92,7 @@ def site() -> None:
 @click.argument("file", type=_PATH, default=DEFAULT_FILE)
 def init(file: Path) -> None:
     """Write a commented site.yaml to start from."""
-    if file.exists():
+    if os.path.lexists(file):
         raise JaxmodError(f"{file} is there already.", "Name another file, or move that one away.")
     write_file(file, (shipped("lmod") / "site.yaml").read_text())
     click.echo(f"Wrote {file}. Edit it, and run: jaxmod site plan {file}")
@@ -92,14 +101,13 @@ def init(file: Path) -> None:
 @_site_command
 @_arch_option
 @_upgrade_option
-def plan(file: Path | None, arch: str | None, upgrade: bool, root: str | None, as_json: bool) -> None:
+@_take_over_option
+def plan(file: Path | None, arch: str | None, upgrade: bool, take_over: bool, root: str | None, as_json: bool) -> None:
     """Show what apply would change, how each stack suits each node class, and the sizes."""
     described, catalog = _load(file, root)
-    steps = plan_site(catalog, described, arch, TerminalProgress(), upgrade)
-    verdicts, (download, disk) = (
-        [verdicts_by_class(catalog, described, step) for step in steps],
-        sizes(described, steps),
-    )
+    steps = plan_site(catalog, described, arch, TerminalProgress(), upgrade, take_over)
+    verdicts = [verdicts_by_class(catalog, described, step) for step in steps]
+    download, disk = sizes(described, steps)
     if as_json:
         stacks = [{**_step_json(step), "verdicts": row} for step, row in zip(steps, verdicts, strict=True)]
         print_json({"stacks": stacks, "download_bytes": download, "disk_bytes": disk})
@@ -151,13 +159,20 @@ def fetch(file: Path | None, arch: str | None, wheelhouse: Path | None, root: st
     "--wheelhouse", type=_PATH, metavar="DIR", help="Take wheels from here. Default: wheelhouse/ beside the file."
 )
 @click.option("--rebuild", multiple=True, metavar="NAME", help="Give this stack a new prefix. Repeatable.")
+@_take_over_option
 def apply(
-    file: Path | None, upgrade: bool, wheelhouse: Path | None, rebuild: tuple[str, ...], root: str | None, as_json: bool
+    file: Path | None,
+    upgrade: bool,
+    wheelhouse: Path | None,
+    rebuild: tuple[str, ...],
+    take_over: bool,
+    root: str | None,
+    as_json: bool,
 ) -> None:
     """Build, verify and publish what the file describes, for this node's architecture."""
     described, catalog = _load(file, root)
     names = [str(read_name(name) or name) for name in rebuild]
-    steps = apply_site(catalog, described, TerminalProgress(), upgrade, wheelhouse, names)
+    steps = apply_site(catalog, described, TerminalProgress(), upgrade, wheelhouse, names, take_over)
     if as_json:
         print_json({"stacks": list(map(_step_json, steps)), "modulepath": native_tree(described).modules})
     else:
@@ -167,15 +182,19 @@ def apply(
 
 
 @_site_command
-@click.option("--quick", is_flag=True, help="Do not read the files to check their hashes.")
+@click.option("--quick", is_flag=True, help="Check the hashes only of files whose size or time has changed.")
 def status(file: Path | None, quick: bool, root: str | None, as_json: bool) -> None:
     """Audit the published stacks: their files, Python, CUDA and drivers."""
     from jaxmod.site.status import site_status
 
     described, tree, catalog = _load_tree(file, root)
     found = site_status(catalog, tree, described, quick)
+    warnings, progress = tampering_warnings(tree, read_index(tree)), TerminalProgress()
+    for warning in warnings:
+        progress.warn(warning)
     if as_json:
-        print_json({"stacks": [{"name": name, "problems": [p._asdict() for p in found[name]]} for name in found]})
+        stacks = [{"name": name, "problems": [problem._asdict() for problem in found[name]]} for name in found]
+        print_json({"stacks": stacks, "warnings": warnings})
     else:
         for name, problems in found.items():
             click.echo(f"{name}:{'' if problems else ' ok'}")
@@ -197,7 +216,9 @@ def rollback(arguments: tuple[str, ...], root: str | None, as_json: bool) -> Non
     files = [Path(text) for text in arguments if text not in names]
     if len(names) != 1 or len(files) > 1:
         raise click.UsageError("Name one stack, as in: jaxmod site rollback jax/0.4.28-cuda12 site.yaml")
-    _, tree, catalog = _load_tree(files[0] if files else None, root)
+    described, tree, catalog = _load_tree(files[0] if files else None, root)
+    if described:
+        check_owns_tree(described, tree, read_index(tree))
     entry = roll_back(catalog, tree, names[0], TerminalProgress())
     if as_json:
         print_json({"name": entry.name, "prefix": entry.prefix})
@@ -206,22 +227,24 @@ def rollback(arguments: tuple[str, ...], root: str | None, as_json: bool) -> Non
 
 
 @_site_command
-@click.option("--grace", type=click.FloatRange(0, 1e6), metavar="DAYS", help="Default: the file's keep_days, else 30.")
+@click.option("--grace", type=click.FloatRange(0, 1e6), metavar="DAYS", help="Default: the site's keep_days, else 30.")
 @click.option("--dry-run", is_flag=True, help="Show what would go, and delete nothing.")
 def gc(file: Path | None, grace: float | None, dry_run: bool, root: str | None, as_json: bool) -> None:
     """Delete what has been unpublished for longer than the grace period."""
     described, tree, _ = _load_tree(file, root)
-    days = (described or Site).keep_days if grace is None else grace
-    garbage = collect_garbage(tree, days, dry_run, TerminalProgress(), locked_wheels(described) if described else ())
+    progress, wanted_wheels = TerminalProgress(), set()
+    if described:
+        check_owns_tree(described, tree, read_index(tree))
+        wanted_wheels = locked_wheels(described)
+        if grace is None:
+            grace = described.keep_days
+    garbage = collect_garbage(tree, grace, dry_run, progress, wanted_wheels)
+    broken = warn_of_dependents(garbage, dry_run, progress)
     if as_json:
-        keys = ("modules", "prefixes", "wheels", "kept")
-        print_json({**{key: getattr(garbage, key) for key in keys}, "bytes": garbage.size, "dry_run": dry_run})
-        return
-    for item in (*garbage.modules, *garbage.prefixes, *garbage.wheels):
-        click.echo(f"{'Would delete' if dry_run else 'Deleted'} {item}")
-    for folder, reason in garbage.kept.items():
-        click.echo(f"Keeping {folder}: {reason}")
-    click.echo(f"{'Would free' if dry_run else 'Freed'} {in_units(garbage.size)}.")
+        listed = {key: getattr(garbage, key) for key in ("modules", "prefixes", "wheels", "unseen")}
+        print_json(listed | deletion_json(garbage, broken, dry_run))
+    else:
+        print_deletion(garbage, dry_run)
 
 
 @_site_command

@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from jaxmod.cli.options import complete_published, json_option, print_json, root_option, tree_at
+from jaxmod.cli.options import complete_published, json_option, print_json, restore_umask, root_option, tree_at
 from jaxmod.errors import JaxmodError
 from jaxmod.modules.index import find_module, visible_trees
 from jaxmod.stack.environment import Environment, names_a_file
@@ -29,15 +29,13 @@ def _changes(root: str | None, name: str) -> dict[str, str]:
 @click.argument("name", shell_complete=complete_published)
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 @root_option
-@click.pass_obj
-def run(outer: dict[str, int] | None, name: str, command: tuple[str, ...], root: str | None) -> None:
+def run(name: str, command: tuple[str, ...], root: str | None) -> None:
     """Run a command as if the module were loaded.
 
     For example: jaxmod run jax/0.4.28-cuda12 -- python train.py
     """
     environ = {**os.environ, **_changes(root, name)}
-    if outer:
-        os.umask(outer["umask"])
+    restore_umask()
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, signal.SIG_DFL)
     try:

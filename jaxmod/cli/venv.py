@@ -7,7 +7,8 @@ import shlex
 
 import click
 
-from jaxmod.cli.options import catalog_for, complete_published, json_option, print_json, root_option, tree_at
+from jaxmod.cli.options import complete_published, json_option, print_json, restore_umask, root_option, tree_at
+from jaxmod.modules.index import catalog_for
 
 
 @click.command()
@@ -15,18 +16,25 @@ from jaxmod.cli.options import catalog_for, complete_published, json_option, pri
 @click.option(
     "--stack", metavar="NAME", shell_complete=complete_published, help="Default: the loaded one, else the default."
 )
-@click.option("--with", "extras", multiple=True, metavar="REQ", help="A package from the stack's period. Repeatable.")
+@click.option(
+    "--with",
+    "extras",
+    multiple=True,
+    metavar="REQ",
+    help="A package to add, as it was 30 days after that JAX. Repeatable.",
+)
 @root_option
 @json_option
 def venv(folder: str, stack: str | None, extras: tuple[str, ...], root: str | None, as_json: bool) -> None:
     """Make a small, writable environment on top of a stack.
 
     Its `activate` needs no module, and its pip keeps JAX and CUDA as the stack has them. Run this again on the same
-    DIR to add packages, or to move it to another stack.
+    DIR to add packages, to put it on another stack, or to repair it after a move.
     """
     from jaxmod.cli.terminal import TerminalProgress
     from jaxmod.researcher.venv import folder_at, make_venv
 
+    restore_umask()
     tree = tree_at(root)
     made, packages = make_venv(catalog_for(tree), tree, folder_at(folder), stack, extras, TerminalProgress())
     if as_json:

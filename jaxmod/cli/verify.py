@@ -6,11 +6,11 @@ import sys
 
 import click
 
-from jaxmod.cli.options import catalog_for, complete_published, json_option, print_json, root_option, tree_at
+from jaxmod.cli.options import complete_published, json_option, print_json, root_option, tree_at
 from jaxmod.cli.terminal import TerminalProgress
-from jaxmod.modules.index import find_module, visible_trees
-from jaxmod.site.slurm import verify_on_slurm
-from jaxmod.site.verification import verify_published
+from jaxmod.deploy.slurm import verify_on_slurm
+from jaxmod.deploy.verify import verify_published
+from jaxmod.modules.index import catalog_for, find_module, visible_trees
 from jaxmod.stack.results import PASSED
 
 

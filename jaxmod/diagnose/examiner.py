@@ -128,7 +128,7 @@ def companions(plan: Any) -> None:
 
 def main() -> None:
     plan = json.load(sys.stdin)
-    # As for a script in the working folder, where a jax.py of the user's would hide the real one.
+    # As for a script in the working directory, where a jax.py of the user's would hide the real one.
     sys.path.insert(0, os.getcwd())
     for step in plan["steps"]:
         globals()[step](plan)

@@ -138,12 +138,14 @@ def _wheel_command(cuda: Cuda, component: str) -> str:
 
 
 def compiler_faults(cuda: Cuda, compiler: Mapping[str, Part], folder: str, named_by: str) -> Iterator[Finding]:
-    """`folder` is XLA's data folder. Where a file is not in it, XLA takes the host's in silence."""
+    """`folder` is XLA's data directory. Where a file is not in it, XLA takes the host's in silence."""
     own, stack = cuda.own, cuda.installation.stack
     if named_by == "CUDA_ROOT" and PTXAS in own and not same_file(f"{folder}/{PTXAS}", own[PTXAS]):
         usable = all(os.path.exists(f"{folder}/{link}") for link in (PTXAS, LIBDEVICE))
         module = module_behind(folder, cuda.environ)
-        effect = f"its ptxas {compiler['ptxas'].version}" if usable else "that folder, which lacks ptxas or libdevice,"
+        effect = (
+            f"its ptxas {compiler['ptxas'].version}" if usable else "that directory, which lacks ptxas or libdevice,"
+        )
         value = folder or "empty"
         if module:
             value += f" (the module {module})"
@@ -168,7 +170,7 @@ def compiler_faults(cuda: Cuda, compiler: Mapping[str, Part], folder: str, named
                 )
                 message = f"Nothing tells XLA of {own[link]}, so {result}."
                 command = f"export XLA_FLAGS={shlex.quote(flags.strip())}"
-                yield finding_for(f"{name}-missing", message, "Name its folder in XLA_FLAGS.", command=command)
+                yield finding_for(f"{name}-missing", message, "Name its directory in XLA_FLAGS.", command=command)
             else:
                 yield finding_for(f"{name}-missing", f"{place}, and {result}.", command=_wheel_command(cuda, "ptxas"))
 

@@ -61,7 +61,7 @@ def find_python(text: str | None) -> str:
 
 def ask(python: str, environ: Mapping[str, str], steps: Sequence[str], **plan: Any) -> Answer:
     source = Path(__file__).with_name("examiner.py").read_text(encoding="ascii")
-    # The working folder joins the search only after the examiner's own imports, which a random.py there would break.
+    # The working directory joins the search only after the examiner's own imports, which a random.py there would break.
     command = [python, "-B", "-c", f"import sys\nif sys.path[0] == '': del sys.path[0]\n{source}"]
     done = run(command, SECONDS, stdin=json.dumps({"steps": steps, **plan}), environ=environ)
     errors = done.stderr

@@ -29,7 +29,7 @@ def stack_holding(path: str | Path) -> Receipt | None:
 
 
 def module_behind(path: str, environ: Mapping[str, str]) -> str:
-    """The loaded module whose name is in `path`, or whose file names the folder that `path` lies in."""
+    """The loaded module whose name is in `path`, or whose file names the directory that `path` lies in."""
     names, files = folders_in(environ, "LOADEDMODULES"), folders_in(environ, "_LMFILES_")
     folders = [str(folder) for folder in (Path(path), *Path(path).parents)[:4] if len(folder.parts) > 2]
     texts = {}

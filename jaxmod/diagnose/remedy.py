@@ -15,10 +15,10 @@ from jaxmod.match.choose import candidates
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import RANK, judge
-from jaxmod.modules.index import Entry, read_index
-from jaxmod.query.views import load_commands
-from jaxmod.researcher.venv import RECORD
+from jaxmod.modules.index import BY_SITE, Entry, read_index
+from jaxmod.modules.layout import load_commands
 from jaxmod.stack.tree import Tree
+from jaxmod.stack.venv_record import RECORD
 
 _OF_THE_SHELL = ("export ", "unset ", "module unload ")
 _OF_THE_NODE = ("no-gpu-visible", "gpu-busy", "driver-library-mismatch", "out-of-memory")
@@ -107,7 +107,7 @@ def remedy(
                 return [*in_shell, *load_commands(tree, stack.name)]
         else:
             entry = read_index(tree).entries.get(str(stack.name))
-            by_site = entry and entry.owner == "site"
+            by_site = entry and entry.owner == BY_SITE
             return [
                 *in_shell,
                 "jaxmod site apply" if by_site else f"jaxmod install {stack.name} --rebuild --root {tree.root}",

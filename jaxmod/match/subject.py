@@ -59,7 +59,9 @@ class Node(NamedTuple):
             "capability": self.gpu and str(self.gpu.capability),
             "gpu_count": self.gpu_count,
             "driver": self.driver and str(self.driver),
-            **(self.cpu._asdict() if self.cpu else {}),
+            "target": self.cpu and self.cpu.target,
+            "arch": self.cpu and self.cpu.arch,
+            "avx": self.cpu and self.cpu.avx,
             "glibc": self.glibc and str(self.glibc),
         }
         return {key: value for key, value in record.items() if value is not None}

@@ -1,1 +1,1 @@
-"""Publishing: the tree's index, and the Lua and Tcl modulefiles that are rendered from it."""
+"""Publishing: the tree's index, and the modulefiles, kernels and job scripts that are rendered from it."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from packaging.requirements import Requirement
 
@@ -12,8 +12,10 @@ from jaxmod.catalog import Catalog
 from jaxmod.match.subject import Node
 from jaxmod.match.support import oldest_driver, supported_capabilities
 from jaxmod.match.verdict import judge
-from jaxmod.modules.index import Entry
+from jaxmod.modules.index import BY_INSTALL, Entry
+from jaxmod.modules.records import Contents, StoredOptions
 from jaxmod.stack.environment import stack_environment
+from jaxmod.stack.fingerprint import MadeFor
 from jaxmod.stack.receipt import Receipt
 
 
@@ -28,30 +30,33 @@ class Options:
     hidden: bool = False
     kernel: bool = False
 
-    def to_json(self) -> dict[str, Any]:
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Options:
+        return cls(**{key: value for key, value in record.items() if key in StoredOptions.__optional_keys__})
+
+    def to_json(self) -> StoredOptions:
         """Only what differs from the defaults."""
         defaults = asdict(Options())
-        return {key: value for key, value in asdict(self).items() if value != defaults[key]}
+        return cast(StoredOptions, {key: value for key, value in asdict(self).items() if value != defaults[key]})
 
 
-def entry_for(
-    catalog: Catalog, receipt: Receipt, request: Mapping[str, Any], options: Options, owner: str = "install"
-) -> Entry:
+def entry_for(catalog: Catalog, receipt: Receipt, request: MadeFor, options: Options, owner: str = BY_INSTALL) -> Entry:
     combination = receipt.combination
-    _, release, build, *_ = judge(catalog, combination)
+    verdict = judge(catalog, combination)
+    release, build = verdict.release, verdict.build
     driver = build and oldest_driver(catalog, build, combination, [Node.from_json(node) for node in request["nodes"]])
     capabilities = supported_capabilities(catalog, release, build, combination) if release and build else []
     added = (Requirement(extra).name for extra in request["with"])
-    contents = {
+    contents: Contents = {
         "jaxlib": str(combination.jaxlib),
         "local": receipt.local,
         "python": receipt.python.series,
         "arch": receipt.arch,
         "versions": dict(receipt.versions),
         "with": {name: receipt.packages[name] for name in added if name in receipt.packages},
-        "cuda_from": receipt.toolkit and receipt.toolkit.source,
+        "cuda_from": receipt.toolkit.source if receipt.toolkit else None,
         "oldest_driver": str(driver) if driver else None,
         "capabilities": [str(capability) for capability in capabilities],
     }
     operations = stack_environment(receipt, options.env, options.library_path).to_json()
-    return Entry(str(receipt.name), str(receipt.prefix), dict(request), contents, operations, options.to_json(), owner)
+    return Entry(str(receipt.name), str(receipt.prefix), request.copy(), contents, operations, options.to_json(), owner)

@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+from jaxmod.catalog import CPU, Catalog, load_catalog
 from jaxmod.errors import JaxmodError
-from jaxmod.files import Damaged, read_record, write_record
+from jaxmod.files import Damaged, keys_on_disk, read_record, write_record
 from jaxmod.match.choose import flavor_order
 from jaxmod.match.names import StackName, read_name, stored_name
 from jaxmod.match.subject import Combination, Node
+from jaxmod.modules.headings import heading_of
+from jaxmod.modules.layout import Layout
+from jaxmod.modules.records import AppliedSite, Contents, EarlierBuild, StoredOptions, Tool
 from jaxmod.stack.tree import Tree
 from jaxmod.text import did_you_mean, listed
 from jaxmod.versions import Version
 
+if TYPE_CHECKING:
+    from jaxmod.stack.fingerprint import MadeFor
+
 FORMAT = 1
 INDEX = ".jaxmod.json"
-MARKER = "Written by jaxmod."
+BY_INSTALL, BY_SITE = "install", "site"
 
 
 class Entry(NamedTuple):
@@ -27,18 +33,15 @@ class Entry(NamedTuple):
 
     name: str
     prefix: str
-    request: dict[str, Any]
-    """`Request.to_json`, and under `lock` a digest of what was locked."""
-    contents: dict[str, Any]
-    """jaxlib, local, python, arch, versions, with, cuda_from, oldest_driver and capabilities."""
+    request: MadeFor
+    contents: Contents
     operations: list[list[str]]
-    options: dict[str, Any]
-    """`Options.to_json`."""
-    owner: str = "install"
-    """`install` or `site`. `site apply` retires only its own."""
-    previous: list[dict[str, Any]] = []  # noqa: RUF012
-    """The `prefix` and `request` of earlier builds, newest first."""
-    held_from: dict[str, Any] | None = None
+    options: StoredOptions
+    owner: str = BY_INSTALL
+    """`site apply` retires only its own."""
+    previous: list[EarlierBuild] = []  # noqa: RUF012
+    """Newest first."""
+    held_from: MadeFor | None = None
     """The request that was rolled back, which `site apply` does not publish again."""
     dropped: float | None = None
     """When the stack left site.yaml."""
@@ -71,11 +74,23 @@ class Entry(NamedTuple):
 class Index(NamedTuple):
     entries: dict[str, Entry]
     retired: dict[str, float]
-    """When each prefix, by its folder's name, stopped being published. Jobs may run from it for a while yet."""
-    tool: dict[str, Any]
-    """The `jaxmod` module's name, prefix and operations; empty if the tree has none."""
-    site: dict[str, Any]
-    """The node classes, under `nodes`, of the site.yaml that was last applied."""
+    """When each prefix, by its directory's name, stopped being published. Jobs may run from it for a while yet."""
+    tool: Tool
+    site: AppliedSite
+
+    def node_classes(self) -> list[Node]:
+        return [Node.from_json(row) for row in self.site.get("nodes", [])]
+
+    def slurm_options(self, node_class: str) -> dict[str, str]:
+        rows = (row for row in self.site.get("nodes", []) if row.get("name") == node_class)
+        return dict(next(rows, {}).get("slurm") or {})
+
+    def published_prefixes(self) -> set[str]:
+        """By the names of their directories, since one root can be reached by several paths."""
+        names = {os.path.basename(entry.prefix) for entry in self.entries.values()}
+        if "prefix" in self.tool:
+            names.add(os.path.basename(self.tool["prefix"]))
+        return names
 
     def ranked(self) -> list[Entry]:
         """The visible modules, best default first. A CPU stack never comes before a GPU one."""
@@ -84,7 +99,7 @@ class Index(NamedTuple):
             version, flavor, label = entry.stack
             assert version and flavor
             options, age = entry.options, [-part for part in (*version, 0, 0)[:4]]
-            chosen = (flavor == "cpu", not options.get("default"), bool(options.get("deprecated")))
+            chosen = (flavor == CPU, not options.get("default"), bool(options.get("deprecated")))
             return (*chosen, age, flavor_order(flavor), label)
 
         return sorted((entry for entry in self.entries.values() if not entry.hidden), key=rank)
@@ -97,74 +112,108 @@ class Index(NamedTuple):
         return next((entry for entry in self.ranked() if name.matches(entry.stack)), None)
 
 
-_SHAPE = {"name": str, "prefix": str, "request": dict, "contents": dict, "operations": list, "options": dict}
-_CONTENTS = {"jaxlib", "local", "python", "arch", "versions", "with", "cuda_from", "oldest_driver", "capabilities"}
+_TYPES = (str, str, dict, dict, list, dict, str, list)
+"""Of an entry's first fields."""
+_OPERATION_KINDS = {"set", "prepend", "append", "flag", "load"}
 
 
-def _entry(row: Mapping[str, Any]) -> Entry:
-    entry = Entry(**row)
-    if not all(map(isinstance, entry, _SHAPE.values())) or not entry.contents.keys() >= _CONTENTS:
-        raise ValueError("an entry is incomplete")
-    if not entry.request.keys() >= {"nodes", "with", "python"}:
-        raise ValueError("a request is incomplete")
-    stored_name(entry.name)
-    return entry
-
-
-def written_by_jaxmod(path: Path) -> str | None:
-    """What follows the marker, if the file is one of ours."""
+def _entry(row: Any) -> Entry | None:
+    """None for a row that is damaged, or that only a later jaxmod understands."""
     try:
-        with path.open(encoding="utf-8", errors="replace") as stream:
-            heading = stream.readline() + stream.readline()
-    except OSError:
+        entry = Entry(**{key: row[key] for key in Entry._fields if key in row})
+        stored_name(entry.name)
+        understood = (
+            all(map(isinstance, entry, _TYPES))
+            and entry.contents.keys() >= Contents.__required_keys__
+            and entry.request.keys() >= {"nodes", "with", "python"}
+            and all(kind in _OPERATION_KINDS for kind, _, _ in entry.operations)
+        )
+    except (TypeError, ValueError, AttributeError):
         return None
-    _, marker, rest = heading.partition(f" {MARKER} ")
-    return rest.partition("\n")[0] if marker and not path.is_symlink() else None
+    return entry if understood else None
 
 
-def _headings(folder: Path) -> Iterator[dict[str, Any]]:
-    for path in sorted(folder.glob("[0-9]*")):
-        try:
-            yield dict(json.loads(written_by_jaxmod(path) or ""))
-        except (ValueError, TypeError):
-            continue
+def entry_in(layout: Layout, modulefile: Path) -> Entry | None:
+    """The entry that a modulefile repeats. A copy under another name is somebody's own, and has none."""
+    entry = _entry(heading_of(modulefile))
+    if entry and modulefile in layout.modulefiles(layout.module_name(entry.stack)):
+        return entry
+    return None
+
+
+def tool_in(layout: Layout, modulefile: Path) -> Tool | None:
+    """The same for the `jaxmod` module."""
+    heading = heading_of(modulefile)
+    if heading.keys() >= Tool.__optional_keys__ and modulefile in layout.modulefiles(heading["name"]):
+        return cast(Tool, heading)
+    return None
+
+
+def entries_in_modulefiles(tree: Tree) -> dict[str, Entry]:
+    layout = Layout.of(tree)
+    entries = (entry_in(layout, path) for path in sorted(layout.stack_directory.glob("[0-9]*")))
+    return {entry.name: entry for entry in entries if entry}
 
 
 def lags_behind(tree: Tree, entry: Entry) -> bool:
-    """Whether a modulefile still gives another prefix than the index does, as after a killed run."""
-    rows = _headings(tree.modules / "jax")
-    return any(row.get("name") == entry.name and row.get("prefix") != entry.prefix for row in rows)
+    """Whether a modulefile gives another prefix than the index does, as after a killed run."""
+    layout = Layout.of(tree)
+    written = (entry_in(layout, path) for path in layout.modulefiles(layout.module_name(entry.stack)))
+    return any(each and each.prefix != entry.prefix for each in written)
 
 
 def _recovered(tree: Tree) -> Index:
-    entries = {}
-    for row in _headings(tree.modules / "jax"):
-        try:
-            entries[row["name"]] = _entry(row)
-        except (KeyError, TypeError, ValueError):
-            continue
-    return Index(entries, {}, next(_headings(tree.modules / "jaxmod"), {}), {})
+    layout = Layout.of(tree)
+    tools = (tool_in(layout, path) for path in sorted(layout.tool_directory.glob("[0-9]*")))
+    return Index(entries_in_modulefiles(tree), {}, next(filter(None, tools), Tool()), {})
 
 
 def read_index(tree: Tree) -> Index:
     try:
         record = read_record(tree.modules / INDEX, FORMAT)
-        entries = {row["name"]: _entry(row) for row in record["modules"]}
+        rows = [_entry(row) for row in record["modules"]]
         retired = {name: float(when) for name, when in record["retired"].items()}
-        return Index(entries, retired, dict(record["tool"]), dict(record["site"]))
+        tool, site = cast(Tool, dict(record["tool"])), cast(AppliedSite, dict(record["site"]))
     except (FileNotFoundError, NotADirectoryError, Damaged, KeyError, TypeError, ValueError, AttributeError):
         return _recovered(tree)
+    index = Index({entry.name: entry for entry in rows if entry}, retired, tool, site)
+    if None in rows:
+        add_lost_entries(tree, index)
+    return index
 
 
-def write_index(tree: Tree, index: Index) -> bool:
-    modules = [index.entries[name]._asdict() for name in sorted(index.entries)]
-    record = {
-        "modules": modules,
-        "retired": dict(sorted(index.retired.items())),
-        "tool": index.tool,
-        "site": index.site,
-    }
-    return write_record(tree.modules / INDEX, FORMAT, record, indent=None)
+def add_lost_entries(tree: Tree, index: Index) -> None:
+    """Take back each working module that the index lacks, as after a restore, and that was never unpublished."""
+    for name, entry in entries_in_modulefiles(tree).items():
+        prefix = tree.own_copy(entry.prefix)
+        if name not in index.entries and prefix.name not in index.retired and prefix.is_dir():
+            index.entries[name] = entry
+
+
+def _stored_rows(record: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    rows = record.get("modules")
+    if not isinstance(rows, list):
+        return {}
+    return {row["name"]: row for row in rows if isinstance(row, dict) and isinstance(row.get("name"), str)}
+
+
+def rows_not_understood(tree: Tree) -> dict[str, dict[str, Any]]:
+    rows = _stored_rows(keys_on_disk(tree.modules / INDEX))
+    return {name: row for name, row in rows.items() if _entry(row) is None}
+
+
+def write_index(tree: Tree, index: Index, confirm: Callable[[], None] = lambda: None) -> bool:
+    """Keys and rows that jaxmod does not understand stay as they are."""
+    record = keys_on_disk(tree.modules / INDEX)
+    stored = _stored_rows(record)
+    rows = {name: row for name, row in stored.items() if _entry(row) is None}
+    for name, entry in index.entries.items():
+        rows[name] = stored.get(name, {}) | entry._asdict()
+    record.pop("format", None)
+    record["modules"] = [rows[name] for name in sorted(rows)]
+    record["retired"] = dict(sorted(index.retired.items()))
+    record["tool"], record["site"] = index.tool, index.site
+    return write_record(tree.modules / INDEX, FORMAT, record, indent=None, confirm=confirm)
 
 
 def visible_trees(tree: Tree) -> list[Tree]:
@@ -181,16 +230,24 @@ def find_module(trees: Sequence[Tree], text: str | None) -> tuple[Tree, Entry]:
     """The module of that name, in the first tree that has one. With no name: the loaded one, or the default."""
     indexes = [(tree, read_index(tree)) for tree in trees]
     loaded = os.environ.get("JAXMOD_PREFIX") if text is None else None
-    for tree, index in indexes:
-        for entry in index.entries.values() if loaded else ():
-            if loaded in (entry.prefix, *(earlier["prefix"] for earlier in entry.previous)):
-                return tree, entry
+    if loaded:
+        for tree, index in indexes:
+            for entry in index.entries.values():
+                if loaded in (entry.prefix, *(earlier["prefix"] for earlier in entry.previous)):
+                    return tree, entry
     for tree, index in indexes:
         if found := index.find(text or "jax"):
             return tree, found
     names = [name for _, index in indexes for name in index.entries]
-    known = did_you_mean(text or "", names) or (f"There are {listed(names[:5])}." if names else "")
+    known = did_you_mean(text or "", names)
+    if names and not known:
+        known = f"There are {listed(names[:5])}."
     raise JaxmodError(
         f"{text or 'jax'} is not installed in {listed((tree.root for tree in trees), 'or')}.",
         f"{known} To install it: jaxmod install {text or 'jax'}".strip(),
     )
+
+
+def catalog_for(tree: Tree) -> Catalog:
+    """With the overlays of this tree, of the site's trees, and of the user's own."""
+    return load_catalog(each.root for each in (*visible_trees(tree), Tree.at()))

@@ -1,4 +1,4 @@
-"""`python launch.py [PART] < plan.json` runs this folder as a package of its own."""
+"""`python launch.py [PART] < plan.json` runs this directory as a package of its own."""
 
 import importlib
 import importlib.util

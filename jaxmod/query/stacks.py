@@ -7,16 +7,14 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from jaxmod.catalog import CPU, Catalog
-from jaxmod.errors import JaxmodError
 from jaxmod.match.choose import best_first
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.names import StackName, read_name
-from jaxmod.match.subject import Combination, Node
+from jaxmod.match.subject import Combination, Node, node_class_named
 from jaxmod.match.support import built_for_others, expected_version, oldest_driver, supported_capabilities
 from jaxmod.match.verdict import Verdict, judge, judge_build
 from jaxmod.modules.index import Entry, Index
 from jaxmod.stack.tree import Tree
-from jaxmod.text import listed
 
 DESCRIPTION = "JAX with a matched jaxlib, CUDA and cuDNN, and XLA told where CUDA is."
 
@@ -37,7 +35,7 @@ class Found(NamedTuple):
     def version_of(self, catalog: Catalog, component: str) -> str | None:
         """What the stack has or, if it is not installed, is expected to get."""
         if self.entry:
-            return self.entry.contents["versions"].get(component)  # type: ignore[no-any-return]
+            return self.entry.contents["versions"].get(component)
         return expected_version(catalog, self.verdict, component)
 
     @property
@@ -187,9 +185,5 @@ def search(
 
 def node_class(indexes: Sequence[tuple[Tree, Index]], name: str) -> list[Node]:
     """A node class of the first site that has it."""
-    known = [row for _, index in indexes for row in index.site.get("nodes", [])]
-    if found := next((row for row in known if row["name"].lower() == name.lower()), None):
-        return [Node.from_json(found)]
-    names = listed(row["name"] for row in known)
-    hint = f"The classes are {names}." if known else "Classes come from a site.yaml that was applied. Use --gpu."
-    raise JaxmodError(f"There is no node class {name!r}.", hint)
+    classes = [node for _, index in indexes for node in index.node_classes()]
+    return [node_class_named(classes, name, "Classes come from a site.yaml that was applied. Use --gpu.")]

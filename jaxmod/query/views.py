@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.match.limits import OK
+from jaxmod.modules.layout import load_commands
 from jaxmod.query.stacks import DESCRIPTION, Found
-from jaxmod.stack.tree import Tree
 from jaxmod.text import WIDTH, first_to_last, heading, wrapped
 
 
@@ -59,12 +58,6 @@ def listing(catalog: Catalog, stacks: Sequence[Found], hardware: str, left_out: 
     if left_out:
         lines.append(wrapped(f"{left_out} that cannot run on this hardware are left out; --all says why.", 4))
     return "\n".join(lines)
-
-
-def load_commands(tree: Tree, name: object) -> list[str]:
-    """What loads a module in the user's shell as it now is."""
-    on_path = os.path.realpath(tree.modules) in map(os.path.realpath, os.environ.get("MODULEPATH", "").split(":"))
-    return [*([] if on_path else [f"module use {tree.modules}"]), f"module load {name}"]
 
 
 def _gpu_lines(catalog: Catalog, capabilities: Sequence[str]) -> Iterator[str]:

@@ -1,63 +1,143 @@
-"""A stack in other tools' terms: pins for pip, a command for conda, and a job script for Slurm."""
+"""From the name that `jaxmod export` was given to the text that it prints."""
 
 from __future__ import annotations
 
-import re
+import os
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from jaxmod.errors import JaxmodError
-from jaxmod.modules.index import Entry
+from jaxmod.catalog import CPU, Catalog
+from jaxmod.detect import given_or_detected
+from jaxmod.errors import JaxmodError, Refusal
+from jaxmod.match.advice import in_words, name_of
+from jaxmod.match.choose import candidates, known_name, refusal
+from jaxmod.match.limits import INCOMPATIBLE
+from jaxmod.match.names import StackName
+from jaxmod.match.subject import Combination, Node, node_class_named
+from jaxmod.match.verdict import judge
+from jaxmod.modules.index import Entry, find_module, read_index, visible_trees
+from jaxmod.modules.job_scripts import COMMAND, job_script
+from jaxmod.modules.layout import Layout
+from jaxmod.progress import SILENT, Progress
+from jaxmod.pythons import find_pythons
+from jaxmod.researcher.venv import folder_at
+from jaxmod.sources.config import configured_sources
+from jaxmod.stack.lock import Lock, read_lock
+from jaxmod.stack.request import choose_stack
+from jaxmod.stack.resolve import lock_stack
+from jaxmod.stack.tree import Tree
+from jaxmod.stack.venv_record import RECORD, read_venv
 
-COMMAND = "python train.py"
+
+class Job(NamedTuple):
+    nodes: int = 1
+    per_node: int = 1
+    node_class: str | None = None
+    slurm: Mapping[str, str] = {}
+    venv: str | None = None
+    command: str | None = None
 
 
-def _directives(entry: Entry, nodes: int, per_node: int, slurm: Mapping[str, object]) -> Iterator[str]:
-    options: dict[str, object] = {"job-name": "jax", "nodes": nodes, "ntasks-per-node": per_node if nodes > 1 else 1}
-    options |= {"time": "01:00:00", **{key.replace("_", "-"): value for key, value in slurm.items()}}
-    if entry.stack.flavor != "cpu" and not any(key.startswith("gpus") for key in options):
-        # A site's `gpu:a100:1` names the model; the count is this job's.
-        kind = re.sub(r":\d+$", "", str(options.get("gres", "gpu")))
-        options["gres"] = f"{kind}:{per_node}" if "," not in kind else options["gres"]
-    for key, value in options.items():
-        if not re.fullmatch(r"[a-z][a-z-]*", key) or not str(value).isprintable() or '"' in str(value):
-            raise JaxmodError(f"{key}={str(value)!r} cannot be an option of sbatch.")
-        quoted = f'"{value}"' if re.search(r"[\s#']", str(value)) else value
-        yield f"#SBATCH --{key}" if value is True or value == "" else f"#SBATCH --{key}={quoted}"
+def _published(tree: Tree, name: str | None) -> Entry | None:
+    try:
+        return find_module(visible_trees(tree), name)[1]
+    except JaxmodError:
+        if name is None:
+            raise
+        return None
 
 
-def job_script(
-    entry: Entry,
-    module_path: str | Path,
-    *,
-    nodes: int = 1,
-    per_node: int = 1,
-    command: str = COMMAND,
-    slurm: Mapping[str, object] | None = None,
-    venv: Path | None = None,
-) -> str:
-    """A script for sbatch. `per_node` counts GPUs, or a CPU stack's tasks; `slurm` has more options, by long name."""
-    lines = ["#!/bin/bash", *_directives(entry, nodes, per_node, slurm or {}), ""]
-    if venv:
-        lines += [f"source {shlex.quote(str(venv / 'bin' / 'activate'))} || exit"]
-    else:
-        lines += ["type module >/dev/null 2>&1 || source /etc/profile"]
-        lines += [f"module use {shlex.quote(str(module_path))}", f"module load {entry.name} || exit"]
-    lines += ["set -eo pipefail", ""]
-    if entry.stack.flavor != "cpu":
-        each = "srun --ntasks=$SLURM_JOB_NUM_NODES --ntasks-per-node=1 --kill-on-bad-exit " if nodes > 1 else ""
-        lines += [
-            "# Without a GPU, JAX would use up the job's time on the CPU.",
-            f"{each}python -c 'import jax; print(jax.devices(\"gpu\"))' || {{",
-            '    echo "JAX finds no GPU, so this job stops. To see why: jaxmod explain on this log" >&2',
-            "    exit 1",
-            "}",
-            "",
+def requirements_text(lock: Lock) -> str:
+    made = lock.made_for
+    notes = [f"{made['stack']}, for Python {made['python']} on {made['arch']} Linux; the hashes fit no other."]
+    notes += ["Install with: pip install --require-hashes -r FILE"]
+    if made.get("cuda") == "site":
+        notes += ["This stack takes CUDA and cuDNN from the site, so NVIDIA's wheels are not among these pins."]
+    if any("+" in pin.version for pin in lock.pins):
+        notes += ["This jaxlib is not on the package index: give pip --find-links with JAX's own list of wheels."]
+    return "".join(f"# {note}\n" for note in notes) + lock.requirements()
+
+
+def export_requirements(catalog: Catalog, tree: Tree, name: str | None, progress: Progress = SILENT) -> tuple[str, str]:
+    """The installed stack's own lock, or else the one that `jaxmod install` would make here."""
+    if entry := _published(tree, name):
+        if entry.request.get("from") == "spack":
+            hint = "`spack.lock` in its Spack environment is what reproduces it."
+            raise JaxmodError(f"{entry.name} was installed by Spack, so it has no hashed pins for pip.", hint)
+        return entry.name, requirements_text(read_lock(Path(entry.prefix, "pylock.toml")))
+    request, _ = choose_stack(catalog, known_name(catalog, name or "jax"), find_pythons(), given_or_detected(catalog))
+    progress.step(f"{request.name} is not installed, so it is locked now, for Python {request.python.series}")
+    return str(request.name), requirements_text(lock_stack(catalog, request, configured_sources(), None, progress))
+
+
+def conda_command(catalog: Catalog, name: StackName, combination: Combination, nodes: Sequence[Node]) -> str:
+    """conda-forge compiles its own jaxlib, so only the release, the CUDA series and the GPUs' limits carry over."""
+    verdict = judge(catalog, combination, nodes)
+    if not verdict.build:
+        raise JaxmodError(f"The catalog does not have {name}.", "Run `jaxmod catalog update`.")
+    specs = [f"python={combination.python.removesuffix('t')}"] if combination.python else []
+    specs += [f"jax={name.version}", f"jaxlib={verdict.build.jaxlib}={name.flavor}*"]
+    start = ["conda", "create", "--name", name.slug, "--override-channels", "--channel", "conda-forge"]
+    notes, override = [f"conda-forge's own build of {name}; it lacks some releases."], ""
+    if major := verdict.build.cuda_major:
+        drivers = (catalog.cuda_of_driver(node.driver) for node in nodes if node.driver)
+        newest = max(cuda for cuda in catalog.toolkit_drivers if cuda[0] <= major)
+        override = f"CONDA_OVERRIDE_CUDA={min(filter(None, drivers), default=newest).cut(2)} "
+        caps = (limit for limit in verdict.limits if limit.id == "gpu-unsupported" and limit.components == ("cudnn",))
+        specs += [f"cuda-version={major}", *dict.fromkeys(f"cudnn{limit.allowed}" for limit in caps)]
+        notes += [
+            "CONDA_OVERRIDE_CUDA stands in for the driver that a login node lacks.",
+            "Once it is active, keep XLA from taking the host's CUDA:",
+            '  export XLA_FLAGS="--xla_gpu_cuda_data_dir=$CONDA_PREFIX $XLA_FLAGS"',
         ]
-    if nodes == 1:
-        return "\n".join([*lines, command, ""])
-    lines += ["# The program must call jax.distributed.initialize() first, which takes its settings from Slurm."]
-    if entry.stack.flavor != "cpu":
-        lines += ["# Each task picks its GPU from all those of its node, so do not add --gpus-per-task."]
-    return "\n".join([*lines, f"srun --kill-on-bad-exit {command}", ""])
+    return "".join(f"# {note}\n" for note in notes) + override + shlex.join([*start, *specs]) + "\n"
+
+
+def export_conda(catalog: Catalog, tree: Tree, name: str | None) -> tuple[str, str]:
+    if entry := _published(tree, name):
+        text = conda_command(catalog, entry.stack, entry.combination, entry.nodes)
+        added = " ".join(f"{package}=={version}" for package, version in entry.contents["with"].items())
+        return entry.name, text + (f"# The stack also has: {added}\n" if added else "")
+    asked, nodes = known_name(catalog, name or "jax"), given_or_detected(catalog)
+    best = next(candidates(catalog, asked, Combination(), nodes), None)
+    if best is None:
+        raise refusal(catalog, asked, Combination(), nodes)
+    stack = name_of(best)
+    return str(stack), conda_command(catalog, stack, Combination(jax=stack.version, flavor=stack.flavor), nodes)
+
+
+def _class_options(catalog: Catalog, tree: Tree, entry: Entry, wanted: str | None) -> Mapping[str, str]:
+    """Slurm's options for the named node class, or else for the first that the stack was made for."""
+    index = read_index(tree)
+    if wanted is None:
+        fitting = (node for node in entry.nodes if bool(node.gpu) == (entry.stack.flavor != CPU))
+        return next(filter(None, (index.slurm_options(node.name) for node in fitting)), {})
+    node = node_class_named(index.node_classes(), wanted, "Use --partition.")
+    verdict = judge(catalog, entry.combination, [node])
+    if verdict.status == INCOMPATIBLE:
+        hint = f"`jaxmod query --node {node.name}` lists what does."
+        raise Refusal(f"{entry.name} does not run there. {in_words(verdict.reasons[:1])}", hint)
+    return index.slurm_options(node.name)
+
+
+def export_job(catalog: Catalog, tree: Tree, name: str | None, job: Job) -> tuple[str, str]:
+    venv = None if job.venv is None else read_venv(folder_at(job.venv))
+    active = Path(os.environ.get("VIRTUAL_ENV", "/"))
+    if venv is None and name is None and (active / RECORD).exists():
+        venv = read_venv(active)
+    trees = [Tree(venv.root)] if venv else visible_trees(tree)
+    found, entry = find_module(trees, venv.stack if venv else name)
+    if venv and name and not known_name(catalog, name).matches(entry.stack):
+        raise JaxmodError(f"{venv.folder} is on top of {entry.name}, not {name}.", "Leave the name out.")
+    slurm = {**_class_options(catalog, found, entry, job.node_class), **job.slurm}
+    return entry.name, job_script(
+        entry,
+        Layout.of(found).directory,
+        nodes=job.nodes,
+        per_node=job.per_node,
+        command=job.command or COMMAND,
+        slurm=slurm,
+        venv=venv.folder if venv else None,
+    )

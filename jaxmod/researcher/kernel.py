@@ -1,68 +1,98 @@
-"""Jupyter kernels. Each carries its environment, since the server is often started without the module."""
+"""Installing a kernel where the user's Jupyter looks for it."""
 
 from __future__ import annotations
 
-import json
-import re
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from pathlib import Path
+from typing import NamedTuple
 
-from jaxmod.modules.index import Entry
+from jaxmod.catalog import Catalog
+from jaxmod.errors import JaxmodError
+from jaxmod.files import user_folder, write_user_file
+from jaxmod.modules.index import find_module, visible_trees
+from jaxmod.modules.kernels import MODULE_SETTINGS, SPEC, kernel_name, kernel_spec, read_kernel, with_added_keys
+from jaxmod.progress import SILENT, Progress
+from jaxmod.researcher.dependents import kernels_folder
+from jaxmod.researcher.venv import folder_at, make_venv
 from jaxmod.stack.environment import Environment
-from jaxmod.stack.shell import shell_lines
-
-FORMAT = 1
-MODULE_SETTINGS = ("LMOD_CMD", "MODULES_CMD", "MODULEPATH")
-
-
-def kernel_name(text: str) -> str:
-    """Jupyter takes only these characters, and ignores case."""
-    return re.sub(r"[^a-z0-9._-]+", "-", text.lower()).strip("-.")
+from jaxmod.stack.receipt import read_receipt
+from jaxmod.stack.tree import Tree
+from jaxmod.stack.venv_record import RECORD, read_venv
 
 
-def _loading(modules: Sequence[str], settings: Mapping[str, str]) -> Iterator[str]:
-    """Load the site's CUDA modules. JAX reaches their files without them, so a failure does not stop the kernel."""
-    if program := settings.get("LMOD_CMD") or settings.get("MODULES_CMD"):
-        yield f"program={shlex.quote(program)}"
+class Kernel(NamedTuple):
+    name: str
+    display_name: str
+    path: Path
+    stack: str
+    python: str
+
+
+def _venv_meant(target: str | None) -> Path | None:
+    """A directory that was named, or else the venv that is active."""
+    if target is None:
+        active = os.environ.get("VIRTUAL_ENV")
+        return Path(active) if active and Path(active, RECORD).exists() else None
+    folder = folder_at(target)
+    is_path = target.startswith((".", "/", "~")) or (folder / "pyvenv.cfg").exists()
+    return read_venv(folder).folder if is_path else None
+
+
+def _check_is_ours(path: Path, venv: Path | None) -> None:
+    """A kernel of a venv that still exists is that venv's alone. Two venvs are often called the same, such as .venv."""
+    if not os.path.lexists(path):
+        return
+    if kernel := read_kernel(path):
+        environment = Path(kernel.python).parent.parent
+        of_a_stack = not (environment / RECORD).exists() or environment.parent == _helper_venvs()
+        if environment == venv or not os.path.exists(kernel.python) or (of_a_stack and venv is None):
+            return
+    raise JaxmodError(
+        f"There is another kernel named {path.parent.name}, in {path.parent}.",
+        f"Choose a name with --name, or remove that one: jupyter kernelspec remove {path.parent.name}",
+    )
+
+
+def _helper_venvs() -> Path:
+    """Where ipykernel goes for a stack that lacks it."""
+    return user_folder("XDG_DATA_HOME", "~/.local/share") / "venvs"
+
+
+def _has_ipykernel(environment: Path) -> bool:
+    return any(environment.glob("lib/*/site-packages/ipykernel"))
+
+
+def install_kernel(
+    catalog: Catalog,
+    tree: Tree,
+    target: str | None = None,
+    name: str | None = None,
+    title: str | None = None,
+    progress: Progress = SILENT,
+) -> Kernel:
+    """A kernel for a stack or a venv. A stack that lacks ipykernel gets it in a small venv of the user's."""
+    named = folder = _venv_meant(target)
+    if named:
+        stack, prefix = read_venv(named).stack, read_venv(named).prefix
     else:
-        yield '[ -n "$LMOD_CMD$MODULES_CMD" ] || . /etc/profile >/dev/null 2>&1'
-        yield 'program="${LMOD_CMD:-$MODULES_CMD}"'
-    if path := settings.get("MODULEPATH"):
-        yield f'export MODULEPATH="${{MODULEPATH:+$MODULEPATH:}}"{shlex.quote(path)}'
-    for module in modules:
-        yield f'[ -x "$program" ] && eval "$("$program" bash load {shlex.quote(module)})"'
-
-
-def kernel_spec(
-    title: str,
-    stack: str,
-    prefix: str,
-    python: str,
-    environment: Environment,
-    module_settings: Mapping[str, str] | None = None,
-) -> str:
-    """The text of a kernel.json. Its `env` could only replace a variable, so a shell adds to them instead."""
-    gone = f"The build of {stack} that this kernel was made for is gone. Run `jaxmod kernel` again."
-    script = [
-        f"[ -d {shlex.quote(prefix)} ] || {{ echo {shlex.quote(gone)} >&2; exit 1; }}",
-        *(_loading(environment.modules, module_settings or {}) if environment.modules else ()),
-        # These are the server's, and lead to the packages of another Python.
-        "unset PYTHONHOME VIRTUAL_ENV",
-        *shell_lines(environment.operations),
-        'exec "$@"',
-    ]
-    launch = [python, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-    spec = {
-        "argv": ["/bin/bash", "-c", "\n".join(script), "jaxmod-kernel", *launch],
-        "display_name": title,
-        "language": "python",
-        "metadata": {"debugger": True, "jaxmod": {"format": FORMAT, "stack": stack}},
-    }
-    return json.dumps(spec, indent=1) + "\n"
-
-
-def kernel_files(entry: Entry) -> dict[str, str]:
-    """The kernelspec of a stack that has ipykernel, by its path under a `kernels` folder."""
-    environment = Environment.from_json(entry.operations)
-    spec = kernel_spec(entry.name, entry.name, entry.prefix, f"{entry.prefix}/bin/python", environment)
-    return {f"{kernel_name(entry.name)}/kernel.json": spec}
+        _, entry = find_module(visible_trees(tree), target)
+        stack, prefix, environment = entry.name, Path(entry.prefix), Environment.from_json(entry.operations)
+    if name is not None and (not name or kernel_name(name) != name.lower()):
+        raise JaxmodError(f"{name!r} cannot be the name of a kernel.", "Use letters and digits, with . _ or - between.")
+    default_name, default_title = stack, stack
+    if named:
+        default_name, default_title = f"{named.name}-{stack}", f"{named.name} ({stack})"
+    name, title = kernel_name(name or default_name), title or default_title
+    path = kernels_folder() / name / SPEC
+    _check_is_ours(path, named)
+    if not named and not _has_ipykernel(prefix):
+        folder = _helper_venvs() / f"{name}-py{read_receipt(prefix).python.version}"
+    if folder:
+        lacking = [] if _has_ipykernel(folder) or _has_ipykernel(prefix) else ["ipykernel"]
+        venv, _ = make_venv(catalog, tree, folder, None if named else stack, lacking, progress)
+        prefix, environment = venv.prefix, venv.environment
+    python = f"{folder or prefix}/bin/python"
+    settings = {variable: os.environ[variable] for variable in MODULE_SETTINGS if variable in os.environ}
+    spec = kernel_spec(title, stack, str(prefix), python, environment, settings)
+    write_user_file(path, with_added_keys(path, spec))
+    return Kernel(name, title, path.parent, stack, python)

@@ -1,4 +1,4 @@
-"""The packages of a venv: which of the stack's must stay, and adding others from the stack's period."""
+"""The packages of a venv: which of the stack's must stay, and adding others that are as old as its JAX."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from jaxmod.catalog import Catalog
+from jaxmod.catalog import Catalog, Flavor
 from jaxmod.errors import JaxmodError
+from jaxmod.files import make_executable
 from jaxmod.match.verdict import judge
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources
@@ -20,11 +21,13 @@ from jaxmod.text import listed
 def held_packages(catalog: Catalog, receipt: Receipt) -> dict[str, str]:
     """JAX, its CUDA, and what JAX itself imports. A venv may have its own version of the stack's other packages."""
     release = receipt.name.version and catalog.release(receipt.name.version)
-    needed = {"jax", "jaxlib", "numpy", "scipy", "ml-dtypes", *(release.period if release else ())}
+    needed = {"jax", "jaxlib", *catalog.held_packages}
+    if release:
+        needed.update(release.period)
     return {
         name: version
         for name, version in receipt.packages.items()
-        if name in needed or name.startswith(("jax-cuda", "nvidia-"))
+        if name in needed or Flavor.of_plugin(name) or name.startswith("nvidia-")
     }
 
 
@@ -78,7 +81,12 @@ def install_pins(folder: Path, receipt: Receipt, pins: Mapping[str, str], source
     # An interrupted run may have left half of a package, which uv would take for installed.
     options = ["--link-mode=copy", "--reinstall", *uv.index_options(environ)]
     requirements = [f"{name}=={version}" for name, version in pins.items()]
+    commands = set((folder / "bin").iterdir())
     try:
         uv.install_into(folder, requirements, options, environ, None, umask=-1)
     except uv.UvFailed as failure:
         raise JaxmodError(f"Cannot install into {folder}: {failure.message}") from None
+    # uv lets everybody run a new command, whatever the umask.
+    for path in set((folder / "bin").iterdir()) - commands:
+        if path.is_file():
+            make_executable(path)

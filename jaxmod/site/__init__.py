@@ -1,1 +1,1 @@
-"""Whole jobs on a tree: installing one stack, and keeping a site's many as its site.yaml describes them."""
+"""site.yaml: reading it, its locks, and planning, applying and auditing what it describes."""

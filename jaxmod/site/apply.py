@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 import os
-import time
+import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
+from jaxmod.deploy.access import pythons_of, readability_warnings, tampering_warnings
+from jaxmod.deploy.change import Change, changing
+from jaxmod.deploy.copies import all_copied_prefixes, delete_copies
+from jaxmod.deploy.execute import Executor
+from jaxmod.deploy.plan import FAILED, RETIRE, Step
+from jaxmod.deploy.tool import update_tool
+from jaxmod.deploy.tree_lock import LockLost
+from jaxmod.deploy.wanted import arch_of
 from jaxmod.errors import JaxmodError, explained
-from jaxmod.modules.entries import entry_for
-from jaxmod.modules.index import read_index
-from jaxmod.modules.publish import publish, put_entry
+from jaxmod.modules.index import Index
 from jaxmod.progress import SILENT, Progress
-from jaxmod.site.kernels import publish_kernels
+from jaxmod.site.identity import check_owns_tree, remember_site
 from jaxmod.site.locks import store_lock
-from jaxmod.site.model import Site, arch_of
-from jaxmod.site.pipeline import Workplace, gate, readability_warnings, realize, realize_from_spack, warn_of
-from jaxmod.site.plan import FAILED, HELD, INSTALL, KEEP, REPLACE, RETIRE, UPDATE, Planner, Step
-from jaxmod.site.spider import refresh_spider_caches
-from jaxmod.site.tool import provide_tool
-from jaxmod.stack.exclusion import writing
-from jaxmod.stack.receipt import read_receipt
-from jaxmod.stack.resolve import judge_lock
+from jaxmod.site.model import Site
+from jaxmod.site.plan import SiteSteps
 from jaxmod.stack.tree import Tree
 from jaxmod.text import listed
+
+_NODE_KEYS = ("name", "gpu", "capability", "gpu_count", "driver", "target", "arch", "avx", "glibc", "slurm")
 
 
 def native_tree(site: Site) -> Tree:
@@ -38,42 +40,64 @@ def native_tree(site: Site) -> Tree:
     return site.tree(arch)
 
 
+def _remember_nodes(site: Site, arch: str, index: Index) -> None:
+    before = {row.get("name"): row for row in index.site.get("nodes", [])}
+    rows = []
+    for node in site.nodes:
+        if arch_of(node) == arch:
+            unknown = {key: value for key, value in before.get(node.name, {}).items() if key not in _NODE_KEYS}
+            rows.append({**node.to_json(), "slurm": dict(site.slurm[node.name]), **unknown})
+    index.site["nodes"] = rows
+
+
 def _keep_lock(site: Site, step: Step, progress: Progress) -> None:
-    if step.lock and all(pin.sha256 for pin in step.lock.pins):
+    if step.lock and not step.repair and all(pin.sha256 for pin in step.lock.pins):
         try:
             store_lock(site, step, step.lock)
         except PermissionError:
             progress.warn(f"The locks cannot be written beside {site.path}. Each stack's prefix has its own.")
 
 
-def _carry_out(work: Workplace, planner: Planner, step: Step, carried: Sequence[Path], rebuild: bool) -> Step:
-    entry = work.index.entries.get(step.name)
-    if entry and step.action == RETIRE:
-        work.index.entries[step.name] = entry._replace(dropped=time.time())
+def _attempt(site: Site, executor: Executor, step: Step) -> Step:
+    """Carry a step out and publish it, or return it as failed."""
+    if step.error:
         return step
-    assert step.stack and step.request
-    options, held_from = step.stack.options, None
-    _keep_lock(planner.site, step, work.progress)
-    if entry and step.action in (KEEP, UPDATE, HELD):
-        receipt = read_receipt(Path(entry.prefix))
-        if step.action == KEEP:
-            return replace(step, packages=dict(receipt.packages))
-        held_from = entry.held_from if step.action == HELD else None
-        made_for = entry.request if held_from else step.made_for
-        probed = ("env", "library_path")
-        if made_for != entry.request or any(entry.options.get(key) != options.to_json().get(key) for key in probed):
-            gate(work, receipt, step.request.nodes, made_for["with"], options)
-    elif step.lock:
-        warn_of(judge_lock(work.catalog, step.request, step.packages), step.name, work.progress)
-        receipt, lock = realize(work, step.request, step.lock, lambda: planner.sources, options, carried, rebuild)
-        step = replace(step, lock=lock)
-        _keep_lock(planner.site, step, work.progress)
-        made_for = step.made_for
-    else:
-        assert step.request
-        receipt, made_for = realize_from_spack(work, step.request, options, rebuild), step.made_for
-    put_entry(work.index, entry_for(work.catalog, receipt, made_for, options, "site")._replace(held_from=held_from))
-    return replace(step, packages=dict(receipt.packages))
+    change = executor.change
+    try:
+        _keep_lock(site, step, change.progress)
+        step = executor.carry_out(step)
+        if step.builds:
+            _keep_lock(site, step, change.progress)
+            change.publish()
+    except LockLost:
+        raise
+    except (JaxmodError, OSError) as error:
+        return replace(step, action=FAILED, error=explained(error))
+    return step
+
+
+def _apply(catalog: Catalog, change: Change, planned: SiteSteps, wheelhouse: Path) -> list[Step]:
+    site = planned.site
+    executor = Executor(catalog, change, lambda: planned.sources, [wheelhouse])
+    steps = [_attempt(site, executor, planned.step(stack)) for stack in planned.stacks()]
+    try:
+        update_tool(change, site.jaxmod_module)
+    except LockLost:
+        raise
+    except (JaxmodError, OSError) as error:
+        steps.append(Step("jaxmod", planned.arch, FAILED, error=explained(error)))
+    any_failed = any(step.error for step in steps)
+    for repair in planned.repairs():
+        step = _attempt(site, executor, repair)
+        if step.error:
+            change.progress.warn(f"{step.name} is broken, and cannot be built again: {step.error.message}")
+        else:
+            steps.append(step)
+    for step in planned.retirements(any_failed):
+        if step.action == RETIRE:
+            executor.carry_out(step)
+        steps.append(step)
+    return steps
 
 
 def apply_site(
@@ -83,6 +107,7 @@ def apply_site(
     upgrade: bool = False,
     wheelhouse: Path | None = None,
     rebuild: Sequence[str] = (),
+    take_over: bool = False,
 ) -> list[Step]:
     """Each stack is published as soon as it has passed. One that fails keeps its old module, and the others go on."""
     tree, arch = native_tree(site), os.uname().machine
@@ -90,32 +115,29 @@ def apply_site(
         raise JaxmodError(f"{site.path} has no stack {listed(sorted(unknown))}.")
     if wheelhouse and not wheelhouse.is_dir():
         raise JaxmodError(f"There is no wheelhouse at {wheelhouse}.", "`jaxmod site fetch` fills one.")
-    steps, changed = [], False
-    with writing(tree, progress):
-        work = Workplace(catalog, tree, read_index(tree), progress)
-        nodes = [node for node in site.nodes if arch_of(node) == arch]
-        work.index.site["nodes"] = [{**node.to_json(), "slurm": dict(site.slurm[node.name])} for node in nodes]
-        planner = Planner(catalog, site, arch, tree, work.index, progress, upgrade, uv_cache=tree.cache)
-        for step in planner.steps():
-            if step.name in rebuild and step.action not in (FAILED, INSTALL):
-                step = replace(step, action=REPLACE)
-            try:
-                if step.error is None:
-                    step = _carry_out(work, planner, step, [wheelhouse or site.wheelhouse], step.name in rebuild)
-                if step.action in (INSTALL, REPLACE):
-                    changed |= publish(tree, work.index, progress)
-            except (JaxmodError, OSError) as error:
-                step = replace(step, action=FAILED, error=explained(error))
-            steps.append(step)
-        try:
-            provide_tool(tree, work.index, site.jaxmod_module, progress)
-        except (JaxmodError, OSError) as error:
-            steps.append(Step("jaxmod", arch, FAILED, error=explained(error)))
-        if publish(tree, work.index, progress) or changed:
-            refresh_spider_caches(tree, progress)
-        publish_kernels(tree, work.index)
-    pythons = {entry.request["python"] for entry in work.index.entries.values()}
-    for warning in readability_warnings(tree, pythons | set(filter(None, [work.index.tool.get("python")]))):
+    # The index's pages may hold tokens, so uv keeps them outside the root.
+    with changing(tree, progress) as change, tempfile.TemporaryDirectory() as scratch:
+        index = change.index
+        if not take_over:
+            check_owns_tree(site, tree, index)
+        remember_site(site, index)
+        _remember_nodes(site, arch, index)
+        planned = SiteSteps(
+            catalog,
+            site,
+            arch,
+            tree,
+            index,
+            progress,
+            upgrade,
+            uv_cache=Path(scratch),
+            ledger=change.ledger,
+            rebuild=rebuild,
+        )
+        copies = all_copied_prefixes(tree, index, change.ledger)
+        steps = _apply(catalog, change, planned, wheelhouse or site.wheelhouse)
+        delete_copies(change, copies)
+    for warning in (*readability_warnings(tree, pythons_of(index)), *tampering_warnings(tree, index)):
         progress.warn(warning)
     for other in site.architectures:
         if other != arch:

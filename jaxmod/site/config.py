@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from jaxmod.catalog import Catalog, load_catalog
+from jaxmod.catalog import CPU, Catalog, load_catalog
+from jaxmod.catalog.flavor import DEFAULT_GPU_FLAVOR
+from jaxmod.deploy.wanted import WantedStack, arch_of
 from jaxmod.detect import read_driver
 from jaxmod.errors import JaxmodError
 from jaxmod.files import check_format
@@ -18,17 +19,17 @@ from jaxmod.match.advice import advise, name_of
 from jaxmod.match.choose import known_name
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.names import StackName
-from jaxmod.match.subject import Combination, Node, read_cpu
+from jaxmod.match.subject import Combination, Node, node_class_named, read_cpu
 from jaxmod.match.verdict import judge
 from jaxmod.modules.entries import Options
-from jaxmod.pythons import Interpreter, inspect_python
+from jaxmod.pythons import Interpreter, inspect_python, series_of
 from jaxmod.quoting import check_safe
 from jaxmod.site.document import Document, Value, truth, whole_number
-from jaxmod.site.model import Site, SiteStack, arch_of
+from jaxmod.site.model import Site
 from jaxmod.stack.environment import check_variable
 from jaxmod.stack.request import read_extra
 from jaxmod.stack.tree import Tree
-from jaxmod.text import did_you_mean, listed
+from jaxmod.text import listed
 from jaxmod.versions import parse_version
 
 FORMAT = 1
@@ -41,7 +42,7 @@ SITE_KEYS = {
     "stacks": "The stacks, each a name alone or a mapping.",
     "index": "The main package index, in place of pip's or uv's. `${NAME}` stands for an environment variable.",
     "extra_indexes": "Indexes that are asked before the main one. `${NAME}` works here too.",
-    "wheel_folders": "Folders of wheels, or pages of links to them.",
+    "wheel_folders": "Directories of wheels, or pages of links to them.",
     "library_path": "`false` leaves `LD_LIBRARY_PATH` out of the modules of wheel stacks. Default: true.",
     "keep_days": "For how long `site gc` keeps what is no longer published. Default: 30.",
     "jaxmod_module": "`false` leaves out the `jaxmod` module. Default: true.",
@@ -56,8 +57,8 @@ NODE_KEYS = {
     "slurm": "sbatch options for `verify --slurm` and the job script of `site docs`.",
 }
 STACK_KEYS = {
-    "name": "The whole name, such as jax/0.4.28-cuda12.",
-    "with": "Packages to add, from the period of that JAX.",
+    "name": "The full name, such as jax/0.4.28-cuda12.",
+    "with": "Packages to add, as they were 30 days after that JAX was released.",
     "python": "This stack's own Python.",
     "nodes": "The node classes that it must suit. Default: all.",
     "cuda": "The site's own CUDA: `{modules: [...]}` or `{prefixes: [...]}`.",
@@ -77,15 +78,6 @@ def named_python(text: str) -> Interpreter:
     return inspect_python(text)
 
 
-def series_of(python: str | None) -> str | None:
-    """The version of a Python that the file names. If it does not run here, its name may still tell."""
-    if python and not re.fullmatch(r"3\.\d+t?", python):
-        with suppress(JaxmodError):
-            return named_python(python).series
-    match = re.search(r"(?:^|python)(3\.\d{1,2}t?)$", python or "")
-    return match[1] if match else None
-
-
 def _line_of_text(text: str) -> str:
     text = " ".join(text.split())
     if not text.isprintable() or len(text) > 500:
@@ -95,7 +87,7 @@ def _line_of_text(text: str) -> str:
 
 def _place(text: str) -> str:
     if not re.fullmatch(r"(https?|file)://\S+|(?!.*://).+", text) or not text.isprintable():
-        raise JaxmodError("It must be a folder, or an http, https or file URL.")
+        raise JaxmodError("It must be a directory, or an http, https or file URL.")
     return text
 
 
@@ -132,7 +124,7 @@ class _Reader:
 
     def _path(self, text: str) -> str:
         if not text or not text.isprintable():
-            raise JaxmodError("It must be a path.")
+            raise JaxmodError("The path is empty, or has a control character.")
         return os.path.abspath(self.document.path.parent / os.path.expanduser(text))
 
     def _folder(self, text: str) -> str:
@@ -167,17 +159,13 @@ class _Reader:
         return tuple(nodes.values())
 
     def _class(self, text: str) -> Node:
-        for node in self.nodes:
-            if node.name.lower() == text.lower():
-                return node
-        names = [node.name for node in self.nodes]
-        raise JaxmodError(f"There is no node class {text[:60]!r}.", did_you_mean(text, names, 1))
+        return node_class_named(self.nodes, text, "Describe it under `nodes`.")
 
     def _name(self, text: str) -> StackName:
         name = known_name(self.catalog, text[:100])
         if name.flavor is None:
-            example = f"jax/{name.version or next(iter(self.catalog.releases))}-cuda12"
-            raise JaxmodError(f"{text} could come to mean another stack.", f"Give the whole name, such as {example}.")
+            example = StackName(name.version or next(iter(self.catalog.releases)), DEFAULT_GPU_FLAVOR)
+            raise JaxmodError(f"{text} could come to mean another stack.", f"Give the full name, such as {example}.")
         return name
 
     def _variables(self, value: Value | None) -> dict[str, str]:
@@ -192,7 +180,7 @@ class _Reader:
         }
         return {name: text for name, text in read.items() if text}
 
-    def _stack(self, value: Value, python: str | None, library_path: bool) -> SiteStack | None:
+    def _stack(self, value: Value, python: str | None, library_path: bool) -> WantedStack | None:
         document = self.document
         keys = {"name": value} if isinstance(value.content, str) else document.mapping(value, "A stack", STACK_KEYS)
         if isinstance(value.content, dict) and (keys.get("name") or Value(0, None)).content is None:
@@ -216,9 +204,11 @@ class _Reader:
         if "nodes" in keys and keys["nodes"].content == []:
             document.note(keys["nodes"].line, "nodes is empty. Leave it out to mean every class.")
         classes = document.scalars(keys.get("nodes"), "nodes", self._class)
-        extras = {*document.scalars(keys.get("with"), "with", read_extra), *["ipykernel"] * options.kernel}
+        extras = set(document.scalars(keys.get("with"), "with", read_extra))
+        if options.kernel:
+            extras.add("ipykernel")
         name = document.scalar(keys.get("name"), "name", self._name)
-        stack = SiteStack(
+        stack = WantedStack(
             name=name or StackName(),
             line=value.line,
             nodes=tuple(
@@ -258,12 +248,14 @@ class _Reader:
         return site if keep_days is None else replace(site, keep_days=keep_days)
 
 
-def wanted_by(stack: SiteStack) -> Combination:
+def wanted_by(stack: WantedStack) -> Combination:
     from_wheels = not any(stack.cuda.values())
-    return Combination(stack.name.version, None, stack.name.flavor, "", series_of(stack.python), {}, from_wheels)
+    return Combination(
+        stack.name.version, None, stack.name.flavor, "", series_of(stack.python, named_python), {}, from_wheels
+    )
 
 
-def _impossible(catalog: Catalog, stack: SiteStack, nodes: Sequence[Node]) -> Iterator[str]:
+def _impossible(catalog: Catalog, stack: WantedStack, nodes: Sequence[Node]) -> Iterator[str]:
     wanted = wanted_by(stack)
     if judge(catalog, wanted, nodes).status != INCOMPATIBLE:
         return
@@ -274,34 +266,36 @@ def _impossible(catalog: Catalog, stack: SiteStack, nodes: Sequence[Node]) -> It
         fix = f"Use {name_of(other)}." if other and reason.node else reason.fix
         if fitting and reason.node:
             fix = f"{fix[:-1]}, or limit this stack with `nodes: [{', '.join(fitting)}]`."
-        yield f"{stack.name} cannot run{reason.node and f' on node class {reason.node}'}: {reason.message}\n{fix}"
+        where = f" on node class {reason.node}" if reason.node else ""
+        yield f"{stack.name} cannot run{where}: {reason.message}\n{fix}"
 
 
 def _conflicts(catalog: Catalog, site: Site, judged: bool) -> Iterator[tuple[int, str]]:
     lines: dict[StackName, int] = {}
-    defaults: Mapping[str, list[SiteStack]] = {arch: [] for arch in site.architectures}
+    defaults: Mapping[str, list[WantedStack]] = {arch: [] for arch in site.architectures}
     for stack in site.stacks:
         name = stack.name
         if name in lines:
             yield stack.line, f"{name} is already on line {lines[name]}. A label tells two apart: {name}-other."
         lines.setdefault(name, stack.line)
-        if any(stack.cuda.values()) and (name.flavor == "cpu" or stack.source == "spack"):
-            yield (
-                stack.line,
-                f"{name} cannot take `cuda`: {'it uses none' if name.flavor == 'cpu' else 'Spack does that'}.",
-            )
+        if any(stack.cuda.values()) and name.flavor == CPU:
+            yield stack.line, f"{name} cannot take `cuda`: it uses none."
+        elif any(stack.cuda.values()) and stack.source == "spack":
+            yield stack.line, f"{name} cannot take `cuda`: Spack does that."
         for arch in dict.fromkeys(map(arch_of, stack.nodes)) or site.architectures:
-            problems = _impossible(catalog, stack, stack.nodes_on(arch)) if judged else ()
-            yield from ((stack.line, problem) for problem in problems)
-            defaults[arch].extend([stack] * stack.options.default)
+            if judged:
+                for problem in _impossible(catalog, stack, stack.nodes_on(arch)):
+                    yield stack.line, problem
+            if stack.options.default:
+                defaults[arch].append(stack)
     for arch, stacks in defaults.items():
         if len(stacks) > 1:
             yield stacks[1].line, f"Only one stack can be the default, not {listed(x.name for x in stacks)}."
-        gpu = any(x.name.flavor != "cpu" and x.is_for(arch) and not x.options.hidden for x in site.stacks)
+        gpu = any(x.name.flavor != CPU and x.is_for(arch) and not x.options.hidden for x in site.stacks)
         for stack in stacks:
             if stack.options.hidden:
                 yield stack.line, f"{stack.name} cannot be both hidden and the default."
-            if gpu and stack.name.flavor == "cpu":
+            if gpu and stack.name.flavor == CPU:
                 yield (
                     stack.line,
                     f"{stack.name} cannot be the default beside GPU stacks: jobs would run on the CPU unawares.",
@@ -314,7 +308,8 @@ def load_site(path: Path, root: str | None = None, judged: bool = True) -> tuple
     Unless `judged`, a stack that cannot run is let through, for the commands that look after what is published.
     """
     if not path.is_file():
-        raise JaxmodError(f"There is no file {path}.", f"`jaxmod site init {path}` writes one." * (not path.exists()))
+        hint = "" if path.exists() else f"`jaxmod site init {path}` writes one."
+        raise JaxmodError(f"There is no file {path}.", hint)
     reader = _Reader(path, root)
     site = reader.site()
     for line, problem in _conflicts(reader.catalog, site, judged):

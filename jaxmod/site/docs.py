@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
 import re
-from importlib import metadata
+import stat
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from packaging.utils import canonicalize_name
 
 from jaxmod.catalog import Catalog
+from jaxmod.deploy.wanted import arch_of
 from jaxmod.errors import JaxmodError
 from jaxmod.files import write_file
+from jaxmod.installed import distributions_in
 from jaxmod.match.subject import Node
 from jaxmod.match.verdict import judge
-from jaxmod.modules.index import Entry, read_index
-from jaxmod.researcher.export import job_script
-from jaxmod.site.model import Site, arch_of
+from jaxmod.modules.index import BY_SITE, Entry, read_index
+from jaxmod.modules.job_scripts import job_script
+from jaxmod.modules.layout import Layout
+from jaxmod.site.model import Site
 from jaxmod.stack.receipt import Receipt, read_receipt
 from jaxmod.stack.results import FAILED, PASSED, Result, latest_by_class
 from jaxmod.stack.tree import Tree
@@ -25,6 +29,10 @@ from jaxmod.stack.tree import Tree
 _LEGEND = (
     "A verdict comes from the versions of GPU, driver, CUDA and JAX; degraded runs, with a drawback that "
     "jaxmod query names. Tested means that a verification job passed on those nodes."
+)
+_PAGE_OF_4B12596 = (
+    r"(# [^\n]*\n\n|<!DOCTYPE html>.*<p>)Each module is a matched JAX, CUDA and cuDNN\. Load one and run "
+    r".*What is in each module"
 )
 
 
@@ -43,8 +51,7 @@ def _licence(fields: Any) -> str:
 
 
 def _packages(catalog: Catalog, receipt: Receipt) -> list[tuple[str, str, str]]:
-    installed = metadata.distributions(path=[str(receipt.site_packages)])
-    licences: dict[str, str] = {canonicalize_name(each.name): _licence(each.metadata) for each in installed}
+    licences = {name: _licence(each.metadata) for name, each in distributions_in(receipt.site_packages).items()}
     rows = [
         (name, version, licences.get(name, "see the package's files")) for name, version in receipt.packages.items()
     ]
@@ -56,7 +63,7 @@ def _packages(catalog: Catalog, receipt: Receipt) -> list[tuple[str, str, str]]:
 
 def _cell(catalog: Catalog, entry: Entry, node: Node, result: Result | None) -> dict[str, str]:
     verdict = judge(catalog, entry.combination, [node]).status
-    if entry.owner == "site" and node.name not in (each.name for each in entry.nodes):
+    if entry.owner == BY_SITE and node.name not in (each.name for each in entry.nodes):
         return {"kind": "", "text": "not for these"}
     if result and result.status == FAILED:
         return {"kind": FAILED, "text": "failed its test"}
@@ -65,16 +72,39 @@ def _cell(catalog: Catalog, entry: Entry, node: Node, result: Result | None) -> 
 
 def _stack(catalog: Catalog, tree: Tree, entry: Entry, nodes: list[Node], default: bool) -> dict[str, Any]:
     results = latest_by_class(tree, Path(entry.prefix))
-    notes = ["the default"] * default + [f"with {', '.join(entry.contents['with'])}"] * bool(entry.contents["with"])
-    notes += [f"deprecated: {entry.options['deprecated']}"] if entry.options.get("deprecated") else []
+    notes = []
+    if default:
+        notes.append("the default")
+    if entry.contents["with"]:
+        notes.append(f"with {', '.join(entry.contents['with'])}")
+    if entry.options.get("deprecated"):
+        notes.append(f"deprecated: {entry.options['deprecated']}")
     return {
-        "name": entry.name,
+        "name": Layout.of(tree).module_name(entry.stack),
         "python": entry.contents["python"],
         "driver": entry.contents["oldest_driver"],
         "notes": "; ".join(notes),
         "cells": [_cell(catalog, entry, node, results.get(node.name)) for node in nodes],
         "packages": _packages(catalog, read_receipt(Path(entry.prefix))),
     }
+
+
+def _signature(text: str) -> str:
+    """The page's last line. Its digest shows whether anybody has edited the page."""
+    return f"\n<!-- Written by `jaxmod site docs`: {hashlib.sha256(text.encode()).hexdigest()[:16]} -->\n"
+
+
+def _check_is_ours(path: Path) -> None:
+    if not os.path.lexists(path):
+        return
+    text = "" if path.is_symlink() else path.read_text(encoding="utf-8-sig", errors="replace")
+    body, signed, _ = text.rpartition("\n<!-- Written by `jaxmod site docs`")
+    if signed and text.strip() == (body + _signature(body)).strip():
+        return
+    if not signed and re.match(_PAGE_OF_4B12596, text, re.DOTALL):
+        return
+    cause = "has been edited since jaxmod wrote it" if signed else "was not written by jaxmod"
+    raise JaxmodError(f"{path} {cause}, so it is left alone.", "Move it away, or name another directory with --output.")
 
 
 def write_docs(catalog: Catalog, site: Site, folder: Path) -> list[Path]:
@@ -110,9 +140,14 @@ def write_docs(catalog: Catalog, site: Site, folder: Path) -> list[Path]:
     )
     environment.filters["md"] = _markdown
     context = {"title": site.title, "trees": trees, "tool": tool, "legend": _LEGEND}
-    for kind in ("md", "html"):
-        write_file(folder / f"jax.{kind}", environment.get_template(f"page.{kind}.j2").render(context))
-    return [folder / "jax.md", folder / "jax.html"]
+    pages = [folder / "jax.md", folder / "jax.html"]
+    for path in pages:
+        _check_is_ours(path)
+    for path in pages:
+        text = environment.get_template(f"page{path.suffix}.j2").render(context)
+        mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o644
+        write_file(path, text + _signature(text), mode)
+    return pages
 
 
 def _for_users(site: Site, node: Node) -> dict[str, str]:

@@ -4,59 +4,101 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
+from jaxmod.deploy.change import read_state
+from jaxmod.deploy.copies import all_copied_prefixes, announce_copies
+from jaxmod.deploy.ledger import uv_cache
+from jaxmod.deploy.plan import FAILED, Step
+from jaxmod.deploy.space import expects_hard_links, space_needed
 from jaxmod.errors import JaxmodError
-from jaxmod.files import write_file
+from jaxmod.files import Damaged, write_file
 from jaxmod.match.subject import read_cpu
-from jaxmod.modules.index import read_index
 from jaxmod.progress import SILENT, Progress, in_units
+from jaxmod.site.identity import check_owns_tree
 from jaxmod.site.model import Site
-from jaxmod.site.plan import FAILED, INSTALL, REPLACE, Planner, Step
-from jaxmod.stack.fetch import check_space, disk_needed, fetch_wheels, missing, size_of
-from jaxmod.stack.lock import Lock
+from jaxmod.site.plan import SiteSteps
+from jaxmod.stack.fetch import check_space, fetch_wheels, missing, size_of
+from jaxmod.stack.lock import CREATED_BY, Lock, read_lock
 from jaxmod.text import listed
 
 
-def _planned(
-    catalog: Catalog, site: Site, arch: str | None, progress: Progress, upgrade: bool
-) -> Iterator[tuple[Planner, Step]]:
+def _architectures(site: Site, arch: str | None) -> list[str]:
     architectures = [read_cpu(arch).arch] if arch else site.architectures
     if not set(architectures) <= set(site.architectures):
         hint = f"Give one of its node classes `target: {arch}`."
         raise JaxmodError(f"{site.path} has nodes for {listed(site.architectures)}, and none for {arch}.", hint)
+    return architectures
+
+
+def _site_steps(
+    catalog: Catalog, site: Site, arch: str | None, progress: Progress, upgrade: bool
+) -> Iterator[SiteSteps]:
     with tempfile.TemporaryDirectory() as scratch:
-        for each in architectures:
+        for each in _architectures(site, arch):
             tree = site.tree(each)
-            planner = Planner(catalog, site, each, tree, read_index(tree), progress, upgrade, True, Path(scratch))
-            yield from ((planner, step) for step in planner.steps())
+            index, ledger = read_state(tree)
+            yield SiteSteps(catalog, site, each, tree, index, progress, upgrade, True, Path(scratch), ledger)
 
 
 def plan_site(
-    catalog: Catalog, site: Site, arch: str | None = None, progress: Progress = SILENT, upgrade: bool = False
+    catalog: Catalog,
+    site: Site,
+    arch: str | None = None,
+    progress: Progress = SILENT,
+    upgrade: bool = False,
+    take_over: bool = False,
 ) -> list[Step]:
-    return [step for _, step in _planned(catalog, site, arch, progress, upgrade)]
+    steps: list[Step] = []
+    for planned in _site_steps(catalog, site, arch, progress, upgrade):
+        if not take_over:
+            check_owns_tree(site, planned.tree, planned.index)
+        steps += planned.steps()
+        if planned.ledger:
+            announce_copies(all_copied_prefixes(planned.tree, planned.index, planned.ledger), progress)
+    return steps
 
 
 def sizes(site: Site, steps: Sequence[Step]) -> tuple[int, int]:
-    """The bytes to download, and the bytes of disk. A wheel that several stacks share counts once."""
+    """The bytes to download, and the bytes of disk. Where hard links work, what stacks share counts once."""
     download = disk = 0
     for arch in dict.fromkeys(step.arch for step in steps):
-        locks = [step.lock for step in steps if step.lock and step.arch == arch and step.action in (INSTALL, REPLACE)]
-        pins, wheels = {pin.filename: pin for lock in locks for pin in lock.pins}.values(), site.tree(arch).wheels
-        download += size_of(missing(missing(pins, wheels), site.wheelhouse))
-        disk += disk_needed(pins, wheels)
+        stacks = [step.lock.pins for step in steps if step.lock and step.arch == arch and step.builds]
+        if not stacks:
+            continue
+        tree = site.tree(arch)
+        pins = {pin.filename: pin for stack in stacks for pin in stack}.values()
+        download += size_of(missing(missing(pins, tree.wheels), site.wheelhouse))
+        _, ledger = read_state(tree)
+        disk += sum(space_needed(tree, stacks, expects_hard_links(tree, ledger), uv_cache(tree)).values())
     return download, disk
 
 
 def store_lock(site: Site, step: Step, lock: Lock) -> None:
+    """A file that already says the same stays as it is, with its comments."""
     assert step.stack
-    write_file(site.lock_path(step.stack.name, step.arch), lock.to_toml())
+    path = site.lock_path(step.stack.name, step.arch)
+    if path.exists():
+        if CREATED_BY not in path.read_text(errors="replace"):
+            raise JaxmodError(f"{path} was not written by jaxmod, so it is left alone.", "Move it away.")
+        with suppress(Damaged):
+            old = read_lock(path)
+            lock = replace(lock, made_for={**old.made_for, **lock.made_for}, other=old.other)
+            if lock == old:
+                return
+    write_file(path, lock.to_toml())
 
 
-def _with_hashes(planner: Planner, lock: Lock) -> Lock:
+def locked_wheels(site: Site) -> set[str]:
+    """The wheels that the site's stacks are locked to, built or not."""
+    paths = (site.lock_path(stack.name, arch) for stack in site.stacks for arch in site.architectures)
+    return {pin.filename for path in paths if path.exists() for pin in read_lock(path).pins}
+
+
+def _with_hashes(planner: SiteSteps, lock: Lock) -> Lock:
     """Where an index gives no hash, the wheel has to be read for one."""
     unhashed = tuple(pin for pin in lock.pins if not pin.sha256)
     if not unhashed:
@@ -65,6 +107,17 @@ def _with_hashes(planner: Planner, lock: Lock) -> Lock:
         fetched = fetch_wheels(replace(lock, pins=unhashed), Path(scratch), planner.sources, planner.progress)
     by_name = {pin.name: pin for pin in fetched.pins}
     return replace(lock, pins=tuple(by_name.get(pin.name, pin) for pin in lock.pins))
+
+
+def _lock_and_fetch(planned: SiteSteps, step: Step, wheelhouse: Path | None) -> None:
+    assert step.lock
+    lock = _with_hashes(planned, step.lock)
+    store_lock(planned.site, step, lock)
+    if wheelhouse:
+        size = size_of(missing(lock.pins, wheelhouse))
+        check_space(wheelhouse.absolute(), size, step.name)
+        planned.progress.step(f"Fetching {step.name} for {step.arch}, {in_units(size)}")
+        fetch_wheels(lock, wheelhouse, planned.sources, planned.progress, [planned.tree.wheels])
 
 
 def lock_site(
@@ -77,18 +130,13 @@ def lock_site(
 ) -> list[Step]:
     """Write each stack's lock beside the file and, given a `wheelhouse`, fill that from them."""
     steps = []
-    for planner, step in _planned(catalog, site, arch, progress, upgrade):
-        try:
-            if step.lock:
-                lock = _with_hashes(planner, step.lock)
-                store_lock(site, step, lock)
-                if wheelhouse:
-                    size = size_of(missing(lock.pins, wheelhouse))
-                    check_space(wheelhouse.absolute(), size, step.name)
-                    progress.step(f"Fetching {step.name} for {step.arch}, {in_units(size)}")
-                    fetch_wheels(lock, wheelhouse, planner.sources, progress, [planner.tree.wheels])
-        except JaxmodError as error:
-            step = replace(step, action=FAILED, error=error)
-        if step.lock or step.error:
-            steps.append(step)
+    for planned in _site_steps(catalog, site, arch, progress, upgrade):
+        for step in map(planned.step, planned.stacks()):
+            if step.lock and not step.repair:
+                try:
+                    _lock_and_fetch(planned, step, wheelhouse)
+                except JaxmodError as error:
+                    step = replace(step, action=FAILED, error=error)
+            if step.lock or step.error:
+                steps.append(step)
     return steps

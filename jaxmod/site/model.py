@@ -8,36 +8,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from jaxmod.deploy.gc import KEEP_DAYS
+from jaxmod.deploy.wanted import WantedStack, arch_of
 from jaxmod.errors import JaxmodError
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Node
-from jaxmod.modules.entries import Options
 from jaxmod.modules.index import read_index
 from jaxmod.sources.config import Sources, configured_sources
 from jaxmod.sources.urls import as_url, escaped_login
 from jaxmod.stack.tree import Tree
-
-
-@dataclass(frozen=True)
-class SiteStack:
-    name: StackName
-    line: int
-    nodes: tuple[Node, ...] = ()
-    extras: tuple[str, ...] = ()
-    python: str | None = None
-    cuda: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    source: str = "wheels"
-    options: Options = field(default_factory=Options)
-
-    def nodes_on(self, arch: str) -> tuple[Node, ...]:
-        return tuple(node for node in self.nodes if arch_of(node) == arch)
-
-    def is_for(self, arch: str) -> bool:
-        return not self.nodes or bool(self.nodes_on(arch))
-
-
-def arch_of(node: Node) -> str:
-    return node.cpu.arch if node.cpu else os.uname().machine
 
 
 @dataclass(frozen=True)
@@ -47,11 +26,11 @@ class Site:
     nodes: tuple[Node, ...] = ()
     slurm: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """sbatch's options for each node class."""
-    stacks: tuple[SiteStack, ...] = ()
+    stacks: tuple[WantedStack, ...] = ()
     index: str | None = field(default=None, repr=False)
     extra_indexes: tuple[str, ...] = field(default=(), repr=False)
     wheel_folders: tuple[str, ...] = field(default=(), repr=False)
-    keep_days: int = 30
+    keep_days: int = KEEP_DAYS
     jaxmod_module: bool = True
     title: str = "JAX on this cluster"
 
@@ -61,14 +40,19 @@ class Site:
 
     def tree(self, arch: str) -> Tree:
         """With several architectures each has a tree under the root. One that was published in the root stays there."""
-        own, whole = Tree(self.root / arch), Tree(self.root)
-        if own.modules.exists():
-            return own
-        first = next(iter(read_index(whole).entries.values()), None)
-        return whole if (first.contents["arch"] == arch if first else len(self.architectures) == 1) else own
+        below, top = Tree(self.root / arch), Tree(self.root)
+        if below.modules.exists():
+            return below
+        if published := next(iter(read_index(top).entries.values()), None):
+            return top if published.contents["arch"] == arch else below
+        return top if len(self.architectures) == 1 else below
+
+    @property
+    def locks(self) -> Path:
+        return self.path.with_suffix(".locks")
 
     def lock_path(self, name: StackName, arch: str) -> Path:
-        return self.path.with_suffix(".locks") / arch / f"jax-{name.tail}" / "pylock.toml"
+        return self.locks / arch / name.slug / "pylock.toml"
 
     @property
     def wheelhouse(self) -> Path:

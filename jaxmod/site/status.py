@@ -2,102 +2,48 @@
 
 from __future__ import annotations
 
-import base64
-import csv
 import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
-
-from packaging.utils import canonicalize_name
 
 from jaxmod.catalog import Catalog
+from jaxmod.deploy.audit import Hashes, Problem, cuda_problems, file_problems, moved_from, python_problems
+from jaxmod.deploy.gc import check_is_a_tree
+from jaxmod.deploy.tool import tool_problem
 from jaxmod.detect import host_gpus
 from jaxmod.errors import JaxmodError
-from jaxmod.files import sha256_of
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.subject import Node
 from jaxmod.match.verdict import judge
-from jaxmod.modules.index import Entry, read_index, written_by_jaxmod
-from jaxmod.pythons import inspect_python
+from jaxmod.modules.headings import heading_of
+from jaxmod.modules.index import BY_SITE, Entry, read_index
+from jaxmod.modules.layout import Layout
 from jaxmod.site.model import Site
-from jaxmod.stack.receipt import Receipt, read_receipt
+from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.results import FAILED, latest_by_class
-from jaxmod.stack.toolkit import stamp_of
 from jaxmod.stack.tree import Tree
-from jaxmod.text import listed
 from jaxmod.versions import Version
 
-
-class Problem(NamedTuple):
-    id: str
-    message: str
-    fix: str
+_APPLY = "jaxmod site apply"
 
 
-def _some(paths: Sequence[object]) -> str:
-    return listed([*paths[:3], *([f"{len(paths) - 3} more"] if len(paths) > 3 else [])])
+def _modulefile_problems(tree: Tree, module: str, prefix: str, fix: str) -> Iterator[Problem]:
+    for path in Layout.of(tree).modulefiles(module):
+        written = heading_of(path).get("prefix")
+        if written is None:
+            yield Problem("modulefile", f"{path} is missing, or not jaxmod's.", fix)
+        elif written != prefix:
+            yield Problem("modulefile", f"{path} points to {written}, and the index to {prefix}.", fix)
 
 
-class _Hashes:
-    """Files that stacks share are read once."""
-
-    def __init__(self) -> None:
-        self._known: dict[tuple[int, int], str] = {}
-
-    def differs(self, path: Path, recorded: str) -> bool:
-        try:
-            status = path.stat()
-            key = (status.st_dev, status.st_ino)
-            if key not in self._known:
-                self._known[key] = base64.urlsafe_b64encode(bytes.fromhex(sha256_of(path))).decode().rstrip("=")
-        except OSError:
-            return True
-        return recorded.rstrip("=") != f"sha256={self._known[key]}"
-
-
-def _files(receipt: Receipt, hashes: _Hashes | None, fix: str) -> Iterator[Problem]:
-    links = receipt.toolkit.files if receipt.toolkit and receipt.toolkit.source == "wheels" else ()
-    bad = [f"cuda/{link}" for link in links if not (receipt.prefix / "cuda" / link).exists()]
-    site = receipt.site_packages
-    records = sorted(site.glob("*.dist-info/RECORD"))
-    if receipt.source == "wheels":
-        present = {canonicalize_name(record.parent.name.partition("-")[0]) for record in records}
-        if changed := sorted(present.symmetric_difference(receipt.packages)):
-            yield Problem("packages-changed", f"Packages were added or removed: {_some(changed)}.", fix)
-    else:
-        folders = [line for file in site.glob("*.pth") for line in file.read_text().splitlines() if line[:1] == "/"]
-        bad += [folder for folder in folders if not os.path.isdir(folder)]
-    if hashes:
-        rows = [row for record in records for row in csv.reader(record.read_text(errors="replace").splitlines())]
-        # Several wheels may each bring the same path, such as nvidia/__init__.py; any one of them is right.
-        recorded: dict[str, list[str]] = {}
-        for row in rows:
-            # Bytecode that a wheel brings, as NumPy 1.26's does, is compiled anew in the build.
-            if len(row) > 1 and row[1].startswith("sha256=") and "__pycache__/" not in row[0]:
-                recorded.setdefault(row[0], []).append(row[1])
-        with ThreadPoolExecutor(4) as pool:
-            differing = pool.map(lambda name: all(hashes.differs(site / name, x) for x in recorded[name]), recorded)
-            bad = [name for name, differs in zip(recorded, differing, strict=True) if differs] + bad
-    if bad:
-        yield Problem("files-changed", f"Files are missing or altered: {_some(bad)}.", fix)
-
-
-def _surroundings(receipt: Receipt) -> Iterator[Problem]:
-    python, toolkit = receipt.python, receipt.toolkit
+def _prefix_problems(tree: Tree, entry: Entry, hashes: Hashes | None, fix: str) -> list[Problem]:
+    if original := moved_from(tree, entry.prefix):
+        return [Problem("moved", f"It was built in {original}, and this tree was copied or moved from there.", fix)]
     try:
-        found = inspect_python(python.path, python.library_path).series
-    except JaxmodError:
-        found = None
-    if found != python.series:
-        what = f"is now Python {found}" if found else "is gone, or no longer runs"
-        message = f"Its Python {python.series} at {python.path} {what}."
-        yield Problem("python-gone", message, "Restore it, or name another Python and apply again.")
-    if toolkit and toolkit.source != "wheels" and stamp_of(toolkit.files) != toolkit.stamp:
-        gone = [path for path in toolkit.files.values() if not os.path.exists(path)]
-        message = f"The CUDA under it has lost {_some(gone)}." if gone else "The CUDA under it has changed."
-        yield Problem("cuda-gone" if gone else "cuda-changed", message, "Restore it, or apply again to build anew.")
+        receipt = read_receipt(Path(entry.prefix))
+    except JaxmodError as error:
+        return [Problem("receipt", error.message, error.hint)]
+    return [*python_problems(receipt), *cuda_problems(receipt), *file_problems(tree, receipt, fix, hashes)]
 
 
 def _hardware(
@@ -108,7 +54,9 @@ def _hardware(
     observed = list(nodes)
     for node in nodes:
         drivers = [each.driver for each in here if each.gpu and each.gpu == node.gpu]
-        drivers += [Version(seen.driver)] if (seen := latest.get(node.name)) and seen.driver else []
+        result = latest.get(node.name)
+        if result and result.driver:
+            drivers.append(Version(result.driver))
         observed += [node._replace(driver=driver) for driver in drivers if driver != node.driver]
     for node in observed:
         for reason in judge(catalog, entry.combination, [node]).reasons:
@@ -123,25 +71,26 @@ def _hardware(
 def site_status(
     catalog: Catalog, tree: Tree, site: Site | None = None, quick: bool = False
 ) -> dict[str, list[Problem]]:
-    """The problems of each published stack, and of each that `site` wants. `quick` reads no file's content."""
-    if not site and not tree.stacks.is_dir():
-        raise JaxmodError(f"There is no jaxmod tree at {tree.root}.")
-    arch, index, hashes, here = os.uname().machine, read_index(tree), None if quick else _Hashes(), host_gpus(catalog)
-    wanted = {str(stack.name): stack.nodes_on(arch) for stack in (site.stacks if site else ()) if stack.is_for(arch)}
-    status = {name: [Problem("not-published", "It is not published.", "jaxmod site apply")] for name in wanted}
+    """The problems of each published stack, and of each that `site` wants. `quick` goes by sizes and times."""
+    if not site:
+        check_is_a_tree(tree)
+    arch, index, here = os.uname().machine, read_index(tree), host_gpus(catalog).nodes()
+    hashes = None if quick else Hashes()
+    wanted = {}
+    if site:
+        wanted = {str(stack.name): stack.nodes_on(arch) for stack in site.stacks if stack.is_for(arch)}
+    status = {name: [Problem("not-published", "It is not published.", _APPLY)] for name in wanted}
     for name, entry in index.entries.items():
-        fix = f"jaxmod site apply --rebuild {name}" if entry.owner == "site" else f"jaxmod install {name} --rebuild"
-        problems = status[name] = []
-        for path in (tree.modules / name, tree.modules / f"{name}.lua"):
-            if written_by_jaxmod(path) is None:
-                problems.append(
-                    Problem("modulefile", f"{path} is missing, or not jaxmod's.", "Apply or install again.")
-                )
-        try:
-            receipt = read_receipt(Path(entry.prefix))
-        except JaxmodError as error:
-            problems.append(Problem("receipt", error.message, error.hint))
-        else:
-            problems += [*_surroundings(receipt), *_files(receipt, hashes, fix)]
-        problems += _hardware(catalog, tree, entry, wanted.get(name, entry.nodes), here.nodes())
+        fix = _APPLY if entry.owner == BY_SITE else f"jaxmod install {name} --root {tree.root}"
+        status[name] = [
+            *_modulefile_problems(tree, Layout.of(tree).module_name(entry.stack), entry.prefix, fix),
+            *_prefix_problems(tree, entry, hashes, fix),
+            *_hardware(catalog, tree, entry, wanted.get(name, entry.nodes), here),
+        ]
+    if tool := index.tool:
+        problems = list(_modulefile_problems(tree, tool["name"], tool["prefix"], _APPLY))
+        if message := tool_problem(tree, Path(tool["prefix"]), tool["python"]):
+            problems.append(Problem("jaxmod-module", message, _APPLY))
+        if problems:
+            status[tool["name"]] = problems
     return status

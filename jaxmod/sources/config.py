@@ -89,7 +89,7 @@ def default_index() -> str:
 
 
 def configured_sources() -> Sources:
-    """uv's main index if one is set, else pip's, else the public one; and the extra indexes and folders of both."""
+    """uv's main index if one is set, else pip's, else the public one; and the extra indexes and directories of both."""
     pip, uv = _pip_settings(), index_settings(user_settings=True)
     index: str | None = uv.get("index-url", [default_index()])[0]
     if index == default_index():
@@ -100,7 +100,7 @@ def configured_sources() -> Sources:
     return Sources(
         index=index,
         extra_indexes=tuple(dict.fromkeys(map(as_url, extras))),
-        # pip passes over a folder that is not there, where uv would stop.
+        # pip passes over a directory that is not there, where uv would stop.
         wheel_folders=tuple(
             dict.fromkeys(as_url(place) for place in folders if "://" in place or Path(place).expanduser().exists())
         ),

@@ -181,6 +181,9 @@ class Client:
         parts = urlsplit(public_url(url))
         if parts.hostname in self.sources.trusted_hosts or parts.netloc in self.sources.trusted_hosts:
             return False
+        for path in (self.sources.certificates, self.sources.client_certificate):
+            if path and parts.scheme == "https" and not os.path.exists(path):
+                raise JaxmodError(f"There is no certificate file {path}.", "Check SSL_CERT_FILE and pip's `cert`.")
         system = ssl.get_default_verify_paths()
         return self.sources.certificates or system.cafile or system.capath or True
 

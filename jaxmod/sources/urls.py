@@ -33,10 +33,10 @@ def with_escaped_login(url: str) -> str:
     login, at, place = rest.rpartition("@")
     if scheme == "file" or not at:
         return url
-    before_path = re.split("[/#?]", login)[0]
-    is_host = "@" in before_path or re.fullmatch(r"[^:]*(:\d+)?", before_path)
-    # As in https://host/@scope/simple, where the @ belongs to the path.
-    if before_path != login and is_host and (":" not in before_path or login.endswith("/")):
+    # In these two forms the @ belongs to the path: https://host/a@b, and https://host:8443/@scope/simple.
+    has_no_password = re.match(r"[^:/#?]*[/#?]", login)
+    is_scope = re.fullmatch(r"[^:/]+:\d+/(.*/)?", login) and re.match(r"[\w-]+(/|$)", place)
+    if has_no_password or is_scope:
         return url
     return f"{scheme}://{escaped_login(login)}@{place}"
 

@@ -222,6 +222,12 @@ class Cache:
     def __init__(self, path: Path) -> None:
         self.path = path
 
+    def _glob(self, pattern: str) -> list[Path]:
+        """Only the tree's owner can look into the cache. To others, who may make plans, it is empty."""
+        if not os.access(self.path, os.R_OK | os.X_OK):
+            return []
+        return sorted(self.path.glob(pattern))
+
     def first_used(self) -> float | None:
         try:
             return (self.path / "CACHEDIR.TAG").stat().st_mtime
@@ -243,10 +249,11 @@ class Cache:
 
     def _links(self, filename: str) -> list[Path]:
         name, _, version_and_tags = filename.removesuffix(".whl").partition("-")
-        return list(self.path.glob(f"wheels-v*/url/*/{canonicalize_name(name)}/{version_and_tags}"))
+        return self._glob(f"wheels-v*/url/*/{canonicalize_name(name)}/{version_and_tags}")
 
-    def has(self, filename: str) -> bool:
-        return any(link.is_dir() for link in self._links(filename))
+    def unpacked(self, filename: str) -> list[Path]:
+        """The directories that uv would take a wheel's files from."""
+        return [link for link in self._links(filename) if link.is_dir()]
 
     def _forget(self, link: Path) -> None:
         link.with_name(f"{link.name}.rev").unlink(missing_ok=True)
@@ -261,7 +268,7 @@ class Cache:
 
     def forget_deleted(self) -> None:
         """uv keeps its note of a wheel whose unpacked files were deleted, and then fails on that wheel for good."""
-        for link in self.path.glob("wheels-v*/url/*/*/*"):
+        for link in self._glob("wheels-v*/url/*/*/*"):
             if link.is_symlink() and not link.exists():
                 self._forget(link)
 
@@ -269,12 +276,12 @@ class Cache:
         """The directories of unpacked wheels, but for those that somebody's own uv took from an index."""
         from_indexes = set()
         for pattern in ("wheels-v*/pypi/*/*", "wheels-v*/index/*/*/*"):
-            from_indexes |= {os.path.realpath(link) for link in self.path.glob(pattern)}
-        for path in sorted(self.path.glob("archive-v*/*")):
+            from_indexes |= {os.path.realpath(link) for link in self._glob(pattern)}
+        for path in self._glob("archive-v*/*"):
             if path.is_dir() and not path.is_symlink() and os.path.realpath(path) not in from_indexes:
                 yield path
 
     def half_unpacked(self) -> list[Path]:
         """What a killed uv left."""
-        paths = sorted(self.path.glob(".tmp??????"))
+        paths = self._glob(".tmp??????")
         return [path for path in paths if path.is_dir() and not path.is_symlink()]

@@ -23,7 +23,7 @@ from jaxmod.spack.generate import FOLDER, plan_repos, release_named, write_repos
 from jaxmod.spack.refusals import variants_of
 from jaxmod.spack.selection import Selection, distributions_of, verdict_on
 from jaxmod.spack.syntax import cuda_arch, exactly
-from jaxmod.stack.request import settle, wanted_software
+from jaxmod.stack.request import choose_stack, wanted_software
 from jaxmod.stack.toolkit import Toolkit
 
 FORMAT = 1
@@ -74,7 +74,7 @@ def settle_stacks(
                 raise refusal(catalog, name, wanted, nodes)
         else:
             pythons = [inspect_python(python)] if python else (x for x in find_pythons() if not x.free_threaded)
-            request, verdict = settle(catalog, name, pythons, nodes, (), toolkit)
+            request, verdict = choose_stack(catalog, name, pythons, nodes, (), toolkit)
             interpreter = request.python
         assert verdict.release and verdict.build
         for reason in verdict.reasons:
@@ -181,7 +181,7 @@ def write_environment(
     force: bool = False,
 ) -> Written:
     folder = folder.absolute()
-    check_safe(folder, "The environment's folder")
+    check_safe(folder, "The environment's directory")
     versions = [release_named(catalog, str(stack.release.jax)) for stack in stacks]
     repos = plan_repos(catalog, folder / FOLDER, versions, progress)
     specs = {str(stack.name): _spec(stack, nodes, choices) for stack in stacks}
@@ -197,7 +197,7 @@ def write_environment(
     text, path = _HEADER + yaml.safe_dump({"spack": manifest}, sort_keys=False, width=1000), folder / "spack.yaml"
     if not force and path.exists() and path.read_bytes() != text.encode():
         raise JaxmodError(
-            f"{path} is there already, and differs.", "Choose another folder, or replace it with --force."
+            f"{path} is there already, and differs.", "Choose another directory, or replace it with --force."
         )
     write_repos(repos, folder / FOLDER)
     write_file(path, text)

@@ -1,16 +1,17 @@
-"""Keeping a spack_repo folder in step with the catalog."""
+"""Keeping a spack_repo directory in step with the catalog."""
 
 from __future__ import annotations
 
 import hashlib
 import json
+import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jaxmod.catalog import Catalog, Release
 from jaxmod.errors import JaxmodError
-from jaxmod.files import Damaged, read_record, remove_folder, shipped, write_file
+from jaxmod.files import Damaged, keys_on_disk, read_record, remove_folder, shipped, write_file
 from jaxmod.match.choose import known_name
 from jaxmod.progress import SILENT, Progress
 from jaxmod.sources.config import Sources, configured_sources
@@ -27,7 +28,7 @@ REPOS = ("jaxmod", "jaxmod_deps")
 
 
 class Repos(NamedTuple):
-    """What a spack_repo folder should hold."""
+    """What a spack_repo directory should hold."""
 
     selection: Selection
     files: Mapping[str, str]
@@ -53,7 +54,7 @@ def _stamp(release: Release) -> str:
 
 
 def _read(folder: Path) -> dict[str, Any]:
-    """The folder's own record, laid over the one that comes with jaxmod."""
+    """The directory's own record, laid over the one that comes with jaxmod."""
     merged: dict[str, Any] = {"releases": {}, "metadata": {}, "wheels": {}}
     for path in (shipped(FOLDER) / RECORD, folder / RECORD):
         if path.exists():
@@ -88,12 +89,8 @@ def plan_repos(
     selection = select(catalog, known_wheels, versions)
     files = render(selection)
     chosen = (wheel for held in selection.chosen.values() for wheels in held.values() for wheel in wheels.values())
-    stored = {
-        "format": FORMAT,
-        "generated": "by `jaxmod spack generate`",
-        "releases": stamps,
-        **known_wheels.record(chosen),
-    }
+    stored = keys_on_disk(folder / RECORD)
+    stored.update(format=FORMAT, generated="by `jaxmod spack generate`", releases=stamps, **known_wheels.record(chosen))
     files[RECORD] = json.dumps(stored, indent=1) + "\n"
     for repo in REPOS:
         for pattern in ("*.yaml", "build_systems/*.py", "templates/jaxlib.*"):
@@ -107,6 +104,13 @@ def plan_repos(
 
 def _generated(path: Path) -> bool:
     return path.read_bytes().startswith(MARK.encode())
+
+
+def _is_ours(path: Path, folder: Path) -> bool:
+    """A recipe says so in its first line. The other files are jaxmod's where its record lies beside the repos."""
+    if path.name == "package.py":
+        return _generated(path)
+    return (folder / RECORD).exists()
 
 
 def _left_over(repos: Repos, folder: Path) -> list[Path]:
@@ -125,10 +129,12 @@ def write_repos(repos: Repos, folder: Path) -> list[Path]:
     """Returns what changed. A recipe that someone wrote by hand is never replaced or removed."""
     changed = drift(repos, folder)
     for path in changed:
-        if path.name == "package.py" and path.exists() and not _generated(path):
+        if os.path.lexists(path) and not _is_ours(path, folder):
             raise JaxmodError(f"{path} was not written by jaxmod, so it is left alone.", "Move it to another repo.")
-    for path in changed:
-        if (name := str(path.relative_to(folder))) in repos.files:
+    # The record goes first, so that the next run knows the files of one that was interrupted.
+    for path in sorted(changed, key=lambda path: path.name != RECORD):
+        name = str(path.relative_to(folder))
+        if name in repos.files:
             write_file(path, repos.files[name])
         else:
             remove_folder(path.parent / "__pycache__")
@@ -141,7 +147,7 @@ def write_repos(repos: Repos, folder: Path) -> list[Path]:
 def generate(
     catalog: Catalog, parent: Path | None, names: Iterable[str], check: bool, progress: Progress = SILENT
 ) -> tuple[Path, list[Version], list[Path]]:
-    """Write, or only compare, `parent`/spack_repo. Returns that folder, its releases, and the files that differed."""
+    """Write, or only compare, `parent`/spack_repo. Returns that path, its releases, and the files that differed."""
     added = [*shipped_releases(catalog), *(release_named(catalog, name) for name in names)]
     if parent is None:
         folder = shipped(FOLDER)

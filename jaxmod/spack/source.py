@@ -18,6 +18,7 @@ from jaxmod.installed import installed_in
 from jaxmod.process import HOUR, MINUTE, run, run_watching
 from jaxmod.progress import Progress
 from jaxmod.spack.environment import Choices, Stack, write_environment
+from jaxmod.spack.generate import FOLDER, RECORD
 from jaxmod.stack.build import finish_prefix, start_prefix
 from jaxmod.stack.receipt import Receipt, site_packages_of
 from jaxmod.stack.request import Request
@@ -82,12 +83,21 @@ def _needed_to_run(lock: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _as_externals(folder: Path, toolkit: Toolkit) -> Choices:
-    """The site's CUDA may be spread over many prefixes, so Spack is shown one folder of links to it."""
+    """The site's CUDA may be spread over many prefixes, so Spack is shown one directory of links to it."""
     links = folder / f"toolkit-{toolkit.stamp}"
     remove_folder(links)
     link_toolkit(links, toolkit)
     versions = {name: toolkit.versions[name] for name in _TOOLKIT_PACKAGES if name in toolkit.versions}
     return Choices("spack", externals={name: (version, links / "cuda") for name, version in versions.items()})
+
+
+def _check_is_ours(folder: Path) -> None:
+    """A site may keep its own Spack, or its own environments, under ROOT/spack."""
+    if (folder / "spack.yaml").exists() and not (folder / FOLDER / RECORD).exists():
+        raise JaxmodError(
+            f"{folder} holds a Spack environment that jaxmod did not make, so it is left alone.",
+            "Move it away, or give the stack a label.",
+        )
 
 
 def install_with_spack(catalog: Catalog, tree: Tree, request: Request, progress: Progress) -> Installation:
@@ -99,6 +109,7 @@ def install_with_spack(catalog: Catalog, tree: Tree, request: Request, progress:
         )
     find_spack()
     folder = tree.root / "spack" / request.name.slug
+    _check_is_ours(folder)
     choices = _as_externals(folder, request.toolkit) if request.toolkit else Choices()
     stack = Stack(request.name, request.release, request.build, request.python)
     spec = write_environment(catalog, folder, [stack], request.nodes, choices, progress, force=True).specs

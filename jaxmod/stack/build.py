@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import os
 import stat
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
 from jaxmod.files import remove_folder
-from jaxmod.sources.uv import run_uv
+from jaxmod.sources import uv
 from jaxmod.stack.lock import Lock
+from jaxmod.stack.manifest import write_manifest
 from jaxmod.stack.pip_guard import guard_pip
 from jaxmod.stack.receipt import Receipt, site_packages_of, write_receipt
 from jaxmod.stack.request import Request
@@ -23,11 +22,7 @@ from jaxmod.stack.tree import Tree
 
 
 def prefix_for(tree: Tree, request: Request, contents: object, rebuilds: int = 0) -> Path:
-    """The same contents, interpreter, platform and external CUDA give the same prefix."""
-    covered = [contents, request.python.path, request.python.series, request.python.library_path, request.arch]
-    covered += [request.toolkit and request.toolkit.to_json(), rebuilds]
-    digest = hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()
-    return tree.stacks / f"jax-{request.name.tail}-{digest[:12]}"
+    return tree.stacks / f"{request.name.slug}-{request.fingerprint.prefix_digest(contents, rebuilds)}"
 
 
 def check_wheel(path: Path) -> None:
@@ -46,24 +41,13 @@ def check_wheel(path: Path) -> None:
             )
 
 
-def _uv(tree: Tree, request: Request, arguments: Sequence[str | Path], stdin: str = "") -> None:
-    done = run_uv([*arguments, "--offline"], tree.cache, stdin=stdin, environ=request.python.environ())
-    if done.returncode:
-        raise JaxmodError(f"Cannot build {request.name}: {' '.join(done.stderr.split()).removeprefix('error: ')}")
-
-
-def _forget_swept(cache: Path) -> None:
-    """uv keeps its note of a wheel whose unpacked files have been deleted, and then fails on that wheel for good."""
-    for link in cache.glob("wheels-v*/url/*/*/*"):
-        if link.is_symlink() and not link.exists():
-            link.with_name(f"{link.name}.rev").unlink(missing_ok=True)
-            link.unlink()
-
-
 def start_prefix(tree: Tree, request: Request, prefix: Path) -> None:
     """An empty venv. Scripts embed their prefix, so a stack is built where it will stay."""
     remove_folder(prefix)
-    _uv(tree, request, ["venv", "--no-project", f"--prompt={request.name}", f"--python={request.python.path}", prefix])
+    try:
+        uv.make_venv(prefix, request.python.path, request.python.environ(), [f"--prompt={request.name}"])
+    except uv.UvFailed as failure:
+        raise JaxmodError(f"Cannot build {request.name}: {failure.message}") from None
 
 
 def finish_prefix(
@@ -74,18 +58,21 @@ def finish_prefix(
         link_toolkit(prefix, toolkit)
     (prefix / "constraints.txt").write_text("".join(f"{name}=={version}\n" for name, version in packages.items()))
     guard_pip(prefix, site_packages_of(prefix, request.python))
-    # With the first, backups would pass over the stack.
-    for litter in ("CACHEDIR.TAG", ".gitignore", ".lock"):
-        (prefix / litter).unlink(missing_ok=True)
+    # One of these, CACHEDIR.TAG, would make backup programs skip the stack.
+    for name in uv.VENV_MARKERS:
+        (prefix / name).unlink(missing_ok=True)
+    write_manifest(prefix)
     seal(prefix)
     versions = {name: str(version) for name, version in catalog.versions_in(packages, request.build.flavor).items()}
+    if toolkit:
+        versions.update(toolkit.versions)
     receipt = Receipt(
         name=request.name,
         prefix=prefix,
         packages=packages,
         python=request.python,
         arch=request.arch,
-        versions={**versions, **(toolkit.versions if toolkit else {})},
+        versions=versions,
         toolkit=toolkit,
         local=request.build.local,
         source=request.source,
@@ -109,20 +96,35 @@ def seal(folder: str | Path) -> None:
 
 
 def build_stack(
-    catalog: Catalog, tree: Tree, request: Request, lock: Lock, prefix: Path, afresh: bool = False
+    catalog: Catalog,
+    tree: Tree,
+    request: Request,
+    lock: Lock,
+    prefix: Path,
+    afresh: bool = False,
+    cache: Path | None = None,
+    confirm: Callable[[], None] = lambda: None,
 ) -> Receipt:
-    """`afresh` unpacks the wheels again: damage to a stack's file is also in the cache, through the hard link."""
+    """The stack's files become hard links to those in `cache`.
+
+    With no `cache`, or with `afresh`, the wheels are unpacked again and copied. `confirm` runs between the stages,
+    and may raise to end the build.
+    """
     for pin in lock.pins:
         check_wheel(tree.wheels / pin.filename)
-    if afresh:
-        _uv(tree, request, ["cache", "clean", *lock.packages])
-    _forget_swept(tree.cache)
+    confirm()
     start_prefix(tree, request, prefix)
-    wheels = "".join(f"{pin.name} @ {(tree.wheels / pin.filename).as_uri()}#sha256={pin.sha256}\n" for pin in lock.pins)
-    options = ["--no-index", "--no-deps", "--require-hashes", "--link-mode=hardlink"]
+    wheels = [f"{pin.name} @ {(tree.wheels / pin.filename).as_uri()}#sha256={pin.sha256}" for pin in lock.pins]
+    options = ["--offline", "--no-index", "--require-hashes", "--link-mode=hardlink"]
     # uv's compiler script fails on Python 3.6.
-    options += ["--compile-bytecode"] if request.python.version >= (3, 7) else []
-    _uv(tree, request, ["pip", "install", f"--python={prefix}/bin/python", *options, "--requirements=-"], wheels)
+    if request.python.version >= (3, 7):
+        options.append("--compile-bytecode")
+    confirm()
+    try:
+        uv.install_into(prefix, wheels, options, request.python.environ(), None if afresh else cache)
+    except uv.UvFailed as failure:
+        raise JaxmodError(f"Cannot build {request.name}: {failure.message}") from None
+    confirm()
     (prefix / "pylock.toml").write_text(lock.to_toml(), encoding="utf-8")
     toolkit = request.toolkit
     if toolkit is None and request.build.cuda_major:

@@ -28,7 +28,7 @@ _LONGEST_VALUE = 1000
 
 class Operation(NamedTuple):
     kind: str
-    """SET a variable, PREPEND or APPEND a folder to a path, add a FLAG to a list of words, or LOAD a module."""
+    """SET a variable, PREPEND or APPEND a directory to a path, add a FLAG to a list of words, or LOAD a module."""
     name: str
     value: str = ""
 

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import tempfile
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from pathlib import Path
 
 from jaxmod.errors import JaxmodError
-from jaxmod.files import make_folder, sha256_of
+from jaxmod.files import make_folder, nearest_existing, sha256_of
 from jaxmod.progress import SILENT, Progress, in_units
 from jaxmod.sources.config import Sources
-from jaxmod.sources.http import Client
+from jaxmod.sources.http import Client, partial_file
 from jaxmod.sources.simple import find_masked
 from jaxmod.stack.lock import Lock, Pin
 from jaxmod.stack.repack import SUFFIX, fetch_repacked
@@ -31,13 +32,8 @@ def size_of(pins: Iterable[Pin]) -> int:
     return sum(pin.size or 0 for pin in pins)
 
 
-def disk_needed(pins: Iterable[Pin], wheelhouse: Path) -> int:
-    """What downloading and unpacking takes. A wheel that is there already has been unpacked for another stack."""
-    return int(size_of(missing(pins, wheelhouse)) * (1 + UNPACKED_PER_BYTE))
-
-
 def check_space(folder: Path, needed: int, what: object) -> None:
-    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    existing = nearest_existing(folder)
     free = shutil.disk_usage(existing).free
     if needed > free:
         raise JaxmodError(
@@ -46,12 +42,12 @@ def check_space(folder: Path, needed: int, what: object) -> None:
         )
 
 
-def _carry(pin: Pin, source: Path, target: Path) -> None:
+def _copy(pin: Pin, source: Path, target: Path) -> None:
     if sha256_of(source) != pin.sha256:
         raise JaxmodError(
             f"{source} has been altered: its sha256 is not the one in the lock.", "Delete it, and fetch it again."
         )
-    partial = target.with_name(f".{target.name}.part")
+    partial = partial_file(target)
     shutil.copyfile(source, partial)
     partial.chmod(0o644)
     partial.replace(target)
@@ -63,7 +59,7 @@ def _fetch(pin: Pin, wheelhouse: Path, carried: Sequence[Path], client: Client, 
         return pin
     source = next((folder / pin.filename for folder in carried if (folder / pin.filename).exists()), None)
     if source and pin.sha256:
-        _carry(pin, source, target)
+        _copy(pin, source, target)
         return pin
     stale = target.exists() and pin.sha256
     try:
@@ -84,6 +80,20 @@ def _fetch(pin: Pin, wheelhouse: Path, carried: Sequence[Path], client: Client, 
     return pin if pin.sha256 else replace(pin, sha256=sha256_of(target), size=target.stat().st_size)
 
 
+def _use_as_it_is(pin: Pin, wheelhouse: Path, client: Client, progress: Progress) -> Pin:
+    """A file that jaxmod did not put there serves if it is the locked wheel, and is never replaced."""
+    target = wheelhouse / pin.filename
+    if not pin.sha256:
+        with tempfile.TemporaryDirectory() as scratch:
+            pin = _fetch(pin, Path(scratch), (), client, progress)
+    if not target.is_file() or sha256_of(target) != pin.sha256:
+        raise JaxmodError(
+            f"{target} has been altered, or is another build: its sha256 is not the one in the lock.",
+            "jaxmod has no record of putting it there, so it leaves it alone. Move it away, and run this again.",
+        )
+    return pin
+
+
 def _each_done(work: Callable[[Pin], Pin], pins: Sequence[Pin], client: Client) -> Iterator[Pin]:
     with ThreadPoolExecutor(_PARALLEL) as pool:
         futures = [pool.submit(work, pin) for pin in sorted(pins, key=lambda pin: -(pin.size or 0))]
@@ -96,14 +106,26 @@ def _each_done(work: Callable[[Pin], Pin], pins: Sequence[Pin], client: Client) 
 
 
 def fetch_wheels(
-    lock: Lock, wheelhouse: Path, sources: Sources, progress: Progress = SILENT, carried: Sequence[Path] = ()
+    lock: Lock,
+    wheelhouse: Path,
+    sources: Sources,
+    progress: Progress = SILENT,
+    carried: Sequence[Path] = (),
+    replaceable: Collection[str] = (),
 ) -> Lock:
     """Bring every wheel into `wheelhouse`, from a `carried` wheelhouse if one has it.
 
-    The lock that is returned has a hash for each wheel, also where the index gave none.
+    A file with the wrong hash is fetched again only if its name is in `replaceable`. The lock that is returned has a
+    hash for each wheel, also where the index gave none.
     """
     make_folder(wheelhouse)
     client = Client(sources)
     carried = [folder for folder in carried if folder.is_dir() and not os.path.samefile(folder, wheelhouse)]
-    done = _each_done(lambda pin: _fetch(pin, wheelhouse, carried, client, progress), lock.pins, client)
+
+    def fetch(pin: Pin) -> Pin:
+        if pin.filename not in replaceable and os.path.lexists(wheelhouse / pin.filename):
+            return _use_as_it_is(pin, wheelhouse, client, progress)
+        return _fetch(pin, wheelhouse, carried, client, progress)
+
+    done = _each_done(fetch, lock.pins, client)
     return replace(lock, pins=tuple(sorted(done, key=lambda pin: pin.name)))

@@ -27,7 +27,7 @@ from jaxmod.stack.repack import SUFFIX, fetch_repacked
 from jaxmod.stack.request import Request
 from jaxmod.text import listed
 
-_FOLDERS = "name that folder in PIP_FIND_LINKS or under `wheel_folders`"
+_FOLDERS = "name that directory in PIP_FIND_LINKS or under `wheel_folders`"
 
 
 class _File(NamedTuple):
@@ -52,14 +52,14 @@ def is_tagged(catalog: Catalog, build: Build) -> bool:
 
 
 def untagged_url(catalog: Catalog, build: Build, python: str) -> str:
-    """Where the bucket has a wheel whose CUDA is only in the name of its folder."""
+    """Where the bucket has a wheel whose CUDA is only in the name of its directory."""
     platforms = catalog.old_releases.untagged_platforms
     platform = next(name for span, name in platforms.items() if span.admits(build.jaxlib))
     return f"{bucket(catalog)}/{build.local}/jaxlib-{build.jaxlib}-cp{python.replace('.', '')}-none-{platform}.whl"
 
 
 class OldWheels:
-    """Finds them, in the wheel folders first, and hands them to uv as files. For a recent release it does nothing."""
+    """Finds them, in the wheel directories first, and hands them to uv as files. A recent release needs none."""
 
     def __init__(self, catalog: Catalog, request: Request, sources: Sources, preference: Mapping[Tag, int]) -> None:
         self._catalog, self._request, self._preference = catalog, request, preference
@@ -82,7 +82,7 @@ class OldWheels:
         return self._pins.get(package["name"])
 
     def _listed(self, url: str, subfolders: tuple[str, ...] = ()) -> Iterator[_File]:
-        """The files in a folder or on a page of links, and in those of its `subfolders` that it has."""
+        """The files in a directory or on a page of links, and in those of its `subfolders` that it has."""
         folder = _File(url).path
         if url.startswith("file:") and folder.is_dir():
             files = [_File(path.as_uri()) for path in sorted(folder.iterdir())]
@@ -119,16 +119,16 @@ class OldWheels:
             return self._best(files, "jaxlib", version, lambda file: tagged or file.path.parent.name == build.local)
 
         wanted = f"jaxlib {build.jaxlib}+{build.local} for Python {python}"
-        place = "in a folder" if tagged else f"in a folder named {build.local}"
+        place = "in a directory" if tagged else f"in a directory named {build.local}"
         hint = f"Put that wheel {place}, and {_FOLDERS}."
         in_folders = list(self._in_folders())
         file = best(iter(in_folders))
         same = (each for each in in_folders if tagged or each.path.parent.name == build.local)
         named = (re.match(rf"jaxlib-{re.escape(version)}-cp3(\d+)-", each.path.name) for each in same)
         if others := sorted({f"3.{match[1]}" for match in named if match} - {python}):
-            hint += f" Or give --python: the wheel folders have it for {listed(others)}."
+            hint += f" Or give --python: the wheel directories have it for {listed(others)}."
         if file is None and self._client.sources.index is None:
-            raise JaxmodError(f"The wheel folders have no {wanted}, and no-index rules out JAX's bucket.", hint)
+            raise JaxmodError(f"The wheel directories have no {wanted}, and no-index rules out JAX's bucket.", hint)
         try:
             if file is None:
                 page = release_page(catalog)
@@ -152,8 +152,8 @@ class OldWheels:
         archive = next((file for file in in_folders if file.path.name == name), None)
         archive = archive or self._on_an_index(name)
         if archive is None:
-            hint = f"Put it in a folder, and {_FOLDERS}."
-            raise JaxmodError(f"Neither the package index nor a wheel folder has {name}.", hint)
+            hint = f"Put it in a directory, and {_FOLDERS}."
+            raise JaxmodError(f"Neither the package index nor a wheel directory has {name}.", hint)
         made = self._scratch(f"jax-{version}-py3-none-any.whl")
         fetch_repacked(self._client, archive.url, made, archive.sha256)
         return self._take("jax", version, made.name, made, archive)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import datetime
+import hashlib
 import json
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ else:
     import tomli as tomllib
 
 FORMAT = 1
+CREATED_BY = 'created-by = "jaxmod"'
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Pin:
     version: str
     filename: str
     url: str
-    """Never with credentials."""
+    """Never with credentials. A token in its path is masked."""
     sha256: str
     size: int | None = None
 
@@ -37,7 +40,13 @@ class Pin:
 class Lock:
     pins: tuple[Pin, ...]
     made_for: Mapping[str, Any]
-    """The stack's name, Python series, architecture and `with`, as text and lists of text."""
+    """`Fingerprint.for_lock`, and any keys that somebody added to that table."""
+    other: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """The file's other keys and tools' tables, which jaxmod does not know, and keeps."""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.requirements().encode()).hexdigest()[:16]
 
     @property
     def packages(self) -> dict[str, str]:
@@ -48,18 +57,37 @@ class Lock:
         return "".join(f"{pin.name}=={pin.version} --hash=sha256:{pin.sha256}\n" for pin in self.pins)
 
     def to_toml(self) -> str:
-        lines = ['lock-version = "1.0"', 'created-by = "jaxmod"', "", "[tool.jaxmod]", f"format = {FORMAT}"]
-        lines += [f"{key} = {_toml(value)}" for key, value in self.made_for.items()]
+        other = dict(self.other)
+        other_tools = other.pop("tool", {})
+        lines = ['lock-version = "1.0"', CREATED_BY, *_assignments(other)]
+        if other_tools:
+            lines += ["", "[tool]", *_assignments(other_tools)]
+        lines += ["", "[tool.jaxmod]", f"format = {FORMAT}", *_assignments(self.made_for)]
         for pin in self.pins:
             lines += ["", "[[packages]]", f"name = {_toml(pin.name)}", f"version = {_toml(pin.version)}"]
             lines += ["[[packages.wheels]]", f"name = {_toml(pin.filename)}", f"url = {_toml(pin.url)}"]
-            lines += [f"size = {pin.size}"] if pin.size else []
+            if pin.size:
+                lines.append(f"size = {pin.size}")
             lines += [f'hashes = {{ sha256 = "{pin.sha256}" }}']
         return "\n".join(lines) + "\n"
 
 
 def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(_assignments(value)) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
     return json.dumps(value, ensure_ascii=False)
+
+
+def _assignments(table: Mapping[str, object]) -> list[str]:
+    lines = []
+    for key, value in table.items():
+        written = key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _toml(key)
+        lines.append(f"{written} = {_toml(value)}")
+    return lines
 
 
 def parse_toml(text: str) -> dict[str, Any]:
@@ -80,9 +108,10 @@ def _pin(package: Mapping[str, Any]) -> Pin:
 def read_lock(path: Path) -> Lock:
     try:
         table = parse_toml(path.read_text(encoding="utf-8-sig"))
-        made_for = dict(table["tool"]["jaxmod"])
+        made_for = dict(table["tool"].pop("jaxmod"))
         check_format(made_for.pop("format", None), FORMAT, path)
-        return Lock(tuple(map(_pin, table["packages"])), made_for)
+        other = {key: value for key, value in table.items() if key not in ("lock-version", "created-by", "packages")}
+        return Lock(tuple(map(_pin, table["packages"])), made_for, other)
     except (ValueError, KeyError, TypeError, AttributeError, InvalidWheelFilename) as error:
         problem = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise Damaged(f"{path} is damaged: {problem}.", "Restore it, or delete it to lock the stack anew.") from error

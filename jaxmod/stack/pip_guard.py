@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from jaxmod.files import write_file
@@ -46,3 +47,11 @@ def guard_pip(prefix: Path, site_packages: Path) -> None:
     idle = "{'install', 'uninstall'}.isdisjoint(getattr(sys, 'argv', ['install']))"
     run = f"exec(__import__('pathlib').Path({str(guard)!a}).read_text(), {{'PREFIX': {str(prefix)!a}}})"
     write_file(guard.with_suffix(".pth"), f"import sys; {idle} or {run}\n")
+
+
+def built_at(prefix: Path) -> Path | None:
+    """Where a prefix was when it was built. The guard holds that path in every release, as the scripts do."""
+    for path in prefix.glob("lib/python*/site-packages/_jaxmod_pip_guard.pth"):
+        if match := re.search(r"'PREFIX': '([^']+)'", path.read_text(errors="replace")):
+            return Path(match[1])
+    return None

@@ -25,7 +25,7 @@ class Receipt:
     python: Interpreter
     arch: str
     versions: Mapping[str, str]
-    """Of the components that the rules know: cuda, cudnn, ptxas, numpy and so on."""
+    """The version of each component that a rule can name, such as cuda, cudnn, ptxas and numpy."""
     toolkit: Toolkit | None = None
     local: str = ""
     source: str = "wheels"

@@ -33,7 +33,7 @@ def _requirements(text: str) -> Iterator[str]:
 
 
 def _members(archive: Path) -> dict[str, bytes]:
-    """The plain files, by their paths under the archive's top folder."""
+    """The plain files, by their paths under the archive's top directory."""
     members, size = {}, 0
     with tarfile.open(archive, "r:gz") as tar:
         for member in tar:

@@ -1,18 +1,16 @@
-"""A wanted stack, settled: which release and build, on which Python, for which nodes."""
+"""A stack to build: which release and build, on which Python, for which nodes."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import tee
-from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from jaxmod.catalog import CPU, Build, Catalog, Flavor, Release
-from jaxmod.detect import host_glibc
+from jaxmod.detect import arch_of_nodes, oldest_glibc
 from jaxmod.errors import JaxmodError
 from jaxmod.match.choose import candidates, refusal
 from jaxmod.match.names import StackName
@@ -20,6 +18,7 @@ from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import Verdict
 from jaxmod.pythons import Interpreter, install_hint
 from jaxmod.quoting import check_safe
+from jaxmod.stack.fingerprint import Fingerprint, MadeFor
 from jaxmod.stack.toolkit import Toolkit
 from jaxmod.text import listed
 from jaxmod.versions import Version
@@ -40,29 +39,23 @@ class Request:
 
     @property
     def arch(self) -> str:
-        return next((node.cpu.arch for node in self.nodes if node.cpu), os.uname().machine)
+        return arch_of_nodes(self.nodes)
 
     @property
     def glibc(self) -> Version | None:
-        """The oldest among the nodes. One that does not say is taken to have this machine's."""
-        return min(filter(None, (node.glibc or host_glibc() for node in self.nodes or [Node()])), default=None)
+        return oldest_glibc(self.nodes)
 
     @property
     def combination(self) -> Combination:
         wanted = wanted_software(self.build.flavor, self.toolkit)
         return wanted._replace(jax=self.release.jax, local=self.build.local, python=self.python.series)
 
-    def to_json(self) -> dict[str, Any]:
-        """What a published module remembers, to tell whether it was made for this same request."""
-        toolkit = self.toolkit
-        return {
-            "from": self.source,
-            "with": list(self.extras),
-            "python": self.python.path,
-            "nodes": [node.to_json() for node in self.nodes],
-            "cuda": toolkit
-            and {"modules": list(toolkit.modules), "prefixes": list(toolkit.prefixes), "stamp": toolkit.stamp},
-        }
+    @property
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint(self.name, self.source, self.extras, self.python, self.arch, self.nodes, self.toolkit)
+
+    def to_json(self) -> MadeFor:
+        return self.fingerprint.for_index()
 
 
 def wanted_software(flavor: Flavor | None, toolkit: Toolkit | None) -> Combination:
@@ -79,7 +72,7 @@ def read_extra(text: str) -> str:
         hint = "Give one package at a time, such as flax or 'optax>=0.2'."
         raise JaxmodError(f"{text!r} is not a package requirement.", hint) from error
     if requirement.url:
-        hint = "Put its wheel in a folder, and name that folder in PIP_FIND_LINKS or under `wheel_folders`."
+        hint = "Put its wheel in a directory, and name that directory in PIP_FIND_LINKS or under `wheel_folders`."
         raise JaxmodError(f"{requirement.name} is given by a URL, but a stack takes packages by name.", hint)
     requirement.name = canonicalize_name(requirement.name)
     if requirement.name in ("jax", "jaxlib") or requirement.name.startswith("jax-cuda"):
@@ -91,7 +84,7 @@ def read_extras(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(set(map(read_extra, texts))))
 
 
-def settle(
+def choose_stack(
     catalog: Catalog,
     name: StackName,
     pythons: Iterable[Interpreter],
@@ -108,17 +101,15 @@ def settle(
     needed: list[str] = []
     for general in candidates(catalog, name, wanted, nodes):
         assert general.release and general.build
-        whole = StackName(general.release.jax, general.build.flavor, name.label)
+        full_name = StackName(general.release.jax, general.build.flavor, name.label)
         pythons, fresh = tee(pythons)
-        for python, verdict in _with_each(catalog, whole, wanted, nodes, fresh):
+        for python, verdict in _with_each(catalog, full_name, wanted, nodes, fresh):
             assert verdict.release and verdict.build
             for folder in python.library_path:
-                check_safe(folder, "Python's library folder")
-            return Request(
-                whole, verdict.release, verdict.build, python, tuple(nodes), extras, toolkit, source
-            ), verdict
-        arch = next((node.cpu.arch for node in nodes if node.cpu), os.uname().machine)
-        needed = needed or list(general.build.platforms[arch].pythons)
+                check_safe(folder, "Python's library directory")
+            request = Request(full_name, verdict.release, verdict.build, python, tuple(nodes), extras, toolkit, source)
+            return request, verdict
+        needed = needed or list(general.build.platforms[arch_of_nodes(nodes)].pythons)
     if not needed:
         raise refusal(catalog, name, wanted, nodes)
     found = listed(dict.fromkeys(python.series for python in pythons)) or "no Python"

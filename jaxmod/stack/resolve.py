@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -54,14 +55,7 @@ def judge_lock(catalog: Catalog, request: Request, packages: Mapping[str, str]) 
 
 
 def made_for(request: Request) -> dict[str, Any]:
-    """What a lock must have been made for to serve `request`."""
-    return {
-        "stack": str(request.name),
-        "python": request.python.series,
-        "arch": request.arch,
-        "cuda": "none" if request.build.flavor == "cpu" else "site" if request.toolkit else "wheels",
-        "with": list(request.extras),
-    }
+    return request.fingerprint.for_lock()
 
 
 def wheel_preference(request: Request) -> dict[tags.Tag, int]:
@@ -161,8 +155,10 @@ class _Resolver:
         beyond = set(bounds.beyond_period)
         for wheel in wheels:
             if limit.allowed.low and wheel in self.period and release_of(self.period[wheel]) < limit.allowed.low:
+                beyond.add(wheel)
                 # The toolkit's libraries are only tested together, so they move together.
-                beyond |= set(self.request.build.period) if limit.components == TOOLKIT else {wheel}
+                if limit.components == TOOLKIT:
+                    beyond.update(self.request.build.period)
         constraints = (*bounds.constraints, *(f"{wheel}{limit.allowed}" for wheel in wheels))
         return _Bounds(constraints, frozenset(beyond))
 
@@ -171,6 +167,10 @@ def lock_stack(
     catalog: Catalog, request: Request, sources: Sources, cache: Path | None = None, progress: Progress = SILENT
 ) -> Lock:
     """Resolve, then tighten the bounds one broken limit at a time. A soft limit that nothing meets is let go."""
+    if cache is None:
+        # The rounds below share a cache, since some mirrors make uv read whole wheels for their metadata.
+        with tempfile.TemporaryDirectory() as scratch:
+            return lock_stack(catalog, request, sources, Path(scratch, "cache"), progress)
     resolver, bounds = _Resolver(catalog, request, sources, cache), _Bounds()
     pins = resolver.resolve(bounds)
     tried: set[tuple[Limit, tuple[str, ...]]] = set()

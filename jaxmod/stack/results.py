@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jaxmod.errors import JaxmodError
-from jaxmod.files import read_record, write_record
+from jaxmod.files import keys_on_disk, read_record, write_record
 from jaxmod.stack.tree import Tree
 
 FORMAT = 1
@@ -61,23 +61,33 @@ class Result(NamedTuple):
 
 def record_result(tree: Tree, prefix: Path, result: Result) -> None:
     key = re.sub(r"[^\w.@-]", "_", f"{result.node or '_local_' + (result.gpu or '')}@{result.driver or 'none'}")
-    write_record(tree.verified / prefix.name / f"{key}.json", FORMAT, result.to_json())
-    # A job that has no driver to show was waiting, or never ran; a later one that did has the last word.
-    if result.node and result.driver:
-        (tree.verified / prefix.name / f"{result.node}@none.json").unlink(missing_ok=True)
+    path = tree.verified / prefix.name / f"{key}.json"
+    if path.exists() and _read_result(path) is None and keys_on_disk(path):
+        return  # It is somebody else's, or a later jaxmod's.
+    write_record(path, FORMAT, keys_on_disk(path) | result.to_json())
+    # A result with no driver is that of a job which was pending or never ran, and this one replaces it.
+    without_driver = path.with_name(f"{result.node}@none.json")
+    if result.node and result.driver and _read_result(without_driver):
+        without_driver.unlink()
+
+
+def _read_result(path: Path) -> Result | None:
+    try:
+        record = read_record(path, FORMAT)
+        checks = tuple(Check(check["id"], check["status"], check["detail"]) for check in record["checks"])
+        return Result(*(record[key] for key in Result._fields))._replace(checks=checks)
+    except (JaxmodError, OSError, KeyError, TypeError):
+        return None
+
+
+def result_files(tree: Tree, prefix: Path) -> dict[Path, Result]:
+    """A record that cannot be read counts as no record."""
+    results = {path: _read_result(path) for path in sorted((tree.verified / prefix.name).glob("*@*.json"))}
+    return {path: result for path, result in results.items() if result}
 
 
 def recorded_results(tree: Tree, prefix: Path) -> list[Result]:
-    """A record that cannot be read counts as no record."""
-    results = []
-    for path in sorted((tree.verified / prefix.name).glob("*.json")):
-        try:
-            record = read_record(path, FORMAT)
-            checks = tuple(Check(**check) for check in record["checks"])
-            results.append(Result(**{**{key: record[key] for key in Result._fields}, "checks": checks}))
-        except (JaxmodError, OSError, KeyError, TypeError):
-            continue
-    return results
+    return list(result_files(tree, prefix).values())
 
 
 def latest_by_class(tree: Tree, prefix: Path) -> dict[str, Result]:

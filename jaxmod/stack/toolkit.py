@@ -1,4 +1,4 @@
-"""The CUDA under a stack, wherever it comes from, and the folder of links through which the stack sees it."""
+"""The CUDA under a stack, wherever it comes from, and the directory of links through which the stack sees it."""
 
 from __future__ import annotations
 
@@ -70,7 +70,7 @@ def wheel_files(site_packages: Path) -> dict[str, str]:
 
 
 def link_toolkit(prefix: Path, toolkit: Toolkit) -> None:
-    """Make `prefix/cuda`. One folder on the library path costs a tenth of the system calls that ten folders do."""
+    """Make `prefix/cuda`. One directory on the library path costs a tenth of the system calls that ten do."""
     for link, target in toolkit.files.items():
         path = prefix / "cuda" / link
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import csv
 import json
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,14 +12,17 @@ from typing import Any
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from jaxmod.catalog import Catalog
+from jaxmod.catalog import Catalog, Flavor
+from jaxmod.installed import distributions_in, recorded_files
 from jaxmod.match.advice import in_words
 from jaxmod.match.subject import Node
 from jaxmod.match.support import supported_capabilities
 from jaxmod.match.verdict import judge
+from jaxmod.process import HOUR, run, without
 from jaxmod.stack.environment import Environment
 from jaxmod.stack.receipt import Receipt
 from jaxmod.stack.results import FAILED, Check
+from jaxmod.text import last_line
 
 PROBE = Path(__file__).parents[1] / "probe"
 _NOT_THE_PACKAGE = {"benchmarks", "doc", "docs", "example", "examples", "scripts", "test", "tests"}
@@ -29,13 +30,12 @@ _NOT_THE_PACKAGE = {"benchmarks", "doc", "docs", "example", "examples", "scripts
 
 def _modules_of(site_packages: Path, distribution: str) -> list[str]:
     """What to import to try a distribution: the module of its own name, or else each of its packages."""
-    for record in site_packages.glob("*.dist-info/RECORD"):
-        if canonicalize_name(record.parent.name.partition("-")[0]) == distribution:
-            paths = [row[0] for row in csv.reader(record.read_text(encoding="utf-8").splitlines()) if row]
-            matches = (re.fullmatch(r"([A-Za-z]\w*)(/__init__)?\.py", path) for path in paths)
-            modules = sorted({match[1] for match in matches if match} - _NOT_THE_PACKAGE)
-            return [module for module in modules if canonicalize_name(module) == distribution] or modules
-    return []
+    installed = distributions_in(site_packages).get(distribution)
+    if installed is None:
+        return []
+    matches = (re.fullmatch(r"([A-Za-z]\w*)(/__init__)?\.py", file.path) for file in recorded_files(installed))
+    modules = sorted({match[1] for match in matches if match} - _NOT_THE_PACKAGE)
+    return [module for module in modules if canonicalize_name(module) == distribution] or modules
 
 
 def _targets(catalog: Catalog, receipt: Receipt, nodes: Sequence[Node]) -> list[str]:
@@ -51,7 +51,7 @@ def _targets(catalog: Catalog, receipt: Receipt, nodes: Sequence[Node]) -> list[
 def _libraries(catalog: Catalog, receipt: Receipt, links: Iterable[str]) -> list[dict[str, Any]]:
     libraries = []
     for component in catalog.components.values():
-        named = sorted(link[4:] for link in links if link.startswith(f"lib/{component.library}.so."))
+        named = sorted(link.removeprefix("lib/") for link in links if link.startswith(f"lib/{component.library}.so."))
         if component.library and (named or component.id in receipt.versions):
             version = receipt.versions.get(component.id)
             libraries.append({**component._asdict(), "soname": named[0] if named else None, "version": version})
@@ -80,7 +80,7 @@ def probe_plan(
         plan["cuda"] = {
             "files": dict(receipt.toolkit.files),
             "libraries": _libraries(catalog, receipt, list(receipt.toolkit.files)),
-            "versions_module": None if receipt.local else f"jax_{receipt.name.flavor}_plugin._versions",
+            "versions_module": None if receipt.local else Flavor(receipt.name.flavor).versions_module,
             "targets": _targets(catalog, receipt, nodes),
             "ahead_of_time": catalog.behaviour("ahead-of-time", combination.jaxlib) is not None,
             "gpu_required": gpu_required,
@@ -89,8 +89,8 @@ def probe_plan(
     return plan
 
 
-def excuse_for(catalog: Catalog, receipt: Receipt, made_for: Sequence[Node], here: Sequence[Node]) -> str:
-    """Why this node's GPU is no test of the stack: the stack was made for others, and cannot run on this one."""
+def gpu_skip_reason(catalog: Catalog, receipt: Receipt, made_for: Sequence[Node], here: Sequence[Node]) -> str:
+    """Why this node's GPU is no test of the stack: the stack was made for other GPUs, and cannot run on this one."""
     ours = {(node.gpu, node.driver) for node in made_for if node.gpu or node.driver}
     verdict = judge(catalog, receipt.combination, here)
     if verdict.runs or not ours or any((node.gpu, node.driver) in ours for node in here):
@@ -99,9 +99,9 @@ def excuse_for(catalog: Catalog, receipt: Receipt, made_for: Sequence[Node], her
 
 
 def clean_environ(environ: Mapping[str, str]) -> dict[str, str]:
-    """`environ` without what could make a broken stack pass, or a good one fail. The driver's folder stays."""
+    """`environ` without what could make a broken stack pass, or a good one fail. The driver's directory stays."""
     ours = ("JAX", "XLA_", "TF_", "PYTHON", "VIRTUAL_ENV", "CUDA_ROOT", "CUDA_HOME", "CUDA_PATH", "CUDA_DIR", "LD_")
-    kept = {name: value for name, value in environ.items() if not name.startswith(ours)}
+    kept = without(environ, *ours)
     folders = environ.get("LD_LIBRARY_PATH", "").split(":")
     if drivers := [folder for folder in folders if os.path.exists(f"{folder}/libcuda.so.1")]:
         kept["LD_LIBRARY_PATH"] = ":".join(drivers)
@@ -121,17 +121,7 @@ def run_probe(
 ) -> list[Check]:
     """Run the probe on this node. It limits the time of each of its parts itself."""
     python = f"{plan['prefix']}/bin/python"
-    try:
-        done = subprocess.run(
-            [python, "-I", "-B", PROBE / "launch.py"],
-            input=json.dumps(plan),
-            env=environment.applied_to(clean_environ(os.environ) if environ is None else environ),
-            cwd="/",
-            capture_output=True,
-            text=True,
-            errors="replace",
-        )
-    except OSError as error:
-        return [Check("python", FAILED, f"{python} does not start: {error.strerror}")]
-    said = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
+    environ = environment.applied_to(clean_environ(os.environ) if environ is None else environ)
+    done = run([python, "-I", "-B", PROBE / "launch.py"], HOUR, stdin=json.dumps(plan), environ=environ, cwd="/")
+    said = last_line(done.stderr) or f"exit status {done.returncode}"
     return read_checks(done.stdout) or [Check("python", FAILED, f"{python} cannot run the probe: {said}")]

@@ -140,7 +140,7 @@ def site_toolkit(catalog: Catalog, modules: Sequence[str], prefixes: Sequence[st
     added = dict(zip(modules, _module_prefixes(modules), strict=True)) if modules else {}
     places = places_in([*(prefix for each in added.values() for prefix in each), *prefixes])
     if unused := [prefix for prefix in prefixes if prefix not in (place.prefix for place in places)]:
-        hint = "Give the folder that holds its bin, lib or lib64."
+        hint = "Give the directory that holds its bin, lib or lib64."
         raise Refusal(f"There is no part of CUDA, cuDNN or NCCL in {listed(unused)}.", hint)
     add_ons = [name for name in modules if read_module_name(name).component in ADD_ONS.values()]
     selection = ToolkitFiles(places, [prefix for name in add_ons for prefix in added[name]])

@@ -13,11 +13,12 @@ from jaxmod.stack.toolkit import LIBDEVICE, PTXAS
 from jaxmod.versions import Version
 
 _MACHINE = os.uname().machine
+_TARGETS = {"aarch64": ("aarch64", "sbsa")}.get(_MACHINE, (_MACHINE,))
+"""What NVIDIA calls this architecture under targets/."""
 _LIBRARY_FOLDERS = (
     "lib64",
     "lib",
-    f"targets/{_MACHINE}-linux/lib",
-    *(["targets/sbsa-linux/lib"] if _MACHINE == "aarch64" else []),
+    *(f"targets/{target}-linux/lib" for target in _TARGETS),
     "extras/CUPTI/lib64",
     "extras/CUPTI/lib",
     f"lib/{_MACHINE}-linux-gnu",
@@ -71,13 +72,13 @@ def _listed(folder: str) -> list[str]:
 
 
 def prefixes_among(folders: Iterable[str]) -> list[str]:
-    """The prefixes behind the folders that a module sets. The host's own are left out, as other nodes lack them."""
+    """The prefixes behind the directories that a module sets. The host's own are left out, as other nodes lack them."""
     prefixes = (_INSIDE.sub("", folder, count=1) for folder in folders if "stubs" not in folder.split("/"))
     return [prefix for prefix in dict.fromkeys(prefixes) if prefix not in _HOST]
 
 
 def _sdk_toolkit(cuda: str) -> str | None:
-    """In the HPC SDK's `cuda` folder, the version that its `bin` leads to, or else the newest."""
+    """In the HPC SDK's `cuda` directory, the version that its `bin` leads to, or else the newest."""
     versions = [name for name in _listed(cuda) if re.fullmatch(r"\d\d\.\d{1,2}", name, re.ASCII)]
     default = os.path.basename(os.path.dirname(os.path.realpath(f"{cuda}/bin")))
     if not versions:
@@ -86,14 +87,14 @@ def _sdk_toolkit(cuda: str) -> str | None:
 
 
 def _parts(prefix: str) -> tuple[str, ...]:
-    """The HPC SDK keeps the math libraries and NCCL beside its toolkits, in a folder for each CUDA version."""
+    """The HPC SDK keeps the math libraries and NCCL beside its toolkits, in a directory for each CUDA version."""
     in_sdk = _sdk_toolkit(prefix) if os.path.basename(prefix) == "cuda" else _sdk_toolkit(f"{prefix}/cuda")
     toolkit = in_sdk or prefix
     for spelling in (toolkit, os.path.realpath(toolkit)):
         sdk, version = os.path.dirname(os.path.dirname(spelling)), os.path.basename(spelling)
         if os.path.basename(os.path.dirname(spelling)) == "cuda" and os.path.isdir(f"{sdk}/math_libs/{version}"):
             return (toolkit, f"{sdk}/math_libs/{version}", f"{sdk}/comm_libs/{version}/nccl")
-    # cuDNN's archives up to 8.2 unpack into a folder named cuda.
+    # cuDNN's archives up to 8.2 unpack into a directory named cuda.
     return (toolkit,) if in_sdk else (prefix, f"{prefix}/cuda")
 
 

@@ -79,13 +79,13 @@ def _as_add_on(module: SiteModule, selection: ToolkitFiles) -> SiteModule:
 
 
 def _inspected(catalog: Catalog, system: ModuleSystem, offered: Offered) -> tuple[SiteModule, list[str]]:
-    """The module, and the folders in which a change could change that."""
+    """The module, and the directories in which a change could change that."""
     module = SiteModule(*read_module_name(offered.name), after=list(offered.after))
     try:
         loaded = system.load([*offered.after, offered.name])
     except LoadFailed as error:
         return module._replace(problem=error.message.rstrip(".")), []
-    # A parent may have set the same folders already, as where one conda prefix holds both CUDA and cuDNN.
+    # A parent may have set the same directories already, as where one conda prefix holds both CUDA and cuDNN.
     places = places_in(reversed(prefixes_among(loaded.folders[-1])))
     selection = ToolkitFiles(places)
     watched = [*loaded.folders[-1], *prefixes_among(loaded.folders[-1])]
@@ -99,7 +99,7 @@ def _inspected(catalog: Catalog, system: ModuleSystem, offered: Offered) -> tupl
     if module.component not in _FAMILY_OF and selection.version:
         return _as_toolkit(catalog, module, selection), watched
     title = catalog.components[module.component if module.component != OTHER else CUDA].title
-    return module._replace(problem=f"sets no folder that holds {title}"), watched
+    return module._replace(problem=f"sets no directory that holds {title}"), watched
 
 
 def _order(module: SiteModule) -> tuple[object, ...]:

@@ -42,7 +42,7 @@ class Offered(NamedTuple):
 
 class Loaded(NamedTuple):
     folders: tuple[tuple[str, ...], ...]
-    """For each module that was asked for, the folders that it put into any variable."""
+    """For each module that was asked for, the directories that it put into any variable."""
     names: tuple[str, ...]
     """Every module that is loaded in the end, also those that came along."""
     files: tuple[str, ...]
@@ -95,7 +95,7 @@ class ModuleSystem(NamedTuple):
         return {**kept, **quiet, "PATH": ":".join([*folders, "/usr/bin", "/bin"]), "MODULEPATH": self.modulepath}
 
     def purged(self) -> ModuleSystem:
-        """Without the folders that a hierarchy has opened for this user alone, which a stack's users would lack."""
+        """Without the directories that a hierarchy has opened for this user alone, which a stack's users would lack."""
         if not os.environ.get("LOADEDMODULES"):
             return self
         script = f'eval "$({shlex.quote(self.program)} bash purge)" >&2; printf %s "$MODULEPATH"'

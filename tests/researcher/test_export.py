@@ -10,8 +10,8 @@ from jaxmod.errors import JaxmodError
 from jaxmod.match.names import stored_name
 from jaxmod.match.subject import Combination, Node
 from jaxmod.modules.index import read_index, write_index
-from jaxmod.researcher.export import job_script
-from jaxmod.researcher.exporting import conda_command
+from jaxmod.modules.job_scripts import job_script
+from jaxmod.researcher.export import conda_command
 from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.tree import Tree
 from jaxmod.versions import Version

@@ -19,7 +19,7 @@ from jaxmod.stack.environment import stack_environment
 from jaxmod.stack.fetch import fetch_wheels
 from jaxmod.stack.lock import read_lock
 from jaxmod.stack.repack import wheel_from
-from jaxmod.stack.request import settle
+from jaxmod.stack.request import choose_stack
 from jaxmod.stack.resolve import lock_stack
 from jaxmod.stack.toolkit import Toolkit
 from jaxmod.stack.tree import Tree
@@ -82,7 +82,7 @@ def sources(index, wheels):
 
 def locked(catalog, sources, name, cuda, cudnn, series="3.7"):
     toolkit = Toolkit("site", {}, {"cuda": cuda, "cudnn": cudnn})
-    request, _ = settle(catalog, read_name(name), [python(series)], toolkit=toolkit)
+    request, _ = choose_stack(catalog, read_name(name), [python(series)], toolkit=toolkit)
     lock = lock_stack(catalog, request, sources)
     return request, lock, next(pin for pin in lock.pins if pin.name == "jaxlib")
 
@@ -128,14 +128,14 @@ def test_and_else_from_the_bucket(catalog, folder, wheels, sources, bucket, name
 
 def test_a_wheel_that_is_nowhere_is_named(catalog, wheels, sources):
     next(wheels.glob("cuda101/*cp37*")).unlink()
-    with pytest.raises(JaxmodError, match=r"the wheel folders have it for 3\.6\."):
+    with pytest.raises(JaxmodError, match=r"the wheel directories have it for 3\.6\."):
         locked(catalog, sources, *CHOICES[2][:3])
     for path in [*wheels.glob("cuda101/*"), *wheels.glob("cuda11/*cudnn82*")]:
         path.unlink()
     with pytest.raises(JaxmodError, match=r"jaxlib 0.3.15\+cuda11.cudnn82 for Python 3.7"):
         locked(catalog, sources, *CHOICES[0][:3])
     for each in (sources, replace(sources, index=None)):
-        with pytest.raises(JaxmodError, match="a folder named cuda101"):
+        with pytest.raises(JaxmodError, match="a directory named cuda101"):
             locked(catalog, each, *CHOICES[2][:3])
 
 

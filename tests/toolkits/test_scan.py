@@ -74,7 +74,7 @@ def test_files_outrank_names_and_broken_modules_are_told_apart(site):
         "nvhpc/24.5": "12.4.1",
         "cudnn/9.1": "8.9.7",
     }
-    assert found["cuda/10.0"]["problem"] == "sets no folder that holds CUDA"
+    assert found["cuda/10.0"]["problem"] == "sets no directory that holds CUDA"
     assert "absent/1" in found["cuda/10.1"]["problem"]
     assert found["cuda/12.6"]["problem"] == "lacks libdevice"
     assert "nvhpc/20.1" not in found

@@ -38,12 +38,12 @@ causes:
     message: Importing jax 0.4.35 crashes beside a recent nvcc wheel.
     fix: Install 'nvidia-cuda-nvcc-cu12<12.9', or use another release of jax.
   companion-mismatch:
-    message: A package beside JAX is from another period than JAX itself.
+    message: A package beside JAX is much older or newer than JAX itself.
     tell: The traceback's last file is in that package.
-    fix: Take both from one period. `jaxmod venv DIR --with PACKAGE` does.
+    fix: Use the version that was current when this JAX was released. `jaxmod venv DIR --with PACKAGE` picks it.
   package-shadowed:
     message: Another copy of a package hides the one that the module provides.
-    fix: Uninstall that copy, or take its folder off PYTHONPATH.
+    fix: Uninstall that copy, or take its directory off PYTHONPATH.
   cuda-library-missing:
     message: A CUDA library that JAX needs cannot be loaded.
     tell: "`jaxmod doctor` lists the library as not found."
@@ -57,7 +57,7 @@ causes:
   library-shadowed:
     message: A CUDA library from elsewhere, usually a cuda or cudnn module, is loaded in the place of JAX's own.
     tell: The error goes away under `env -u LD_LIBRARY_PATH`; `jaxmod doctor` names the file.
-    fix: Unload the cuda and cudnn modules, or take their folders off LD_LIBRARY_PATH.
+    fix: Unload the cuda and cudnn modules, or take their directories off LD_LIBRARY_PATH.
     leads_to: [cuda-library-missing, cudnn-missing, cpu-only-jaxlib]
   cudnn-missing:
     message: The cuDNN that jaxlib was built for cannot be loaded. Another major version does not count.
@@ -107,7 +107,7 @@ causes:
   libdevice-missing:
     message: XLA cannot find libdevice, CUDA's library of mathematical functions.
     fix: >-
-      Load a JAX module, which brings one. Or name the folder that has nvvm/libdevice both in CUDA_ROOT and in
+      Load a JAX module, which brings one. Or name the directory that has nvvm/libdevice both in CUDA_ROOT and in
       XLA_FLAGS=--xla_gpu_cuda_data_dir=FOLDER.
   foreign-cuda-root:
     message: CUDA_ROOT makes JAX compile with another CUDA than its own.
@@ -153,9 +153,9 @@ causes:
     fix: Use a CUDA no newer than the driver's; `jaxmod install --driver VERSION` picks one. Or have the driver updated.
   driver-library-mismatch:
     message: The libcuda that was loaded is not the one of the kernel's NVIDIA driver.
-    tell: "`nvidia-smi` fails too, or LD_LIBRARY_PATH has a `compat` folder."
+    tell: "`nvidia-smi` fails too, or LD_LIBRARY_PATH has a `compat` directory."
     fix: >-
-      Take any `compat` or `stubs` folder off LD_LIBRARY_PATH, so that the host's libcuda is used. If nvidia-smi fails
+      Take any `compat` or `stubs` directory off LD_LIBRARY_PATH, so that the host's libcuda is used. If nvidia-smi fails
       as well, the node needs a reboot after its driver update.
     leads_to: [no-gpu-visible, cpu-only-jaxlib]
   gpu-unsupported:

@@ -86,7 +86,7 @@ messages:
     weight: root
     causes: [companion-mismatch]
     message: JAX needs {part}.{name}, which the installed version of that package does not have.
-    fix: Install NumPy, SciPy and ml_dtypes from JAX's own period. A module has them so; `jaxmod export NAME` prints its pins.
+    fix: Install the NumPy, SciPy and ml_dtypes that were current when this JAX was released. A module has those; `jaxmod export NAME` prints its pins.
   - says: ["module 'scipy.linalg' has no attribute 'tril'", "JAX requires ml_dtypes version {floor} or newer"]
     weight: root
     causes: [companion-mismatch]
@@ -101,7 +101,7 @@ messages:
     weight: root
     causes: [companion-mismatch]
     message: "{caller} uses {part}.{name}, which this JAX does not have: the two are from different periods."
-    fix: Take {caller} from JAX's own period, as `jaxmod venv DIR --with {caller}` does.
+    fix: Use the {caller} that was current when this JAX was released. `jaxmod venv DIR --with {caller}` picks it.
   - says: *missing-name
     where:
       - 'part ~ jax(\..*)?'
@@ -113,13 +113,13 @@ messages:
     weight: root
     causes: [companion-mismatch]
     message: The code uses {part}.{name}, which JAX has removed. It was written for an older JAX.
-    fix: Upgrade the package that the traceback ends in, or load a JAX of its period; `jaxmod query` lists them.
+    fix: Upgrade the package that the traceback ends in, or load a JAX that is as old as that package; `jaxmod query` lists them.
   - says: ["ModuleNotFoundError: No module named '{name:word}'"]
     where: ['name ~ jax(lib)?\..*', 'caller !~ jax|jaxlib|']
     weight: root
     causes: [companion-mismatch]
     message: "{caller} imports {name}, which this JAX does not have: the two are from different periods."
-    fix: Take {caller} from JAX's own period, as `jaxmod venv DIR --with {caller}` does.
+    fix: Use the {caller} that was current when this JAX was released. `jaxmod venv DIR --with {caller}` picks it.
   - says:
       - "'Config' object has no attribute 'define_bool_state'"
       - "module 'jax.interpreters.xla' has no attribute 'DeviceArray'"

@@ -1,6 +1,6 @@
 format: 1
 
-# Where XLA looks for ptxas and libdevice after the data folder and PATH. From tsl's CandidateCudaRoots.
+# Where XLA looks for ptxas and libdevice after the data directory and PATH. From tsl's CandidateCudaRoots.
 host_toolkits: ["/usr/local/cuda-{built}", /usr/local/cuda]
 beside_plugin: [../../nvidia/cuda_nvcc, ../../nvidia/cu13, cuda]
 

@@ -1,0 +1,187 @@
+"""jaxmod's Python interface. What `__all__` lists keeps working in every later release.
+
+Each function does what the command of its name does, and takes hardware and versions as text, as the commands do.
+A request that is wrong, or work that cannot be done, raises JaxmodError.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from jaxmod.catalog import Catalog
+from jaxmod.deploy import install as installing
+from jaxmod.deploy.plan import Step
+from jaxmod.detect import given_nodes, given_or_detected
+from jaxmod.diagnose.explain import explain_text
+from jaxmod.diagnose.findings import Finding
+from jaxmod.errors import JaxmodError, Refusal, os_errors_explained
+from jaxmod.match.advice import advise
+from jaxmod.match.given import read_combination, read_flavor, read_python
+from jaxmod.match.verdict import Reason
+from jaxmod.modules.index import catalog_for, read_index, visible_trees
+from jaxmod.modules.layout import Layout
+from jaxmod.progress import SILENT, Progress
+from jaxmod.query.stacks import search
+from jaxmod.site import apply, locks
+from jaxmod.site.config import load_site
+from jaxmod.site.model import Site
+from jaxmod.stack.tree import Tree
+
+__all__ = [
+    "Finding",
+    "JaxmodError",
+    "Outcome",
+    "Progress",
+    "Reason",
+    "Refusal",
+    "Stack",
+    "Verdict",
+    "apply_site",
+    "check",
+    "explain",
+    "install",
+    "plan_site",
+    "query",
+]
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: str
+    """`ok`, `degraded`, `incompatible` or `unknown`."""
+    reasons: tuple[Reason, ...]
+    """Each has an `id`, a `severity`, a `message`, a `source` and a `fix`."""
+
+
+@dataclass(frozen=True)
+class Stack:
+    name: str
+    verdict: Verdict
+    versions: dict[str, str]
+    """Of jax, jaxlib, CUDA's parts and added packages. For a stack that is not installed, they are expected ones."""
+    prefix: Path | None
+    """None if it is not installed."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What happened to a stack or, in a plan, what would."""
+
+    name: str
+    action: str
+    """`install`, `replace`, `update`, `keep`, `held`, `retire` or `failed`."""
+    modulepath: Path
+    prefix: Path | None
+    packages: dict[str, str]
+    error: JaxmodError | None = None
+
+
+def _tree_and_catalog(root: PathLike | None) -> tuple[Tree, Catalog]:
+    tree = Tree.at(None if root is None else os.fspath(root))
+    return tree, catalog_for(tree)
+
+
+def _as_list(value: str | Sequence[str]) -> list[str]:
+    return [value] if isinstance(value, str) else list(value)
+
+
+def query(
+    term: str = "",
+    *,
+    gpu: str | Sequence[str] = (),
+    driver: str | Sequence[str] = (),
+    flavor: str | Sequence[str] = (),
+    python: str | None = None,
+    installed: bool = False,
+    root: PathLike | None = None,
+) -> list[Stack]:
+    """The stacks that can run on the hardware, published ones first. With no `gpu` or `driver`, that is this node's."""
+    tree, catalog = _tree_and_catalog(root)
+    indexes = [(each, read_index(each)) for each in visible_trees(tree)]
+    nodes = given_or_detected(catalog, _as_list(gpu), _as_list(driver))
+    flavors, series = set(map(read_flavor, _as_list(flavor))), read_python(python) if python else None
+    stacks = []
+    for found in search(catalog, indexes, nodes, term, flavors, series, installed):
+        if found.fits:
+            verdict = Verdict(found.verdict.status, found.verdict.reasons)
+            prefix = Path(found.entry.prefix) if found.entry else None
+            stacks.append(Stack(str(found.name), verdict, found.components(catalog), prefix))
+    return stacks
+
+
+def check(
+    name: str | None = None,
+    *,
+    jax: str | None = None,
+    jaxlib: str | None = None,
+    cuda: str | None = None,
+    cudnn: str | None = None,
+    python: str | None = None,
+    gpu: str | Sequence[str] = (),
+    driver: str | Sequence[str] = (),
+    root: PathLike | None = None,
+) -> Verdict:
+    """Whether a combination runs JAX on its GPU. Only what is given is judged."""
+    if not any((name, jax, jaxlib, cuda, cudnn, python, gpu, driver)):
+        raise JaxmodError("There is nothing to check.", "Give a stack's name, versions or hardware.")
+    _, catalog = _tree_and_catalog(root)
+    combination = read_combination(name, jax, jaxlib, cuda=cuda, cudnn=cudnn, python=python)
+    verdict, _ = advise(catalog, combination, given_nodes(catalog, _as_list(gpu), _as_list(driver)))
+    return Verdict(verdict.status, verdict.reasons)
+
+
+def install(
+    name: str,
+    *,
+    packages: str | Sequence[str] = (),
+    python: PathLike | None = None,
+    gpu: str | Sequence[str] = (),
+    driver: str | Sequence[str] = (),
+    rebuild: bool = False,
+    dry_run: bool = False,
+    root: PathLike | None = None,
+    progress: Progress = SILENT,
+) -> Outcome:
+    """Build a stack, verify it, and publish it. One that cannot run, or fails verification, raises Refusal."""
+    tree, catalog = _tree_and_catalog(root)
+    wanted = installing.Wanted(
+        name=name,
+        nodes=given_or_detected(catalog, _as_list(gpu), _as_list(driver)),
+        nodes_detected=not (gpu or driver),
+        extras=_as_list(packages),
+        python=None if python is None else os.fspath(python),
+    )
+    work = installing.plan_install if dry_run else installing.install
+    with os_errors_explained():
+        done = work(catalog, tree, wanted, progress, rebuild)
+    return Outcome(done.name, done.action, Layout.of(tree).directory, done.prefix, done.packages)
+
+
+def _outcome(site: Site, step: Step) -> Outcome:
+    modulepath = Layout.of(site.tree(step.arch)).directory
+    return Outcome(step.name, step.action, modulepath, step.prefix, step.packages, step.error)
+
+
+def plan_site(file: PathLike, *, upgrade: bool = False, progress: Progress = SILENT) -> list[Outcome]:
+    """What `apply_site` would do, for each architecture of a site.yaml. Nothing is written."""
+    with os_errors_explained():
+        site, catalog = load_site(Path(file))
+        return [_outcome(site, step) for step in locks.plan_site(catalog, site, None, progress, upgrade)]
+
+
+def apply_site(file: PathLike, *, upgrade: bool = False, progress: Progress = SILENT) -> list[Outcome]:
+    """Publish what a site.yaml describes. A stack that fails does not raise: its outcome has the `error`."""
+    with os_errors_explained():
+        site, catalog = load_site(Path(file))
+        return [_outcome(site, step) for step in apply.apply_site(catalog, site, progress, upgrade)]
+
+
+def explain(log: str | bytes, *, root: PathLike | None = None) -> list[Finding]:
+    """The likeliest causes of a failed job, from the text of its log. Each has an `id`, a `message` and a `fix`."""
+    _, catalog = _tree_and_catalog(root)
+    return explain_text(catalog, log.encode(errors="replace") if isinstance(log, str) else log)

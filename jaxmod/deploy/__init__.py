@@ -1,0 +1,1 @@
+"""Whatever changes or tests a tree, with or without a site.yaml."""

@@ -1,0 +1,54 @@
+"""What would keep users from loading a tree's modules, or let them replace one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from jaxmod.deploy.ledger import uv_cache
+from jaxmod.modules.index import INDEX, Index
+from jaxmod.modules.kernels import kernels_directory
+from jaxmod.modules.layout import Layout
+from jaxmod.permissions import closed_to_others, directories_above, other_writers
+from jaxmod.stack.tree import Tree
+
+
+def readability_warnings(tree: Tree, pythons: Iterable[str]) -> list[str]:
+    places = {str(tree.root): str(tree.modules)} | {f"the Python {python}": python for python in sorted(pythons)}
+    warnings = []
+    for what, path in places.items():
+        if closed := closed_to_others(path):
+            warnings.append(f"Other users cannot read {what}, because of the permissions of {closed}.")
+    return warnings
+
+
+def pythons_of(index: Index) -> set[str]:
+    pythons = {entry.request["python"] for entry in index.entries.values()}
+    if index.tool:
+        pythons.add(index.tool["python"])
+    return pythons
+
+
+def tampering_warnings(tree: Tree, index: Index) -> list[str]:
+    """One for each directory through which another user could change what a module runs."""
+    layout, kernels = Layout.of(tree), kernels_directory(tree)
+    # In these, a new file is enough: it could be a higher version, a .modulerc or a package.
+    searched = [layout.directory, layout.stack_directory, layout.tool_directory, kernels, *kernels.glob("*/")]
+    searched += [uv_cache(tree)]
+    for name in sorted(index.published_prefixes()):
+        searched += [tree.stacks / name, tree.stacks / name / "bin"]
+    searched = [directory for directory in searched if os.path.isdir(directory)]
+    new_files_matter = {Path(os.path.realpath(directory)): True for directory in searched}
+    for path in (*searched, tree.stacks / "any", *map(Path, sorted(pythons_of(index)))):
+        for directory in directories_above(path):
+            new_files_matter.setdefault(directory, False)
+
+    # Anybody may run `status`, so the tree's owner is whoever last wrote the index.
+    written = tree.modules / INDEX
+    owner = written.stat().st_uid if written.exists() else os.geteuid()
+    warnings = []
+    for directory, matter in sorted(new_files_matter.items()):
+        if who := other_writers(directory, (0, owner), matter):
+            warnings.append(f"{who} can write to {directory}, and so replace what the modules of {tree.root} run.")
+    return warnings

@@ -1,0 +1,218 @@
+"""Deleting, for `gc` and `remove`. First everything is listed; a dry run stops there, and a real run deletes that."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from jaxmod.deploy.adoption import locked_pins
+from jaxmod.deploy.audit import DAMAGE
+from jaxmod.deploy.change import Change, changing, read_state, temporary_files
+from jaxmod.deploy.ledger import BEING_DELETED, Ledger, foreign_files, is_only_a_wheel, uv_cache
+from jaxmod.errors import is_disk_full
+from jaxmod.files import files_under, remove_folder, remove_if_empty
+from jaxmod.modules.headings import MARKER
+from jaxmod.modules.index import INDEX, Index, rows_not_understood
+from jaxmod.modules.kernels import stale_kernel_files
+from jaxmod.modules.publish import folder_of, listed_modulefiles, stale_modulefiles
+from jaxmod.progress import Progress
+from jaxmod.sources import uv
+from jaxmod.stack.manifest import is_bytecode
+from jaxmod.stack.results import result_files
+from jaxmod.stack.tree import Tree
+from jaxmod.text import first_few
+
+_LARGEST_MODULEFILE = 1 << 20
+
+
+@dataclass
+class Garbage:
+    modules: list[str] = field(default_factory=list)
+    prefixes: list[Path] = field(default_factory=list)
+    wheels: list[Path] = field(default_factory=list)
+    kept: dict[str, str] = field(default_factory=dict)
+    """Why each prefix that is no longer published stays."""
+    size: int = 0
+    published_files: list[Path] = field(default_factory=list)
+    """Modulefiles and kernels."""
+    results: list[Path] = field(default_factory=list)
+    unpacked: list[Path] = field(default_factory=list)
+    """Directories in uv's cache."""
+    leftovers: list[Path] = field(default_factory=list)
+    """What killed runs left."""
+    unseen: list[str] = field(default_factory=list)
+    """Sentences on the jobs that could not be seen."""
+
+    @property
+    def paths(self) -> list[Path]:
+        """All that goes."""
+        return [*self.published_files, *self.prefixes, *self.results, *self.wheels, *self.unpacked, *self.leftovers]
+
+
+Chooser = Callable[[Index, Ledger], Garbage]
+"""Takes modules out of the index, and says which prefixes and wheels go."""
+
+
+def _files_in(path: Path) -> Iterator[os.stat_result]:
+    if path.is_dir() and not path.is_symlink():
+        yield from (os.lstat(path / name) for name in files_under(path))
+    else:
+        yield path.lstat()
+
+
+def _links_in(paths: Iterable[Path]) -> Counter[tuple[int, int]]:
+    return Counter((status.st_dev, status.st_ino) for path in paths for status in _files_in(path))
+
+
+def bytes_freed(paths: Iterable[Path]) -> int:
+    """The size of the files that have no hard link outside `paths`."""
+    links: Counter[tuple[int, int]] = Counter()
+    size = 0
+    for path in paths:
+        for status in _files_in(path):
+            links[status.st_dev, status.st_ino] += 1
+            if links[status.st_dev, status.st_ino] == status.st_nlink:
+                size += status.st_size
+    return size
+
+
+def _other_modulefiles(tree: Tree, index: Index) -> dict[str, str]:
+    """The text of each modulefile and each row of the index that jaxmod does not manage."""
+    ours = {*listed_modulefiles(tree, index), *stale_modulefiles(tree, index), *temporary_files(tree)}
+    texts = {f"{name} in the index": json.dumps(row) for name, row in rows_not_understood(tree).items()}
+    for path in tree.modules.rglob("*"):
+        if path in ours or path.name == INDEX or not path.is_file() or not os.access(path, os.R_OK):
+            continue
+        with path.open(errors="replace") as stream:
+            lines = stream.readlines(_LARGEST_MODULEFILE)
+        # The heading in a copy of a modulefile also names earlier builds, which the copy does not use.
+        texts[str(path)] = "".join(line for line in lines if MARKER not in line)
+    return texts
+
+
+def choose_prefixes(garbage: Garbage, tree: Tree, index: Index, candidates: Collection[Path]) -> None:
+    """Add `candidates` to the garbage, but for those that hold, or serve, something that is not jaxmod's."""
+    others = _other_modulefiles(tree, index) if candidates else {}
+    for prefix in candidates:
+        if users := [place for place, text in others.items() if prefix.name in text]:
+            garbage.kept[prefix.name] = f"{first_few(users)} points to it"
+        elif foreign := foreign_files(prefix, index):
+            garbage.kept[prefix.name] = f"jaxmod did not put {first_few(foreign)} there; move that away first"
+        else:
+            garbage.prefixes.append(prefix)
+
+
+def unneeded_wheels(tree: Tree, ledger: Ledger, going: Collection[Path], wanted: Collection[str] = ()) -> list[Path]:
+    """jaxmod's wheels and partial downloads that are not `wanted`, and that no prefix but those `going` has."""
+    needed = set(wanted)
+    for prefix in set(tree.stacks.glob("jax*")).difference(going):
+        needed.update(pin.filename for pin in locked_pins(prefix))
+    return [tree.wheels / name for name in sorted(ledger.wheels - needed)]
+
+
+def results_of(tree: Tree, prefix: Path) -> list[Path]:
+    directory = tree.verified / prefix.name
+    jobs = [script.parent for script in sorted(directory.glob("job-*/job.sh"))]
+    return [*result_files(tree, prefix), *directory.glob(DAMAGE), *jobs]
+
+
+def add_the_rest(garbage: Garbage, tree: Tree, index: Index, ledger: Ledger) -> None:
+    """List what goes with the chosen modules and prefixes, and what killed runs left."""
+    garbage.published_files = [*stale_modulefiles(tree, index), *stale_kernel_files(tree, index)]
+    half_deleted = [tree.stacks / f"{BEING_DELETED}{name}" for name in sorted(ledger.prefixes)]
+    cache = uv.Cache(uv_cache(tree))
+    garbage.leftovers = [*filter(Path.is_dir, half_deleted), *cache.half_unpacked()]
+    for prefix in garbage.prefixes:
+        garbage.results += results_of(tree, prefix)
+    going = _links_in([*garbage.prefixes, *garbage.leftovers])
+    for archive in cache.archives():
+        if archive.name.startswith(BEING_DELETED):
+            garbage.leftovers.append(archive)
+            continue
+        unused = all(each.st_nlink == 1 + going[each.st_dev, each.st_ino] for each in _files_in(archive))
+        if unused and is_only_a_wheel(archive):
+            garbage.unpacked.append(archive)
+    garbage.size = bytes_freed(garbage.paths)
+
+
+def delete_path(path: Path) -> None:
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+    elif path.name.startswith("."):
+        remove_folder(path)
+    else:
+        renamed = path.with_name(BEING_DELETED + path.name)
+        remove_folder(renamed)
+        path.rename(renamed)
+        remove_folder(renamed)
+
+
+def forget_builds(index: Index, prefixes: Iterable[Path]) -> None:
+    going = {prefix.name for prefix in prefixes}
+    for name, entry in list(index.entries.items()):
+        previous = [build for build in entry.previous if folder_of(build["prefix"]) not in going]
+        index.entries[name] = entry._replace(previous=previous)
+
+
+def _listed(tree: Tree, index: Index, ledger: Ledger, choose: Chooser) -> Garbage:
+    garbage = choose(index, ledger)
+    forget_builds(index, garbage.prefixes)
+    add_the_rest(garbage, tree, index, ledger)
+    return garbage
+
+
+def delete_listed(change: Change, garbage: Garbage) -> None:
+    tree, index = change.tree, change.index
+    # The modulefiles go first, so that none ever points to a prefix that is being deleted.
+    change.publish()
+    for path in (*garbage.leftovers, *garbage.results, *garbage.prefixes, *garbage.wheels, *garbage.unpacked):
+        change.confirm()
+        delete_path(path)
+    for prefix in garbage.prefixes:
+        remove_if_empty(tree.verified / prefix.name)
+    for name in list(index.retired):
+        if not (tree.stacks / name).exists():
+            del index.retired[name]
+
+
+def _make_room(garbage: Garbage) -> None:
+    """Even the lock takes a block of disk. Until there is one, only what no module or job needs may go."""
+    for path in (*garbage.wheels, *garbage.leftovers):
+        delete_path(path)
+    for prefix in garbage.prefixes:
+        for name in list(filter(is_bytecode, files_under(prefix))):
+            (prefix / name).parent.chmod(0o755)
+            (prefix / name).unlink(missing_ok=True)
+
+
+def delete(tree: Tree, choose: Chooser, dry_run: bool, progress: Progress) -> Garbage:
+    """Delete what `choose` picks, also on a full disk."""
+
+    def preview() -> Garbage:
+        garbage = _listed(tree, *read_state(tree), choose)
+        garbage.leftovers += temporary_files(tree)
+        return garbage
+
+    def attempt() -> Garbage:
+        with changing(tree, progress) as change:
+            garbage = _listed(tree, change.index, change.ledger, choose)
+            delete_listed(change, garbage)
+        garbage.leftovers += change.cleared
+        return garbage
+
+    if dry_run:
+        return preview()
+    try:
+        return attempt()
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+    garbage = preview()
+    if garbage.paths:
+        _make_room(garbage)
+        attempt()
+    return garbage

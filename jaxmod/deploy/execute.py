@@ -1,0 +1,171 @@
+"""The one executor. It carries a planned step out: fetch, build, verify, and put the module into the index."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from jaxmod.catalog import Catalog
+from jaxmod.deploy.change import Change
+from jaxmod.deploy.ledger import is_only_a_wheel, uv_cache
+from jaxmod.deploy.plan import HELD, KEEP, RETIRE, Step, choose_prefix, warn_of
+from jaxmod.deploy.space import can_hard_link, check_room, space_needed
+from jaxmod.deploy.tree_lock import LockLost
+from jaxmod.deploy.verify import verify_before_publishing
+from jaxmod.errors import JaxmodError
+from jaxmod.files import remove_folder
+from jaxmod.modules.entries import Options, entry_for
+from jaxmod.modules.index import Entry
+from jaxmod.modules.publish import put_entry
+from jaxmod.progress import in_units
+from jaxmod.sources import uv
+from jaxmod.sources.config import Sources
+from jaxmod.sources.http import partial_file
+from jaxmod.stack.build import build_stack
+from jaxmod.stack.fetch import fetch_wheels, missing, size_of
+from jaxmod.stack.lock import Lock
+from jaxmod.stack.receipt import Receipt, read_receipt
+from jaxmod.stack.request import Request
+from jaxmod.stack.resolve import judge_lock
+from jaxmod.text import counted
+
+Builder = Callable[[Path, bool], Receipt]
+"""Builds at a path. The flag says that files in the cache may be damaged, and must not be used."""
+
+
+@dataclass(frozen=True)
+class Executor:
+    catalog: Catalog
+    change: Change
+    sources: Callable[[], Sources]
+    wheelhouses: Sequence[Path] = ()
+    """Wheels are copied from these, where they have them, and not downloaded."""
+
+    def carry_out(self, step: Step) -> Step:
+        """Returns the step with what is known only afterwards: its prefix, its packages and any missing hashes."""
+        index = self.change.index
+        entry = index.entries.get(step.name)
+        if entry and step.action == RETIRE:
+            index.entries[step.name] = entry._replace(dropped=time.time())
+            return step
+        assert step.stack and step.request
+        if entry and not step.builds:
+            receipt = read_receipt(Path(entry.prefix))
+            if step.action != KEEP:
+                self._update(step, entry, receipt)
+            return replace(step, packages=dict(receipt.packages))
+
+        request, options = step.request, step.stack.options
+        if step.lock:
+            warn_of(judge_lock(self.catalog, request, step.packages), step.name, self.change.progress)
+            receipt, lock = self.from_wheels(request, step.lock, options, step.rebuild)
+            step = replace(step, lock=lock)
+        else:
+            receipt = self.from_spack(request, options, step.rebuild)
+        new = entry_for(self.catalog, receipt, step.made_for, options, step.owner)
+        if entry and step.repair:
+            new = new._replace(held_from=entry.held_from, dropped=entry.dropped)
+        put_entry(index, new)
+        return replace(step, prefix=receipt.prefix, packages=dict(receipt.packages))
+
+    def _update(self, step: Step, entry: Entry, receipt: Receipt) -> None:
+        """Change the module and keep its prefix."""
+        assert step.stack
+        before, options = Options.from_json(entry.options), step.stack.options
+        held = step.action == HELD
+        made_for = entry.request if held else step.made_for
+        other_environment = (before.env, before.library_path) != (options.env, options.library_path)
+        if other_environment or not (held or step.fingerprint.matches(entry.request)):
+            verify_before_publishing(self.catalog, self.change, receipt, made_for, options)
+        new = entry_for(self.catalog, receipt, made_for, options, step.owner)
+        put_entry(self.change.index, new._replace(held_from=entry.held_from if held else None))
+
+    def build_and_verify(
+        self, request: Request, contents: object, build: Builder, options: Options, rebuild: bool = False
+    ) -> Receipt:
+        """The prefix for `contents`, built if need be. A new one that fails is not kept."""
+        change, made_for = self.change, request.fingerprint.for_index()
+        choice = choose_prefix(change.tree, change.index, change.ledger, request, contents, rebuild)
+        if choice.receipt:
+            verify_before_publishing(self.catalog, change, choice.receipt, made_for, options)
+            return choice.receipt
+        change.ledger.prefixes.add(choice.path.name)
+        change.save_ledger()
+        try:
+            receipt = build(choice.path, choice.replaces_another)
+            verify_before_publishing(self.catalog, change, receipt, made_for, options, new=True)
+        except BaseException:
+            # If the lock is lost, the prefix may be another writer's by now.
+            with suppress(LockLost):
+                change.confirm()
+                remove_folder(choice.path)
+            raise
+        return receipt
+
+    def from_wheels(self, request: Request, lock: Lock, options: Options, rebuild: bool) -> tuple[Receipt, Lock]:
+        """The lock comes back with any hashes that the index did not give."""
+        if request.arch != os.uname().machine:
+            raise JaxmodError(f"{request.name} is for {request.arch}.", f"Build it on a node that is {request.arch}.")
+        if not all(pin.sha256 for pin in lock.pins):
+            lock = self._fetch(request, lock, self._usable_cache())
+
+        def build(prefix: Path, distrust_cache: bool) -> Receipt:
+            change, cache = self.change, self._usable_cache()
+            if cache:
+                self._forget_suspect_files(uv.Cache(cache), lock, distrust_cache)
+            self._fetch(request, lock, cache)
+            change.progress.step(f"Building {prefix}")
+            # A lock from 4b12596 may hold a token, and all users can read the prefix's copy.
+            pins = tuple(replace(pin, url=self.sources().stored_url(pin.url)) for pin in lock.pins)
+            public = replace(lock, pins=pins)
+            return build_stack(self.catalog, change.tree, request, public, prefix, cache=cache, confirm=change.confirm)
+
+        return self.build_and_verify(request, lock.requirements(), build, options, rebuild), lock
+
+    def _forget_suspect_files(self, cache: uv.Cache, lock: Lock, distrust_all: bool) -> None:
+        """uv links whatever it finds: a file that somebody added, and damage that came through a stack's hard link."""
+        wheels = {pin.filename for pin in lock.pins}
+        if distrust_all:
+            cache.forget(wheels - self.change.unpacked_again)
+            self.change.unpacked_again |= wheels
+        cache.forget(wheel for wheel in wheels if not all(map(is_only_a_wheel, cache.unpacked(wheel))))
+
+    def _usable_cache(self) -> Path | None:
+        """None where uv cannot lock files in the root. It then unpacks under TMPDIR, and copies."""
+        tree = self.change.tree
+        cache = uv.Cache(uv_cache(tree))
+        usable = cache.can_lock()
+        self.change.ledger.hard_links = usable and can_hard_link(tree)
+        if not usable:
+            return None
+        cache.forget_deleted()
+        return cache.path
+
+    def _fetch(self, request: Request, lock: Lock, cache: Path | None) -> Lock:
+        change, tree = self.change, self.change.tree
+        check_room(space_needed(tree, [lock.pins], change.ledger.hard_links, cache), request.name)
+        for pin in lock.pins:
+            wheel = tree.wheels / pin.filename
+            if not os.path.lexists(wheel) or pin.filename in change.ledger.wheels:
+                change.ledger.wheels |= {wheel.name, partial_file(wheel).name}
+        change.save_ledger()
+        if lacking := missing(lock.pins, tree.wheels):
+            change.progress.step(f"Fetching {counted(len(lacking), 'wheel')}, {in_units(size_of(lacking))}")
+        return fetch_wheels(lock, tree.wheels, self.sources(), change.progress, self.wheelhouses, change.ledger.wheels)
+
+    def from_spack(self, request: Request, options: Options, rebuild: bool) -> Receipt:
+        """Have Spack install the stack, and verify it where it is, through a prefix that only points to it."""
+        from jaxmod.spack.source import build_on_spack, install_with_spack
+
+        tree = self.change.tree
+        installation = install_with_spack(self.catalog, tree, request, self.change.progress)
+
+        def build(prefix: Path, distrust_cache: bool) -> Receipt:
+            self.change.confirm()
+            return build_on_spack(self.catalog, tree, request, installation, prefix)
+
+        return self.build_and_verify(request, installation.digest, build, options, rebuild)

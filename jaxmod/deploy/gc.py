@@ -1,0 +1,85 @@
+"""`site gc`: deleting what has been unpublished for longer than the grace period."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+
+from jaxmod.deploy.deletion import Garbage, choose_prefixes, delete, unneeded_wheels
+from jaxmod.deploy.ledger import LEDGER, Ledger, is_finished
+from jaxmod.deploy.usage import prefixes_in_use
+from jaxmod.errors import JaxmodError
+from jaxmod.modules.index import BY_SITE, INDEX, Index, read_index
+from jaxmod.modules.publish import folder_of
+from jaxmod.progress import SILENT, Progress
+from jaxmod.stack.tree import Tree
+
+DAY = 24 * 3600
+KEEP_DAYS = 30
+
+
+def check_is_a_tree(tree: Tree) -> None:
+    if not ((tree.modules / INDEX).exists() or (tree.root / LEDGER).exists() or read_index(tree).entries):
+        raise JaxmodError(f"There is no jaxmod tree at {tree.root}.")
+
+
+def _remembered_days(index: Index) -> float | None:
+    """None for a site's tree that does not say, as one from 4b12596 does not. Its site may keep things for years."""
+    if "keep_days" in index.site:
+        return index.site["keep_days"]
+    if index.site or any(entry.owner == BY_SITE for entry in index.entries.values()):
+        return None
+    return KEEP_DAYS
+
+
+def _choose(tree: Tree, index: Index, ledger: Ledger, days: float | None, wanted_wheels: set[str]) -> Garbage:
+    now, usage = time.time(), prefixes_in_use(tree)
+    garbage = Garbage(unseen=usage.unseen)
+    if days is None:
+        days = _remembered_days(index)
+
+    def reason_to_keep(name: str, unpublished: float) -> str:
+        if name in usage.prefixes:
+            return "in use on this host"
+        if days is None:
+            return "this tree has no record of its keep_days; name its site.yaml, or apply that once"
+        left = days - (now - unpublished) / DAY
+        return f"for {left:.1f} more days" if left > 0 else ""
+
+    for entry in list(index.entries.values()):
+        if entry.dropped is None:
+            continue
+        name = folder_of(entry.prefix)
+        if reason := reason_to_keep(name, entry.dropped):
+            garbage.kept[name] = reason
+        else:
+            garbage.modules.append(entry.name)
+            index.retired[name] = entry.dropped
+            del index.entries[entry.name]
+
+    candidates = []
+    for name in sorted(ledger.prefixes - index.published_prefixes()):
+        prefix = tree.stacks / name
+        if not prefix.is_dir() or prefix.is_symlink():
+            continue
+        # A finished prefix whose history is lost starts its grace now. An unfinished one never ran a job.
+        if is_finished(prefix, index) and (reason := reason_to_keep(name, index.retired.setdefault(name, now))):
+            garbage.kept[name] = reason
+        else:
+            candidates.append(prefix)
+    choose_prefixes(garbage, tree, index, candidates)
+    garbage.wheels = unneeded_wheels(tree, ledger, garbage.prefixes, wanted_wheels)
+    return garbage
+
+
+def collect_garbage(
+    tree: Tree,
+    days: float | None,
+    dry_run: bool = False,
+    progress: Progress = SILENT,
+    wanted_wheels: Iterable[str] = (),
+) -> Garbage:
+    """With no `days`, the grace period is the one that the tree remembers."""
+    check_is_a_tree(tree)
+    wanted = set(wanted_wheels)
+    return delete(tree, lambda index, ledger: _choose(tree, index, ledger, days, wanted), dry_run, progress)

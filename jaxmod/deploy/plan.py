@@ -1,0 +1,288 @@
+"""The one planner. It compares a wanted stack with the index and says what has to happen, and it changes nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import count, tee
+from pathlib import Path
+from typing import NamedTuple
+
+from jaxmod.catalog import Catalog
+from jaxmod.deploy.audit import intact_receipt
+from jaxmod.deploy.ledger import Ledger, is_finished
+from jaxmod.deploy.wanted import WantedStack, request_for
+from jaxmod.errors import JaxmodError, Refusal
+from jaxmod.files import Damaged
+from jaxmod.match.advice import in_words
+from jaxmod.match.limits import INCOMPATIBLE
+from jaxmod.match.platforms import unusable_wheels
+from jaxmod.match.subject import describe_nodes
+from jaxmod.match.verdict import Verdict
+from jaxmod.modules.entries import Options
+from jaxmod.modules.index import BY_INSTALL, BY_SITE, Entry, Index, entry_in
+from jaxmod.modules.layout import Layout
+from jaxmod.modules.publish import check_name_is_free
+from jaxmod.progress import Progress
+from jaxmod.pythons import Interpreter, find_pythons, inspect_python, series_of
+from jaxmod.sources.config import Sources
+from jaxmod.stack.build import prefix_for
+from jaxmod.stack.environment import APPEND
+from jaxmod.stack.fingerprint import Fingerprint, MadeFor
+from jaxmod.stack.lock import Lock, read_lock
+from jaxmod.stack.receipt import Receipt, read_receipt
+from jaxmod.stack.request import Request
+from jaxmod.stack.resolve import judge_lock, lock_stack, wheel_preference
+from jaxmod.stack.tree import Tree
+from jaxmod.text import listed
+from jaxmod.versions import release_of
+
+INSTALL = "install"
+REPLACE = "replace"
+"""The module gets another prefix."""
+UPDATE = "update"
+"""Only the modulefile changes."""
+KEEP = "keep"
+HELD = "held"
+"""The stack was rolled back, and stays so."""
+RETIRE = "retire"
+FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    arch: str
+    action: str
+    stack: WantedStack | None = None
+    request: Request | None = None
+    lock: Lock | None = None
+    packages: dict[str, str] = field(default_factory=dict)
+    error: JaxmodError | None = None
+    prefix: Path | None = None
+    """Where the stack is, or will be. For a new stack from Spack, that is not known until Spack has run."""
+    owner: str = BY_SITE
+    rebuild: bool = False
+    repair: bool = False
+    """Whether the published stack is built again as it is, and so stays rolled back or retired if it was."""
+
+    @property
+    def fingerprint(self) -> Fingerprint:
+        assert self.request
+        return self.request.fingerprint._replace(lock=self.lock.digest if self.lock else "")
+
+    @property
+    def made_for(self) -> MadeFor:
+        return self.fingerprint.for_index()
+
+    @property
+    def builds(self) -> bool:
+        return self.action in (INSTALL, REPLACE)
+
+
+class PrefixChoice(NamedTuple):
+    path: Path
+    receipt: Receipt | None
+    """If it is built already."""
+    replaces_another: bool
+    """Whether an earlier build of the same contents was passed over, as damaged or on request."""
+
+
+def choose_prefix(
+    tree: Tree, index: Index, ledger: Ledger, request: Request, contents: object, rebuild: bool
+) -> PrefixChoice:
+    """A finished prefix never changes, since jobs may run from it. So a new build of the same gets another name."""
+    for rebuilds in count():
+        prefix = prefix_for(tree, request, contents, rebuilds)
+        ours = prefix.name in ledger.prefixes
+        if not os.path.lexists(prefix) or (ours and not is_finished(prefix, index)):
+            return PrefixChoice(prefix, None, rebuild or rebuilds > 0)
+        if ours and not rebuild and (receipt := intact_receipt(tree, prefix)):
+            return PrefixChoice(prefix, receipt, False)
+    raise AssertionError
+
+
+def published_lock(entry: Entry, tree: Tree | None = None) -> Lock | None:
+    """With `tree`, it is also found after the tree was moved."""
+    prefix = tree.own_copy(entry.prefix) if tree else Path(entry.prefix)
+    try:
+        return read_lock(prefix / "pylock.toml")
+    except (OSError, Damaged):
+        return None
+
+
+def published_python(
+    entry: Entry, inspect: Callable[[str, tuple[str, ...]], Interpreter] = inspect_python
+) -> Interpreter | None:
+    """The Python that a module was built on, if it still runs."""
+    try:
+        library_path = read_receipt(Path(entry.prefix)).python.library_path
+    except (OSError, Damaged):
+        # The module appends these directories, and no others, to the library path.
+        library_path = tuple(value for kind, _, value in entry.operations if kind == APPEND)
+    try:
+        return inspect(entry.request["python"], library_path)
+    except JaxmodError:
+        return None
+
+
+def warn_of(verdict: Verdict, name: object, progress: Progress) -> None:
+    for reason in verdict.reasons:
+        progress.warn(f"{name}: {in_words([reason])} {reason.fix}".strip())
+
+
+@dataclass
+class Planner:
+    """Plans for one tree."""
+
+    catalog: Catalog
+    tree: Tree
+    index: Index
+    ledger: Ledger
+    sources: Callable[[], Sources]
+    """Called only where a stack has to be locked, so that other runs need no index and no credentials."""
+    progress: Progress
+    arch: str = os.uname().machine
+    upgrade: bool = False
+    elsewhere: bool = False
+    """Whether the stacks may be built on another machine, whose Python this one need not have."""
+    uv_cache: Path | None = None
+
+    def __post_init__(self) -> None:
+        self._inspect = cache(inspect_python)
+        self._found = find_pythons()
+
+    def machine_pythons(self) -> Iterator[Interpreter]:
+        """Each is started once at most, and only if those before it will not do."""
+        self._found, again = tee(self._found)
+        return again
+
+    def published_python(self, entry: Entry) -> Interpreter | None:
+        return published_python(entry, self._inspect)
+
+    def plan(
+        self, stack: WantedStack, owner: str = BY_INSTALL, stored: Lock | None = None, rebuild: bool = False
+    ) -> Step:
+        """`stored` is the lock that a site keeps for the stack."""
+        entry = self.index.entries.get(str(stack.name))
+        check_name_is_free(self.tree, Layout.of(self.tree).module_name(stack.name), entry is not None)
+        pythons, nodes = self._pythons(stack, entry, stored), stack.nodes_on(self.arch)
+        request = request_for(self.catalog, stack.name, pythons, nodes, stack.extras, stack.cuda, stack.source)
+        step = Step(str(stack.name), self.arch, INSTALL, stack, request, owner=owner, rebuild=rebuild)
+        if stack.source == "wheels":
+            lock = self._lock(request, entry, stored, owner)
+            step = replace(step, lock=lock, packages=lock.packages)
+        if entry:
+            step = replace(step, action=self._action(step, entry), prefix=Path(entry.prefix))
+            if step.action == HELD and intact_receipt(self.tree, entry.prefix) is None:
+                return self.repair(entry, stack.options)
+            self._warn_of_losses(step, entry)
+        return self._with_prefix(step) if step.builds else step
+
+    def repair(self, entry: Entry, options: Options | None = None) -> Step:
+        """Build a published stack again, from its own lock."""
+        stack = WantedStack.as_published(entry)
+        step = self.plan(replace(stack, options=options or stack.options))
+        return replace(step, owner=entry.owner, repair=True)
+
+    def _with_prefix(self, step: Step) -> Step:
+        assert step.request
+        if step.lock is None:
+            return replace(step, prefix=None)
+        contents = step.lock.requirements()
+        choice = choose_prefix(self.tree, self.index, self.ledger, step.request, contents, step.rebuild)
+        return replace(step, prefix=choice.path)
+
+    def _pythons(self, stack: WantedStack, entry: Entry | None, stored: Lock | None) -> Iterator[Interpreter]:
+        """The Pythons to try, best first. So that a stack does not drift, its lock's version and its module's lead."""
+        series = series_of(stack.python, self._inspect)
+        if stored and not stack.python:
+            series = stored.made_for.get("python")
+        native = self.arch == os.uname().machine
+        on_another_machine = []
+        if series and self.elsewhere:
+            on_another_machine.append(Interpreter("", release_of(series), series.endswith("t")))
+        if not native:
+            yield from on_another_machine
+
+        published = self.published_python(entry) if entry and native else None
+        if published and series in (None, published.series) and stack.python in (None, series, published.path):
+            yield published
+        if stack.python:
+            try:
+                yield self._inspect(stack.python)
+            except JaxmodError:
+                if not on_another_machine:
+                    raise
+        else:
+            yield from (python for python in self.machine_pythons() if series in (None, python.series))
+        yield from on_another_machine
+        if series and not stack.python:
+            hint = f"Install Python {series}, or lock the stack anew with --upgrade."
+            raise JaxmodError(f"{stack.name} is locked for Python {series}, which this machine lacks.", hint)
+
+    def _lock(self, request: Request, entry: Entry | None, stored: Lock | None, owner: str) -> Lock:
+        """A lock holds until --upgrade, or until the stack's own packages, Python or source of CUDA change.
+
+        New nodes are the one case in which the owners differ. `install` locks again for them. A site's locks are
+        under version control, so they hold, and the admin is told if one no longer suits.
+        """
+        lock = stored or (entry and published_lock(entry, self.tree))
+        if self.upgrade or lock is None or not request.fingerprint.matches_lock(lock.made_for):
+            return self._new_lock(request, owner)
+        same_nodes = entry is not None and request.fingerprint.has_same_nodes(entry.request)
+        problem = self._lock_problem(request, lock, same_nodes)
+        if owner == BY_INSTALL and (problem or not same_nodes):
+            return self._new_lock(request, owner)
+        if problem:
+            raise Refusal(problem, "Lock it anew with `jaxmod site lock --upgrade`.")
+        return lock
+
+    def _lock_problem(self, request: Request, lock: Lock, same_nodes: bool) -> str:
+        verdict = judge_lock(self.catalog, request, lock.packages)
+        if verdict.status == INCOMPATIBLE:
+            return f"The lock of {request.name} no longer suits its nodes. {in_words(verdict.reasons)}"
+        if same_nodes:
+            return ""
+        if unusable := unusable_wheels((pin.filename for pin in lock.pins), wheel_preference(request)):
+            return f"{request.name} is locked to {unusable[0]}, too new for glibc {request.glibc}."
+        return ""
+
+    def _new_lock(self, request: Request, owner: str) -> Lock:
+        if owner == BY_INSTALL and request.build.cuda_major and not any(node.gpu for node in request.nodes):
+            self.progress.step(
+                "No GPU was given or found here, so the stack will suit any supported GPU. "
+                "To tune it, give --gpu and --driver."
+            )
+        purposes = [describe_nodes(request.nodes), f"Python {request.python.version} on {request.arch}"]
+        self.progress.step(f"Locking {request.name} for {listed(filter(None, purposes))}")
+        return lock_stack(self.catalog, request, self.sources(), self.uv_cache, self.progress)
+
+    def _action(self, step: Step, entry: Entry) -> str:
+        assert step.stack
+        wanted = step.fingerprint
+        if step.rebuild:
+            return REPLACE
+        if not wanted.has_same_build(entry.request):
+            rolled_back = entry.held_from is not None and wanted.has_same_build(entry.held_from)
+            return HELD if rolled_back and step.owner == BY_SITE else REPLACE
+        if intact_receipt(self.tree, entry.prefix) is None:
+            return REPLACE
+        same_module = Options.from_json(entry.options) == step.stack.options and not entry.dropped
+        if same_module and wanted.matches(entry.request) and entry.owner == step.owner and self._is_written(entry):
+            return KEEP
+        return UPDATE
+
+    def _is_written(self, entry: Entry) -> bool:
+        layout = Layout.of(self.tree)
+        written = (entry_in(layout, path) for path in layout.modulefiles(layout.module_name(entry.stack)))
+        return all(each and each.prefix == entry.prefix for each in written)
+
+    def _warn_of_losses(self, step: Step, entry: Entry) -> None:
+        """In a site's own stack, a package that goes was taken out of the file on purpose."""
+        assert step.request
+        lost = sorted(set(entry.request["with"]) - set(step.request.extras))
+        if lost and entry.owner == BY_INSTALL:
+            self.progress.warn(f"The published {step.name} has {listed(lost)}, and the new one will not.")

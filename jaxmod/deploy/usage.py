@@ -1,0 +1,82 @@
+"""Which prefixes the processes of this host run from, as far as this user can see."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from jaxmod.files import keys_on_disk
+from jaxmod.stack.tree import Tree
+from jaxmod.stack.venv_record import RECORD
+from jaxmod.text import counted
+
+_PREFIX_PATH = re.compile(r"/[\w/.+@=,-]*/jax(?:mod)?-[\w.-]+-[0-9a-f]{12}", re.ASCII)
+
+
+class Usage(NamedTuple):
+    prefixes: set[str]
+    """By the names of their directories."""
+    unseen: list[str]
+    """Sentences on what could not be looked into."""
+
+
+def _read(path: Path) -> str:
+    return os.fsdecode(path.read_bytes())
+
+
+def _venv_prefixes(arguments: list[str], cwd: str, environ: dict[str, str]) -> Iterator[str]:
+    """A venv's bin/python needs no activation, so its path may be the only sign of the stack under it."""
+    program = arguments[0]
+    if "/" not in program and "PATH" in environ:
+        program = shutil.which(program, path=environ["PATH"]) or ""
+    # After the interpreter comes the script, which may be one of the venv's commands.
+    for word in (program, *arguments[1:2]):
+        path = Path(cwd, word)
+        if path.is_absolute() and path.parent.name == "bin":
+            yield str(keys_on_disk(path.parents[1] / RECORD).get("prefix", ""))
+
+
+def _traces(process: Path) -> tuple[list[str], bool]:
+    """The texts in which a process may name its prefix, and whether all could be read.
+
+    Anyone can read a command line. Only its own user and root can read the rest.
+    """
+    command = _read(process / "cmdline")
+    if not command:
+        return [], True  # It is a kernel thread, or has ended.
+    texts, cwd, environ, complete = [command], "", {}, True
+    try:
+        cwd = os.readlink(process / "cwd")
+        variables = _read(process / "environ").split("\0")
+        environ = dict(variable.partition("=")[::2] for variable in variables)
+        texts += [cwd, *variables, _read(process / "maps")]
+    except PermissionError:
+        complete = False
+    arguments = command.split("\0")
+    texts += [os.path.normpath(os.path.join(cwd, word)) for word in arguments[:2] if cwd and "/" in word]
+    return [*texts, *_venv_prefixes(arguments, cwd, environ)], complete
+
+
+def prefixes_in_use(tree: Tree) -> Usage:
+    paths: set[str] = set()
+    closed = 0
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            texts, complete = _traces(process)
+            paths.update(_PREFIX_PATH.findall("\0".join(texts)))
+            if not complete:
+                closed += 1
+    unseen = ["Jobs on other hosts cannot be seen, so only the grace period protects them."]
+    if closed:
+        unseen.append(
+            f"Only the command line could be read of {counted(closed, 'process', 'processes')} of other users. "
+            "A job that was started as plain `python` under a module does not show there."
+        )
+    if not os.access("/proc/1/cmdline", os.R_OK):
+        unseen.append("This host hides the processes of other users.")
+    return Usage({os.path.basename(path) for path in paths if tree.holds(path)}, unseen)

@@ -1,0 +1,77 @@
+"""This user's venvs and kernels, so that jaxmod can say which of them stop working when a prefix is deleted."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from jaxmod.errors import JaxmodError
+from jaxmod.files import user_folder, write_user_file
+from jaxmod.modules.kernels import SPEC, StoredKernel, read_kernel
+from jaxmod.stack.venv_record import RECORD, read_venv
+
+
+class Dependents(NamedTuple):
+    venvs: list[Path]
+    kernels: list[str]
+
+
+def kernels_folder() -> Path:
+    named = os.environ.get("JUPYTER_DATA_DIR")
+    return Path(named or user_folder("XDG_DATA_HOME", "~/.local/share").with_name("jupyter")).absolute() / "kernels"
+
+
+def _data_folder() -> Path:
+    return user_folder("XDG_DATA_HOME", "~/.local/share")
+
+
+def note_venv(folder: Path) -> None:
+    """One file for each venv, so that runs on several hosts need no lock."""
+    name = hashlib.sha256(bytes(folder)).hexdigest()[:16]
+    with suppress(OSError):
+        write_user_file(_data_folder() / "venv-paths" / name, bytes(folder))
+
+
+def _kernels() -> dict[str, StoredKernel]:
+    found = {path.parent.name: read_kernel(path) for path in sorted(kernels_folder().glob(f"*/{SPEC}"))}
+    return {name: kernel for name, kernel in found.items() if kernel}
+
+
+def kernels_of_venv(folder: Path) -> list[str]:
+    return [name for name, kernel in _kernels().items() if kernel.python == f"{folder}/bin/python"]
+
+
+def _possible_venvs() -> Iterator[Path]:
+    for note in sorted(_data_folder().glob("venv-paths/[0-9a-f]*")):
+        with suppress(OSError):
+            yield Path(os.fsdecode(note.read_bytes()))
+    # 4b12596 noted none, and a venv may have been moved, so the likely places are tried too.
+    yield from (Path(kernel.python).parent.parent for kernel in _kernels().values())
+    if active := os.environ.get("VIRTUAL_ENV"):
+        yield Path(active)
+    for directory, pattern in ((Path.home(), "*"), (Path.home(), "*/*"), (Path(), "*"), (_data_folder(), "venvs/*")):
+        with suppress(OSError):
+            yield from sorted(record.parent.absolute() for record in directory.glob(f"{pattern}/{RECORD}"))
+
+
+def dependents_of(prefixes: Collection[Path]) -> Dependents:
+    going = {os.path.realpath(prefix) for prefix in prefixes}
+    if not going:
+        return Dependents([], [])
+    venvs = []
+    for folder in dict.fromkeys(_possible_venvs()):
+        with suppress(JaxmodError, OSError):
+            if os.path.realpath(read_venv(folder).prefix) in going:
+                venvs.append(folder)
+    kernels = []
+    for name, kernel in _kernels().items():
+        environment = Path(kernel.python).parent.parent
+        named = re.findall(r"JAXMOD_PREFIX='?([^'\s]+)", kernel.script)
+        if environment in venvs or not going.isdisjoint(map(os.path.realpath, named)):
+            kernels.append(name)
+    return Dependents(venvs, kernels)

@@ -1,0 +1,111 @@
+"""What a stack is made for. Locks, the index and the name of a prefix each store a part of it, and compare it here."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypedDict
+
+from jaxmod.catalog import CPU
+from jaxmod.match.names import StackName
+from jaxmod.match.subject import Node
+from jaxmod.pythons import Interpreter
+from jaxmod.stack.toolkit import Toolkit
+
+
+class ExternalCuda(TypedDict):
+    modules: list[str]
+    prefixes: list[str]
+    stamp: str
+
+
+_Inputs = TypedDict(
+    "_Inputs",
+    {"from": str, "with": list[str], "python": str, "nodes": list[dict[str, Any]], "cuda": ExternalCuda | None},
+)
+
+
+class MadeFor(_Inputs, total=False):
+    """A fingerprint as the index stores it."""
+
+    lock: str
+    """A digest of the locked wheels. A stack from Spack has none."""
+
+
+def _known_part(stored: MadeFor) -> MadeFor:
+    """Without the keys that somebody else added, at any depth."""
+    cuda = stored.get("cuda")
+    known: MadeFor = {
+        "from": stored.get("from", "wheels"),
+        "with": stored["with"],
+        "python": stored["python"],
+        "nodes": [Node.from_json(node).to_json() for node in stored["nodes"]],
+        "cuda": cuda and {"modules": cuda["modules"], "prefixes": cuda["prefixes"], "stamp": cuda["stamp"]},
+    }
+    if "lock" in stored:
+        known["lock"] = stored["lock"]
+    return known
+
+
+class Fingerprint(NamedTuple):
+    """A new input must add nothing to any stored form while it is unused, or every published stack is built again."""
+
+    stack: StackName
+    source: str
+    extras: tuple[str, ...]
+    python: Interpreter
+    arch: str
+    nodes: tuple[Node, ...]
+    toolkit: Toolkit | None
+    lock: str = ""
+
+    def for_lock(self) -> dict[str, Any]:
+        """What decides the wheels. A lock serves for as long as this stays the same."""
+        if self.stack.flavor == CPU:
+            cuda = "none"
+        elif self.toolkit:
+            cuda = "site"
+        else:
+            cuda = "wheels"
+        python = self.python.series
+        return {"stack": str(self.stack), "python": python, "arch": self.arch, "cuda": cuda, "with": list(self.extras)}
+
+    def for_index(self) -> MadeFor:
+        made_for: MadeFor = {
+            "from": self.source,
+            "with": list(self.extras),
+            "python": self.python.path,
+            "nodes": [node.to_json() for node in self.nodes],
+            "cuda": None,
+        }
+        if toolkit := self.toolkit:
+            modules, prefixes = list(toolkit.modules), list(toolkit.prefixes)
+            made_for["cuda"] = {"modules": modules, "prefixes": prefixes, "stamp": toolkit.stamp}
+        if self.lock:
+            made_for["lock"] = self.lock
+        return made_for
+
+    def prefix_digest(self, contents: object, rebuilds: int = 0) -> str:
+        """The same contents, interpreter, platform and external CUDA give the same digest."""
+        toolkit = self.toolkit and self.toolkit.to_json()
+        python = self.python
+        covered = [contents, python.path, python.series, python.library_path, self.arch, toolkit, rebuilds]
+        return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()[:12]
+
+    def matches_lock(self, made_for: Mapping[str, Any]) -> bool:
+        return all(made_for.get(key) == value for key, value in self.for_lock().items())
+
+    def matches(self, stored: MadeFor) -> bool:
+        return self.for_index() == _known_part(stored)
+
+    def has_same_nodes(self, stored: MadeFor) -> bool:
+        return self.for_index()["nodes"] == _known_part(stored)["nodes"]
+
+    def has_same_build(self, stored: MadeFor) -> bool:
+        """Whether the prefix that was built for `stored` serves this fingerprint too."""
+        ours, theirs = self.for_index(), _known_part(stored)
+        if self.lock:
+            # The nodes and the added packages reach a prefix only through its lock.
+            ours["nodes"], ours["with"] = theirs["nodes"], theirs["with"]
+        return ours == theirs

@@ -1,0 +1,248 @@
+"""Real JAX and NVIDIA wheels, in real module systems and shells."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from jaxmod.catalog import Catalog
+from jaxmod.catalog.store import DATA, read_releases
+from jaxmod.catalog.update import update_catalog
+from jaxmod.deploy import execute
+from jaxmod.deploy.change import changing
+from jaxmod.errors import Refusal
+from jaxmod.match.names import read_name
+from jaxmod.modules.entries import Options
+from jaxmod.pythons import find_pythons
+from jaxmod.sources.config import configured_sources
+from jaxmod.sources.uv import run_uv
+from jaxmod.stack.environment import Environment
+from jaxmod.stack.lock import read_lock
+from jaxmod.stack.receipt import read_receipt
+from jaxmod.stack.request import choose_stack
+from jaxmod.stack.tree import Tree
+from jaxmod.stack.verify import PROBE, probe_plan, read_checks, run_probe
+from support.command import jaxmod, jaxmod_json
+from support.shells import SHELLS, ModuleSystem
+
+pytestmark = pytest.mark.real
+NAME = "jax/0.4.28-cuda12"
+CHECKOUT = Path(__file__).parents[2]
+REPORT = """
+import json, os, jax
+from jax_cuda12_plugin import _versions
+version = _versions.cudnn_get_version()
+paths = {line.split()[-1] for line in open("/proc/self/maps") if "libcudnn" in line}
+print(json.dumps([jax.__version__, version, sorted(paths), os.environ["XLA_FLAGS"]]))
+"""
+
+
+def assert_module_works(modules, shell, root, prefix, folder):
+    (folder / "report.py").write_text(REPORT)
+    script = [
+        f"module use {root}/modules",
+        f"module load {NAME}",
+        'python -c "import jax"',
+        f"python {folder}/report.py",
+    ]
+    jax, cudnn, paths, flags = json.loads(modules.run(*script, shell=shell).stdout)
+    assert (jax, cudnn // 100) == ("0.4.28", 89)
+    assert paths
+    assert all(path.startswith(f"{prefix}/") for path in paths)
+    data = Path(flags.removeprefix("--xla_gpu_cuda_data_dir="))
+    for needed in ("bin/ptxas", "nvvm/libdevice/libdevice.10.bc"):
+        assert (data / needed).resolve(strict=True).is_relative_to(prefix)
+
+
+def statuses(name, root):
+    return {check["id"]: check["status"] for check in jaxmod_json("verify", name, "--root", root)["checks"]}
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_module_load_gives_jax_with_its_own_cuda(real_stack, real_root, modules, shell, folder):
+    assert_module_works(modules, shell, real_root, real_stack()["prefix"], folder)
+
+
+def test_what_cannot_run_is_skipped_not_passed(real_stack, real_root):
+    real_stack()
+    checks = statuses(NAME, real_root)
+    assert {checks[name] for name in ("cpu-jit", "library-cudnn", "library-cupti", "ptxas", "libdevice")} == {"passed"}
+    assert checks["xla-compile"] == "skipped"
+    if not os.path.exists("/dev/nvidiactl"):
+        assert {status for name, status in checks.items() if name.startswith("gpu")} == {"skipped"}
+        assert "no GPU was found" in jaxmod("verify", NAME, "--require-gpu", "--root", real_root, status=1).stdout
+
+
+def test_the_newest_release_compiles_for_absent_gpus(real_stack, real_root, catalog):
+    name = f"jax/{next(iter(catalog.releases))}-cuda13"
+    real_stack(name)
+    assert statuses(name, real_root)["xla-compile"] == "passed"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["jax/0.4.25-cuda11", "jax/0.4.35-cuda12", "jax/0.12.1-cuda12", "jax/0.6.2-cpu"])
+def test_other_releases(real_stack, real_root, name):
+    real_stack(name)
+    assert "failed" not in statuses(name, real_root).values()
+    jaxmod("remove", name, "--root", real_root)
+
+
+@pytest.mark.slow
+def test_flax_optax_and_chex_take_an_optimizer_step(real_stack, real_root):
+    real_stack(f"{NAME}-ml", "--with=flax", "--with=optax", "--with=chex")
+    code = """
+import chex, flax.linen, jax, jax.numpy as jnp, optax
+model, x = flax.linen.Dense(1), jnp.ones((4, 3))
+loss = lambda weights: jnp.mean((model.apply(weights, x) - 1) ** 2)
+weights, adam = model.init(jax.random.PRNGKey(0), x), optax.adam(0.01)
+stepped = optax.apply_updates(weights, adam.update(jax.grad(loss)(weights), adam.init(weights))[0])
+chex.assert_trees_all_equal_shapes(weights, stepped)
+print(loss(stepped) < loss(weights))
+"""
+    command = ["run", "--root", real_root, f"{NAME}-ml", "--", "python", "-c", code]
+    assert jaxmod(*command, env={"JAX_PLATFORMS": "cpu"}).stdout == "True\n"
+
+
+@pytest.mark.parametrize(
+    ("library", "version", "broken"),
+    [("nvjitlink", "12.1.105", "cusparse"), pytest.param("cudnn", "8.9.2.26", "cudnn", marks=pytest.mark.slow)],
+)
+def test_foreign_cuda_in_the_environment_loses_to_the_stack(
+    real_stack, real_root, catalog, folder, library, version, broken
+):
+    receipt = read_receipt(Path(real_stack()["prefix"]))
+    older = [f"nvidia-{library}-cu12=={version}", "nvidia-cuda-nvcc-cu12==12.1.105"]
+    arguments = ["pip", "install", "--no-deps", f"--python={sys.executable}", f"--target={folder}", *older]
+    assert run_uv(arguments, None, environ=configured_sources().uv_environ()).returncode == 0
+    foreign = {"LD_LIBRARY_PATH": f"{folder}/nvidia/{library}/lib", "CUDA_ROOT": f"{folder}/nvidia/cuda_nvcc"}
+    plan = probe_plan(catalog, receipt)
+    (folder / "plan.json").write_text(json.dumps(plan))
+    script = [
+        f"module use {real_root}/modules",
+        f"module load {NAME}",
+        f"python -I {PROBE}/launch.py < {folder}/plan.json",
+    ]
+    for system in ("lmod", "tcl"):
+        checks = {check.id: check for check in read_checks(ModuleSystem(system).run(*script, env=foreign).stdout)}
+        assert "failed" not in {check.status for check in checks.values()}
+        assert all(f"{receipt.prefix}/" in checks[name].detail for name in (f"library-{library}", "ptxas", "libdevice"))
+    unprotected = {check.id: check for check in run_probe(plan, Environment(()), foreign)}
+    assert {unprotected[name].status for name in (f"library-{broken}", "ptxas")} == {"failed"}
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"),
+    [
+        ("libdevice.10.bc", "libdevice is missing"),
+        ("bin/ptxas", "ptxas is missing"),
+        ("libcudnn.so.8", "cuDNN is missing"),
+    ],
+)
+def test_a_stack_with_a_part_taken_out_is_not_published(real_stack, real_root, catalog, monkeypatch, file, cause):
+    whole = read_receipt(Path(real_stack()["prefix"]))
+    build = execute.build_stack
+
+    def build_and_damage(*arguments, **options):
+        receipt = build(*arguments, **options)
+        for path in receipt.site_packages.glob(f"nvidia/**/{file}"):
+            path.parent.chmod(0o755)
+            path.unlink()
+        return receipt
+
+    monkeypatch.setattr(execute, "build_stack", build_and_damage)
+    tree = Tree(real_root)
+    request, _ = choose_stack(catalog, read_name(f"{NAME}-damaged"), [whole.python])
+    with changing(tree) as change, pytest.raises(Refusal, match=cause):
+        executor = execute.Executor(catalog, change, configured_sources)
+        executor.from_wheels(request, read_lock(whole.prefix / "pylock.toml"), Options(), rebuild=False)
+    assert not list(real_root.glob("*/*damaged*")) + list(real_root.glob("modules/jax/*damaged*"))
+
+
+def test_the_gpu_comparison_tells_right_from_wrong_numbers(real_stack):
+    """With a second CPU device in the place of the GPU."""
+    code = f"""
+import sys; sys.path.insert(0, {str(PROBE.parent)!r})
+import jax
+from probe import gpu, report
+first, second = jax.devices()
+for name in gpu.workloads():
+    print(name, gpu.compare(name, second, first))
+gpu.workloads = lambda: {{"off": (lambda x: x * (1.01 if x.devices() == {{second}} else 1), 1.0)}}
+gpu._absence = lambda: None
+report.check("off", lambda: gpu.compare("off", second, first))
+report.check("fallback", lambda: gpu._default_device({{"cuda": {{"gpu_excuse": ""}}}}))
+"""
+    environ = {"JAX_PLATFORMS": "cpu", "XLA_FLAGS": "--xla_force_host_platform_device_count=2"}
+    said = subprocess.check_output([f"{real_stack()['prefix']}/bin/python", "-IBc", code], env=environ, text=True)
+    assert said.count("agrees with the CPU") == 5
+    assert '"failed", "detail": "off differs from the CPU' in said
+    assert '"failed", "detail": "there is a GPU, but JAX fell back to the CPU' in said
+
+
+@pytest.mark.parametrize(
+    ("arguments", "package", "version"),
+    [
+        ("jax/0.10.2-cuda12 --gpu V100", "nvidia-cudnn-cu12", "9.10.2.21"),
+        ("jax/0.10.2-cuda12 --gpu P100 --gpu B200", "nvidia-cudnn-cu12", "9.10.2.21"),
+        ("jax/0.4.28-cuda12 --driver 535.104.05", "nvidia-cuda-nvcc-cu12", "12.2."),
+        ("jax/0.6.2-cuda12 --driver 535.104.05", "nvidia-cuda-nvcc-cu12", "12.9."),
+        ("jax/0.6.2-cuda12 --driver 570.26", "nvidia-cuda-nvcc-cu12", "12.8."),
+        ("jax/0.4.38-cuda12 --gpu B200", "nvidia-cuda-nvcc-cu12", "12.9."),
+        ("jax/0.6.1-cuda12", "nvidia-cusolver-cu12", "11.7.3."),
+        ("jax/0.4.25-cuda12", "nvidia-cudnn-cu12", "8.9."),
+        ("jax/0.4.35-cuda12", "jaxlib", "0.4.35"),
+    ],
+)
+def test_the_lock_fits_the_hardware(folder, arguments, package, version):
+    locked = jaxmod_json("install", *arguments.split(), "--dry-run", "--root", folder)
+    assert locked["packages"][package].startswith(version)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("arguments", ["jax/0.10.2-cuda12-v100 --gpu V100", f"{NAME}-r535 --driver 535.104.05"])
+def test_a_fitted_stack_installs_and_verifies(real_stack, real_root, arguments):
+    name = real_stack(*arguments.split())["name"]
+    assert statuses(name, real_root)["ptxas"] == "passed"
+    jaxmod("remove", name, "--root", real_root)
+
+
+def test_catalog_update_restores_the_newest_release(catalog, folder):
+    newest = next(iter(catalog.releases.values()))
+    if not any(python.series in newest.builds[0].platforms["x86_64"].pythons for python in find_pythons()):
+        pytest.skip(f"no Python here runs jax {newest.jax}")
+    shipped = read_releases(DATA / "releases.yaml")
+    older = {jax: row for jax, row in shipped.items() if jax != str(newest.jax)}
+    lacking = Catalog({**catalog.tables, "releases": {"releases": older}})
+    added, _ = update_catalog(lacking, configured_sources(), folder / "catalog.yaml")
+    assert newest.jax in added
+    assert read_releases(folder / "catalog.yaml")[str(newest.jax)] == shipped[str(newest.jax)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_jaxmod_works_when_installed_outside_the_checkout(real_stack, real_root, folder, source):
+    real_stack()
+    if source == "git" and not ((CHECKOUT / ".git").exists() and shutil.which("git")):
+        pytest.skip("this is not a git checkout")
+    environ = configured_sources().uv_environ()
+
+    def uv(*arguments):
+        done = run_uv(arguments, folder / "cache", environ=environ)
+        assert done.returncode == 0, done.stderr
+
+    uv("venv", f"--python={sys.executable}", folder / "venv")
+    if source == "wheel":
+        uv("build", f"--python={sys.executable}", f"--out-dir={folder}/dist", CHECKOUT)
+    wanted = next(folder.glob("dist/*.whl")) if source == "wheel" else f"git+{CHECKOUT.as_uri()}"
+    uv("pip", "install", f"--python={folder}/venv/bin/python", wanted)
+    assert not list(folder.glob("venv/lib/*/site-packages/lmod"))
+    # The wheels are linked in to save their download. A hard link would make uv take the originals for new.
+    shutil.copytree(real_root / "wheels", folder / "root/wheels", copy_function=os.symlink)
+    command = [folder / "venv/bin/jaxmod", "install", NAME, "--root", folder / "root", "--json"]
+    prefix = json.loads(subprocess.check_output(command, cwd="/"))["prefix"]
+    for system in ("lmod", "tcl"):
+        assert_module_works(ModuleSystem(system), "bash", folder / "root", prefix, folder)

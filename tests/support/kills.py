@@ -1,0 +1,65 @@
+"""Killing a writer at a chosen point, and reading a tree meanwhile."""
+
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+
+from support.shells import ModuleSystem
+
+# Runs jaxmod, and signals it at its Nth change to the disk or start of a program. With N = 0 it only counts them.
+_KILLED = """
+import os, sys
+from jaxmod.cli import main
+limit, number, root, seen = int(sys.argv.pop(1)), int(sys.argv.pop(1)), sys.argv.pop(1), 0
+def hook(event, args):
+    global seen
+    changes = event in ("os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.link", "os.symlink", "subprocess.Popen")
+    if changes or (event in ("open", "os.chmod") and root in str(args[0]) and (event != "open" or args[2] & 3)):
+        seen += 1
+        if seen == limit:
+            os.kill(os.getpid(), number)
+sys.addaudithook(hook)
+try:
+    main()
+finally:
+    print(seen)
+"""
+
+
+def killed_at(point, root, command, number=signal.SIGKILL):
+    arguments = map(str, [point, int(number), root, *command])
+    return subprocess.run([sys.executable, "-c", _KILLED, *arguments], capture_output=True, text=True)
+
+
+def count_points(root, command):
+    return int(killed_at(0, root, command).stdout.split()[-1])
+
+
+def what_a_reader_gets(system, root):
+    """The extra package of the stack that `module load` gives, after importing from it."""
+    code = "import jax.numpy, importlib.util as u; print(*filter(u.find_spec, ['flax', 'optax']))"
+    load = f'eval "$({system.program} bash load jax)" && exec python -c "{code}"'
+    environ = {"PATH": "/usr/bin:/bin", "MODULEPATH": f"{root}/modules", "HOME": str(root.parent)}
+    done = subprocess.run(["bash", "-c", load], env=environ, capture_output=True, text=True)
+    return done.stdout.strip() if done.returncode == 0 and not done.stderr else f"broken: {done.stderr}"
+
+
+@contextmanager
+def reading(root):
+    """Keep loading the module, in both systems, while the block runs."""
+    seen, stop, systems = [], threading.Event(), [ModuleSystem("lmod"), ModuleSystem("tcl")]
+
+    def read():
+        while not stop.is_set() or len(seen) < 2:
+            seen.append(what_a_reader_gets(systems[len(seen) % 2], root))
+
+    reader = threading.Thread(target=read)
+    reader.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        reader.join()
+    assert set(seen) <= {"flax", "optax"}
