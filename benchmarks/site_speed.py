@@ -2,7 +2,7 @@
 
     python benchmarks/site_speed.py
 
-The stacks are of small wheels: neither command reads more of a stack than its lock and its receipt.
+The stacks are of small wheels. For a real stack, both commands also look at the size and time of each of its files.
 """
 
 import os

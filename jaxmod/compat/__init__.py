@@ -109,8 +109,22 @@ def _old_name(module: str, name: str) -> object:
     return getattr(importlib.import_module(new_module), new_name or name)
 
 
+def _public_names(module: ModuleType) -> list[str]:
+    """For `from module import *`."""
+    names = list(vars(module))
+    names += [key.partition(":")[2] for key in MOVED if key.startswith(f"{module.__name__}:")]
+    if module.__name__ in MOVED:
+        names += vars(importlib.import_module(MOVED[module.__name__]))
+    return [name for name in names if not name.startswith("_")]
+
+
 def _add_old_names(module: ModuleType) -> None:
-    vars(module)["__getattr__"] = lambda name: _old_name(module.__name__, name)
+    def look_up(name: str) -> object:
+        if name == "__all__":
+            return _public_names(module)
+        return _old_name(module.__name__, name)
+
+    vars(module)["__getattr__"] = look_up
 
 
 class _ExistingModule(SourceFileLoader):

@@ -9,6 +9,7 @@ from jaxmod.deploy.verify import verify_before_publishing
 from jaxmod.errors import JaxmodError
 from jaxmod.modules.entries import Options, entry_for
 from jaxmod.modules.index import Entry, find_module, lags_behind
+from jaxmod.modules.kernels import kernel_lags_behind
 from jaxmod.modules.publish import put_entry
 from jaxmod.progress import SILENT, Progress
 from jaxmod.stack.tree import Tree
@@ -41,6 +42,7 @@ def rollback(catalog: Catalog, tree: Tree, name: str, progress: Progress = SILEN
     with changing(tree, progress) as change:
         _, entry = find_module([tree], name)
         # A rollback that was killed is finished, and not followed by another.
-        if not (entry.held_from and lags_behind(tree, entry)):
+        unfinished = lags_behind(tree, entry) or kernel_lags_behind(tree, entry)
+        if not (entry.held_from and unfinished):
             _step_back(catalog, change, entry)
     return change.index.entries[entry.name]

@@ -120,6 +120,15 @@ def _is_published_by_jaxmod(directory: Path) -> bool:
     return kernel is not None and kernel_name(kernel.stack) == directory.name and (directory / _MARK).exists()
 
 
+def kernel_lags_behind(tree: Tree, entry: Entry) -> bool:
+    """Whether the tree's kernel for a stack starts another prefix than the index gives, as after a killed run."""
+    directory = kernels_directory(tree) / kernel_name(entry.name)
+    kernel = read_kernel(directory / SPEC)
+    if kernel is None or not _is_published_by_jaxmod(directory):
+        return False
+    return kernel.python != f"{entry.prefix}/bin/python"
+
+
 def _wanted_kernels(tree: Tree, index: Index) -> dict[Path, str]:
     files = {}
     for entry in index.entries.values():

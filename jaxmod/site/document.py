@@ -63,21 +63,16 @@ class Document:
         for number, line in enumerate(text.split("\n"), 1):
             if indent.match(line):
                 self.note(number, "This line is indented with a tab. YAML takes only spaces.")
-        # The rest of the file can still be checked once the width of its tabs is guessed.
-        widths = (2, 4, 8) if "\t" in text else (2,)
-        stops = []
-        for width in widths:
-            try:
-                builder = _Builder()
-                root = builder.document(text.replace("\t", " " * width))
-            except _Stop as stop:
-                stops.append(stop)
-            else:
-                self.problems += builder.problems
-                return root
-        self.note(stops[0].line, stops[0].message)
-        self.raise_problems()
-        raise AssertionError
+        builder = _Builder()
+        try:
+            # With spaces for its tabs, the rest of the file can still be checked.
+            root = builder.document(text.replace("\t", "  "))
+        except _Stop as stop:
+            self.note(stop.line, stop.message)
+            self.raise_problems()
+            raise
+        self.problems += builder.problems
+        return root
 
     def mapping(self, value: Value | None, what: str, keys: Iterable[str] | None = None) -> dict[str, Value]:
         if value is None or value.content is None:

@@ -13,6 +13,7 @@ from jaxmod.errors import JaxmodError
 from jaxmod.files import write_file
 from jaxmod.modules.index import BY_SITE, Entry, Index
 from jaxmod.site.model import Site
+from jaxmod.stack.lock import read_lock
 from jaxmod.stack.tree import Tree
 from jaxmod.text import first_few
 
@@ -40,10 +41,15 @@ def _live_stacks(index: Index) -> list[Entry]:
 
 def _accounts_for(site: Site, entry: Entry, tree_has_id: bool) -> bool:
     """Whether the file asks for a published stack as it is, or has its lock, as it would after an earlier apply."""
-    asked = any(stack.name == entry.stack and list(stack.extras) == entry.request["with"] for stack in site.stacks)
-    if asked or tree_has_id:
-        return asked
-    return site.lock_path(entry.stack, entry.contents["arch"]).exists()
+    if any(stack.name == entry.stack and list(stack.extras) == entry.request["with"] for stack in site.stacks):
+        return True
+    path = site.lock_path(entry.stack, entry.contents["arch"])
+    if not tree_has_id:
+        return path.exists()
+    try:
+        return read_lock(path).digest == (entry.held_from or entry.request).get("lock")
+    except (OSError, JaxmodError):
+        return False
 
 
 def _others_stacks(site: Site, index: Index) -> list[str]:
@@ -70,14 +76,19 @@ def check_owns_tree(site: Site, tree: Tree, index: Index) -> None:
         )
 
 
+def site_id(site: Site, index: Index) -> str:
+    """The id beside the file. If there is none, it is written: the tree's if that is this site's, or else a new one."""
+    if own := _own_id(site):
+        return own
+    chosen = os.urandom(8).hex()
+    if not _others_stacks(site, index) and (_live_stacks(index) or _is_at_same_path(site, index)):
+        chosen = index.site.get("id", chosen)
+    with suppress(OSError):
+        write_file(site.locks / ID_FILE, f"{chosen}\n")
+    return chosen
+
+
 def remember_site(site: Site, index: Index) -> None:
-    own_id = _own_id(site)
-    if _others_stacks(site, index) or not (_live_stacks(index) or _is_at_same_path(site, index)):
-        # The tree passes to this file, and the earlier site's id must no longer open it.
-        index.site.pop("id", None)
-    index.site["id"] = own_id or index.site.get("id") or os.urandom(8).hex()
+    index.site["id"] = site_id(site, index)
     index.site["file"], index.site["digest"] = os.path.realpath(site.path), _digest(site)
     index.site["keep_days"] = site.keep_days
-    if not own_id:
-        with suppress(OSError):
-            write_file(site.locks / ID_FILE, f"{index.site['id']}\n")

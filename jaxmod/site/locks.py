@@ -18,7 +18,7 @@ from jaxmod.errors import JaxmodError
 from jaxmod.files import Damaged, write_file
 from jaxmod.match.subject import read_cpu
 from jaxmod.progress import SILENT, Progress, in_units
-from jaxmod.site.identity import check_owns_tree
+from jaxmod.site.identity import check_owns_tree, site_id
 from jaxmod.site.model import Site
 from jaxmod.site.plan import SiteSteps
 from jaxmod.stack.fetch import check_space, fetch_wheels, missing, size_of
@@ -131,6 +131,8 @@ def lock_site(
     """Write each stack's lock beside the file and, given a `wheelhouse`, fill that from them."""
     steps = []
     for planned in _site_steps(catalog, site, arch, progress, upgrade):
+        # The id is committed with the locks, so that every checkout is known as the same site.
+        site_id(site, planned.index)
         for step in map(planned.step, planned.stacks()):
             if step.lock and not step.repair:
                 try:

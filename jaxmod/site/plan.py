@@ -83,10 +83,9 @@ class SiteSteps:
             return
         planner = replace(self._planner, upgrade=False, elsewhere=False)
         for entry in self._not_in_the_file():
-            if intact_receipt(self.tree, entry.prefix) and planner.published_python(entry):
-                continue
             try:
-                yield planner.repair(entry)
+                if not (intact_receipt(self.tree, entry.prefix) and planner.published_python(entry)):
+                    yield planner.repair(entry)
             except JaxmodError as error:
                 self.progress.warn(f"{entry.name} is broken, and cannot be built again: {error.message}")
 

@@ -92,3 +92,9 @@ def test_a_program_written_against_4b12596(index, catalog, folder):
     assert not list(folder.glob("wheels/flax*"))
     entry, prefixes = install.remove(tree, "jax/0.6.2-cpu")
     assert (entry.request["with"], len(prefixes), list(tree.stacks.iterdir())) == (["optax"], 1, [])
+
+
+def test_old_names_also_come_with_a_star():
+    names = {}
+    exec("from jaxmod.site.install import *\nfrom jaxmod.errors import *", names)
+    assert names.keys() >= {"install", "remove", "Wanted", "JaxmodError", "listed"}

@@ -86,3 +86,15 @@ def test_a_checkout_that_moved_is_the_same_site(index, folder):
     assert third.actions("apply", *root) == {B: "keep"}
     assert third.write(A).actions("apply", *root) == {A: "update", B: "retire"}
     assert SiteFile(folder / "two").actions("apply", *root) == {B: "update", A: "retire"}
+
+
+@pytest.mark.parametrize("committed", ["locks and id", "locks only"])
+def test_each_run_of_a_pipeline_has_a_fresh_checkout(index, folder, committed):
+    repository = SiteFile(folder / "repository")
+    for number, stack in enumerate([B, A]):
+        repository.write(stack).run("lock")
+        clone = shutil.copytree(folder / "repository", folder / f"clone{number}")
+        if committed == "locks only":
+            (clone / "site.locks/site-id").unlink()
+        actions = SiteFile(clone).actions("apply", "--root", folder / "tree")
+    assert actions == {A: "install", B: "retire"}

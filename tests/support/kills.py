@@ -1,5 +1,6 @@
 """Killing a writer at a chosen point, and reading a tree meanwhile."""
 
+import itertools
 import signal
 import subprocess
 import sys
@@ -52,8 +53,11 @@ def reading(root):
     seen, stop, systems = [], threading.Event(), [ModuleSystem("lmod"), ModuleSystem("tcl")]
 
     def read():
-        while not stop.is_set() or len(seen) < 2:
-            seen.append(what_a_reader_gets(systems[len(seen) % 2], root))
+        for system in itertools.cycle(systems):
+            seen.append(what_a_reader_gets(system, root))
+            # The pause leaves the writer its core.
+            if stop.wait(0.2):
+                break
 
     reader = threading.Thread(target=read)
     reader.start()

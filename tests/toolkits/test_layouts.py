@@ -130,7 +130,7 @@ def test_wrong_requests(catalog, folder, pair):
         ([], [*pair, other], "several toolkits.*12.4 and 12.9"),
         ([], [*pair, f"{folder}/toolkit/nvvm"], "no part of CUDA"),
         ([], [f"{folder}/absent"], "not a directory"),
-        ([], [""], "not a directory"),
+        ([], [""], "is empty"),
         ([], [f"{folder}/a b"], "not safe"),
         (["cuda/$(id)"], [], "not safe"),
         (["--force"], [], "not the name"),
