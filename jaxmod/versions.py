@@ -87,6 +87,7 @@ def release_of(text: str) -> Version:
     return Version(match[1])
 
 
+@lru_cache(maxsize=4096)
 def _trimmed(version: tuple[int, ...]) -> tuple[int, ...]:
     while version and version[-1] == 0:
         version = version[:-1]
@@ -112,9 +113,12 @@ class Range(NamedTuple):
         )
 
     def __and__(self, other: Range) -> Range:
-        lows = [end for end in (self.low, other.low) if end]
-        highs = [end for end in (self.high, other.high) if end]
-        return Range(max(lows, default=None), min(highs, default=None))
+        low, high = self
+        if low is None or (other.low is not None and other.low > low):
+            low = other.low
+        if high is None or (other.high is not None and other.high < high):
+            high = other.high
+        return Range(low, high)
 
     @property
     def empty(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 from jaxmod.catalog.flavor import CPU, Flavor
@@ -16,6 +17,12 @@ class Platform(NamedTuple):
     glibc: Version
     nvidia_glibc: Version | None = None
     """The oldest glibc for which NVIDIA has all the wheels that the build needs; None if it lacks one."""
+
+
+@cache
+def _cuda_major(flavor: str) -> int | None:
+    """A query asks this a thousand times."""
+    return Flavor(flavor).cuda_major
 
 
 class Build(NamedTuple):
@@ -40,7 +47,7 @@ class Build(NamedTuple):
 
     @property
     def cuda_major(self) -> int | None:
-        return Flavor(self.flavor).cuda_major
+        return _cuda_major(self.flavor)
 
     @property
     def plugin(self) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from jaxmod.catalog import CPU, Catalog, Flavor
 from jaxmod.catalog.flavor import DEFAULT_GPU_FLAVOR
@@ -57,6 +58,7 @@ def known_name(catalog: Catalog, text: str) -> StackName:
     raise JaxmodError(f"There is no stack {text!r}.", f"The nearest are {listed(close)}. {more}")
 
 
+@cache
 def flavor_order(flavor: str, drivers_known: bool = False) -> tuple[bool, int]:
     """Best first: the newest series, but the default flavor before all while the drivers are not known."""
     return (flavor != DEFAULT_GPU_FLAVOR and not drivers_known, -(Flavor(flavor).series or 0))

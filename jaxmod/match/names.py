@@ -30,7 +30,7 @@ class StackName(NamedTuple):
     @property
     def tail(self) -> str:
         """`0.4.28-cuda12`."""
-        return "-".join(str(part) for part in self if part)
+        return "-".join([str(part) for part in self if part])
 
     @property
     def slug(self) -> str:

@@ -49,7 +49,11 @@ class Verdict(NamedTuple):
 
     @property
     def status(self) -> str:
-        return max((reason.severity for reason in self.reasons), key=RANK.__getitem__, default=OK)
+        worst = OK
+        for reason in self.reasons:
+            if RANK[reason.severity] > RANK[worst]:
+                worst = reason.severity
+        return worst
 
     @property
     def runs(self) -> bool:
@@ -90,6 +94,8 @@ def _broken_limits(
             continue
         for component in limit.components:
             version = facts.get(component)
+            if version is not None and limit.allowed.admits(version):
+                continue
             left = ranges.get(component, Range())
             if limit.severity != INCOMPATIBLE:
                 left &= limit.allowed
@@ -98,8 +104,6 @@ def _broken_limits(
                 if not left.empty or (limit.severity == INCOMPATIBLE and _leaves_a_choice(limit, component, limits)):
                     continue
                 message = f"{limit.why}."
-            elif limit.allowed.admits(version):
-                continue
             else:
                 component = component if component in given else "cuda"
                 title = catalog.components[component].title if component in catalog.components else component

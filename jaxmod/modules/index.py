@@ -126,7 +126,7 @@ def _entry(row: Any) -> Entry | None:
             all(map(isinstance, entry, _TYPES))
             and entry.contents.keys() >= Contents.__required_keys__
             and entry.request.keys() >= {"nodes", "with", "python"}
-            and all(kind in _OPERATION_KINDS for kind, _, _ in entry.operations)
+            and {kind for kind, _, _ in entry.operations} <= _OPERATION_KINDS
         )
     except (TypeError, ValueError, AttributeError):
         return None

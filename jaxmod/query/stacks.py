@@ -138,6 +138,9 @@ def matching(catalog: Catalog, stacks: Sequence[Found], term: str, full_text: bo
     if exact := [stack for stack in stacks if stack.name == asked]:
         return exact
     term = term.strip().lower()
+    shown = [stack for stack in stacks if not (stack.entry and stack.entry.hidden)]
+    if not term:
+        return shown
     content = re.fullmatch(r"([a-z][a-z0-9_-]*?)(?:[ /=@-]*(\d[\d.]*))?", term)
 
     def named(name: str) -> bool:
@@ -157,9 +160,8 @@ def matching(catalog: Catalog, stacks: Sequence[Found], term: str, full_text: bo
 
     return [
         stack
-        for stack in stacks
-        if not (stack.entry and stack.entry.hidden)
-        and (term in str(stack.name).lower() or holds(stack) or (full_text and term in _full_text(catalog, stack)))
+        for stack in shown
+        if term in str(stack.name).lower() or holds(stack) or (full_text and term in _full_text(catalog, stack))
     ]
 
 
