@@ -26,8 +26,10 @@ def read_table(path: Path) -> dict[str, Any]:
     """A YAML file with every scalar as text, so that 9.10 stays 9.10."""
     import yaml
 
+    with path.open("rb") as stream:
+        text = read_text(stream).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        table = yaml.load(path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        table = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     except yaml.YAMLError as error:
         raise Damaged(f"{path} is damaged: {' '.join(str(error).split())}") from error
     version = str(table.get("format")) if isinstance(table, dict) else ""
@@ -87,6 +89,8 @@ def _add_issues(issues: list[Any], path: Path, overlay: Mapping[str, Any]) -> No
                 raise ValueError(f"`component` must be a library or a package; {issue.component} goes under `when`")
             if not (issue.allowed.low or issue.allowed.high):
                 raise ValueError("`allowed` must give a range of versions")
+            if not issue.message:
+                raise ValueError("`message` must say what goes wrong")
             issues.append(row)
 
 

@@ -46,7 +46,8 @@ def check(
     if not (any(software.values()) or gpus or drivers or arch or glibc):
         raise click.UsageError("There is nothing to check. Try: jaxmod check --jax 0.4.28 --cuda 12.4 --cudnn 8.9")
     catalog = catalog_for(tree_at(root))
-    cpu, libc = read_cpu(arch) if arch else None, parse_version(glibc, "glibc version") if glibc else None
+    cpu = read_cpu(arch) if arch else None
+    libc = parse_version(glibc, "glibc version") if glibc else None
     nodes = [node._replace(cpu=cpu, glibc=libc) for node in given_nodes(catalog, gpus, drivers)]
     verdict, other = advise(catalog, read_combination(**software), nodes)
     if as_json:

@@ -51,7 +51,10 @@ def read_combination(
     if (stack.version and jax) or (stack.flavor and flavor):
         raise JaxmodError(f"{name} already gives the version and the flavor.", "Leave out --jax and --flavor.")
     jaxlib, _, local = (jaxlib or "").partition("+")
-    versions = {"cuda": parse_cuda(cuda) if cuda else None, "cudnn": parse_cudnn(cudnn) if cudnn else None}
+    versions = {
+        "cuda": parse_cuda(cuda) if cuda else None,
+        "cudnn": parse_cudnn(cudnn) if cudnn else None,
+    }
     return Combination(
         jax=_release(jax, "jax") if jax else stack.version,
         jaxlib=_release(jaxlib, "jaxlib") if jaxlib else None,

@@ -11,18 +11,19 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
-
-import requests
-import urllib3
-from requests.auth import HTTPBasicAuth
 
 from jaxmod import __version__
 from jaxmod.errors import JaxmodError
 from jaxmod.files import sha256_of
 from jaxmod.sources.config import Sources
 from jaxmod.sources.urls import public_url, redact, shown_url
+
+# requests is slow to import, and most commands that import this module download nothing.
+if TYPE_CHECKING:
+    import requests
+    from requests.auth import HTTPBasicAuth
 
 T = TypeVar("T")
 _BLOCK = 1 << 20
@@ -70,6 +71,8 @@ class Client:
     """Safe to share between threads. It obeys UV_HTTP_TIMEOUT, UV_HTTP_RETRIES and UV_OFFLINE, as uv does."""
 
     def __init__(self, sources: Sources) -> None:
+        import requests
+
         self.sources = sources
         self.cancelled = threading.Event()
         self._timeout = _setting("UV_HTTP_TIMEOUT", 30)
@@ -146,6 +149,9 @@ class Client:
 
     @contextmanager
     def _get(self, url: str, headers: dict[str, str]) -> Iterator[requests.Response]:
+        import requests
+        import urllib3
+
         parts, failure = urlsplit(url), f"Cannot download {shown_url(url)}"
         if parts.scheme not in ("http", "https"):
             raise JaxmodError(f"{failure}: only http, https and file URLs work.")
@@ -189,6 +195,8 @@ class Client:
 
     def _login(self, url: str) -> HTTPBasicAuth | None:
         """The user and password in the configured URL of the same server. With none, requests reads netrc."""
+        from requests.auth import HTTPBasicAuth
+
         wanted = urlsplit(url)
         for known in map(urlsplit, (url, *self.sources.indexes, *self.sources.wheel_folders)):
             same_server = (known.scheme, known.hostname, known.port) == (wanted.scheme, wanted.hostname, wanted.port)

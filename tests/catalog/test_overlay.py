@@ -41,6 +41,12 @@ def test_an_overlay_adds_gpus_and_known_issues(folder):
     assert jaxmod_json(*check, "Z1", status=1)["verdict"] == "incompatible"
 
 
+def test_an_overlay_pasted_from_a_web_page_means_the_same(folder):
+    (folder / "catalog.yaml").write_text(OVERLAY.replace(" ", "\N{NO-BREAK SPACE}"), encoding="utf-8")
+    answer = jaxmod_json("check", "jax/0.4.38-cuda12", "--root", folder, "--gpu", "z9000d", "--cudnn", "9.6")
+    assert [reason["id"] for reason in answer["reasons"]] == ["our-cudnn"]
+
+
 def test_a_lock_steers_around_an_overlays_issue(index, folder):
     index.add("numpy", "2.0.0")
     install = ["install", "jax/0.6.2-cpu", "--dry-run", "--root", folder]
@@ -70,6 +76,7 @@ def test_writing_releases_keeps_the_rest_of_the_file(folder):
         ("severity: degraded", "severity: bad", "issue 2 is wrong: `severity`"),
         ("allowed: <2", "allowed: old", "issue 1 is wrong: 'old' is not a version"),
         ("component: numpy", "component: jaxlib", "goes under `when`"),
+        ("Convolutions are slow here", "", "issue 2 is wrong: `message`"),
     ],
 )
 def test_a_wrong_entry_is_blamed_on_its_file(folder, right, wrong, said):
