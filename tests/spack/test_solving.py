@@ -56,7 +56,7 @@ def test_builtin_dependents_concretize(spack):
 
 
 def test_without_the_optional_repo_numpy_is_builtin_s(spack):
-    if "fortran:" not in spack.shell("spack config get packages").stdout:
+    if "fortran: /" not in spack.shell("spack config get packages").stdout:
         pytest.skip("Spack knows no Fortran compiler, which builtin's SciPy needs")
     spack.shell("spack repo remove jaxmod_deps")
     (solved,) = spack.solve("py-jax").values()
