@@ -21,7 +21,7 @@ from jaxmod.errors import JaxmodError, Refusal, os_errors_explained
 from jaxmod.match.advice import advise
 from jaxmod.match.given import read_combination, read_flavor, read_python
 from jaxmod.match.verdict import Reason
-from jaxmod.modules.index import catalog_for, read_index, visible_trees
+from jaxmod.modules.index import catalog_for, read_index, stack_named, visible_trees, with_other_architectures
 from jaxmod.modules.layout import Layout
 from jaxmod.progress import SILENT, Progress
 from jaxmod.query.stacks import search
@@ -79,10 +79,12 @@ class Outcome:
     prefix: Path | None
     packages: dict[str, str]
     error: JaxmodError | None = None
+    module: str = ""
+    """What `module load` takes. It is empty where a stack failed or retires."""
 
 
 def _tree_and_catalog(root: PathLike | None) -> tuple[Tree, Catalog]:
-    tree = Tree.at(None if root is None else os.fspath(root))
+    tree = Tree.at(None if root is None else os.fspath(root)).for_this_node()
     return tree, catalog_for(tree)
 
 
@@ -102,7 +104,7 @@ def query(
 ) -> list[Stack]:
     """The stacks that can run on the hardware, published ones first. With no `gpu` or `driver`, that is this node's."""
     tree, catalog = _tree_and_catalog(root)
-    indexes = [(each, read_index(each)) for each in visible_trees(tree)]
+    indexes = [(each, read_index(each)) for each in with_other_architectures(visible_trees(tree))]
     nodes = given_or_detected(catalog, _as_list(gpu), _as_list(driver))
     flavors, series = set(map(read_flavor, _as_list(flavor))), read_python(python) if python else None
     stacks = []
@@ -129,7 +131,8 @@ def check(
     """Whether a combination runs JAX on its GPU. Only what is given is judged."""
     if not any((name, jax, jaxlib, cuda, cudnn, python, gpu, driver)):
         raise JaxmodError("There is nothing to check.", "Give a stack's name, versions or hardware.")
-    _, catalog = _tree_and_catalog(root)
+    tree, catalog = _tree_and_catalog(root)
+    name = name and stack_named(visible_trees(tree), name)
     combination = read_combination(name, jax, jaxlib, cuda=cuda, cudnn=cudnn, python=python)
     verdict, _ = advise(catalog, combination, given_nodes(catalog, _as_list(gpu), _as_list(driver)))
     return Verdict(verdict.status, verdict.reasons)
@@ -142,6 +145,8 @@ def install(
     python: PathLike | None = None,
     gpu: str | Sequence[str] = (),
     driver: str | Sequence[str] = (),
+    module: str | None = None,
+    depends_on: str | Sequence[str] = (),
     rebuild: bool = False,
     dry_run: bool = False,
     root: PathLike | None = None,
@@ -155,16 +160,18 @@ def install(
         nodes_detected=not (gpu or driver),
         extras=_as_list(packages),
         python=None if python is None else os.fspath(python),
+        module=module,
+        depends_on=_as_list(depends_on),
     )
     work = installing.plan_install if dry_run else installing.install
     with os_errors_explained():
         done = work(catalog, tree, wanted, progress, rebuild)
-    return Outcome(done.name, done.action, Layout.of(tree).directory, done.prefix, done.packages)
+    return Outcome(done.name, done.action, Layout.of(tree).directory, done.prefix, done.packages, None, done.module)
 
 
 def _outcome(site: Site, step: Step) -> Outcome:
-    modulepath = Layout.of(site.tree(step.arch)).directory
-    return Outcome(step.name, step.action, modulepath, step.prefix, step.packages, step.error)
+    modulepath = site.module_directory(step.arch)
+    return Outcome(step.name, step.action, modulepath, step.prefix, step.packages, step.error, step.module)
 
 
 def plan_site(file: PathLike, *, upgrade: bool = False, progress: Progress = SILENT) -> list[Outcome]:
@@ -174,11 +181,13 @@ def plan_site(file: PathLike, *, upgrade: bool = False, progress: Progress = SIL
         return [_outcome(site, step) for step in locks.plan_site(catalog, site, None, progress, upgrade)]
 
 
-def apply_site(file: PathLike, *, upgrade: bool = False, progress: Progress = SILENT) -> list[Outcome]:
+def apply_site(
+    file: PathLike, *, upgrade: bool = False, locked: bool = False, progress: Progress = SILENT
+) -> list[Outcome]:
     """Publish what a site.yaml describes. A stack that fails does not raise: its outcome has the `error`."""
     with os_errors_explained():
         site, catalog = load_site(Path(file))
-        return [_outcome(site, step) for step in apply.apply_site(catalog, site, progress, upgrade)]
+        return [_outcome(site, step) for step in apply.apply_site(catalog, site, progress, upgrade, locked=locked)]
 
 
 def explain(log: str | bytes, *, root: PathLike | None = None) -> list[Finding]:

@@ -151,6 +151,12 @@ def read_text(stream: BinaryIO, limit: int = 16 << 20) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def make_writable(directory: Path) -> None:
+    """In a group's tree it is so already, and may be another member's."""
+    if not os.access(directory, os.W_OK):
+        directory.chmod(0o755)
+
+
 def remove_folder(path: Path) -> None:
     """Delete a directory, also a read-only one. Files keep their mode, since other stacks may link to them."""
     import shutil
@@ -159,7 +165,7 @@ def remove_folder(path: Path) -> None:
         path.unlink()
     elif path.exists():
         for folder, _, _ in os.walk(path):
-            os.chmod(folder, 0o755)
+            make_writable(Path(folder))
         shutil.rmtree(path)
 
 

@@ -44,3 +44,14 @@ def recorded_files(distribution: metadata.Distribution) -> list[RecordedFile]:
     except (ValueError, csv.Error):
         return []
     return [RecordedFile(*row) for row in rows if len(row) == 3]
+
+
+def licence_of(distribution: metadata.Distribution) -> str:
+    """Wheels say it in one of three fields, and some put the licence's whole text in one. Empty if none says."""
+    fields = distribution.metadata
+    classifiers = [
+        text.rpartition(" :: ")[2] for text in fields.get_all("Classifier") or [] if text.startswith("License")
+    ]
+    expression, stated = (fields.get_all(name) or [""] for name in ("License-Expression", "License"))
+    short = stated[0].strip() if len(stated[0].strip()) < 60 and stated[0] != "UNKNOWN" else ""
+    return str(expression[0] or short or ", ".join(classifiers))

@@ -51,8 +51,8 @@ def _shared_group(status: os.stat_result) -> str:
     return group.gr_name
 
 
-def other_writers(directory: Path, trusted: Collection[int], new_files_matter: bool) -> str:
-    """Who besides the `trusted` user ids can replace what is in a directory; empty if nobody can.
+def other_writers(directory: Path, trusted: Collection[int], new_files_matter: bool, admins: str = "") -> str:
+    """Who besides the `trusted` user ids and the group `admins` can replace what is in a directory, if anybody.
 
     The sticky bit keeps others from replacing a file, but not from adding one.
     """
@@ -63,7 +63,8 @@ def other_writers(directory: Path, trusted: Collection[int], new_files_matter: b
     protected = status.st_mode & stat.S_ISVTX and not new_files_matter
     if status.st_mode & stat.S_IWOTH and not protected:
         return "Anyone"
-    if status.st_mode & stat.S_IWGRP and not protected and (group := _shared_group(status)):
+    group = _shared_group(status) if status.st_mode & stat.S_IWGRP and not protected else ""
+    if group and admins not in (group, str(status.st_gid)):
         return f"The group {group}"
     if status.st_uid not in trusted:
         return f"The user {_user_name(status.st_uid)}"

@@ -30,3 +30,7 @@ def in_units(size: float) -> str:
         if size >= scale:
             return f"{size / scale:.1f} {unit}"
     return f"{size:.0f} B"
+
+
+def about_files(count: int | None) -> str:
+    return "an unknown number of files" if count is None else f"about {count:,} files"

@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,11 @@ from jaxmod.errors import JaxmodError
 from jaxmod.permissions import closed_to_others
 from jaxmod.process import MINUTE, run, without
 from jaxmod.versions import Version
+
+MANAGED = "managed"
+"""In the place of a Python's path: uv puts one inside the tree. `managed@3.11` names its version."""
+_ESSENTIAL = {"ctypes", "zlib"}
+_FROM_A_MODULE = "If it comes from a module, name that with --depends-on, or in site.yaml as `python: {module: NAME}`."
 
 # Runs in the candidate, which may be as old as 3.6.
 _DESCRIBE = """
@@ -42,6 +47,10 @@ print(json.dumps({
     ],
 }))
 """
+
+
+class NoPython(JaxmodError):
+    """None of the Pythons at hand suits a stack."""
 
 
 @dataclass(frozen=True)
@@ -83,10 +92,10 @@ class _Facts(NamedTuple):
     libraries: list[str]
 
 
-def _describe(command: str, library_path: str) -> _Facts | None:
+def _describe(command: str, library_path: Sequence[str]) -> _Facts | None:
     environ = without(os.environ, "PYTHON", "LD_")
     if library_path:
-        environ["LD_LIBRARY_PATH"] = library_path
+        environ["LD_LIBRARY_PATH"] = ":".join(library_path)
     done = run([command, "-I", "-c", _DESCRIBE], MINUTE, environ=environ)
     try:
         return _Facts(**json.loads(done.stdout.splitlines()[-1]))
@@ -94,36 +103,67 @@ def _describe(command: str, library_path: str) -> _Facts | None:
         return None
 
 
-def inspect_python(command: str, library_path: tuple[str, ...] = ()) -> Interpreter:
-    """The interpreter behind a path, a command name or a version such as `3.12`."""
+def _with_fewest(program: str, facts: _Facts | None, folders: Sequence[str]) -> _Facts | None:
+    """Those of `folders` that repair a Python, and none that it merely takes a library from. The first win."""
+    best = _describe(program, folders) if folders else None
+    if best is None or (facts and len(best.broken) >= len(facts.broken)):
+        return facts
+    for folder in reversed(best.libraries):
+        fewer = _describe(program, [each for each in best.libraries if each != folder])
+        if fewer and fewer.broken == best.broken:
+            best = fewer
+    return best
+
+
+def _with_its_libraries(program: str, given: Sequence[str], environ: Mapping[str, str]) -> _Facts | None:
+    """The shell's library path may hold anything, so it is the last resort, for a Python that is useless without."""
+    facts = _describe(program, ())
+    if facts and not facts.broken:
+        return facts
+    prefix = Path(os.path.realpath(program)).parent.parent
+    own = [str(prefix / name) for name in ("lib", "lib64") if (prefix / name).is_dir()]
+    if given:
+        with_given = _describe(program, given)
+        return with_given if with_given and (facts is None or with_given.broken != facts.broken) else facts
+    facts = _with_fewest(program, facts, own)
+    if facts is None or _ESSENTIAL.intersection(facts.broken):
+        of_the_shell = filter(None, environ.get("LD_LIBRARY_PATH", "").split(":"))
+        facts = _with_fewest(program, facts, list(dict.fromkeys([*own, *of_the_shell])))
+    return facts
+
+
+def inspect_python(
+    command: str, library_path: tuple[str, ...] = (), environ: Mapping[str, str] = os.environ
+) -> Interpreter:
+    """The interpreter behind a path, a command name or a version such as `3.12`. `environ` has the search paths."""
     if re.fullmatch(r"3\.\d+t?", command):
-        for interpreter in find_pythons():
+        for interpreter in find_pythons(environ):
             if interpreter.series == command:
                 return interpreter
         raise JaxmodError(f"There is no Python {command} on this machine.", install_hint(command))
-    program = shutil.which(os.path.expanduser(command))
+    program = shutil.which(os.path.expanduser(command), path=environ.get("PATH"))
     if program is None:
         raise JaxmodError(f"There is no Python at {command}.", "Give the path of a python3 program, or a version.")
-    facts = _describe(program, "")
-    libraries = ":".join(library_path) or os.environ.get("LD_LIBRARY_PATH", "")
-    if libraries and (facts is None or facts.broken):
-        with_libraries = _describe(program, libraries)
-        if with_libraries and (facts is None or with_libraries.broken != facts.broken):
-            facts = with_libraries
+    facts = _with_its_libraries(program, library_path, environ)
     if facts is None or facts.kind != "CPython":
-        raise JaxmodError(f"{command} does not run as CPython 3.", "If it comes from a module, load that first.")
-    if lacking := {"ctypes", "zlib"}.intersection(facts.broken):
-        raise JaxmodError(f"{command} was built without {min(lacking)}, which JAX needs.", "Use another Python.")
+        raise JaxmodError(f"{command} does not run as CPython 3.", _FROM_A_MODULE)
+    if lacking := _ESSENTIAL.intersection(facts.broken):
+        raise JaxmodError(f"{command} cannot import {min(lacking)}, which JAX needs.", _FROM_A_MODULE)
     return Interpreter(facts.path, Version(facts.version), facts.threaded, tuple(dict.fromkeys(facts.libraries)))
 
 
 def install_hint(series: str) -> str:
-    return f"Load a module that has one, or run `uv python install {series}`; then name it with --python."
+    return (
+        f"`--python {MANAGED}@{series}`, or `python: {MANAGED}@{series}` in site.yaml, has uv put one inside the tree. "
+        "A Python from a module does too."
+    )
 
 
-def _folders() -> Iterator[Path]:
+def _folders(environ: Mapping[str, str]) -> Iterator[Path]:
     # pyenv's shims are slow to start and answer by the current directory, so its versions are listed directly.
-    yield from (Path(entry) for entry in os.get_exec_path() if os.path.isabs(entry) and not entry.endswith("/shims"))
+    yield from (
+        Path(entry) for entry in os.get_exec_path(environ) if os.path.isabs(entry) and not entry.endswith("/shims")
+    )
     yield from (Path(sys.base_prefix, "bin"), Path("/usr/bin"), Path("/usr/local/bin"))
     data = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
     for collection in (
@@ -133,10 +173,10 @@ def _folders() -> Iterator[Path]:
         yield from sorted(Path(os.path.expanduser(collection)).glob("*/bin"), reverse=True)
 
 
-def find_pythons() -> Iterator[Interpreter]:
+def find_pythons(environ: Mapping[str, str] = os.environ) -> Iterator[Interpreter]:
     """Every working Python, lazily: first those that all users can run, and otherwise in the order of PATH."""
     programs: dict[str, None] = {}
-    for folder in _folders():
+    for folder in _folders(environ):
         try:
             names = [name for name in os.listdir(folder) if re.fullmatch(r"python3(\.\d+t?)?", name)]
         except OSError:
@@ -146,7 +186,7 @@ def find_pythons() -> Iterator[Interpreter]:
     seen = set()
     for program in sorted(programs, key=lambda program: closed_to_others(program) is not None):
         try:
-            interpreter = inspect_python(program)
+            interpreter = inspect_python(program, environ=environ)
         except JaxmodError:
             continue
         if interpreter.path not in seen:
@@ -154,12 +194,16 @@ def find_pythons() -> Iterator[Interpreter]:
             yield interpreter
 
 
+def is_managed(python: str | None) -> bool:
+    return bool(re.fullmatch(rf"{MANAGED}(@3\.\d+)?", python or ""))
+
+
 def series_of(python: str | None, inspect: Callable[[str], Interpreter] = inspect_python) -> str | None:
     """The version behind a path, a command or a version. If that Python does not run, its name may still tell."""
     if not python:
         return None
-    if not re.fullmatch(r"3\.\d+t?", python):
+    if not re.fullmatch(r"3\.\d+t?", python) and not is_managed(python):
         with suppress(JaxmodError):
             return inspect(python).series
-    match = re.search(r"(?:^|python)(3\.\d{1,2}t?)$", python)
+    match = re.search(r"(?:^|python|@)(3\.\d{1,2}t?)$", python)
     return match[1] if match else None

@@ -9,13 +9,15 @@ end
 
 -- pushenv keeps the first value that it ever replaced, and would bring back the CUDA_ROOT of a cuda long unloaded.
 local function set(name, value)
-  if (os.getenv(name) or "") ~= "" then setenv("JAXMOD_SAVED_" .. name, os.getenv(name)) end
+  if mode() == "load" and (os.getenv(name) or "") ~= "" then setenv("JAXMOD_SAVED_" .. name, os.getenv(name)) end
   setenv(name, value)
 end
 
-local function restore(name)
+-- With `own`, a value that another module has set or taken away since stays as it is.
+local function restore(name, own)
   local saved = os.getenv("JAXMOD_SAVED_" .. name)
-  if not (saved and leave(name, saved)) then setenv(name, "") end
+  local replaced = own and os.getenv(name) ~= own
+  if not replaced and not (saved and leave(name, saved)) then setenv(name, "") end
   if saved then setenv("JAXMOD_SAVED_" .. name, "") end
 end
 
@@ -37,9 +39,12 @@ end
 
 local function add_flag(name, flag)
   local value = os.getenv(name) or ""
-  if value:match("^%s*[^%s%-]") then
+  if mode() ~= "load" then
+    -- This is what `module show` prints.
+    append_path(name, flag, " ")
+  elseif value:match("^%s*[^%s%-]") then
     -- XLA takes such a value for the name of a file, and would abort if a flag followed it.
-    if mode() == "load" then LmodMessage(name .. " names a file, so it is left alone. Add this to the file: " .. flag) end
+    LmodMessage(name .. " names a file, so it is left alone. Add this to the file: " .. flag)
   else
     setenv(name, value == "" and flag or value .. " " .. flag)
   end

@@ -245,15 +245,19 @@ class Catalog:
         found = [architecture_from(*entry) for entry in self.tables["gpus"]["architectures"].items()]
         return {each.capability: each for each in sorted(found, key=lambda each: each.capability)}
 
-    @cached_property
-    def gpus(self) -> dict[str, Gpu]:
-        """The models, by each of their names in lower case and without punctuation."""
+    def gpu_names(self) -> dict[str, Gpu]:
+        """The models, by each of their names as it is written."""
         models = {}
         for capability, row in self.tables["gpus"]["architectures"].items():
             for model in row["models"]:
                 names = model.split(" = ")
-                models.update({re.sub(r"\W", "", name.lower()): Gpu(names[0], Version(capability)) for name in names})
+                models.update(dict.fromkeys(names, Gpu(names[0], Version(capability))))
         return models
+
+    @cached_property
+    def gpus(self) -> dict[str, Gpu]:
+        """The models, by each of their names in lower case and without punctuation."""
+        return {re.sub(r"\W", "", name.lower()): gpu for name, gpu in self.gpu_names().items()}
 
     def find_gpu(self, text: str) -> Gpu | None:
         """The GPU that nvidia-smi, Slurm or a person means: `NVIDIA A100-SXM4-80GB`, `gpu:a100:4`, `sm_80`, `8.0`."""

@@ -11,7 +11,7 @@ from jaxmod.detect import given_nodes
 from jaxmod.match.advice import advise, name_of
 from jaxmod.match.given import read_combination
 from jaxmod.match.subject import read_cpu
-from jaxmod.modules.index import catalog_for
+from jaxmod.modules.index import catalog_for, stack_named, visible_trees
 from jaxmod.text import wrapped
 from jaxmod.versions import parse_version
 
@@ -46,6 +46,8 @@ def check(
     if not (any(software.values()) or gpus or drivers or arch or glibc):
         raise click.UsageError("There is nothing to check. Try: jaxmod check --jax 0.4.28 --cuda 12.4 --cudnn 8.9")
     catalog = catalog_for(tree_at(root))
+    if name := software["name"]:
+        software["name"] = stack_named(visible_trees(tree_at(root)), name)
     cpu = read_cpu(arch) if arch else None
     libc = parse_version(glibc, "glibc version") if glibc else None
     nodes = [node._replace(cpu=cpu, glibc=libc) for node in given_nodes(catalog, gpus, drivers)]

@@ -9,6 +9,7 @@ import click
 from jaxmod.deploy.deletion import Garbage
 from jaxmod.progress import Progress, in_units
 from jaxmod.researcher.dependents import Dependents, dependents_of
+from jaxmod.text import counted
 
 
 def warn_of_dependents(garbage: Garbage, dry_run: bool, progress: Progress) -> Dependents:
@@ -28,6 +29,7 @@ def deletion_json(garbage: Garbage, broken: Dependents, dry_run: bool) -> dict[s
         "kept": garbage.kept,
         "breaks": broken._asdict(),
         "bytes": garbage.size,
+        "files": garbage.files,
         "dry_run": dry_run,
     }
 
@@ -39,4 +41,4 @@ def print_deletion(garbage: Garbage, dry_run: bool) -> None:
         click.echo(f"Keeping {prefix}: {reason}")
     for sentence in garbage.unseen:
         click.echo(sentence)
-    click.echo(f"{'Would free' if dry_run else 'Freed'} {in_units(garbage.size)}.")
+    click.echo(f"{'Would free' if dry_run else 'Freed'} {in_units(garbage.size)} in {counted(garbage.files, 'file')}.")

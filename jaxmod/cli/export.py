@@ -16,10 +16,10 @@ _FOR_JOBS = ("nodes", "per_node", "node_class", "partition", "account", "time", 
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["requirements", "conda", "sbatch"]),
+    type=click.Choice(["requirements", "conda", "sbatch", "cyclonedx"]),
     default="requirements",
     show_default=True,
-    help="Hashed pins for pip, a conda-forge command, or a Slurm job script.",
+    help="Hashed pins for pip, a conda-forge command, a Slurm job script, or an SBOM.",
 )
 @click.option("--nodes", type=click.IntRange(1), default=1, metavar="N", help="sbatch: the number of nodes.")
 @click.option(
@@ -53,12 +53,13 @@ def export(
     as_json: bool,
     **slurm: str | None,
 ) -> None:
-    """Print a stack as pins for pip, a conda command or a job script.
+    """Print a stack as pins for pip, a conda command, a job script or an SBOM.
 
-    The default NAME is the loaded stack, else the default one. Only a job script needs the stack to be installed.
+    The default NAME is the loaded stack, else the default one. The last two need the stack to be installed.
     """
     from jaxmod.cli.terminal import TerminalProgress
     from jaxmod.researcher.export import Job, export_conda, export_job, export_requirements
+    from jaxmod.researcher.sbom import export_sbom
 
     ctx = click.get_current_context()
     if form != "sbatch" and any(ctx.get_parameter_source(each) != ParameterSource.DEFAULT for each in _FOR_JOBS):
@@ -69,6 +70,8 @@ def export(
         options = {key: value for key, value in slurm.items() if value}
         job = Job(nodes, per_node, node_class, options, venv, command)
         stack, text = export_job(catalog, tree, name, job)
+    elif form == "cyclonedx":
+        stack, text = export_sbom(catalog, tree, name)
     elif form == "conda":
         stack, text = export_conda(catalog, tree, name)
     else:

@@ -18,16 +18,22 @@ from jaxmod.cli.terminal import TerminalProgress
 from jaxmod.deploy import install as installing
 from jaxmod.deploy.remove import removable_stack, remove_stack
 from jaxmod.detect import given_or_detected
-from jaxmod.modules.index import catalog_for
-from jaxmod.modules.layout import load_commands
-from jaxmod.progress import in_units
+from jaxmod.modules.index import catalog_for, load_commands
+from jaxmod.modules.layout import Layout
+from jaxmod.progress import about_files, in_units
 
 
 @click.command()
 @click.argument("name", shell_complete=complete_installable)
 @click.argument("more_cuda", nargs=-1, metavar="")
 @click.option("--with", "extras", multiple=True, metavar="REQ", help="A package to add, such as flax. Repeatable.")
-@click.option("--python", metavar="PATH", help="The Python to build on, or its version. Default: one that fits.")
+@click.option(
+    "--python",
+    metavar="PATH",
+    help="The Python to build on, or its version. `managed` has uv put one in the tree. Default: one that fits.",
+)
+@click.option("--module", metavar="NAME", help="The module's name, such as JAX/{version}. Default: the stack's.")
+@click.option("--depends-on", multiple=True, metavar="MODULE", help="A module that the stack loads. Repeatable.")
 @hardware_options
 @click.option("--cuda-module", "cuda_modules", multiple=True, metavar="M...", help="Take CUDA from the site's modules.")
 @click.option(
@@ -46,6 +52,8 @@ def install(
     more_cuda: tuple[str, ...],
     extras: tuple[str, ...],
     python: str | None,
+    module: str | None,
+    depends_on: tuple[str, ...],
     gpus: tuple[str, ...],
     drivers: tuple[str, ...],
     cuda_modules: tuple[str, ...],
@@ -72,16 +80,26 @@ def install(
     else:
         cuda_prefixes += more_cuda
     wanted = installing.Wanted(
-        name, nodes, not (gpus or drivers), extras, python, cuda_modules, cuda_prefixes, source, library_path
+        name=name,
+        nodes=nodes,
+        nodes_detected=not (gpus or drivers),
+        extras=extras,
+        python=python,
+        cuda_modules=cuda_modules,
+        cuda_prefixes=cuda_prefixes,
+        source=source,
+        library_path=library_path,
+        module=module,
+        depends_on=depends_on,
     )
     if dry_run:
         done = installing.plan_install(catalog, tree, wanted, progress, rebuild)
     else:
         done = installing.install(catalog, tree, wanted, progress, rebuild)
     if as_json:
-        keys = ("name", "prefix", "packages", "python", "changed", "action", "download_bytes")
+        keys = ("name", "module", "files", "prefix", "packages", "python", "changed", "action", "download_bytes")
         result = {key: getattr(done, key) for key in keys} | {
-            "modulepath": tree.modules,
+            "modulepath": Layout.of(tree).directory,
             "verdict": done.verdict.status,
         }
         print_json(result | {"reasons": [reason.to_json() for reason in done.verdict.reasons]})
@@ -89,12 +107,15 @@ def install(
         click.echo(f"{done.name} on {done.python}, in {done.prefix}:")
         for pin in done.lock.pins:
             click.echo(f"  {pin.name:<28} {pin.version:<14} {in_units(pin.size) if pin.size else '?':>9}")
-        click.echo(f"Download: {in_units(done.download_bytes)}" if done.changed else "It is installed already.")
+        if done.changed:
+            click.echo(f"Download: {in_units(done.download_bytes)}. It adds {about_files(done.files)}.")
+        else:
+            click.echo("It is installed already.")
     else:
         click.echo(f"{done.name} is {'published' if done.changed else 'installed already'}. To use it:")
         click.echo("\n".join(f"  {command}" for command in load_commands(tree, done.name)))
         run = f"jaxmod run --root {tree.root}" if root else "jaxmod run"
-        click.echo(f"or, with no module system:\n  {run} {done.name} -- python")
+        click.echo(f"or, with no module system:\n  {run} {done.module} -- python")
 
 
 @click.command()

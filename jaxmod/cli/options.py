@@ -43,7 +43,9 @@ def hardware_options(command: F) -> F:
 
 
 def tree_at(root: str | None) -> Tree:
-    return Tree.at(click.get_current_context().find_root().params.get("root") if root is None else root)
+    if root is None:
+        root = click.get_current_context().find_root().params.get("root")
+    return Tree.at(root).for_this_node()
 
 
 def print_json(result: object) -> None:
@@ -51,8 +53,10 @@ def print_json(result: object) -> None:
 
 
 def complete_published(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    trees = visible_trees(Tree.at(ctx.params.get("root")))
-    return [name for tree in trees for name in read_index(tree).entries if name.startswith(typed)]
+    trees = visible_trees(Tree.at(ctx.params.get("root")).for_this_node())
+    entries = [entry for tree in trees for entry in read_index(tree).entries.values()]
+    names = dict.fromkeys(name for entry in entries for name in (entry.module, entry.name))
+    return [name for name in names if name.startswith(typed)]
 
 
 def complete_installable(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:

@@ -14,7 +14,7 @@ from jaxmod.cli.options import complete_installable, hardware_options, json_opti
 from jaxmod.detect import given_or_detected
 from jaxmod.match.given import read_flavor, read_python
 from jaxmod.match.subject import Node, describe_nodes
-from jaxmod.modules.index import catalog_for, read_index, visible_trees
+from jaxmod.modules.index import catalog_for, read_index, visible_trees, with_other_architectures
 from jaxmod.query.stacks import Found, node_class, search
 from jaxmod.query.views import detail, listing
 
@@ -66,14 +66,14 @@ def query(
 ) -> None:
     """List the JAX stacks that are published or could be installed for this hardware.
 
-    TERM is part of a name, or something in a stack, such as cudnn, cudnn/8.9 or flax. A single match is shown in
+    TERM is part of a name, or something in a stack, such as cudnn, cudnn/8.9 or scipy. A single match is shown in
     detail. The exit status is 1 if nothing that matches can run.
     """
     if node and (gpus or drivers or arch or glibc):
         raise click.UsageError("--node gives the hardware, so --gpu, --driver, --arch and --glibc cannot.")
     tree = tree_at(root)
     catalog = catalog_for(tree)
-    indexes = [(each, read_index(each)) for each in visible_trees(tree)]
+    indexes = [(each, read_index(each)) for each in with_other_architectures(visible_trees(tree))]
     nodes = node_class(indexes, node) if node else given_or_detected(catalog, gpus, drivers, arch, glibc)
     wanted = {read_flavor(flavor) for text in flavors for flavor in text.split(",")}
     hardware, series = _assumption(nodes, bool(node or gpus or drivers)), read_python(python) if python else None

@@ -13,23 +13,28 @@ import click
 from jaxmod.catalog import Catalog
 from jaxmod.cli.deletions import deletion_json, print_deletion, warn_of_dependents
 from jaxmod.cli.options import F, complete_published, json_option, print_json, root_option, tree_at
+from jaxmod.cli.steps import driver_json, print_driver_changes, print_steps, step_json
 from jaxmod.cli.terminal import TerminalProgress
 from jaxmod.deploy.access import tampering_warnings
 from jaxmod.deploy.gc import collect_garbage
-from jaxmod.deploy.plan import Step
+from jaxmod.deploy.plan import HELD, INSTALL, KEEP, Step
 from jaxmod.deploy.rollback import rollback as roll_back
 from jaxmod.errors import JaxmodError
 from jaxmod.files import shipped, write_file
 from jaxmod.match.names import read_name
-from jaxmod.modules.index import catalog_for, read_index
-from jaxmod.progress import in_units
+from jaxmod.modules.index import catalog_for, read_index, stack_named
+from jaxmod.modules.layout import Layout
+from jaxmod.progress import about_files, in_units
 from jaxmod.site.apply import apply_site, exit_status, native_tree
+from jaxmod.site.changes import other_changes
 from jaxmod.site.config import load_site
+from jaxmod.site.drivers import driver_changes, read_drivers, with_drivers
 from jaxmod.site.identity import check_owns_tree
-from jaxmod.site.locks import lock_site, locked_wheels, plan_site, sizes
+from jaxmod.site.locks import architectures_of, file_count, lock_site, locked_wheels, plan_site, sizes
 from jaxmod.site.model import Site
 from jaxmod.site.plan import verdicts_by_class
 from jaxmod.stack.tree import Tree
+from jaxmod.text import listed
 
 DEFAULT_FILE = Path("site.yaml")
 _PATH = click.Path(path_type=Path, readable=False)
@@ -61,23 +66,12 @@ def _load_tree(file: Path | None, root: str | None) -> tuple[Site | None, Tree, 
     return None, tree_at(root), catalog_for(tree_at(root))
 
 
-def _table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True)).rstrip())
-
-
-def _step_json(step: Step) -> dict[str, object]:
-    error = step.error and str(step.error)
-    return {"name": step.name, "arch": step.arch, "action": step.action, "packages": step.packages, "error": error}
-
-
-def _finish(described: Site, steps: Sequence[Step]) -> None:
+def _finish(described: Site, steps: Sequence[Step], status: int = 0) -> None:
     for step in steps:
         if step.error:
             place = f"{described.path}:{step.stack.line}: " if step.stack else ""
             click.echo(f"Error: {place}{step.error}", err=True)
-    sys.exit(exit_status(steps))
+    sys.exit(max(status, exit_status(steps)))
 
 
 @click.group()
@@ -102,24 +96,48 @@ def init(file: Path) -> None:
 @_arch_option
 @_upgrade_option
 @_take_over_option
-def plan(file: Path | None, arch: str | None, upgrade: bool, take_over: bool, root: str | None, as_json: bool) -> None:
-    """Show what apply would change, how each stack suits each node class, and the sizes."""
-    described, catalog = _load(file, root)
+@click.option("--check", is_flag=True, help="Exit with 1 if apply would change anything.")
+@click.option(
+    "--driver", "drivers", multiple=True, metavar="CLASS=VERSION", help="As if that class had this driver. Repeatable."
+)
+def plan(
+    file: Path | None,
+    arch: str | None,
+    upgrade: bool,
+    take_over: bool,
+    check: bool,
+    drivers: tuple[str, ...],
+    root: str | None,
+    as_json: bool,
+) -> None:
+    """Show what apply would change, how each stack suits each node class, and the sizes.
+
+    With --driver it also shows what that driver breaks and allows, and exits with 1 if it breaks a published stack.
+    """
+    described, catalog = _load(file, root, judged=not drivers)
+    new_drivers = read_drivers(described, drivers)
+    of_drivers = driver_changes(catalog, described, new_drivers)
+    described = with_drivers(described, new_drivers)
     steps = plan_site(catalog, described, arch, TerminalProgress(), upgrade, take_over)
     verdicts = [verdicts_by_class(catalog, described, step) for step in steps]
-    download, disk = sizes(described, steps)
+    (download, disk), files = sizes(described, steps), file_count(described, steps)
+    others = other_changes(described, steps, architectures_of(described, arch))
+    changes = bool(others) or any(step.action not in (KEEP, HELD) for step in steps)
     if as_json:
-        stacks = [{**_step_json(step), "verdicts": row} for step, row in zip(steps, verdicts, strict=True)]
-        print_json({"stacks": stacks, "download_bytes": download, "disk_bytes": disk})
+        stacks = [{**step_json(step), "verdicts": row} for step, row in zip(steps, verdicts, strict=True)]
+        result = {"stacks": stacks, "download_bytes": download, "disk_bytes": disk, "files": files}
+        print_json(
+            result | {"changes": changes, "other_changes": others, "drivers": list(map(driver_json, of_drivers))}
+        )
     else:
-        classes = [node.name for node in described.nodes]
-        rows = [
-            [step.name, step.arch, step.action, *(row.get(name) or "-" for name in classes)]
-            for step, row in zip(steps, verdicts, strict=True)
-        ]
-        _table([["stack", "arch", "action", *classes], *rows])
-        click.echo(f"Download: {in_units(download)}. Disk: about {in_units(disk)} more.")
-    _finish(described, steps)
+        print_steps(steps, [node.name for node in described.nodes], verdicts)
+        if others and not all(step.action == INSTALL for step in steps):
+            click.echo(f"It also changes {listed(others)}.")
+        more = f"about {in_units(disk)} more, in {about_files(files)}" if disk else "about 0 B more"
+        click.echo(f"Download: {in_units(download)}. Disk: {more}.")
+        print_driver_changes(of_drivers)
+    breaks = any(effect.breaks for change in of_drivers for effect in change.effects)
+    _finish(described, steps, 1 if breaks or (check and changes) else 0)
 
 
 def _report_locks(described: Site, steps: Sequence[Step], as_json: bool, **more: object) -> None:
@@ -127,7 +145,7 @@ def _report_locks(described: Site, steps: Sequence[Step], as_json: bool, **more:
         described.lock_path(step.stack.name, step.arch) if step.stack and not step.error else None for step in steps
     ]
     if as_json:
-        print_json({"stacks": [{**_step_json(x), "lock": path} for x, path in zip(steps, paths, strict=True)], **more})
+        print_json({"stacks": [{**step_json(x), "lock": path} for x, path in zip(steps, paths, strict=True)], **more})
     else:
         click.echo("\n".join(map(str, [*filter(None, paths), *more.values()])))
     _finish(described, steps)
@@ -160,24 +178,30 @@ def fetch(file: Path | None, arch: str | None, wheelhouse: Path | None, root: st
 )
 @click.option("--rebuild", multiple=True, metavar="NAME", help="Give this stack a new prefix. Repeatable.")
 @_take_over_option
+@click.option("--locked", is_flag=True, help="Refuse to make or change a lock.")
 def apply(
     file: Path | None,
     upgrade: bool,
     wheelhouse: Path | None,
     rebuild: tuple[str, ...],
     take_over: bool,
+    locked: bool,
     root: str | None,
     as_json: bool,
 ) -> None:
     """Build, verify and publish what the file describes, for this node's architecture."""
+    if locked and upgrade:
+        raise click.UsageError("--upgrade changes the locks, which --locked forbids.")
     described, catalog = _load(file, root)
-    names = [str(read_name(name) or name) for name in rebuild]
-    steps = apply_site(catalog, described, TerminalProgress(), upgrade, wheelhouse, names, take_over)
+    names = [stack_named([native_tree(described)], name) for name in rebuild]
+    names = [str(read_name(name) or name) for name in names]
+    steps = apply_site(catalog, described, TerminalProgress(), upgrade, wheelhouse, names, take_over, locked)
+    layout = Layout.of(native_tree(described))
     if as_json:
-        print_json({"stacks": list(map(_step_json, steps)), "modulepath": native_tree(described).modules})
+        print_json({"stacks": list(map(step_json, steps)), "modulepath": layout.directory})
     else:
-        _table([[step.name, step.action] for step in steps])
-        click.echo(f"Users get these with: module use {native_tree(described).modules}")
+        print_steps(steps)
+        click.echo(f"Users get these with: {layout.opening_command}")
     _finish(described, steps)
 
 
@@ -212,7 +236,7 @@ def rollback(arguments: tuple[str, ...], root: str | None, as_json: bool) -> Non
 
     Later applies leave it there until its lock, Python or CUDA changes.
     """
-    names = [text for text in arguments if read_name(text) is not None]
+    names = [text for text in arguments if not (os.path.isfile(text) or text.endswith((".yaml", ".yml")))]
     files = [Path(text) for text in arguments if text not in names]
     if len(names) != 1 or len(files) > 1:
         raise click.UsageError("Name one stack, as in: jaxmod site rollback jax/0.4.28-cuda12 site.yaml")

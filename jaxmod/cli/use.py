@@ -9,20 +9,28 @@ import sys
 import click
 
 from jaxmod.cli.options import complete_published, json_option, print_json, restore_umask, root_option, tree_at
+from jaxmod.cli.terminal import TerminalProgress
 from jaxmod.errors import JaxmodError
 from jaxmod.modules.index import find_module, visible_trees
-from jaxmod.stack.environment import Environment, names_a_file
+from jaxmod.modules.loading import environment_of, with_modules
+from jaxmod.stack.environment import names_a_file
 from jaxmod.stack.shell import SHELLS, shell_assignments
 
 
-def _changes(root: str | None, name: str) -> dict[str, str]:
-    _, entry = find_module(visible_trees(tree_at(root)), name)
+def _changes(root: str | None, name: str) -> tuple[dict[str, str], list[str]]:
+    """The variables that loading the module would set in this shell, and those that it would unset."""
+    tree, entry = find_module(visible_trees(tree_at(root)), name)
     # Without this, the host's python would run in its place.
     if not os.path.exists(f"{entry.prefix}/bin/python"):
         raise JaxmodError(f"The Python of {entry.name} is gone.", f"To build it anew: jaxmod install {entry.name}")
+    progress, environment = TerminalProgress(), environment_of(tree, entry)
+    if entry.deprecation:
+        progress.warn(entry.deprecation)
     if entry.contents["cuda_from"] and names_a_file(os.environ.get("XLA_FLAGS", "")):
-        click.echo("Warning: XLA_FLAGS names a file, so it is left alone.", err=True)
-    return Environment.from_json(entry.operations).changes(os.environ)
+        progress.warn("XLA_FLAGS names a file, so it is left alone.")
+    loaded = with_modules(environment, os.environ, progress)
+    by_modules = {variable: value for variable, value in loaded.items() if os.environ.get(variable) != value}
+    return by_modules | environment.changes(loaded, progress.warn), sorted(os.environ.keys() - loaded.keys())
 
 
 @click.command()
@@ -34,7 +42,8 @@ def run(name: str, command: tuple[str, ...], root: str | None) -> None:
 
     For example: jaxmod run jax/0.4.28-cuda12 -- python train.py
     """
-    environ = {**os.environ, **_changes(root, name)}
+    changes, unset = _changes(root, name)
+    environ = {variable: value for variable, value in os.environ.items() if variable not in unset} | changes
     restore_umask()
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, signal.SIG_DFL)
@@ -54,9 +63,9 @@ def env(name: str, shell: str | None, root: str | None, as_json: bool) -> None:
 
     For example: eval "$(jaxmod env jax/0.4.28-cuda12)"
     """
-    changes = _changes(root, name)
+    changes, unset = _changes(root, name)
     if as_json:
-        print_json({"environment": changes})
+        print_json({"environment": changes, "unset": unset})
     else:
-        text = shell_assignments(changes, shell or os.path.basename(os.environ.get("SHELL", "sh")))
+        text = shell_assignments(changes, shell or os.path.basename(os.environ.get("SHELL", "sh")), unset)
         sys.stdout.buffer.write(os.fsencode(text + "\n"))

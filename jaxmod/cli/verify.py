@@ -10,7 +10,7 @@ from jaxmod.cli.options import complete_published, json_option, print_json, root
 from jaxmod.cli.terminal import TerminalProgress
 from jaxmod.deploy.slurm import verify_on_slurm
 from jaxmod.deploy.verify import verify_published
-from jaxmod.modules.index import catalog_for, find_module, visible_trees
+from jaxmod.modules.index import catalog_for, find_module, trees_for_jobs, visible_trees
 from jaxmod.stack.results import PASSED
 
 
@@ -32,7 +32,8 @@ def verify(
     """
     if (classes and not slurm) or (require_gpu and slurm):
         raise click.UsageError("--node goes with --slurm, and --require-gpu without it.")
-    tree, entry = find_module(visible_trees(tree_at(root)), name)
+    trees = visible_trees(tree_at(root))
+    tree, entry = find_module(trees_for_jobs(trees, classes) if slurm else trees, name)
     if slurm:
         results = verify_on_slurm(catalog_for(tree), tree, entry, classes, wait, TerminalProgress())
     else:

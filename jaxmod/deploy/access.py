@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from jaxmod.deploy.group import is_member
 from jaxmod.deploy.ledger import uv_cache
 from jaxmod.modules.index import INDEX, Index
 from jaxmod.modules.kernels import kernels_directory
@@ -15,7 +16,10 @@ from jaxmod.stack.tree import Tree
 
 
 def readability_warnings(tree: Tree, pythons: Iterable[str]) -> list[str]:
-    places = {str(tree.root): str(tree.modules)} | {f"the Python {python}": python for python in sorted(pythons)}
+    places = {str(tree.root): str(tree.modules)}
+    if (directory := Layout.of(tree).directory) != tree.modules:
+        places[str(directory)] = str(directory)
+    places |= {f"the Python {python}": python for python in sorted(pythons)}
     warnings = []
     for what, path in places.items():
         if closed := closed_to_others(path):
@@ -30,11 +34,17 @@ def pythons_of(index: Index) -> set[str]:
     return pythons
 
 
+def _is_a_members(directory: Path, tree: Tree, layout: Layout) -> bool:
+    """Only a member could have made a directory of the tree's own."""
+    own = [os.path.realpath(path) for path in (tree.site_root, *layout.family_directories)]
+    return any(map(directory.is_relative_to, own)) or is_member(directory.stat().st_uid, tree.group)
+
+
 def tampering_warnings(tree: Tree, index: Index) -> list[str]:
     """One for each directory through which another user could change what a module runs."""
     layout, kernels = Layout.of(tree), kernels_directory(tree)
     # In these, a new file is enough: it could be a higher version, a .modulerc or a package.
-    searched = [layout.directory, layout.stack_directory, layout.tool_directory, kernels, *kernels.glob("*/")]
+    searched = [layout.directory, *layout.family_directories, kernels, *kernels.glob("*/")]
     searched += [uv_cache(tree)]
     for name in sorted(index.published_prefixes()):
         searched += [tree.stacks / name, tree.stacks / name / "bin"]
@@ -49,6 +59,9 @@ def tampering_warnings(tree: Tree, index: Index) -> list[str]:
     owner = written.stat().st_uid if written.exists() else os.geteuid()
     warnings = []
     for directory, matter in sorted(new_files_matter.items()):
-        if who := other_writers(directory, (0, owner), matter):
+        trusted = [0, owner]
+        if tree.group and directory.exists() and _is_a_members(directory, tree, layout):
+            trusted.append(directory.stat().st_uid)
+        if who := other_writers(directory, trusted, matter, tree.group):
             warnings.append(f"{who} can write to {directory}, and so replace what the modules of {tree.root} run.")
     return warnings

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from jaxmod.deploy.group import set_group, share_module_directories, tree_umask
 from jaxmod.deploy.ledger import LEDGER, Ledger, read_ledger, uv_cache, write_ledger
 from jaxmod.deploy.tree_lock import LockLost, locked
-from jaxmod.files import target_of_temporary
+from jaxmod.files import is_temporary, target_of_temporary
 from jaxmod.modules.index import Index, add_lost_entries, read_index
 from jaxmod.modules.kernels import publish_kernels, temporary_kernel_files
+from jaxmod.modules.layout import Layout
+from jaxmod.modules.notices import notices_directory, publish_notices
 from jaxmod.modules.publish import publish, temporary_modulefiles
 from jaxmod.modules.spider import refresh_spider_caches
 from jaxmod.progress import SILENT, Progress
-from jaxmod.stack.tree import Tree
+from jaxmod.stack.tree import GROUP_FILE, Tree
 
 LINK_TEST = "link-test"
 
@@ -44,6 +48,16 @@ class Change:
         self.save_ledger()
         self.modules_changed |= publish(self.tree, self.index, self.progress, self.confirm)
         publish_kernels(self.tree, self.index, self.progress, self.confirm)
+        publish_notices(self.tree, self.index, self.confirm)
+        share_module_directories(self.tree)
+
+    def set_group(self, group: str) -> None:
+        set_group(self.tree, self.ledger, group, self.progress, self.confirm)
+        os.umask(0o002 if group else 0o022)
+
+    def set_layout(self, wanted: Layout) -> None:
+        """The modulefiles follow when the change is published."""
+        Layout.of(self.tree).changed_to(wanted).save(self.confirm)
 
 
 def read_state(tree: Tree) -> tuple[Index, Ledger]:
@@ -54,7 +68,8 @@ def read_state(tree: Tree) -> tuple[Index, Ledger]:
 
 
 def temporary_files(tree: Tree) -> list[Path]:
-    ours = [path for path in tree.root.glob(".*.tmp") if target_of_temporary(path) == LEDGER]
+    ours = [path for path in tree.root.glob(".*.tmp") if target_of_temporary(path) in (LEDGER, GROUP_FILE)]
+    ours += filter(is_temporary, notices_directory(tree).glob(".*.tmp"))
     ours += [path for path in tree.stacks.glob(".*.tmp") if target_of_temporary(path) == LINK_TEST]
     return [*ours, *temporary_modulefiles(tree), *temporary_kernel_files(tree)]
 
@@ -62,7 +77,7 @@ def temporary_files(tree: Tree) -> list[Path]:
 @contextmanager
 def changing(tree: Tree, progress: Progress = SILENT) -> Iterator[Change]:
     """Lock, read, let the caller work, publish, and refresh the spider caches. After an error, nothing is published."""
-    with locked(tree, progress) as confirm:
+    with tree_umask(tree), locked(tree, progress) as confirm:
         # A writer that lost the lock may be about to rename one of these. Once they are gone it cannot, so what is
         # read next stays true.
         cleared = temporary_files(tree)
@@ -71,7 +86,7 @@ def changing(tree: Tree, progress: Progress = SILENT) -> Iterator[Change]:
             path.unlink(missing_ok=True)
         index, ledger = read_state(tree)
         # uv's lock files are open to all, so in an open directory any user could hold up a build.
-        uv_cache(tree).mkdir(0o700, exist_ok=True)
+        uv_cache(tree).mkdir(0o770 if tree.group else 0o700, exist_ok=True)
         change = Change(tree, index, ledger, progress, confirm, cleared)
         try:
             yield change

@@ -12,12 +12,14 @@ from pathlib import Path
 from jaxmod.deploy.adoption import locked_pins
 from jaxmod.deploy.audit import DAMAGE
 from jaxmod.deploy.change import Change, changing, read_state, temporary_files
-from jaxmod.deploy.ledger import BEING_DELETED, Ledger, foreign_files, is_only_a_wheel, uv_cache
+from jaxmod.deploy.ledger import BEING_DELETED, Ledger, foreign_files, is_only_a_wheel, uv_caches
 from jaxmod.errors import is_disk_full
-from jaxmod.files import files_under, remove_folder, remove_if_empty
+from jaxmod.files import files_under, make_writable, remove_folder, remove_if_empty
 from jaxmod.modules.headings import MARKER
 from jaxmod.modules.index import INDEX, Index, rows_not_understood
 from jaxmod.modules.kernels import stale_kernel_files
+from jaxmod.modules.layout import Layout
+from jaxmod.modules.notices import stale_notices
 from jaxmod.modules.publish import folder_of, listed_modulefiles, stale_modulefiles
 from jaxmod.progress import Progress
 from jaxmod.sources import uv
@@ -46,6 +48,8 @@ class Garbage:
     """What killed runs left."""
     unseen: list[str] = field(default_factory=list)
     """Sentences on the jobs that could not be seen."""
+    files: int = 0
+    """How many files go for good, which is what a quota on inodes counts."""
 
     @property
     def paths(self) -> list[Path]:
@@ -68,23 +72,30 @@ def _links_in(paths: Iterable[Path]) -> Counter[tuple[int, int]]:
     return Counter((status.st_dev, status.st_ino) for path in paths for status in _files_in(path))
 
 
-def bytes_freed(paths: Iterable[Path]) -> int:
-    """The size of the files that have no hard link outside `paths`."""
+def _freed(paths: Iterable[Path]) -> tuple[int, int]:
+    """The size and the number of the files that have no hard link outside `paths`."""
     links: Counter[tuple[int, int]] = Counter()
-    size = 0
+    size = files = 0
     for path in paths:
         for status in _files_in(path):
             links[status.st_dev, status.st_ino] += 1
             if links[status.st_dev, status.st_ino] == status.st_nlink:
                 size += status.st_size
-    return size
+                files += 1
+    return size, files
+
+
+def bytes_freed(paths: Iterable[Path]) -> int:
+    return _freed(paths)[0]
 
 
 def _other_modulefiles(tree: Tree, index: Index) -> dict[str, str]:
     """The text of each modulefile and each row of the index that jaxmod does not manage."""
     ours = {*listed_modulefiles(tree, index), *stale_modulefiles(tree, index), *temporary_files(tree)}
     texts = {f"{name} in the index": json.dumps(row) for name, row in rows_not_understood(tree).items()}
-    for path in tree.modules.rglob("*"):
+    # The site's own directory may hold thousands of files, so there only jaxmod's families are read.
+    beside = (path for directory in Layout.of(tree).family_directories for path in directory.glob("*"))
+    for path in {*tree.modules.rglob("*"), *beside}:
         if path in ours or path.name == INDEX or not path.is_file() or not os.access(path, os.R_OK):
             continue
         with path.open(errors="replace") as stream:
@@ -98,7 +109,7 @@ def choose_prefixes(garbage: Garbage, tree: Tree, index: Index, candidates: Coll
     """Add `candidates` to the garbage, but for those that hold, or serve, something that is not jaxmod's."""
     others = _other_modulefiles(tree, index) if candidates else {}
     for prefix in candidates:
-        if users := [place for place, text in others.items() if prefix.name in text]:
+        if users := sorted(place for place, text in others.items() if prefix.name in text):
             garbage.kept[prefix.name] = f"{first_few(users)} points to it"
         elif foreign := foreign_files(prefix, index):
             garbage.kept[prefix.name] = f"jaxmod did not put {first_few(foreign)} there; move that away first"
@@ -123,20 +134,22 @@ def results_of(tree: Tree, prefix: Path) -> list[Path]:
 def add_the_rest(garbage: Garbage, tree: Tree, index: Index, ledger: Ledger) -> None:
     """List what goes with the chosen modules and prefixes, and what killed runs left."""
     garbage.published_files = [*stale_modulefiles(tree, index), *stale_kernel_files(tree, index)]
+    garbage.published_files += stale_notices(tree, index)
     half_deleted = [tree.stacks / f"{BEING_DELETED}{name}" for name in sorted(ledger.prefixes)]
-    cache = uv.Cache(uv_cache(tree))
-    garbage.leftovers = [*filter(Path.is_dir, half_deleted), *cache.half_unpacked()]
+    caches = list(map(uv.Cache, uv_caches(tree)))
+    garbage.leftovers = list(filter(Path.is_dir, half_deleted))
+    garbage.leftovers += [path for cache in caches for path in cache.half_unpacked()]
     for prefix in garbage.prefixes:
         garbage.results += results_of(tree, prefix)
     going = _links_in([*garbage.prefixes, *garbage.leftovers])
-    for archive in cache.archives():
+    for archive in (archive for cache in caches for archive in cache.archives()):
         if archive.name.startswith(BEING_DELETED):
             garbage.leftovers.append(archive)
             continue
         unused = all(each.st_nlink == 1 + going[each.st_dev, each.st_ino] for each in _files_in(archive))
         if unused and is_only_a_wheel(archive):
             garbage.unpacked.append(archive)
-    garbage.size = bytes_freed(garbage.paths)
+    garbage.size, garbage.files = _freed(garbage.paths)
 
 
 def delete_path(path: Path) -> None:
@@ -185,7 +198,7 @@ def _make_room(garbage: Garbage) -> None:
         delete_path(path)
     for prefix in garbage.prefixes:
         for name in list(filter(is_bytecode, files_under(prefix))):
-            (prefix / name).parent.chmod(0o755)
+            make_writable((prefix / name).parent)
             (prefix / name).unlink(missing_ok=True)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.change import Change
 from jaxmod.deploy.ledger import is_only_a_wheel, uv_cache
+from jaxmod.deploy.managed_python import is_inside, provide_python
 from jaxmod.deploy.plan import HELD, KEEP, RETIRE, Step, choose_prefix, warn_of
 from jaxmod.deploy.space import can_hard_link, check_room, space_needed
 from jaxmod.deploy.tree_lock import LockLost
@@ -20,7 +21,8 @@ from jaxmod.errors import JaxmodError
 from jaxmod.files import remove_folder
 from jaxmod.modules.entries import Options, entry_for
 from jaxmod.modules.index import Entry
-from jaxmod.modules.publish import put_entry
+from jaxmod.modules.layout import Layout
+from jaxmod.modules.publish import check_module_name_is_free, put_entry
 from jaxmod.progress import in_units
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources
@@ -31,7 +33,7 @@ from jaxmod.stack.lock import Lock
 from jaxmod.stack.receipt import Receipt, read_receipt
 from jaxmod.stack.request import Request
 from jaxmod.stack.resolve import judge_lock
-from jaxmod.text import counted
+from jaxmod.text import counted, listed
 
 Builder = Callable[[Path, bool], Receipt]
 """Builds at a path. The flag says that files in the cache may be damaged, and must not be used."""
@@ -60,6 +62,7 @@ class Executor:
             return replace(step, packages=dict(receipt.packages))
 
         request, options = step.request, step.stack.options
+        self._provide_python(request, options)
         if step.lock:
             warn_of(judge_lock(self.catalog, request, step.packages), step.name, self.change.progress)
             receipt, lock = self.from_wheels(request, step.lock, options, step.rebuild)
@@ -69,20 +72,35 @@ class Executor:
         new = entry_for(self.catalog, receipt, step.made_for, options, step.owner)
         if entry and step.repair:
             new = new._replace(held_from=entry.held_from, dropped=entry.dropped)
-        put_entry(index, new)
-        return replace(step, prefix=receipt.prefix, packages=dict(receipt.packages))
+        self._put(new)
+        return replace(step, prefix=receipt.prefix, packages=dict(receipt.packages), module=new.module)
+
+    def _put(self, entry: Entry) -> None:
+        tree, index = self.change.tree, self.change.index
+        check_module_name_is_free(tree, Layout.of(tree), index, entry.name, entry.module, entry.owner)
+        put_entry(index, entry)
+
+    def _provide_python(self, request: Request, options: Options) -> None:
+        python, tree = request.python, self.change.tree
+        if is_inside(tree, python) and not os.path.exists(python.path):
+            provide_python(tree, python, self.sources(), self.change.progress)
+        prefix = Path(python.path).parent.parent
+        borrowed = [folder for folder in python.library_path if not Path(folder).is_relative_to(prefix)]
+        if borrowed and not options.depends_on:
+            self.change.progress.warn(
+                f"{python.path} does not run without {listed(borrowed)}, so the module adds that to LD_LIBRARY_PATH. "
+                "To load the Python's own module, name it with --depends-on."
+            )
 
     def _update(self, step: Step, entry: Entry, receipt: Receipt) -> None:
         """Change the module and keep its prefix."""
         assert step.stack
-        before, options = Options.from_json(entry.options), step.stack.options
-        held = step.action == HELD
+        options, held = step.stack.options, step.action == HELD
         made_for = entry.request if held else step.made_for
-        other_environment = (before.env, before.library_path) != (options.env, options.library_path)
-        if other_environment or not (held or step.fingerprint.matches(entry.request)):
-            verify_before_publishing(self.catalog, self.change, receipt, made_for, options)
         new = entry_for(self.catalog, receipt, made_for, options, step.owner)
-        put_entry(self.change.index, new._replace(held_from=entry.held_from if held else None))
+        if new.operations != entry.operations or not (held or step.fingerprint.matches(entry.request)):
+            verify_before_publishing(self.catalog, self.change, receipt, made_for, options)
+        self._put(new._replace(held_from=entry.held_from if held else None))
 
     def build_and_verify(
         self, request: Request, contents: object, build: Builder, options: Options, rebuild: bool = False
@@ -119,10 +137,7 @@ class Executor:
                 self._forget_suspect_files(uv.Cache(cache), lock, distrust_cache)
             self._fetch(request, lock, cache)
             change.progress.step(f"Building {prefix}")
-            # A lock from 4b12596 may hold a token, and all users can read the prefix's copy.
-            pins = tuple(replace(pin, url=self.sources().stored_url(pin.url)) for pin in lock.pins)
-            public = replace(lock, pins=pins)
-            return build_stack(self.catalog, change.tree, request, public, prefix, cache=cache, confirm=change.confirm)
+            return build_stack(self.catalog, change.tree, request, lock, prefix, cache=cache, confirm=change.confirm)
 
         return self.build_and_verify(request, lock.requirements(), build, options, rebuild), lock
 

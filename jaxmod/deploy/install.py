@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,9 +13,11 @@ from jaxmod.deploy.access import readability_warnings
 from jaxmod.deploy.change import changing, read_state
 from jaxmod.deploy.copies import announce_copies, copied_prefixes, delete_copies
 from jaxmod.deploy.execute import Executor
+from jaxmod.deploy.file_count import files_needed
 from jaxmod.deploy.ledger import Ledger
 from jaxmod.deploy.plan import KEEP, Planner, Step, warn_of
-from jaxmod.deploy.wanted import WantedStack, request_for
+from jaxmod.deploy.space import expects_hard_links
+from jaxmod.deploy.wanted import WantedStack
 from jaxmod.detect import arch_of_nodes
 from jaxmod.errors import JaxmodError
 from jaxmod.match.choose import known_name
@@ -22,10 +25,11 @@ from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.subject import Node
 from jaxmod.match.verdict import Verdict, judge
 from jaxmod.modules.entries import Options
-from jaxmod.modules.index import BY_SITE, Entry, Index, read_index
+from jaxmod.modules.index import BY_SITE, Entry, Index, read_index, stack_named
+from jaxmod.modules.layout import Layout
+from jaxmod.modules.naming import read_dependency, read_template
 from jaxmod.permissions import closed_to_others
 from jaxmod.progress import SILENT, Progress
-from jaxmod.pythons import find_pythons, inspect_python
 from jaxmod.quoting import check_safe
 from jaxmod.sources.config import configured_sources
 from jaxmod.stack.fetch import missing, size_of
@@ -48,6 +52,8 @@ class Wanted:
     cuda_prefixes: Sequence[str] = ()
     source: str | None = None
     library_path: bool | None = None
+    module: str | None = None
+    depends_on: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,9 @@ class Installed:
     """Only of a dry run."""
     action: str = ""
     """As in a site's plan: install, replace, update or keep."""
+    module: str = ""
+    files: int | None = None
+    """Only of a dry run: how many it would add, if the wheels can be looked into."""
 
 
 def _hardware(catalog: Catalog, wanted: Wanted, entry: Entry) -> Sequence[Node]:
@@ -87,24 +96,32 @@ def _over_published(catalog: Catalog, wanted: Wanted, asked: WantedStack, entry:
         stack = replace(stack, source=wanted.source)
     if wanted.library_path is not None:
         stack = replace(stack, options=replace(stack.options, library_path=wanted.library_path))
+    if wanted.module:
+        stack = replace(stack, options=replace(stack.options, module=asked.options.module))
+    if wanted.depends_on:
+        stack = replace(stack, options=replace(stack.options, depends_on=asked.options.depends_on))
     return stack
 
 
-def _wanted_stack(catalog: Catalog, index: Index, wanted: Wanted) -> WantedStack:
+def _wanted_stack(catalog: Catalog, tree: Tree, index: Index, wanted: Wanted) -> WantedStack:
+    options = Options(
+        library_path=wanted.library_path is not False,
+        module=Layout.of(tree).name if wanted.module is None else read_template(wanted.module),
+        depends_on=tuple(dict.fromkeys(map(read_dependency, wanted.depends_on))),
+    )
     stack = WantedStack(
-        name=known_name(catalog, wanted.name),
+        name=known_name(catalog, stack_named([tree], wanted.name)),
         nodes=tuple(wanted.nodes),
         extras=tuple(wanted.extras),
         python=wanted.python,
         cuda={"modules": tuple(wanted.cuda_modules), "prefixes": tuple(wanted.cuda_prefixes)},
         source=wanted.source or "wheels",
-        options=Options(library_path=wanted.library_path is not False),
+        options=options,
     )
     if str(stack.name) not in index.entries:
         # This finds what `jax` or `jax/0.6.2` means here, and refuses what cannot run.
-        pythons = [inspect_python(wanted.python)] if wanted.python else find_pythons()
-        request = request_for(catalog, stack.name, pythons, stack.nodes, stack.extras, stack.cuda, stack.source)
-        stack = replace(stack, name=request.name)
+        planner = Planner(catalog, tree, index, Ledger(), configured_sources, SILENT, arch_of_nodes(stack.nodes))
+        stack = replace(stack, name=planner.request_for(stack).name)
     if entry := index.entries.get(str(stack.name)):
         return _over_published(catalog, wanted, stack, entry)
     return stack
@@ -125,11 +142,15 @@ def plan_install(
     """What `install` would do. Nothing is written."""
     check_safe(tree.root, "The root")
     index, ledger = read_state(tree)
-    stack = _wanted_stack(catalog, index, wanted)
+    stack = _wanted_stack(catalog, tree, index, wanted)
     if stack.source != "wheels":
         raise JaxmodError("A dry run cannot show what Spack would do.", "`jaxmod spack env` and `spack spec` do.")
-    planner = Planner(catalog, tree, index, ledger, configured_sources, progress, arch_of_nodes(stack.nodes))
-    step = planner.plan(stack, rebuild=rebuild)
+    sources, arch = cache(configured_sources), arch_of_nodes(stack.nodes)
+    with tempfile.TemporaryDirectory() as scratch:
+        planner = Planner(catalog, tree, index, ledger, sources, progress, arch, uv_cache=Path(scratch))
+        step = planner.plan(stack, rebuild=rebuild)
+        locks = [step.lock] if step.lock and step.builds else []
+        files = files_needed(tree, locks, expects_hard_links(tree, ledger), sources)
     assert step.request and step.prefix
     verdict = judge_lock(catalog, step.request, step.packages)
     warn_of(verdict, step.name, progress)
@@ -144,6 +165,8 @@ def plan_install(
         download_bytes=_download_size(tree, step),
         lock=step.lock,
         action=step.action,
+        module=step.module,
+        files=files,
     )
 
 
@@ -154,12 +177,14 @@ def install(
     tree.check_usable()
     # A request that is refused must not even create the root.
     before = read_index(tree)
-    stack = _wanted_stack(catalog, before, wanted)
+    stack = _wanted_stack(catalog, tree, before, wanted)
     sources = cache(configured_sources)
-    with changing(tree, progress) as change:
+    # The index's pages may hold tokens, so uv keeps them outside the root.
+    with changing(tree, progress) as change, tempfile.TemporaryDirectory() as scratch:
         if change.index.entries != before.entries:
-            stack = _wanted_stack(catalog, change.index, wanted)
-        planner = Planner(catalog, tree, change.index, change.ledger, sources, progress, arch_of_nodes(stack.nodes))
+            stack = _wanted_stack(catalog, tree, change.index, wanted)
+        arch = arch_of_nodes(stack.nodes)
+        planner = Planner(catalog, tree, change.index, change.ledger, sources, progress, arch, uv_cache=Path(scratch))
         step = planner.plan(stack, rebuild=rebuild)
         download = _download_size(tree, step)
         copies = _copies_of(tree, change.index, change.ledger, step)
@@ -180,4 +205,5 @@ def install(
         verdict=judge(catalog, receipt.combination, stack.nodes),
         download_bytes=download,
         action=step.action,
+        module=change.index.entries[step.name].module,
     )

@@ -61,12 +61,28 @@ def write_ledger(tree: Tree, ledger: Ledger, confirm: Callable[[], None]) -> Non
     write_record(tree.root / LEDGER, FORMAT, record, confirm=confirm)
 
 
-def uv_cache(tree: Tree) -> Path:
-    """Where uv keeps the unpacked wheels that the stacks are hard links to."""
+def _first_cache(tree: Tree) -> Path:
     own = tree.cache / "jaxmod"
     if not os.path.exists(own) and adoption.has_old_cache(tree):
         return tree.cache
     return own
+
+
+def uv_cache(tree: Tree) -> Path:
+    """Where uv keeps the unpacked wheels that the stacks are hard links to.
+
+    Linux lets nobody link to another user's read-only file, so in a group's tree each member has a cache.
+    """
+    first = _first_cache(tree)
+    if tree.group and os.path.exists(first) and first.stat().st_uid != os.geteuid():
+        return tree.cache / f"jaxmod-{os.geteuid()}"
+    return first
+
+
+def uv_caches(tree: Tree) -> list[Path]:
+    """Those of all members."""
+    others = sorted(tree.cache.glob("jaxmod-[0-9]*")) if os.access(tree.cache, os.R_OK | os.X_OK) else []
+    return [_first_cache(tree), *(path for path in others if (path / "CACHEDIR.TAG").exists())]
 
 
 def is_finished(prefix: Path, index: Index) -> bool:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from itertools import count, tee
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.audit import intact_receipt
 from jaxmod.deploy.ledger import Ledger, is_finished
+from jaxmod.deploy.stack_pythons import StackPythons
 from jaxmod.deploy.wanted import WantedStack, request_for
 from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.files import Damaged
@@ -24,20 +24,19 @@ from jaxmod.match.verdict import Verdict
 from jaxmod.modules.entries import Options
 from jaxmod.modules.index import BY_INSTALL, BY_SITE, Entry, Index, entry_in
 from jaxmod.modules.layout import Layout
-from jaxmod.modules.publish import check_name_is_free
+from jaxmod.modules.naming import check_module_name, module_name
+from jaxmod.modules.publish import check_module_name_is_free
 from jaxmod.progress import Progress
-from jaxmod.pythons import Interpreter, find_pythons, inspect_python, series_of
+from jaxmod.pythons import MANAGED, Interpreter, NoPython
 from jaxmod.sources.config import Sources
 from jaxmod.stack.build import prefix_for
-from jaxmod.stack.environment import APPEND
 from jaxmod.stack.fingerprint import Fingerprint, MadeFor
 from jaxmod.stack.lock import Lock, read_lock
-from jaxmod.stack.receipt import Receipt, read_receipt
+from jaxmod.stack.receipt import Receipt
 from jaxmod.stack.request import Request
-from jaxmod.stack.resolve import judge_lock, lock_stack, wheel_preference
+from jaxmod.stack.resolve import judge_lock, lock_stack, locked_combination, wheel_preference
 from jaxmod.stack.tree import Tree
 from jaxmod.text import listed
-from jaxmod.versions import release_of
 
 INSTALL = "install"
 REPLACE = "replace"
@@ -67,6 +66,10 @@ class Step:
     rebuild: bool = False
     repair: bool = False
     """Whether the published stack is built again as it is, and so stays rolled back or retired if it was."""
+    module: str = ""
+    """The module's name, where the plan knows it."""
+    before: Entry | None = None
+    """What was published when the plan was made."""
 
     @property
     def fingerprint(self) -> Fingerprint:
@@ -113,21 +116,6 @@ def published_lock(entry: Entry, tree: Tree | None = None) -> Lock | None:
         return None
 
 
-def published_python(
-    entry: Entry, inspect: Callable[[str, tuple[str, ...]], Interpreter] = inspect_python
-) -> Interpreter | None:
-    """The Python that a module was built on, if it still runs."""
-    try:
-        library_path = read_receipt(Path(entry.prefix)).python.library_path
-    except (OSError, Damaged):
-        # The module appends these directories, and no others, to the library path.
-        library_path = tuple(value for kind, _, value in entry.operations if kind == APPEND)
-    try:
-        return inspect(entry.request["python"], library_path)
-    except JaxmodError:
-        return None
-
-
 def warn_of(verdict: Verdict, name: object, progress: Progress) -> None:
     for reason in verdict.reasons:
         progress.warn(f"{name}: {in_words([reason])} {reason.fix}".strip())
@@ -149,33 +137,54 @@ class Planner:
     elsewhere: bool = False
     """Whether the stacks may be built on another machine, whose Python this one need not have."""
     uv_cache: Path | None = None
+    wheelhouses: Sequence[Path] = ()
+    """Where wheels may be at hand, besides the tree's own."""
+    locked: bool = False
+    """Whether only a stored lock may be used."""
+    layout: Layout | None = None
+    """What a site.yaml asks for. With none, the tree's stays."""
 
     def __post_init__(self) -> None:
-        self._inspect = cache(inspect_python)
-        self._found = find_pythons()
-
-    def machine_pythons(self) -> Iterator[Interpreter]:
-        """Each is started once at most, and only if those before it will not do."""
-        self._found, again = tee(self._found)
-        return again
+        self._published_layout = Layout.of(self.tree)
+        self._layout = self.layout or self._published_layout
+        self.pythons = StackPythons(self.tree, self._layout, self.arch, self.elsewhere, self.layout is not None)
 
     def published_python(self, entry: Entry) -> Interpreter | None:
-        return published_python(entry, self._inspect)
+        return self.pythons.published(entry)
+
+    def request_for(self, stack: WantedStack, owner: str = BY_INSTALL, stored: Lock | None = None) -> Request:
+        """Where no Python of this machine suits a stack, `install` goes on to one that uv puts inside the tree."""
+        entry, nodes = self.index.entries.get(str(stack.name)), stack.nodes_on(self.arch)
+        pythons = self.pythons.candidates(stack, entry, stored.made_for.get("python") if stored else None)
+        level = self._layout.level
+        try:
+            return request_for(self.catalog, stack.name, pythons, nodes, stack.extras, stack.cuda, stack.source, level)
+        except NoPython as error:
+            if owner != BY_INSTALL or stack.python or stack.source != "wheels":
+                raise
+            try:
+                request = self.request_for(replace(stack, python=MANAGED), owner, stored)
+            except JaxmodError:
+                raise error from None
+            self.progress.warn(f"{error.message} So it gets its own, from uv, in {self.tree.pythons}.")
+            return request
 
     def plan(
         self, stack: WantedStack, owner: str = BY_INSTALL, stored: Lock | None = None, rebuild: bool = False
     ) -> Step:
         """`stored` is the lock that a site keeps for the stack."""
         entry = self.index.entries.get(str(stack.name))
-        check_name_is_free(self.tree, Layout.of(self.tree).module_name(stack.name), entry is not None)
-        pythons, nodes = self._pythons(stack, entry, stored), stack.nodes_on(self.arch)
-        request = request_for(self.catalog, stack.name, pythons, nodes, stack.extras, stack.cuda, stack.source)
+        request = self.request_for(stack, owner, stored)
         step = Step(str(stack.name), self.arch, INSTALL, stack, request, owner=owner, rebuild=rebuild)
+        # A name that is taken is refused before the work of locking, unless the lock decides the name.
+        if "{cud" not in stack.options.module:
+            step = self._with_module(step)
         if stack.source == "wheels":
             lock = self._lock(request, entry, stored, owner)
             step = replace(step, lock=lock, packages=lock.packages)
+            step = step if step.module else self._with_module(step)
         if entry:
-            step = replace(step, action=self._action(step, entry), prefix=Path(entry.prefix))
+            step = replace(step, action=self._action(step, entry), prefix=Path(entry.prefix), before=entry)
             if step.action == HELD and intact_receipt(self.tree, entry.prefix) is None:
                 return self.repair(entry, stack.options)
             self._warn_of_losses(step, entry)
@@ -187,6 +196,15 @@ class Planner:
         step = self.plan(replace(stack, options=options or stack.options))
         return replace(step, owner=entry.owner, repair=True)
 
+    def _with_module(self, step: Step) -> Step:
+        assert step.stack and step.request
+        versions = locked_combination(self.catalog, step.request, step.packages).versions
+        texts = {component: str(version) for component, version in versions.items()}
+        module = module_name(step.stack.options.module, step.stack.name, texts, step.request.python.series)
+        check_module_name(module)
+        check_module_name_is_free(self.tree, self._layout, self.index, step.name, module, step.owner)
+        return replace(step, module=module)
+
     def _with_prefix(self, step: Step) -> Step:
         assert step.request
         if step.lock is None:
@@ -195,40 +213,16 @@ class Planner:
         choice = choose_prefix(self.tree, self.index, self.ledger, step.request, contents, step.rebuild)
         return replace(step, prefix=choice.path)
 
-    def _pythons(self, stack: WantedStack, entry: Entry | None, stored: Lock | None) -> Iterator[Interpreter]:
-        """The Pythons to try, best first. So that a stack does not drift, its lock's version and its module's lead."""
-        series = series_of(stack.python, self._inspect)
-        if stored and not stack.python:
-            series = stored.made_for.get("python")
-        native = self.arch == os.uname().machine
-        on_another_machine = []
-        if series and self.elsewhere:
-            on_another_machine.append(Interpreter("", release_of(series), series.endswith("t")))
-        if not native:
-            yield from on_another_machine
-
-        published = self.published_python(entry) if entry and native else None
-        if published and series in (None, published.series) and stack.python in (None, series, published.path):
-            yield published
-        if stack.python:
-            try:
-                yield self._inspect(stack.python)
-            except JaxmodError:
-                if not on_another_machine:
-                    raise
-        else:
-            yield from (python for python in self.machine_pythons() if series in (None, python.series))
-        yield from on_another_machine
-        if series and not stack.python:
-            hint = f"Install Python {series}, or lock the stack anew with --upgrade."
-            raise JaxmodError(f"{stack.name} is locked for Python {series}, which this machine lacks.", hint)
-
     def _lock(self, request: Request, entry: Entry | None, stored: Lock | None, owner: str) -> Lock:
         """A lock holds until --upgrade, or until the stack's own packages, Python or source of CUDA change.
 
         New nodes are the one case in which the owners differ. `install` locks again for them. A site's locks are
         under version control, so they hold, and the admin is told if one no longer suits.
         """
+        if self.locked and owner == BY_SITE and not (stored and request.fingerprint.matches_lock(stored.made_for)):
+            problem = "is for other packages, or another Python or CUDA" if stored else "is missing"
+            hint = "Run `jaxmod site lock` and commit the result, or leave --locked out."
+            raise Refusal(f"The lock of {request.name} {problem}.", hint)
         lock = stored or (entry and published_lock(entry, self.tree))
         if self.upgrade or lock is None or not request.fingerprint.matches_lock(lock.made_for):
             return self._new_lock(request, owner)
@@ -258,7 +252,8 @@ class Planner:
             )
         purposes = [describe_nodes(request.nodes), f"Python {request.python.version} on {request.arch}"]
         self.progress.step(f"Locking {request.name} for {listed(filter(None, purposes))}")
-        return lock_stack(self.catalog, request, self.sources(), self.uv_cache, self.progress)
+        wheelhouses = [self.tree.wheels, *self.wheelhouses]
+        return lock_stack(self.catalog, request, self.sources(), self.uv_cache, self.progress, wheelhouses)
 
     def _action(self, step: Step, entry: Entry) -> str:
         assert step.stack
@@ -276,13 +271,17 @@ class Planner:
         return UPDATE
 
     def _is_written(self, entry: Entry) -> bool:
-        layout = Layout.of(self.tree)
-        written = (entry_in(layout, path) for path in layout.modulefiles(layout.module_name(entry.stack)))
+        layout = self._layout
+        if layout.settings != self._published_layout.settings:
+            return False
+        written = (entry_in(layout, path) for path in layout.modulefiles(entry.module))
         return all(each and each.prefix == entry.prefix for each in written)
 
     def _warn_of_losses(self, step: Step, entry: Entry) -> None:
         """In a site's own stack, a package that goes was taken out of the file on purpose."""
         assert step.request
+        if step.module and step.module != entry.module and step.action != HELD:
+            self.progress.warn(f"The module {entry.module} becomes {step.module}, and its old name stops working.")
         lost = sorted(set(entry.request["with"]) - set(step.request.extras))
         if lost and entry.owner == BY_INSTALL:
             self.progress.warn(f"The published {step.name} has {listed(lost)}, and the new one will not.")

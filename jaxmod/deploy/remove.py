@@ -26,7 +26,7 @@ def _check_removable(entry: Entry) -> None:
 
 def removable_stack(tree: Tree, name: str) -> Entry:
     _, entry = find_module([tree], name)
-    if read_name(name) != entry.stack:
+    if read_name(name) != entry.stack and name.strip() != entry.module:
         raise JaxmodError(f"{name} is only part of a stack's name.", f"To remove {entry.name}, name it in full.")
     _check_removable(entry)
     return entry

@@ -10,7 +10,8 @@ from jaxmod.errors import JaxmodError
 from jaxmod.modules.entries import Options, entry_for
 from jaxmod.modules.index import Entry, find_module, lags_behind
 from jaxmod.modules.kernels import kernel_lags_behind
-from jaxmod.modules.publish import put_entry
+from jaxmod.modules.layout import Layout
+from jaxmod.modules.publish import check_module_name_is_free, put_entry
 from jaxmod.progress import SILENT, Progress
 from jaxmod.stack.tree import Tree
 
@@ -24,7 +25,9 @@ def _step_back(catalog: Catalog, change: Change, entry: Entry) -> None:
         on_todays_nodes = made_for.copy()
         on_todays_nodes["nodes"] = entry.request["nodes"]
         verify_before_publishing(catalog, change, receipt, on_todays_nodes, options)
-        put_entry(change.index, entry_for(catalog, receipt, made_for, options, entry.owner))
+        earlier = entry_for(catalog, receipt, made_for, options, entry.owner)
+        check_module_name_is_free(change.tree, Layout.of(change.tree), change.index, entry.name, earlier.module, "")
+        put_entry(change.index, earlier)
         # A second rollback goes further back, and never forward to what the first one left.
         change.index.entries[entry.name] = change.index.entries[entry.name]._replace(
             previous=entry.previous[position + 1 :], held_from=entry.held_from or entry.request, dropped=entry.dropped

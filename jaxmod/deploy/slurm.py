@@ -15,12 +15,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
+from jaxmod.deploy.group import tree_umask
 from jaxmod.deploy.verify import receipt_to_verify
 from jaxmod.detect import DRIVER_FILE
 from jaxmod.errors import JaxmodError
 from jaxmod.files import make_folder, remove_folder, user_folder
 from jaxmod.match.subject import Node, node_class_named
 from jaxmod.modules.index import Entry, read_index
+from jaxmod.modules.job_scripts import loading_lines
 from jaxmod.modules.layout import Layout
 from jaxmod.probe.parts import checks_in
 from jaxmod.process import MINUTE, run
@@ -51,8 +53,14 @@ if ! type module >/dev/null 2>&1; then
 fi
 cat {driver_file} > driver.txt 2>/dev/null
 nvidia-smi --query-gpu=name --format=csv,noheader > gpu.txt 2>/dev/null
-module unload {family} >/dev/null 2>&1
-module use {modules} && module load {name} || exit 1
+# A module that sbatch brought along must not make the stack pass. Slurm itself may come from one.
+slurm=$(dirname "$(command -v srun)") conf=$SLURM_CONF
+module purge >/dev/null 2>&1
+command -v srun >/dev/null || PATH=$PATH:$slurm
+[ -z "$conf" ] || export SLURM_CONF=$conf
+export JAXMOD_NODE_CLASS={node_class}
+{loading}
+export JAX_ENABLE_COMPILATION_CACHE=false
 [ "$JAXMOD_PREFIX" = {prefix} ] || {{ echo "module load gave the prefix '$JAXMOD_PREFIX'"; exit 1; }}
 python -I -B probe/launch.py < plan.json > checks.json || exit 1
 srun --kill-on-bad-exit --ntasks={tasks} --output=task-%t.out \\
@@ -113,11 +121,16 @@ def _submit(
     plan = probe_plan(catalog, receipt, [node], entry.request["with"], gpu_required=wants_gpu)
     (folder / "plan.json").write_text(json.dumps({**plan, "collective_on_gpus": on_gpus}))
     shutil.copytree(PROBE, folder / "probe", ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / "probe").chmod(folder.stat().st_mode)
     layout = Layout.of(tree)
-    words = {"modules": layout.directory, "family": layout.family, "name": layout.module_name(entry.stack)}
-    words |= {"prefix": entry.prefix, "driver_file": DRIVER_FILE}
-    tasks = int(shape["nodes"]) * int(shape["ntasks-per-node"])
-    (folder / "job.sh").write_text(_SCRIPT.format(tasks=tasks, **{k: shlex.quote(str(v)) for k, v in words.items()}))
+    script = _SCRIPT.format(
+        driver_file=DRIVER_FILE,
+        node_class=shlex.quote(node.name),
+        loading="\n".join(loading_lines(entry, layout.directory, layout.level)),
+        prefix=shlex.quote(entry.prefix),
+        tasks=int(shape["nodes"]) * int(shape["ntasks-per-node"]),
+    )
+    (folder / "job.sh").write_text(script)
     arguments = [f"--{key}={value}" for key, value in shape.items()]
     done = _slurm(
         "sbatch", "--parsable", "--job-name=jaxmod-verify", "--output=job.out", *arguments, "job.sh", folder=folder
@@ -199,7 +212,8 @@ def verify_on_slurm(
     if others := [name for name in asked if name not in nodes]:
         raise JaxmodError(f"{entry.name} is not for node class {others[0]}.", f"Its classes are {listed(nodes)}.")
     chosen = [node for name, node in nodes.items() if not asked or name in asked]
-    jobs = [_submit(catalog, tree, entry, receipt, node, index.slurm_options(node.name)) for node in chosen]
+    with tree_umask(tree):
+        jobs = [_submit(catalog, tree, entry, receipt, node, index.slurm_options(node.name)) for node in chosen]
     for job in jobs:
         if job.id:
             progress.step(f"Job {job.id} verifies {entry.name} on {job.node.name}")
@@ -211,6 +225,6 @@ def verify_on_slurm(
         states = [old if old[0] in _OVER else _state(job) for job, old in zip(jobs, states, strict=True)]
     results = [_outcome(catalog, job, *state) for job, state in zip(jobs, states, strict=True)]
     for result in results:
-        with suppress(PermissionError):
+        with suppress(PermissionError), tree_umask(tree):
             record_result(tree, receipt.prefix, result)
     return results

@@ -22,14 +22,14 @@ from jaxmod.deploy.ledger import is_finished
 from jaxmod.errors import JaxmodError
 from jaxmod.files import is_same_path, remove_folder, shipped, write_record
 from jaxmod.modules.index import Index
-from jaxmod.modules.layout import TOOL_FAMILY
+from jaxmod.modules.naming import TOOL_FAMILY
 from jaxmod.modules.publish import check_name_is_free, folder_of, retire
 from jaxmod.modules.records import Tool, with_unknown_keys
 from jaxmod.permissions import closed_to_others
 from jaxmod.process import MINUTE, run
 from jaxmod.pythons import Interpreter, find_pythons, inspect_python
 from jaxmod.quoting import check_safe
-from jaxmod.stack.build import seal
+from jaxmod.stack.build import directory_mode, seal
 from jaxmod.stack.environment import PREPEND
 from jaxmod.stack.manifest import read_manifest, write_manifest
 from jaxmod.stack.receipt import FORMAT, RECEIPT
@@ -93,9 +93,9 @@ def _build(prefix: Path, python: Interpreter, files: dict[str, Path]) -> None:
     if done.returncode:
         raise JaxmodError(f"The jaxmod module does not run: {last_line(done.stderr)}")
     write_manifest(prefix)
-    seal(prefix)
+    seal(prefix, directory_mode(prefix))
     write_record(prefix / RECEIPT, FORMAT, {"name": "jaxmod", "python": python.to_json()}, mode=0o444)
-    prefix.chmod(0o555)
+    prefix.chmod(directory_mode(prefix))
 
 
 def tool_problem(tree: Tree, prefix: Path, python: str) -> str:
@@ -148,6 +148,9 @@ def _built_prefix(change: Change, python: Interpreter) -> Path:
 def update_tool(change: Change, wanted: bool) -> None:
     """Bring the index's `jaxmod` module up to date, building its prefix if need be."""
     index, tool = change.index, Tool()
+    # An admin who has loaded the module runs that very copy.
+    if wanted and index.tool and is_same_path(Path(jaxmod.__file__).parents[2], index.tool["prefix"]):
+        return
     if wanted:
         name, python = f"{TOOL_FAMILY}/{jaxmod.__version__}", _python(index)
         check_name_is_free(change.tree, name, index.tool.get("name") == name)

@@ -3,24 +3,61 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.audit import moved_from
 from jaxmod.deploy.change import Change
+from jaxmod.deploy.group import tree_umask
 from jaxmod.detect import host_gpus
 from jaxmod.errors import JaxmodError, Refusal
+from jaxmod.installed import installed_in
 from jaxmod.match.subject import Node
-from jaxmod.modules.entries import Options
+from jaxmod.modules.entries import Options, environment_for
 from jaxmod.modules.index import Entry
-from jaxmod.stack.environment import Environment, stack_environment
+from jaxmod.modules.layout import Layout
+from jaxmod.modules.loading import at_its_level, environment_of, with_modules, without_modules
+from jaxmod.stack.environment import LOAD, NEEDED, Environment
 from jaxmod.stack.fingerprint import MadeFor
+from jaxmod.stack.node_class import CLASS_VARIABLE
 from jaxmod.stack.receipt import Receipt, read_receipt
-from jaxmod.stack.results import Result, record_result
+from jaxmod.stack.results import FAILED, PASSED, Check, Result, record_result
 from jaxmod.stack.tree import Tree
-from jaxmod.stack.verify import gpu_skip_reason, probe_plan, run_probe
+from jaxmod.stack.verify import clean_environ, gpu_skip_reason, probe_plan, run_probe
+from jaxmod.text import listed
+from jaxmod.toolkits.system import NoModuleSystem
+
+
+def _with_the_sites_modules(environment: Environment) -> dict[str, str]:
+    """A module that only this shell has loaded must not make a stack pass."""
+    if not environment.modules:
+        return clean_environ(os.environ)
+    kept = clean_environ(without_modules(os.environ))
+    drivers = {name: value for name, value in clean_environ(os.environ).items() if name == "LD_LIBRARY_PATH"}
+    return with_modules(environment, kept | drivers)
+
+
+def _module_checks(receipt: Receipt, environment: Environment, environ: Mapping[str, str]) -> list[Check]:
+    """The probe ignores PYTHONPATH, and users' programs do not."""
+    if not any(operation.value == NEEDED for operation in environment.operations if operation.kind == LOAD):
+        return []
+    for folder in filter(None, environ.get("PYTHONPATH", "").split(":")):
+        for name, version in installed_in(Path(folder)).items():
+            if receipt.packages.get(name, version) != version and name not in ("pip", "setuptools"):
+                detail = f"they put {folder} on PYTHONPATH, whose {name} {version} hides {receipt.packages[name]}"
+                return [Check("modules", FAILED, detail)]
+    return [Check("modules", PASSED, f"loaded {listed(environ.get('LOADEDMODULES', '').split(':'))}")]
+
+
+def _class_check(plan: Mapping[str, Any], environment: Environment, environ: Mapping[str, str], name: str) -> Check:
+    """XLA aborts on a flag that it does not know, and it does so on the CPU too."""
+    checks = run_probe({**plan, "imports": [], "cuda": None}, environment, {**environ, CLASS_VARIABLE: name})
+    if failed := [check for check in checks if check.status == FAILED]:
+        return Check(f"env-{name}", FAILED, f"with the variables of node class {name}: {failed[0].detail}")
+    return Check(f"env-{name}", PASSED, f"JAX runs on the CPU with the variables of node class {name}")
 
 
 def verify_here(
@@ -34,7 +71,16 @@ def verify_here(
     """Run the probe on this node."""
     here = host_gpus(catalog)
     skip_reason = "" if gpu_required else gpu_skip_reason(catalog, receipt, nodes, here.nodes())
-    checks = run_probe(probe_plan(catalog, receipt, nodes, extras, gpu_required, skip_reason), environment)
+    plan = probe_plan(catalog, receipt, nodes, extras, gpu_required, skip_reason)
+    try:
+        environ = _with_the_sites_modules(environment)
+    except NoModuleSystem:
+        raise
+    except JaxmodError as error:
+        checks = [Check("modules", FAILED, error.message)]
+    else:
+        checks = [*_module_checks(receipt, environment, environ), *run_probe(plan, environment, environ)]
+        checks += [_class_check(plan, environment, environ, name) for name in environment.node_classes]
     gpu = here.cards[0].name if here.cards else None
     return Result.of(checks, host=os.uname().nodename, gpu=gpu, driver=str(here.driver) if here.driver else None)
 
@@ -54,11 +100,11 @@ def verify_published(catalog: Catalog, tree: Tree, entry: Entry, gpu_required: b
     receipt = receipt_to_verify(tree, entry)
     if gpu_required and receipt.toolkit is None:
         raise JaxmodError(f"{entry.name} uses no GPU.", "Leave --require-gpu out, or name a GPU stack.")
-    environment = Environment.from_json(entry.operations)
+    environment = environment_of(tree, entry)
     result = verify_here(catalog, receipt, environment, entry.nodes, entry.request["with"], gpu_required)
-    # Asking for a GPU on a node that has none says nothing about the stack.
-    if result.gpu or not gpu_required:
-        with suppress(OSError):
+    # Asking for a GPU on a node that has none says nothing about the prefix, and nor does a module that is missing.
+    if (result.gpu or not gpu_required) and not any(check.id == "modules" for check in result.failures):
+        with suppress(OSError), tree_umask(tree):
             record_result(tree, receipt.prefix, result)
     return result
 
@@ -68,7 +114,7 @@ def verify_before_publishing(
 ) -> None:
     """Refuse a stack that fails. `new` says that its files were just unpacked, and so cannot have been damaged."""
     change.progress.step(f"Verifying {receipt.name}")
-    environment = stack_environment(receipt, options.env, options.library_path)
+    environment = at_its_level(Layout.of(change.tree), environment_for(catalog, receipt, made_for, options))
     nodes = [Node.from_json(node) for node in made_for["nodes"]]
     result = verify_here(catalog, receipt, environment, nodes, made_for["with"])
     change.confirm()

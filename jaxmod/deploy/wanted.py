@@ -28,11 +28,13 @@ class WantedStack:
     nodes: tuple[Node, ...] = ()
     extras: tuple[str, ...] = ()
     python: str | None = None
-    """A path, a command or a version. With none, the module's present Python stays, or one that fits is taken."""
+    """A path, a command, a version or `managed`. With none, the module's Python stays, or one that fits is taken."""
     cuda: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The site's own CUDA, as `modules` and `prefixes`."""
     source: str = "wheels"
     options: Options = field(default_factory=Options)
+    python_module: str | None = None
+    """The module that gives the Python. It is among `options.depends_on` too."""
 
     @classmethod
     def as_published(cls, entry: Entry) -> WantedStack:
@@ -63,6 +65,7 @@ def request_for(
     extras: Iterable[str],
     cuda: Mapping[str, Sequence[str]],
     source: str,
+    level: Sequence[str] = (),
 ) -> Request:
     """Choose the release, build and Python, on the site's CUDA if `cuda` names `modules` or `prefixes`."""
     if not (cuda.get("modules") or cuda.get("prefixes")):
@@ -70,7 +73,7 @@ def request_for(
     from jaxmod.toolkits.advice import what_would_do
     from jaxmod.toolkits.assemble import site_toolkit
 
-    toolkit = site_toolkit(catalog, cuda.get("modules", ()), cuda.get("prefixes", ()))
+    toolkit = site_toolkit(catalog, cuda.get("modules", ()), cuda.get("prefixes", ()), level)
     try:
         return choose_stack(catalog, name, pythons, nodes, extras, toolkit, source)[0]
     except Refusal as refusal:

@@ -15,8 +15,7 @@ from jaxmod.match.choose import candidates
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import RANK, judge
-from jaxmod.modules.index import BY_SITE, Entry, read_index
-from jaxmod.modules.layout import load_commands
+from jaxmod.modules.index import BY_SITE, Entry, load_commands, read_index
 from jaxmod.stack.tree import Tree
 from jaxmod.stack.venv_record import RECORD
 

@@ -14,8 +14,9 @@ from jaxmod.match.support import oldest_driver, supported_capabilities
 from jaxmod.match.verdict import judge
 from jaxmod.modules.index import BY_INSTALL, Entry
 from jaxmod.modules.records import Contents, StoredOptions
-from jaxmod.stack.environment import stack_environment
+from jaxmod.stack.environment import Environment, stack_environment
 from jaxmod.stack.fingerprint import MadeFor
+from jaxmod.stack.node_class import gpu_patterns
 from jaxmod.stack.receipt import Receipt
 
 
@@ -29,15 +30,31 @@ class Options:
     deprecated: str = ""
     hidden: bool = False
     kernel: bool = False
+    module: str = ""
+    """The module's name, or a template for it. With none, it is the stack's."""
+    depends_on: tuple[str, ...] = ()
+    class_env: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each node class that has variables of its own, all that is set there in the place of `env`."""
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Options:
-        return cls(**{key: value for key, value in record.items() if key in StoredOptions.__optional_keys__})
+        known = {key: value for key, value in record.items() if key in StoredOptions.__optional_keys__}
+        known["depends_on"] = tuple(known.get("depends_on", ()))
+        return cls(**known)
 
     def to_json(self) -> StoredOptions:
         """Only what differs from the defaults."""
         defaults = asdict(Options())
-        return cast(StoredOptions, {key: value for key, value in asdict(self).items() if value != defaults[key]})
+        stored = cast(StoredOptions, {key: value for key, value in asdict(self).items() if value != defaults[key]})
+        if self.depends_on:
+            stored["depends_on"] = list(self.depends_on)
+        return stored
+
+
+def environment_for(catalog: Catalog, receipt: Receipt, request: MadeFor, options: Options) -> Environment:
+    nodes = [Node.from_json(node) for node in request["nodes"]]
+    gpus = gpu_patterns(catalog, nodes, options.class_env)
+    return stack_environment(receipt, options.env, options.library_path, options.depends_on, options.class_env, gpus)
 
 
 def entry_for(catalog: Catalog, receipt: Receipt, request: MadeFor, options: Options, owner: str = BY_INSTALL) -> Entry:
@@ -58,5 +75,5 @@ def entry_for(catalog: Catalog, receipt: Receipt, request: MadeFor, options: Opt
         "oldest_driver": str(driver) if driver else None,
         "capabilities": [str(capability) for capability in capabilities],
     }
-    operations = stack_environment(receipt, options.env, options.library_path).to_json()
+    operations = environment_for(catalog, receipt, request, options).to_json()
     return Entry(str(receipt.name), str(receipt.prefix), request.copy(), contents, operations, options.to_json(), owner)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
@@ -14,8 +15,10 @@ from jaxmod.match.choose import flavor_order
 from jaxmod.match.names import StackName, read_name, stored_name
 from jaxmod.match.subject import Combination, Node
 from jaxmod.modules.headings import heading_of
-from jaxmod.modules.layout import Layout
+from jaxmod.modules.layout import Layout, roots_behind
+from jaxmod.modules.naming import TOOL_FAMILY, check_module_name, family_of, module_name
 from jaxmod.modules.records import AppliedSite, Contents, EarlierBuild, StoredOptions, Tool
+from jaxmod.stack.tree import INDEX as INDEX
 from jaxmod.stack.tree import Tree
 from jaxmod.text import did_you_mean, listed
 from jaxmod.versions import Version
@@ -24,8 +27,8 @@ if TYPE_CHECKING:
     from jaxmod.stack.fingerprint import MadeFor
 
 FORMAT = 1
-INDEX = ".jaxmod.json"
 BY_INSTALL, BY_SITE = "install", "site"
+_IS_JAX = re.compile(r"(.*/)?(py-)?jax", re.IGNORECASE)
 
 
 class Entry(NamedTuple):
@@ -49,6 +52,24 @@ class Entry(NamedTuple):
     @property
     def stack(self) -> StackName:
         return stored_name(self.name)
+
+    @property
+    def module(self) -> str:
+        """What `module load` takes."""
+        if "module" not in self.options:
+            return self.name
+        return module_name(self.options["module"], self.stack, self.contents["versions"], self.contents["python"])
+
+    @property
+    def deprecation(self) -> str:
+        """What its users are told, if anything."""
+        advice = "this site will remove it" if self.dropped else self.options.get("deprecated")
+        return f"{self.module} is deprecated: {advice}" if advice else ""
+
+    @property
+    def packages(self) -> dict[str, str]:
+        """All that it holds. They are read from its prefix, since they would double the size of the index."""
+        return dict(keys_on_disk(Path(self.prefix, "receipt.json")).get("packages") or self.contents["with"])
 
     @property
     def nodes(self) -> list[Node]:
@@ -100,21 +121,29 @@ class Index(NamedTuple):
             assert version and flavor
             options, age = entry.options, [-part for part in (*version, 0, 0)[:4]]
             chosen = (flavor == CPU, not options.get("default"), bool(options.get("deprecated")))
-            return (*chosen, age, flavor_order(flavor), label)
+            is_an_application = "module" in options and not _IS_JAX.fullmatch(family_of(entry.module))
+            return (is_an_application, *chosen, age, flavor_order(flavor), label)
 
         return sorted((entry for entry in self.entries.values() if not entry.hidden), key=rank)
 
     def find(self, text: str) -> Entry | None:
-        """The module that `module load` would take for a name."""
-        name = read_name(text)
-        if name is None or name.flavor:
-            return self.entries.get(str(name))
-        return next((entry for entry in self.ranked() if name.matches(entry.stack)), None)
+        """The stack of that name, or the one that `module load` would take for it."""
+        name, text = read_name(text), text.strip()
+        if str(name) in self.entries:
+            return self.entries[str(name)]
+        if exact := [entry for entry in self.entries.values() if entry.module == text]:
+            return exact[0]
+        ranked = self.ranked()
+        found = [entry for entry in ranked if family_of(entry.module) == text.rstrip("/")]
+        found += [entry for entry in ranked if f"{family_of(entry.module)}/{entry.stack.version}" == text]
+        found += [entry for entry in ranked if name is not None and name.matches(entry.stack)]
+        return found[0] if found else None
 
 
 _TYPES = (str, str, dict, dict, list, dict, str, list)
 """Of an entry's first fields."""
-_OPERATION_KINDS = {"set", "prepend", "append", "flag", "load"}
+_OPERATION_KINDS = {"set", "prepend", "append", "flag", "load", "expand-set", "expand-flag"}
+_OPERATION_KINDS |= {"gpu", "when", "otherwise", "end"}
 
 
 def _entry(row: Any) -> Entry | None:
@@ -128,7 +157,9 @@ def _entry(row: Any) -> Entry | None:
             and entry.request.keys() >= {"nodes", "with", "python"}
             and {kind for kind, _, _ in entry.operations} <= _OPERATION_KINDS
         )
-    except (TypeError, ValueError, AttributeError):
+        if understood and "module" in entry.options:
+            check_module_name(entry.module)
+    except (TypeError, ValueError, AttributeError, KeyError, JaxmodError):
         return None
     return entry if understood else None
 
@@ -136,7 +167,7 @@ def _entry(row: Any) -> Entry | None:
 def entry_in(layout: Layout, modulefile: Path) -> Entry | None:
     """The entry that a modulefile repeats. A copy under another name is somebody's own, and has none."""
     entry = _entry(heading_of(modulefile))
-    if entry and modulefile in layout.modulefiles(layout.module_name(entry.stack)):
+    if entry and layout.is_own_file(modulefile, entry.module, entry.prefix):
         return entry
     return None
 
@@ -144,27 +175,28 @@ def entry_in(layout: Layout, modulefile: Path) -> Entry | None:
 def tool_in(layout: Layout, modulefile: Path) -> Tool | None:
     """The same for the `jaxmod` module."""
     heading = heading_of(modulefile)
-    if heading.keys() >= Tool.__optional_keys__ and modulefile in layout.modulefiles(heading["name"]):
+    if heading.keys() >= Tool.__optional_keys__ and layout.is_own_file(modulefile, heading["name"], heading["prefix"]):
         return cast(Tool, heading)
     return None
 
 
 def entries_in_modulefiles(tree: Tree) -> dict[str, Entry]:
     layout = Layout.of(tree)
-    entries = (entry_in(layout, path) for path in sorted(layout.stack_directory.glob("[0-9]*")))
+    paths = (path for directory in reversed(layout.family_directories) for path in sorted(directory.glob("[!.]*")))
+    entries = (entry_in(layout, path) for path in paths)
     return {entry.name: entry for entry in entries if entry}
 
 
 def lags_behind(tree: Tree, entry: Entry) -> bool:
     """Whether a modulefile gives another prefix than the index does, as after a killed run."""
     layout = Layout.of(tree)
-    written = (entry_in(layout, path) for path in layout.modulefiles(layout.module_name(entry.stack)))
+    written = (entry_in(layout, path) for path in layout.modulefiles(entry.module))
     return any(each and each.prefix != entry.prefix for each in written)
 
 
 def _recovered(tree: Tree) -> Index:
     layout = Layout.of(tree)
-    tools = (tool_in(layout, path) for path in sorted(layout.tool_directory.glob("[0-9]*")))
+    tools = (tool_in(layout, path) for path in sorted((layout.directory / TOOL_FAMILY).glob("[0-9]*")))
     return Index(entries_in_modulefiles(tree), {}, next(filter(None, tools), Tool()), {})
 
 
@@ -223,7 +255,42 @@ def visible_trees(tree: Tree) -> list[Tree]:
         if os.path.exists(folder / INDEX):
             real = os.path.realpath(folder)
             trees.setdefault(real, Tree(folder.parent if folder.name == "modules" else Path(real).parent))
+        for root in roots_behind(folder):
+            if os.path.exists(Tree(root).modules / INDEX):
+                trees.setdefault(os.path.realpath(Tree(root).modules), Tree(root))
     return list(trees.values())
+
+
+def with_other_architectures(trees: Sequence[Tree]) -> list[Tree]:
+    """For what can be done on a login node of another architecture. Those trees come last."""
+    siblings = [sibling for tree in trees for sibling in tree.siblings() if os.path.exists(sibling.modules / INDEX)]
+    by_path = {os.path.realpath(tree.root): tree for tree in reversed([*trees, *siblings])}
+    return [tree for tree in dict.fromkeys([*trees, *siblings]) if tree in by_path.values()]
+
+
+def trees_for_jobs(trees: Sequence[Tree], classes: Sequence[str]) -> list[Tree]:
+    """A job may go to nodes of another architecture, so a tree that has one of its node classes comes first."""
+    wanted = {name.strip().lower() for name in classes}
+
+    def lacks_the_class(tree: Tree) -> bool:
+        return wanted.isdisjoint(node.name.lower() for node in read_index(tree).node_classes())
+
+    return sorted(with_other_architectures(trees), key=lacks_the_class)
+
+
+def stack_named(trees: Sequence[Tree], text: str) -> str:
+    """The name of the stack whose module is called `text`; otherwise `text` itself."""
+    for index in map(read_index, trees):
+        entry = index.find(text)
+        if entry and (entry.module == text.strip() or read_name(text) is None):
+            return entry.name
+    return text
+
+
+def load_commands(tree: Tree, name: object) -> list[str]:
+    """What loads a stack in the user's shell as it now is."""
+    entry = read_index(tree).entries.get(str(name))
+    return Layout.of(tree).load_commands(entry.module if entry else str(name))
 
 
 def find_module(trees: Sequence[Tree], text: str | None) -> tuple[Tree, Entry]:
@@ -238,16 +305,17 @@ def find_module(trees: Sequence[Tree], text: str | None) -> tuple[Tree, Entry]:
     for tree, index in indexes:
         if found := index.find(text or "jax"):
             return tree, found
-    names = [name for _, index in indexes for name in index.entries]
+    names = [entry.module for _, index in indexes for entry in index.entries.values()]
     known = did_you_mean(text or "", names)
     if names and not known:
         known = f"There are {listed(names[:5])}."
+    install = f"To install it: jaxmod install {text or 'jax'}" if read_name(text or "jax") is not None else ""
     raise JaxmodError(
         f"{text or 'jax'} is not installed in {listed((tree.root for tree in trees), 'or')}.",
-        f"{known} To install it: jaxmod install {text or 'jax'}".strip(),
+        f"{known} {install}".strip(),
     )
 
 
 def catalog_for(tree: Tree) -> Catalog:
     """With the overlays of this tree, of the site's trees, and of the user's own."""
-    return load_catalog(each.root for each in (*visible_trees(tree), Tree.at()))
+    return load_catalog(root for each in (*visible_trees(tree), Tree.at()) for root in (each.root, each.site_root))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from jaxmod.catalog import CPU
 from jaxmod.errors import JaxmodError
 from jaxmod.modules.index import Entry
-from jaxmod.modules.layout import Layout
+from jaxmod.stack.environment import Environment
+from jaxmod.stack.node_class import CLASS_VARIABLE
 
 COMMAND = "python train.py"
 
@@ -29,6 +30,16 @@ def _directives(entry: Entry, nodes: int, per_node: int, slurm: Mapping[str, obj
         yield f"#SBATCH --{key}" if value is True or value == "" else f"#SBATCH --{key}={quoted}"
 
 
+def loading_lines(entry: Entry, module_path: str | Path, level: Sequence[str]) -> list[str]:
+    """sbatch brings the login node's modules along. A stack among them was set up for that node, so it goes first."""
+    lines = ['[ -z "$JAXMOD_MODULE" ] || module unload "$JAXMOD_MODULE"']
+    if level:
+        lines.append(f"module load {' '.join(level)} || exit")
+    else:
+        lines.append(f"module use {shlex.quote(str(module_path))}")
+    return [*lines, f"module load {entry.module} || exit"]
+
+
 def job_script(
     entry: Entry,
     module_path: str | Path,
@@ -38,15 +49,23 @@ def job_script(
     command: str = COMMAND,
     slurm: Mapping[str, object] | None = None,
     venv: Path | None = None,
+    level: Sequence[str] = (),
+    node_class: str = "",
 ) -> str:
-    """A script for sbatch. `per_node` counts GPUs, or a CPU stack's tasks; `slurm` has more options, by long name."""
+    """A script for sbatch. `per_node` counts GPUs, or a CPU stack's tasks; `slurm` has more options, by long name.
+
+    In a hierarchy, `level` are the modules that put `module_path` on MODULEPATH.
+    """
     lines = ["#!/bin/bash", *_directives(entry, nodes, per_node, slurm or {}), ""]
+    environment = Environment.from_json(entry.operations)
+    if node_class in environment.node_classes:
+        lines += [f"export {CLASS_VARIABLE}={node_class}"]
+    if environment.modules or level or not venv:
+        lines += ["type module >/dev/null 2>&1 || source /etc/profile"]
     if venv:
         lines += [f"source {shlex.quote(str(venv / 'bin' / 'activate'))} || exit"]
     else:
-        lines += ["type module >/dev/null 2>&1 || source /etc/profile"]
-        module = Layout(Path(module_path)).module_name(entry.stack)
-        lines += [f"module use {shlex.quote(str(module_path))}", f"module load {module} || exit"]
+        lines += loading_lines(entry, module_path, level)
     lines += ["set -eo pipefail", ""]
     if entry.stack.flavor != CPU:
         each = "srun --ntasks=$SLURM_JOB_NUM_NODES --ntasks-per-node=1 --kill-on-bad-exit " if nodes > 1 else ""

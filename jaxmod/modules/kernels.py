@@ -6,15 +6,17 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from jaxmod.files import keys_on_disk, remove_if_empty, target_of_temporary, write_file
 from jaxmod.modules.index import Entry, Index
+from jaxmod.modules.loading import environment_of
 from jaxmod.progress import SILENT, Progress
 from jaxmod.stack.environment import Environment
 from jaxmod.stack.shell import shell_lines
+from jaxmod.stack.shell_modules import module_code
 from jaxmod.stack.tree import Tree
 
 FORMAT = 1
@@ -28,17 +30,17 @@ def kernel_name(text: str) -> str:
     return re.sub(r"[^a-z0-9._-]+", "-", text.lower()).strip("-.")
 
 
-def _loading(modules: Sequence[str], settings: Mapping[str, str]) -> Iterator[str]:
-    """Load the site's CUDA modules. JAX reaches their files without them, so a failure does not stop the kernel."""
-    if program := settings.get("LMOD_CMD") or settings.get("MODULES_CMD"):
-        yield f"program={shlex.quote(program)}"
+def _loading(environment: Environment, settings: Mapping[str, str]) -> Iterator[str]:
+    """A Jupyter server may have been started with no module system."""
+    if settings.get("LMOD_CMD"):
+        yield f"export LMOD_CMD={shlex.quote(settings['LMOD_CMD'])}"
+    elif settings.get("MODULES_CMD"):
+        yield f"unset LMOD_CMD; export MODULES_CMD={shlex.quote(settings['MODULES_CMD'])}"
     else:
         yield '[ -n "$LMOD_CMD$MODULES_CMD" ] || . /etc/profile >/dev/null 2>&1'
-        yield 'program="${LMOD_CMD:-$MODULES_CMD}"'
     if path := settings.get("MODULEPATH"):
         yield f'export MODULEPATH="${{MODULEPATH:+$MODULEPATH:}}"{shlex.quote(path)}'
-    for module in modules:
-        yield f'[ -x "$program" ] && eval "$("$program" bash load {shlex.quote(module)})"'
+    yield from module_code(environment.operations, "sh", "exit 1").load
 
 
 def kernel_spec(
@@ -57,7 +59,7 @@ def kernel_spec(
         f"[ -e {shlex.quote(python)} ] || echo {shlex.quote(no_python)} >&2",
     ]
     if environment.modules:
-        script += _loading(environment.modules, module_settings or {})
+        script += _loading(environment, module_settings or {})
     script += [
         # The Jupyter server's own values would lead to the packages of another Python.
         "unset PYTHONHOME VIRTUAL_ENV",
@@ -74,10 +76,10 @@ def kernel_spec(
     return json.dumps(spec, indent=1) + "\n"
 
 
-def kernel_files(entry: Entry) -> dict[str, str]:
+def kernel_files(entry: Entry, tree: Tree | None = None) -> dict[str, str]:
     """The kernelspec of a stack that has ipykernel, by its path under a `kernels` directory."""
-    environment = Environment.from_json(entry.operations)
-    spec = kernel_spec(entry.name, entry.name, entry.prefix, f"{entry.prefix}/bin/python", environment)
+    environment = environment_of(tree, entry) if tree else Environment.from_json(entry.operations)
+    spec = kernel_spec(entry.module, entry.name, entry.prefix, f"{entry.prefix}/bin/python", environment)
     return {f"{kernel_name(entry.name)}/{SPEC}": spec}
 
 
@@ -133,7 +135,7 @@ def _wanted_kernels(tree: Tree, index: Index) -> dict[Path, str]:
     files = {}
     for entry in index.entries.values():
         if entry.options.get("kernel") and not entry.hidden:
-            files.update(kernel_files(entry))
+            files.update(kernel_files(entry, tree))
     return {kernels_directory(tree) / name: text for name, text in files.items()}
 
 

@@ -8,13 +8,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from jaxmod.errors import JaxmodError
-from jaxmod.files import target_of_temporary, write_file
+from jaxmod.files import nearest_existing, target_of_temporary, write_file
 from jaxmod.match.names import read_name
+from jaxmod.modules.defaults import defaults_of, is_own_modulerc
 from jaxmod.modules.headings import heading_of, written_by_jaxmod
-from jaxmod.modules.index import INDEX, Entry, Index, entry_in, tool_in, write_index
-from jaxmod.modules.layout import Layout
+from jaxmod.modules.index import BY_SITE, INDEX, Entry, Index, entry_in, tool_in, write_index
+from jaxmod.modules.layout import LAYOUT, MODULERC, ROOTS, Layout, note_root
+from jaxmod.modules.naming import family_of
 from jaxmod.modules.records import Contents, StoredOptions, with_unknown_keys
-from jaxmod.modules.render import modulerc, stack_modulefiles, tool_modulefiles
+from jaxmod.modules.render import modulerc_text, stack_modulefiles, tool_modulefiles
 from jaxmod.progress import SILENT, Progress
 from jaxmod.stack.fingerprint import MadeFor
 from jaxmod.stack.tree import Tree
@@ -23,8 +25,8 @@ _HISTORY = 10
 
 
 def _is_understood(layout: Layout, path: Path) -> bool:
-    if path == layout.modulerc:
-        return written_by_jaxmod(path) is not None
+    if path.name == MODULERC:
+        return is_own_modulerc(layout, path)
     return bool(entry_in(layout, path) or tool_in(layout, path))
 
 
@@ -35,16 +37,37 @@ def is_replaceable(layout: Layout, path: Path) -> bool:
     return written_by_jaxmod(path) is not None and not heading_of(path)
 
 
-def check_name_is_free(tree: Tree, name: str, published: bool = False) -> None:
+def check_name_is_free(tree: Tree, name: str, published: bool = False, layout: Layout | None = None) -> None:
     """`name` is a module's. `published` says that the index lists it."""
-    layout = Layout.of(tree)
+    layout = layout or Layout.of(tree)
+    hint = f"Move it away, or give the stack a label or another module name, as in {name}-new."
     for path in layout.modulefiles(name):
+        if not nearest_existing(path.parent).is_dir():
+            raise JaxmodError(f"{nearest_existing(path.parent)} is a file, where {name} needs a directory.", hint)
+        if not os.access(nearest_existing(path.parent), os.W_OK) and os.access(tree.root, os.W_OK):
+            raise JaxmodError(f"{name} cannot be published: {nearest_existing(path.parent)} is not writable.")
         if not os.path.lexists(path) or _is_understood(layout, path) or (published and is_replaceable(layout, path)):
             continue
+        other = heading_of(path).get("prefix")
+        if isinstance(other, str) and not path.is_relative_to(tree.root) and not tree.holds(other):
+            raise JaxmodError(
+                f"{path} belongs to the tree at {Path(other).parent.parent}.", "Use another `modules.dir`."
+            )
         raise JaxmodError(
-            f"{path} was not written by jaxmod, or has been changed since, so jaxmod leaves it alone.",
-            f"Move it away, or give the stack a label, as in {name}-new.",
+            f"{path} was not written by jaxmod, or has been changed since, so jaxmod leaves it alone.", hint
         )
+
+
+def check_module_name_is_free(tree: Tree, layout: Layout, index: Index, stack: str, module: str, owner: str) -> None:
+    """A site may hand the name of one of its stacks to another, as when an application moves to a newer JAX."""
+    others = [entry for entry in index.entries.values() if entry.name != stack]
+    for other in others:
+        may_take = other.dropped or other.owner == owner == BY_SITE
+        nested = other.module.startswith(f"{module}/") or module.startswith(f"{other.module}/")
+        if nested or (other.module == module and not may_take):
+            hint = "Choose another name with --module or `module`, or remove that stack first."
+            raise JaxmodError(f"{stack} cannot be the module {module}, because {other.name} is {other.module}.", hint)
+    check_name_is_free(tree, module, any(entry.module == module for entry in index.entries.values()), layout)
 
 
 def folder_of(prefix: str | Path) -> str:
@@ -71,37 +94,64 @@ def put_entry(index: Index, entry: Entry) -> None:
         )
     previous = [build for build in previous if folder_of(build["prefix"]) != folder_of(entry.prefix)]
     index.retired.pop(folder_of(entry.prefix), None)
+    for other in list(index.entries.values()):
+        if other.name != entry.name and other.module == entry.module:
+            options = other.options.copy()
+            options["module"] = f"{entry.module}-old-{folder_of(other.prefix)[-6:]}"
+            index.entries[other.name] = other._replace(options=options)
     index.entries[entry.name] = entry._replace(previous=previous[:_HISTORY])
+
+
+def _families(index: Index) -> list[str]:
+    return sorted({family_of(entry.module) for entry in index.entries.values()})
 
 
 def listed_modulefiles(tree: Tree, index: Index) -> set[Path]:
     """The files that `index` calls for."""
     layout = Layout.of(tree)
-    modules = [layout.module_name(entry.stack) for entry in index.entries.values()]
+    modules = [entry.module for entry in index.entries.values()]
     if index.tool:
         modules.append(index.tool["name"])
     paths = {path for module in modules for path in layout.modulefiles(module)}
-    if index.entries:
-        paths.add(layout.modulerc)
+    for family in _families(index):
+        if defaults_of(index, layout, family).needs_a_file:
+            paths.add(layout.directory / family / MODULERC)
     return paths
 
 
 def stale_modulefiles(tree: Tree, index: Index) -> list[Path]:
     """jaxmod's own files that `index` no longer calls for. One that jaxmod cannot understand is never among them."""
     layout = Layout.of(tree)
-    present = {*layout.stack_directory.glob("*"), *layout.tool_directory.glob("*")}
+    present = {path for directory in layout.family_directories for path in directory.glob("*")}
     return sorted(path for path in present - listed_modulefiles(tree, index) if _is_understood(layout, path))
 
 
 def temporary_modulefiles(tree: Tree) -> list[Path]:
     """What a writer that was killed or suspended left half written."""
     layout, found = Layout.of(tree), []
-    for directory in (layout.directory, layout.stack_directory, layout.tool_directory):
+    for directory in dict.fromkeys([tree.root, tree.modules, *layout.directories, *layout.family_directories]):
         for path in sorted(directory.glob(".*.tmp")):
             target = target_of_temporary(path).removesuffix(".lua")
-            if target in (INDEX, layout.modulerc.name) or read_name(target):
+            is_a_modulefile = target and (read_name(target) or written_by_jaxmod(path) is not None)
+            if is_a_modulefile or target in (INDEX, LAYOUT, ROOTS, MODULERC):
                 found.append(path)
     return found
+
+
+def _wanted_files(index: Index, layout: Layout, progress: Progress) -> dict[str, str]:
+    files = {}
+    for entry in index.entries.values():
+        files.update(stack_modulefiles(entry, layout=layout))
+    if index.tool:
+        files.update(tool_modulefiles(index.tool, layout))
+    # The default must name a modulefile that exists: it is set after the new ones, and before the old ones go.
+    for family in _families(index):
+        defaults = defaults_of(index, layout, family)
+        if defaults.needs_a_file:
+            files[f"{family}/{MODULERC}"] = modulerc_text(defaults, layout, family)
+        if defaults.warning:
+            progress.warn(defaults.warning)
+    return files
 
 
 def publish(tree: Tree, index: Index, progress: Progress = SILENT, confirm: Callable[[], None] = lambda: None) -> bool:
@@ -110,17 +160,13 @@ def publish(tree: Tree, index: Index, progress: Progress = SILENT, confirm: Call
     The index goes first, so whatever a killed run leaves undone, the next one finishes. `confirm` runs before each
     file changes, and may raise to prevent that.
     """
+    layout = Layout.of(tree)
+    layout = layout._replace(families=tuple(dict.fromkeys([*layout.families, *_families(index)])))
+    layout.save(confirm)
     write_index(tree, index, confirm)
-    layout, files = Layout.of(tree), {}
-    for entry in index.entries.values():
-        files.update(stack_modulefiles(entry, layout=layout))
-    if index.tool:
-        files.update(tool_modulefiles(index.tool, layout))
-    # The default must name a modulefile that exists: it is set after the new ones, and before the old ones go.
-    if index.entries:
-        files[str(layout.modulerc.relative_to(layout.directory))] = modulerc(index, layout)
+    note_root(layout, confirm)
     changed = False
-    for name, text in files.items():
+    for name, text in _wanted_files(index, layout, progress).items():
         path = layout.directory / name
         if is_replaceable(layout, path):
             changed |= write_file(path, text, confirm=confirm)
@@ -130,4 +176,5 @@ def publish(tree: Tree, index: Index, progress: Progress = SILENT, confirm: Call
         confirm()
         path.unlink()
         changed = True
+    layout._replace(earlier_directories=()).save(confirm)
     return changed

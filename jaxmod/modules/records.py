@@ -35,6 +35,9 @@ class StoredOptions(TypedDict, total=False):
     deprecated: str
     hidden: bool
     kernel: bool
+    module: str
+    depends_on: list[str]
+    class_env: dict[str, dict[str, str]]
 
 
 class EarlierBuild(TypedDict):

@@ -6,20 +6,37 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
 
 from jaxmod.detect import DRIVER_FILE
 from jaxmod.files import shipped
+from jaxmod.modules.defaults import ON_REQUEST, Defaults, defaults_of
 from jaxmod.modules.headings import MARKER, heading_of
 from jaxmod.modules.index import Entry, Index
 from jaxmod.modules.layout import Layout
+from jaxmod.modules.naming import family_of
 from jaxmod.modules.records import Tool
-from jaxmod.stack.environment import SET, Environment
+from jaxmod.stack import node_class
+from jaxmod.stack.environment import (
+    APPEND,
+    END,
+    EXPAND_FLAG,
+    EXPAND_SET,
+    FLAG,
+    GPU,
+    LOAD,
+    PREPEND,
+    SET,
+    WHEN,
+    Environment,
+    Operation,
+)
 from jaxmod.versions import Version
 
-_NO_TREE = Layout()
+_NO_TREE = Layout(Path("/nonexistent"), Path("/nonexistent"))
 _PLAIN = r"[^A-Za-z0-9 /._+@=,:;()<>*?!%&|~^'`#-]"
 
 
@@ -33,6 +50,10 @@ def tcl(text: str) -> str:
     return '"' + re.sub(_PLAIN, lambda match: f"\\u{min(ord(match[0]), 0xFFFD):04x}", text) + '"'
 
 
+def _tcl_word(text: str) -> str:
+    return text if re.fullmatch(r"[A-Za-z0-9/._+-]+", text) else tcl(text)
+
+
 @cache
 def _template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
@@ -41,7 +62,7 @@ def _template(name: str) -> jinja2.Template:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(lua=lua, tcl=tcl)
+    environment.filters.update(lua=lua, tcl=tcl, word=_tcl_word)
     return environment.get_template(name)
 
 
@@ -54,24 +75,64 @@ class _Module(NamedTuple):
     details: Sequence[str]
     message: str = ""
     oldest_driver: str | None = None
+    packages: Mapping[str, str] = {}
+    """Those that `module spider` and `module keyword` find it by."""
+    is_a_stack: bool = False
+
+
+def _steps(operations: Sequence[Operation]) -> list[tuple[Operation, bool]]:
+    """Each operation, and whether the load itself has to add it to the record, since it may be left out."""
+    steps, for_some_nodes = [], False
+    for operation in operations:
+        for_some_nodes = operation.kind != END and (for_some_nodes or operation.kind == WHEN)
+        if operation.kind in (EXPAND_SET, EXPAND_FLAG):
+            steps.append((operation._replace(kind=operation.kind.removeprefix("expand-")), True))
+        elif operation.kind != GPU:
+            steps.append((operation, for_some_nodes and operation.kind in (SET, FLAG)))
+    return steps
+
+
+def _record(steps: Sequence[tuple[Operation, bool]]) -> str:
+    """What an unload has to undo, last step first."""
+    undo = []
+    for (kind, name, value), conditional in reversed(steps):
+        if kind in (SET, LOAD) and not conditional:
+            undo.append(f"{kind}:{name}:")
+        elif kind in (PREPEND, APPEND, FLAG) and not conditional:
+            undo.append(f"{kind}:{name}:{value}")
+    return " ".join(undo)
 
 
 def _modulefiles(module: _Module, layout: Layout, driver_file: str = DRIVER_FILE) -> dict[str, str]:
     """Both modulefiles, by their paths under the module directory. Lmod reads the Lua one where there are both."""
-    family, _, version = module.name.partition("/")
+    family, _, version = module.name.rpartition("/")
     prefix = module.heading["prefix"]
-    operations = Environment.from_json(module.heading["operations"]).operations
-    undo = [f"{kind}:{key}:{'' if kind == SET else value}" for kind, key, value in reversed(operations)]
+    environment = Environment.from_json(module.heading["operations"])
+    steps = _steps(environment.operations)
+    whatis = [f"Name: {family}", f"Version: {version}", f"Description: {module.description}"]
+    if module.packages:
+        whatis.append(f"Keywords: {', '.join(module.packages)}")
     major, minor, patch = (*Version(module.oldest_driver or "0"), 0, 0)[:3]
     repair = "Whoever published it can repair it with `jaxmod site apply` or `jaxmod install`."
     context = {
         "marker": MARKER,
         "family": family,
         "help": [module.description, "", *module.details],
-        "whatis": [f"Name: {family}", f"Version: {version}", f"Description: {module.description}"],
-        "operations": operations,
-        "record": " ".join(undo),
-        "record_variable": f"JAXMOD_UNDO_{family.upper()}",
+        "name": module.name,
+        "whatis": whatis,
+        "extensions": ",".join(f"{name}/{version}" for name, version in module.packages.items()),
+        "is_a_stack": module.is_a_stack,
+        "lmod_family": layout.family if module.is_a_stack else "",
+        "conflicts": layout.conflict if module.is_a_stack else (),
+        "steps": steps,
+        "has_conditions": any(conditional for _, conditional in steps),
+        "node_classes": environment.node_classes,
+        "gpu_patterns": environment.gpu_patterns,
+        "gpus_directory": node_class.GPUS_DIRECTORY,
+        "class_variable": node_class.CLASS_VARIABLE,
+        "has_cuda": Operation(SET, "CUDA_ROOT", f"{prefix}/cuda") in environment.operations,
+        "record": _record(steps),
+        "record_variable": "JAXMOD_UNDO_JAX" if module.is_a_stack else "JAXMOD_UNDO_JAXMOD",
         "message": module.message,
         "prefix": prefix,
         "python": module.python,
@@ -104,13 +165,30 @@ def stack_modulefiles(entry: Entry, driver_file: str = DRIVER_FILE, layout: Layo
         details.append(f"Needs NVIDIA driver {contents['oldest_driver']} or newer.")
         details.append(f"Compute capabilities: {' '.join(contents['capabilities'])}")
     details += [f"Prefix: {entry.prefix}", "To add packages of your own: jaxmod venv DIR"]
-    advice = "this site will remove it" if entry.dropped else entry.options.get("deprecated")
-    name = layout.module_name(entry.stack)
-    message = f"{name} is deprecated: {advice}" if advice else ""
-    python, driver = entry.request["python"], contents["oldest_driver"]
-    return _modulefiles(
-        _Module(name, entry._asdict(), python, description, details, message, driver), layout, driver_file
+    if entry.module != entry.name:
+        details.append(f"jaxmod also knows it as {entry.name}.")
+    module = _Module(
+        name=entry.module,
+        heading=entry._asdict(),
+        python=entry.request["python"],
+        description=description,
+        details=details,
+        message=entry.deprecation,
+        oldest_driver=contents["oldest_driver"],
+        packages=_searchable(entry),
+        is_a_stack=True,
     )
+    return _modulefiles(module, layout, driver_file)
+
+
+def _searchable(entry: Entry) -> dict[str, str]:
+    """`module avail` lists these too, so JAX's own parts and NVIDIA's are left out."""
+    packages = {}
+    for name, version in sorted(entry.packages.items()):
+        is_a_part = name in ("jax", "jaxlib", "pip", "setuptools") or name.startswith(("nvidia-", "jax-cuda"))
+        if not is_a_part and name != family_of(entry.module).lower():
+            packages[name] = version
+    return packages
 
 
 def tool_modulefiles(tool: Tool, layout: Layout = _NO_TREE) -> dict[str, str]:
@@ -119,13 +197,11 @@ def tool_modulefiles(tool: Tool, layout: Layout = _NO_TREE) -> dict[str, str]:
     return _modulefiles(_Module(tool["name"], tool, tool["python"], description, details), layout)
 
 
-def modulerc(index: Index, layout: Layout = _NO_TREE) -> str:
-    """Left alone, both systems take the highest name: a CPU stack for `jax`, or 0.9.0.1 for `jax/0.9.0`."""
-    ranked = index.ranked()
-    aliases = {str(entry.stack.version): layout.module_name(entry.stack) for entry in reversed(ranked)}
-    return _template("modulerc.j2").render(
-        marker=MARKER,
-        default=layout.module_name(ranked[0].stack) if ranked else None,
-        aliases=dict(sorted(aliases.items(), key=lambda item: Version(item[0]))),
-        hidden=sorted(layout.module_name(entry.stack) for entry in index.entries.values() if entry.hidden),
-    )
+def modulerc_text(defaults: Defaults, layout: Layout, family: str) -> str:
+    tree = "" if layout.directory.is_relative_to(layout.root) else layout.root
+    context = {"marker": MARKER, "on_request_note": ON_REQUEST, "family": family, "tree": tree}
+    return _template("modulerc.j2").render(context | defaults._asdict())
+
+
+def modulerc(index: Index, layout: Layout = _NO_TREE, family: str = "jax") -> str:
+    return modulerc_text(defaults_of(index, layout, family), layout, family)

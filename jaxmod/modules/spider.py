@@ -27,7 +27,7 @@ def _system_caches(lmod: Path) -> list[tuple[str, str]]:
 def _is_stale(cache: Path, tree: Tree, changed: bool) -> bool:
     """The times also show a change whose writer was killed before it came to the caches."""
     layout = Layout.of(tree)
-    directories = [path for path in (layout.stack_directory, layout.tool_directory) if path.exists()]
+    directories = [path for path in layout.family_directories if path.exists()]
     try:
         older = any(cache.stat().st_mtime_ns < directory.stat().st_mtime_ns for directory in directories)
         return (changed or older) and f'"{layout.directory}"'.encode() in cache.read_bytes()

@@ -14,6 +14,7 @@ from jaxmod.match.subject import Combination, Node, node_class_named
 from jaxmod.match.support import built_for_others, expected_version, oldest_driver, supported_capabilities
 from jaxmod.match.verdict import Verdict, judge, judge_build
 from jaxmod.modules.index import Entry, Index
+from jaxmod.modules.layout import Layout
 from jaxmod.stack.tree import Tree
 
 DESCRIPTION = "JAX with a matched jaxlib, CUDA and cuDNN, and XLA told where CUDA is."
@@ -27,6 +28,10 @@ class Found(NamedTuple):
     tree: Tree | None = None
     entry: Entry | None = None
     preferred: bool = False
+
+    @property
+    def module(self) -> str:
+        return self.entry.module if self.entry else str(self.name)
 
     @property
     def fits(self) -> bool:
@@ -74,6 +79,7 @@ class Found(NamedTuple):
         driver, capabilities = self.hardware(catalog)
         return {
             "name": str(self.name),
+            "module": self.entry and self.entry.module,
             "installed": self.entry is not None,
             "verdict": self.verdict.status,
             "reasons": [reason.to_json() for reason in self.verdict.reasons],
@@ -83,7 +89,7 @@ class Found(NamedTuple):
             "python": self.pythons(),
             "oldest_driver": driver,
             "compute_capabilities": capabilities,
-            "modulepath": self.tree and str(self.tree.modules),
+            "modulepath": self.tree and str(Layout.of(self.tree).directory),
             "prefix": self.entry and self.entry.prefix,
             "deprecated": self.entry and self.entry.options.get("deprecated"),
         }
@@ -135,13 +141,17 @@ def _full_text(catalog: Catalog, stack: Found) -> str:
 def matching(catalog: Catalog, stacks: Sequence[Found], term: str, full_text: bool = False) -> list[Found]:
     """The stacks of exactly that name, or else those with `term` in their names or among their contents."""
     asked = read_name(term)
-    if exact := [stack for stack in stacks if stack.name == asked]:
+    if exact := [stack for stack in stacks if stack.name == asked or stack.module == term.strip()]:
         return exact
     term = term.strip().lower()
     shown = [stack for stack in stacks if not (stack.entry and stack.entry.hidden)]
     if not term:
         return shown
     content = re.fullmatch(r"([a-z][a-z0-9_-]*?)(?:[ /=@-]*(\d[\d.]*))?", term)
+
+    # Any package of a published stack is found by its whole name, which takes reading each receipt.
+    package = re.sub(r"[-_.]+", "-", content[1]) if content else ""
+    asks_for_a_package = package not in ("jax", "cpu", "python", *catalog.components)
 
     def named(name: str) -> bool:
         return term in name or (content is not None and name == content[1])
@@ -152,16 +162,25 @@ def matching(catalog: Catalog, stacks: Sequence[Found], term: str, full_text: bo
         versions = [(name, stack.version_of(catalog, name)) for name in catalog.components if named(name)]
         versions += [(name, version) for name, version in stack.added.items() if named(name)]
         versions += [("python", python) for python in stack.pythons() if named("python")]
+        if stack.entry and asks_for_a_package:
+            packages = stack.entry.packages
+            # The digit in h5py or boto3 is no version.
+            if term.replace("_", "-") in packages:
+                return True
+            versions.append((package, packages.get(package)))
         if named("jaxlib"):
             versions.append(("jaxlib", stack.components(catalog).get("jaxlib")))
         return any(
-            version and (term in name or f"{version}.".startswith(f"{content[2]}.")) for name, version in versions
+            version and (term in name or not content[2] or f"{version}.".startswith(f"{content[2]}."))
+            for name, version in versions
         )
 
     return [
         stack
         for stack in shown
-        if term in str(stack.name).lower() or holds(stack) or (full_text and term in _full_text(catalog, stack))
+        if term in f"{stack.name} {stack.module}".lower()
+        or holds(stack)
+        or (full_text and term in _full_text(catalog, stack))
     ]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.match.limits import OK
-from jaxmod.modules.layout import load_commands
+from jaxmod.modules.layout import Layout
 from jaxmod.query.stacks import DESCRIPTION, Found
 from jaxmod.text import WIDTH, first_to_last, heading, wrapped
 
@@ -39,7 +39,7 @@ def _by_flavor(catalog: Catalog, stacks: Sequence[Found]) -> Iterator[str]:
     for flavor in sorted({str(stack.name.flavor) for stack in stacks}, reverse=True):
         yield f"      {flavor}"
         for stack in (stack for stack in stacks if stack.name.flavor == flavor):
-            yield dotted(str(stack.name), _comment(catalog, stack), stack.preferred and stack.fits)
+            yield dotted(stack.module, _comment(catalog, stack), stack.preferred and stack.fits)
             if not stack.fits:
                 yield from (wrapped(reason.message, 12) for reason in stack.verdict.reasons)
 
@@ -47,13 +47,13 @@ def _by_flavor(catalog: Catalog, stacks: Sequence[Found]) -> Iterator[str]:
 def listing(catalog: Catalog, stacks: Sequence[Found], hardware: str, left_out: int = 0) -> str:
     lines = [*heading("jax"), "    Description:", wrapped(DESCRIPTION, 6), wrapped(hardware, 6)]
     for tree in dict.fromkeys(stack.tree for stack in stacks):
-        title = f"Published in {tree.modules}:" if tree else "Can be installed:"
+        title = f"Published in {Layout.of(tree).directory}:" if tree else "Can be installed:"
         lines += ["", wrapped(title, 4), *_by_flavor(catalog, [stack for stack in stacks if stack.tree == tree])]
     example = next((stack for stack in stacks if stack.preferred), stacks[0])
     lines += [
         "",
         "    * marks the preferred stack. For details, give a full name:",
-        f"      jaxmod query {example.name}",
+        f"      jaxmod query {example.module}",
     ]
     if left_out:
         lines.append(wrapped(f"{left_out} that cannot run on this hardware are left out; --all says why.", 4))
@@ -76,6 +76,7 @@ def detail(catalog: Catalog, stack: Found, hardware: str, install_options: str =
     # A NUL stands in for the space before a version, so that no line breaks there.
     held = ", ".join(f"{titles.get(name, name)}\0{version}" for name, version in stack.components(catalog).items())
     sections: dict[str, Sequence[str]] = {
+        "Stack": [str(stack.name)] if stack.module != str(stack.name) else [],
         "Flavor": [str(stack.name.flavor)],
         "Description": [DESCRIPTION],
         "Deprecated": [entry.options["deprecated"]] if entry and entry.options.get("deprecated") else [],
@@ -91,10 +92,13 @@ def detail(catalog: Catalog, stack: Found, hardware: str, install_options: str =
     if entry and stack.tree:
         sections["Verified"] = [result.describe() for result in recorded_results(stack.tree, Path(entry.prefix))]
         sections["It also loads"] = [name for kind, name, _ in entry.operations if kind == "load"]
-        commands = ["    To load it:", *(f"      {command}" for command in load_commands(stack.tree, stack.name))]
+        commands = [
+            "    To load it:",
+            *(f"      {command}" for command in Layout.of(stack.tree).load_commands(entry.module)),
+        ]
     elif stack.fits:
         commands = ["    To install it:", f"      jaxmod install {stack.name}{install_options}"]
-    lines = heading(f"jax: {stack.name}")
+    lines = heading(f"jax: {stack.module}")
     for title, paragraphs in sections.items():
         if paragraphs:
             lines.append(f"    {title}" if ":" in title else f"    {title}:")

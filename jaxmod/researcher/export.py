@@ -17,7 +17,15 @@ from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Combination, Node, node_class_named
 from jaxmod.match.verdict import judge
-from jaxmod.modules.index import Entry, find_module, read_index, visible_trees
+from jaxmod.modules.index import (
+    Entry,
+    find_module,
+    read_index,
+    stack_named,
+    trees_for_jobs,
+    visible_trees,
+    with_other_architectures,
+)
 from jaxmod.modules.job_scripts import COMMAND, job_script
 from jaxmod.modules.layout import Layout
 from jaxmod.progress import SILENT, Progress
@@ -42,7 +50,7 @@ class Job(NamedTuple):
 
 def _published(tree: Tree, name: str | None) -> Entry | None:
     try:
-        return find_module(visible_trees(tree), name)[1]
+        return find_module(with_other_architectures(visible_trees(tree)), name)[1]
     except JaxmodError:
         if name is None:
             raise
@@ -108,18 +116,18 @@ def export_conda(catalog: Catalog, tree: Tree, name: str | None) -> tuple[str, s
     return str(stack), conda_command(catalog, stack, Combination(jax=stack.version, flavor=stack.flavor), nodes)
 
 
-def _class_options(catalog: Catalog, tree: Tree, entry: Entry, wanted: str | None) -> Mapping[str, str]:
-    """Slurm's options for the named node class, or else for the first that the stack was made for."""
+def _node_class(catalog: Catalog, tree: Tree, entry: Entry, wanted: str | None) -> str:
+    """The named node class, or else the first with options for Slurm that the stack was made for."""
     index = read_index(tree)
     if wanted is None:
         fitting = (node for node in entry.nodes if bool(node.gpu) == (entry.stack.flavor != CPU))
-        return next(filter(None, (index.slurm_options(node.name) for node in fitting)), {})
+        return next((node.name for node in fitting if index.slurm_options(node.name)), "")
     node = node_class_named(index.node_classes(), wanted, "Use --partition.")
     verdict = judge(catalog, entry.combination, [node])
     if verdict.status == INCOMPATIBLE:
         hint = f"`jaxmod query --node {node.name}` lists what does."
         raise Refusal(f"{entry.name} does not run there. {in_words(verdict.reasons[:1])}", hint)
-    return index.slurm_options(node.name)
+    return node.name
 
 
 def export_job(catalog: Catalog, tree: Tree, name: str | None, job: Job) -> tuple[str, str]:
@@ -127,17 +135,23 @@ def export_job(catalog: Catalog, tree: Tree, name: str | None, job: Job) -> tupl
     active = Path(os.environ.get("VIRTUAL_ENV", "/"))
     if venv is None and name is None and (active / RECORD).exists():
         venv = read_venv(active)
-    trees = [Tree(venv.root)] if venv else visible_trees(tree)
+    trees = [Tree(venv.root)] if venv else trees_for_jobs(visible_trees(tree), [job.node_class or ""])
     found, entry = find_module(trees, venv.stack if venv else name)
-    if venv and name and not known_name(catalog, name).matches(entry.stack):
+    if venv and name and not known_name(catalog, stack_named([found], name)).matches(entry.stack):
         raise JaxmodError(f"{venv.folder} is on top of {entry.name}, not {name}.", "Leave the name out.")
-    slurm = {**_class_options(catalog, found, entry, job.node_class), **job.slurm}
+    node_class, layout = _node_class(catalog, found, entry, job.node_class), Layout.of(found)
+    slurm = {**read_index(found).slurm_options(node_class), **job.slurm}
+    # A job that goes to a partition of the user's own choice may meet any GPU, which then decides.
+    if job.node_class is None and "partition" in job.slurm:
+        node_class = ""
     return entry.name, job_script(
         entry,
-        Layout.of(found).directory,
+        layout.directory,
         nodes=job.nodes,
         per_node=job.per_node,
         command=job.command or COMMAND,
         slurm=slurm,
         venv=venv.folder if venv else None,
+        level=layout.level,
+        node_class=node_class,
     )

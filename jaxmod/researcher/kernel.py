@@ -11,10 +11,10 @@ from jaxmod.errors import JaxmodError
 from jaxmod.files import user_folder, write_user_file
 from jaxmod.modules.index import find_module, visible_trees
 from jaxmod.modules.kernels import MODULE_SETTINGS, SPEC, kernel_name, kernel_spec, read_kernel, with_added_keys
+from jaxmod.modules.loading import environment_of
 from jaxmod.progress import SILENT, Progress
 from jaxmod.researcher.dependents import kernels_folder
 from jaxmod.researcher.venv import folder_at, make_venv
-from jaxmod.stack.environment import Environment
 from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.tree import Tree
 from jaxmod.stack.venv_record import RECORD, read_venv
@@ -75,11 +75,11 @@ def install_kernel(
     if named:
         stack, prefix = read_venv(named).stack, read_venv(named).prefix
     else:
-        _, entry = find_module(visible_trees(tree), target)
-        stack, prefix, environment = entry.name, Path(entry.prefix), Environment.from_json(entry.operations)
+        found, entry = find_module(visible_trees(tree), target)
+        stack, prefix, environment = entry.name, Path(entry.prefix), environment_of(found, entry)
+        default_name = default_title = entry.module
     if name is not None and (not name or kernel_name(name) != name.lower()):
         raise JaxmodError(f"{name!r} cannot be the name of a kernel.", "Use letters and digits, with . _ or - between.")
-    default_name, default_title = stack, stack
     if named:
         default_name, default_title = f"{named.name}-{stack}", f"{named.name} ({stack})"
     name, title = kernel_name(name or default_name), title or default_title

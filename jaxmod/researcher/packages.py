@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -11,10 +12,13 @@ from jaxmod.catalog import Catalog, Flavor
 from jaxmod.errors import JaxmodError
 from jaxmod.files import make_executable
 from jaxmod.match.verdict import judge
+from jaxmod.progress import SILENT, Progress
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources
+from jaxmod.sources.mirrors import CHECK_THE_NETWORK, Sample, relayed
 from jaxmod.stack.lock import parse_toml
 from jaxmod.stack.receipt import Receipt
+from jaxmod.stack.tree import Tree
 from jaxmod.text import listed
 
 
@@ -43,7 +47,12 @@ def constraints_text(catalog: Catalog, receipt: Receipt) -> str:
 
 
 def resolve_additions(
-    catalog: Catalog, receipt: Receipt, extras: Sequence[str], own: Mapping[str, str], sources: Sources
+    catalog: Catalog,
+    receipt: Receipt,
+    extras: Sequence[str],
+    own: Mapping[str, str],
+    sources: Sources,
+    progress: Progress = SILENT,
 ) -> dict[str, str]:
     """What a venv that has `own` lacks for `extras`. Nothing that it sees changes, unless `extras` asks for that."""
     release = receipt.name.version and catalog.release(receipt.name.version)
@@ -60,17 +69,19 @@ def resolve_additions(
     provided = [catalog.distribution(component, str(receipt.name.flavor)) for component in catalog.components]
     if receipt.local:
         provided.append("jaxlib")
-    environ = sources.uv_environ() | receipt.python.environ()
-    resolver = uv.Resolver(release.cutoff, [f"--python={receipt.python.path}"], environ, None)
     constraints = [f"{name}=={version}" for name, version in kept.items()]
-    try:
-        pylock = resolver.resolve(extras, constraints, any_date=kept, provided=filter(None, provided))
-    except uv.UvFailed as failure:
-        hint = "Check the network, and the index, proxy and certificates in pip's or uv's configuration."
-        if failure.conflict:
-            hint = f"--with takes only wheels that were published by {release.cutoff}; the venv's own pip takes any."
-        cause = failure.conflict or failure.message
-        raise JaxmodError(f"Cannot add {listed(extras)} to {receipt.name}: {cause}", hint) from None
+    sample, wheels = Sample(str(release.jax), release.date), Tree(receipt.prefix.parents[1]).wheels
+    with tempfile.TemporaryDirectory() as scratch, relayed(sources, sample, Path(scratch), progress, [wheels]) as relay:
+        environ = relay.uv_environ() | receipt.python.environ()
+        resolver = uv.Resolver(release.cutoff, [f"--python={receipt.python.path}"], environ, None)
+        try:
+            pylock = resolver.resolve(extras, constraints, any_date=kept, provided=filter(None, provided))
+        except uv.UvFailed as failure:
+            hint = CHECK_THE_NETWORK
+            if failure.conflict:
+                hint = f"--with takes only wheels published by {release.cutoff}; the venv's own pip takes any."
+            cause = failure.conflict or failure.message
+            raise relay.error or JaxmodError(f"Cannot add {listed(extras)} to {receipt.name}: {cause}", hint) from None
     packages = parse_toml(pylock).get("packages", [])
     return {package["name"]: package["version"] for package in packages if package["name"] not in kept}
 

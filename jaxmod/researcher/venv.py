@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
 from jaxmod.files import keys_on_disk, remove_folder, remove_if_empty, target_of_temporary, write_user_file
 from jaxmod.installed import installed_in
-from jaxmod.modules.index import find_module, visible_trees
+from jaxmod.modules.index import find_module, read_index, visible_trees
+from jaxmod.modules.loading import environment_of
 from jaxmod.progress import SILENT, Progress
 from jaxmod.researcher.activation import activated_path
 from jaxmod.researcher.dependents import kernels_of_venv, note_venv
 from jaxmod.researcher.packages import held_packages, install_pins, resolve_additions
 from jaxmod.researcher.venv_files import attach, check_replaceable
 from jaxmod.sources import uv
-from jaxmod.sources.config import configured_sources
-from jaxmod.stack.environment import Environment
+from jaxmod.sources.config import Sources, configured_sources
+from jaxmod.sources.mirrors import without_dead_places
 from jaxmod.stack.receipt import RECEIPT, Receipt, read_receipt, site_packages_of
 from jaxmod.stack.request import read_extras
 from jaxmod.stack.tree import Tree
@@ -60,10 +63,14 @@ def _planned(tree: Tree, folder: Path, stack: str | None, before: Venv | None) -
         trees.append(Tree(before.root))
     elif before:
         if (before.prefix / RECEIPT).exists() and (before.prefix / "bin/python").exists():
+            # The site may have changed the module's variables or dependencies without a new build.
+            entry = read_index(Tree(before.root)).entries.get(before.stack)
+            if entry and Path(entry.prefix) == before.prefix:
+                return replace(before, operations=environment_of(Tree(before.root), entry).operations)
             return before
         stack, trees = before.stack, [Tree(before.root), *trees]
     found, entry = find_module(list(dict.fromkeys(trees)), stack)
-    return Venv(folder, entry.name, found.root, Path(entry.prefix), Environment.from_json(entry.operations).operations)
+    return Venv(folder, entry.name, found.root, Path(entry.prefix), environment_of(found, entry).operations)
 
 
 def _check_python(folder: Path, receipt: Receipt) -> None:
@@ -105,7 +112,12 @@ def _discard(folder: Path, existed: bool) -> None:
 
 
 def _additions(
-    catalog: Catalog, receipt: Receipt, extras: Sequence[str], own: Mapping[str, str], progress: Progress
+    catalog: Catalog,
+    receipt: Receipt,
+    extras: Sequence[str],
+    own: Mapping[str, str],
+    sources: Callable[[], Sources],
+    progress: Progress,
 ) -> dict[str, str]:
     wanted = list(extras)
     if "pip" not in {**receipt.packages, **installed_in(receipt.site_packages), **own}:
@@ -113,7 +125,7 @@ def _additions(
     if not wanted:
         return {}
     progress.step(f"Choosing {listed(wanted)}, as published by 30 days after JAX {receipt.name.version}")
-    return resolve_additions(catalog, receipt, wanted, own, configured_sources())
+    return resolve_additions(catalog, receipt, wanted, own, sources(), progress)
 
 
 def make_venv(
@@ -136,6 +148,9 @@ def make_venv(
             f"The Python of {venv.stack}, {receipt.python.path}, is gone.",
             f"Whoever published it can repair it with `jaxmod site apply` or `jaxmod install {venv.stack}`.",
         )
+    published = read_index(Tree(venv.root)).entries.get(venv.stack)
+    if published and published.deprecation:
+        progress.warn(published.deprecation)
     if not unfinished:
         _check_python(folder, receipt)
         check_replaceable(folder)
@@ -143,7 +158,8 @@ def make_venv(
     site_packages = site_packages_of(folder, receipt.python)
     interrupted = dict(record.get("installing") or {})
     own = installed_in(site_packages)
-    pins = interrupted | _additions(catalog, receipt, wanted, own | interrupted, progress)
+    sources = cache(lambda: without_dead_places(configured_sources(), progress))
+    pins = interrupted | _additions(catalog, receipt, wanted, own | interrupted, sources, progress)
     old_path = activated_path(folder / "bin/activate") or folder
     needs_python = unfinished or not (folder / "bin/python").exists()
     try:
@@ -152,7 +168,7 @@ def make_venv(
             _start(folder, receipt)
         if pins:
             progress.step(f"Installing {counted(len(pins), 'package')}")
-            install_pins(folder, receipt, pins, configured_sources())
+            install_pins(folder, receipt, pins, sources())
         attach(catalog, venv, receipt, old_path, progress)
         _write_record(venv, False, {})
     except BaseException as error:

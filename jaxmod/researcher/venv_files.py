@@ -11,10 +11,12 @@ from pathlib import Path
 from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
 from jaxmod.files import write_user_file
+from jaxmod.modules.notices import notice_file
 from jaxmod.progress import Progress
 from jaxmod.researcher.activation import activation_files
 from jaxmod.researcher.packages import constraints_text
 from jaxmod.stack.receipt import Receipt, site_packages_of
+from jaxmod.stack.tree import Tree
 from jaxmod.stack.venv_record import Venv
 
 _SHIM = "#!/bin/sh\n# Written by `jaxmod venv`: the stack's command, run by this venv's Python.\n"
@@ -125,6 +127,7 @@ def attach(catalog: Catalog, venv: Venv, receipt: Receipt, old: Path, progress: 
         str(folder): f"This venv was moved from {folder}. To repair it, run `jaxmod venv` with its new path.",
         f"{folder}/bin/python": f"The Python of this venv, {receipt.python.path}, is gone. To repair it: {command}",
     }
-    scripts = activation_files(venv.environment.operations, str(venv.prefix), gone, folder.name, needed)
+    notice = notice_file(Tree(venv.root), receipt.name)
+    scripts = activation_files(venv.environment.operations, str(venv.prefix), gone, folder.name, needed, notice)
     for name, text in scripts.items():
         write_user_file(folder / "bin" / name, text)

@@ -7,18 +7,23 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.access import pythons_of, readability_warnings, tampering_warnings
 from jaxmod.deploy.change import Change, changing
 from jaxmod.deploy.copies import all_copied_prefixes, delete_copies
 from jaxmod.deploy.execute import Executor
+from jaxmod.deploy.group import check_is_member
 from jaxmod.deploy.plan import FAILED, RETIRE, Step
 from jaxmod.deploy.tool import update_tool
 from jaxmod.deploy.tree_lock import LockLost
 from jaxmod.deploy.wanted import arch_of
 from jaxmod.errors import JaxmodError, explained
+from jaxmod.files import nearest_existing
 from jaxmod.modules.index import Index
+from jaxmod.modules.layout import Layout
+from jaxmod.modules.publish import check_name_is_free
 from jaxmod.progress import SILENT, Progress
 from jaxmod.site.identity import check_owns_tree, remember_site
 from jaxmod.site.locks import store_lock
@@ -40,34 +45,36 @@ def native_tree(site: Site) -> Tree:
     return site.tree(arch)
 
 
-def _remember_nodes(site: Site, arch: str, index: Index) -> None:
+def node_rows(site: Site, arch: str, index: Index) -> list[dict[str, Any]]:
+    """The node classes as the index is to have them."""
     before = {row.get("name"): row for row in index.site.get("nodes", [])}
     rows = []
     for node in site.nodes:
         if arch_of(node) == arch:
             unknown = {key: value for key, value in before.get(node.name, {}).items() if key not in _NODE_KEYS}
             rows.append({**node.to_json(), "slurm": dict(site.slurm[node.name]), **unknown})
-    index.site["nodes"] = rows
+    return rows
 
 
-def _keep_lock(site: Site, step: Step, progress: Progress) -> None:
-    if step.lock and not step.repair and all(pin.sha256 for pin in step.lock.pins):
+def _keep_lock(planned: SiteSteps, step: Step) -> None:
+    site, progress = planned.site, planned.progress
+    if step.lock and not (step.repair or planned.locked) and all(pin.sha256 for pin in step.lock.pins):
         try:
             store_lock(site, step, step.lock)
         except PermissionError:
             progress.warn(f"The locks cannot be written beside {site.path}. Each stack's prefix has its own.")
 
 
-def _attempt(site: Site, executor: Executor, step: Step) -> Step:
+def _attempt(planned: SiteSteps, executor: Executor, step: Step) -> Step:
     """Carry a step out and publish it, or return it as failed."""
     if step.error:
         return step
     change = executor.change
     try:
-        _keep_lock(site, step, change.progress)
+        _keep_lock(planned, step)
         step = executor.carry_out(step)
         if step.builds:
-            _keep_lock(site, step, change.progress)
+            _keep_lock(planned, step)
             change.publish()
     except LockLost:
         raise
@@ -79,7 +86,7 @@ def _attempt(site: Site, executor: Executor, step: Step) -> Step:
 def _apply(catalog: Catalog, change: Change, planned: SiteSteps, wheelhouse: Path) -> list[Step]:
     site = planned.site
     executor = Executor(catalog, change, lambda: planned.sources, [wheelhouse])
-    steps = [_attempt(site, executor, planned.step(stack)) for stack in planned.stacks()]
+    steps = [_attempt(planned, executor, planned.step(stack)) for stack in planned.stacks()]
     try:
         update_tool(change, site.jaxmod_module)
     except LockLost:
@@ -88,7 +95,7 @@ def _apply(catalog: Catalog, change: Change, planned: SiteSteps, wheelhouse: Pat
         steps.append(Step("jaxmod", planned.arch, FAILED, error=explained(error)))
     any_failed = any(step.error for step in steps)
     for repair in planned.repairs():
-        step = _attempt(site, executor, repair)
+        step = _attempt(planned, executor, repair)
         if step.error:
             change.progress.warn(f"{step.name} is broken, and cannot be built again: {step.error.message}")
         else:
@@ -100,6 +107,20 @@ def _apply(catalog: Catalog, change: Change, planned: SiteSteps, wheelhouse: Pat
     return steps
 
 
+def _check_room_for_modules(site: Site, tree: Tree, layout: Layout, index: Index) -> None:
+    """A new directory takes every module along, and none may be lost on the way."""
+    existing = nearest_existing(layout.directory)
+    is_new = layout.directory != Layout.of(tree).directory
+    if is_new and not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise JaxmodError(f"The modules cannot go into {layout.directory}: {existing} is not a writable directory.")
+    if is_new:
+        renamed = {str(stack.name): stack.options.module for stack in site.stacks}
+        for entry in index.entries.values():
+            template = entry.options.get("module", "")
+            if renamed.get(entry.name, template) == template:
+                check_name_is_free(tree, entry.module, layout=layout)
+
+
 def apply_site(
     catalog: Catalog,
     site: Site,
@@ -108,6 +129,7 @@ def apply_site(
     wheelhouse: Path | None = None,
     rebuild: Sequence[str] = (),
     take_over: bool = False,
+    locked: bool = False,
 ) -> list[Step]:
     """Each stack is published as soon as it has passed. One that fails keeps its old module, and the others go on."""
     tree, arch = native_tree(site), os.uname().machine
@@ -115,13 +137,16 @@ def apply_site(
         raise JaxmodError(f"{site.path} has no stack {listed(sorted(unknown))}.")
     if wheelhouse and not wheelhouse.is_dir():
         raise JaxmodError(f"There is no wheelhouse at {wheelhouse}.", "`jaxmod site fetch` fills one.")
+    if site.group:
+        check_is_member(site.group)
     # The index's pages may hold tokens, so uv keeps them outside the root.
     with changing(tree, progress) as change, tempfile.TemporaryDirectory() as scratch:
         index = change.index
         if not take_over:
             check_owns_tree(site, tree, index)
-        remember_site(site, index)
-        _remember_nodes(site, arch, index)
+        change.set_group(site.group)
+        remember_site(site, index, locked)
+        index.site["nodes"] = node_rows(site, arch, index)
         planned = SiteSteps(
             catalog,
             site,
@@ -133,7 +158,10 @@ def apply_site(
             uv_cache=Path(scratch),
             ledger=change.ledger,
             rebuild=rebuild,
+            locked=locked,
         )
+        _check_room_for_modules(site, tree, planned.layout, index)
+        change.set_layout(planned.layout)
         copies = all_copied_prefixes(tree, index, change.ledger)
         steps = _apply(catalog, change, planned, wheelhouse or site.wheelhouse)
         delete_copies(change, copies)

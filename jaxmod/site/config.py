@@ -4,84 +4,52 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from jaxmod.catalog import CPU, Catalog, load_catalog
+from jaxmod.catalog import Catalog, load_catalog
 from jaxmod.catalog.flavor import DEFAULT_GPU_FLAVOR
 from jaxmod.deploy.wanted import WantedStack, arch_of
 from jaxmod.detect import read_driver
 from jaxmod.errors import JaxmodError
 from jaxmod.files import check_format
-from jaxmod.match.advice import advise, name_of
 from jaxmod.match.choose import known_name
-from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.names import StackName
-from jaxmod.match.subject import Combination, Node, node_class_named, read_cpu
-from jaxmod.match.verdict import judge
+from jaxmod.match.subject import Node, node_class_named, read_cpu
 from jaxmod.modules.entries import Options
-from jaxmod.pythons import Interpreter, inspect_python, series_of
+from jaxmod.modules.naming import read_dependency, read_family, read_template
 from jaxmod.quoting import check_safe
+from jaxmod.site.conflicts import conflicts
 from jaxmod.site.document import Document, Value, truth, whole_number
-from jaxmod.site.model import Site
-from jaxmod.stack.environment import check_variable
+from jaxmod.site.keys import MODULES_KEYS, NODE_KEYS, SITE_KEYS, SLURM_KEYS, STACK_KEYS
+from jaxmod.site.model import ModuleSettings, Site
+from jaxmod.stack.environment import check_variable, merged_variables
 from jaxmod.stack.request import read_extra
-from jaxmod.stack.tree import Tree
-from jaxmod.text import listed
+from jaxmod.stack.tree import ARCHITECTURES, Tree
 from jaxmod.versions import parse_version
 
 FORMAT = 1
-
-SITE_KEYS = {
-    "version": "The format of this file: 1.",
-    "root": "The tree. A relative path is relative to this file. Default: as for `--root`.",
-    "python": "The Python for every stack: a path, or a version such as 3.12. Default: one that fits each stack.",
-    "nodes": "The node classes, by name.",
-    "stacks": "The stacks, each a name alone or a mapping.",
-    "index": "The main package index, in place of pip's or uv's. `${NAME}` stands for an environment variable.",
-    "extra_indexes": "Indexes that are asked before the main one. `${NAME}` works here too.",
-    "wheel_folders": "Directories of wheels, or pages of links to them.",
-    "library_path": "`false` leaves `LD_LIBRARY_PATH` out of the modules of wheel stacks. Default: true.",
-    "keep_days": "For how long `site gc` keeps what is no longer published. Default: 30.",
-    "jaxmod_module": "`false` leaves out the `jaxmod` module. Default: true.",
-    "title": "The heading of the page that `site docs` writes.",
-}
-NODE_KEYS = {
-    "gpu": "The model or compute capability: A100, a100-sxm4-80gb, sm_80, 8.0.",
-    "gpu_count": "The GPUs in one node.",
-    "driver": "The NVIDIA driver's version.",
-    "target": "x86_64, aarch64 or an archspec target. Default: x86_64 if another class names one, else this machine's.",
-    "glibc": "The version of glibc. Default: this machine's.",
-    "slurm": "sbatch options for `verify --slurm` and the job script of `site docs`.",
-}
-STACK_KEYS = {
-    "name": "The full name, such as jax/0.4.28-cuda12.",
-    "with": "Packages to add, as they were 30 days after that JAX was released.",
-    "python": "This stack's own Python.",
-    "nodes": "The node classes that it must suit. Default: all.",
-    "cuda": "The site's own CUDA: `{modules: [...]}` or `{prefixes: [...]}`.",
-    "from": "`wheels` or `spack`. Default: wheels.",
-    "default": "`true` makes it what `module load jax` takes.",
-    "env": "Variables that the module sets. `XLA_FLAGS` is added to the user's own.",
-    "deprecated": "A message to show at each load.",
-    "hidden": "`true` keeps it out of `module avail` and `jaxmod query`. It still loads by name.",
-    "library_path": "This stack's own `library_path`.",
-    "kernel": "`true` adds ipykernel, and publishes a Jupyter kernel under `ROOT/share/jupyter`.",
-}
-SLURM_KEYS = ("account", "constraint", "gres", "mem", "nodelist", "nodes", "partition", "qos", "reservation", "time")
-
-
-@cache
-def named_python(text: str) -> Interpreter:
-    return inspect_python(text)
 
 
 def _line_of_text(text: str) -> str:
     text = " ".join(text.split())
     if not text.isprintable() or len(text) > 500:
         raise JaxmodError("It must be at most 500 printable characters.")
+    return text
+
+
+def _paragraphs(text: str) -> str:
+    paragraphs = [" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", text)]
+    if not "".join(paragraphs).isprintable() or len(text) > 10_000:
+        raise JaxmodError("It must be at most 10,000 printable characters.")
+    return "\n\n".join(paragraphs)
+
+
+def _group(text: str) -> str:
+    if not re.fullmatch(r"\w[\w .@-]{0,99}", text, re.ASCII):
+        raise JaxmodError(f"{text[:60]!r} is not the name of a group.")
     return text
 
 
@@ -108,6 +76,17 @@ def _safe(what: str, text: str) -> str:
     return text
 
 
+class _ForAll(NamedTuple):
+    """What the top of the file says of every stack."""
+
+    python: str | None
+    python_module: str | None
+    library_path: bool
+    depends_on: tuple[str, ...]
+    env: dict[str, str]
+    module: str
+
+
 class _Reader:
     def __init__(self, path: Path, root: str | None) -> None:
         self.document = Document(path)
@@ -118,8 +97,9 @@ class _Reader:
         elif version == 0 or "version" not in self.top or self.top["version"].content is None:
             self.document.note(1, "The file must have the line `version: 1`.")
         self.root = Tree.at(root or self.document.scalar(self.top.get("root"), "root", self._folder)).root
-        self.catalog = load_catalog([self.root, Tree.at().root])
+        self.catalog = load_catalog([self.root, *(self.root / arch for arch in ARCHITECTURES), Tree.at().root])
         self.slurm: dict[str, dict[str, str]] = {}
+        self.class_env: dict[str, dict[str, str]] = {}
         self.nodes = self._nodes()
 
     def _path(self, text: str) -> str:
@@ -130,9 +110,40 @@ class _Reader:
     def _folder(self, text: str) -> str:
         return _safe("The path", self._path(text))
 
-    def _python(self, text: str) -> str:
+    def _program(self, text: str) -> str:
         path = self._path(text)
         return path if "/" in text else text
+
+    def _python(self, value: Value | None) -> tuple[str | None, str | None]:
+        """The Python, or the module that gives it."""
+        if value is None or not isinstance(value.content, dict):
+            return self.document.scalar(value, "python", self._program), None
+        module = self.document.mapping(value, "python", ["module"]).get("module")
+        if not value.content or (module and module.content is None):
+            self.document.note(value.line, "python names no module. Write it as in {module: Python/3.12.3}.")
+        return None, self.document.scalar(module, "module", read_dependency)
+
+    def _module_directory(self, text: str) -> str:
+        path = self._path(text)
+        check_safe(path.replace("{arch}", "arch"), "The path")
+        if "{arch}" not in path and len(set(map(arch_of, self.nodes))) > 1:
+            raise JaxmodError("Each architecture needs its own directory.", "Put {arch} into the path.")
+        if Path(path).is_relative_to(self.root / "stacks") or Path(path) == self.root:
+            raise JaxmodError(f"{path} holds the stacks.", "Name a directory for modulefiles alone.")
+        return path
+
+    def _modules(self) -> ModuleSettings:
+        document = self.document
+        keys = document.mapping(self.top.get("modules"), "modules", MODULES_KEYS)
+        if "name" in keys and isinstance(keys["name"].content, dict):
+            document.note(keys.pop("name").line, "name: A template that starts with a brace needs quotes.")
+        return ModuleSettings(
+            name=document.scalar(keys.get("name"), "name", read_template) or "",
+            directory=document.scalar(keys.get("dir"), "dir", self._module_directory),
+            default=document.scalar(keys.get("default"), "default", truth),
+            family=document.scalar(keys.get("family"), "family", read_family) or "",
+            conflict=document.scalars(keys.get("conflict"), "conflict", read_dependency),
+        )
 
     def _nodes(self) -> tuple[Node, ...]:
         document, nodes = self.document, {}
@@ -150,6 +161,7 @@ class _Reader:
                 document.scalar(keys.get("glibc"), "glibc", partial(parse_version, what="glibc version")),
                 document.scalar(keys.get("gpu_count"), "gpu_count", whole_number),
             )
+            self.class_env[name] = self._variables(keys.get("env"))
             options = document.mapping(keys.get("slurm"), "slurm", SLURM_KEYS)
             read = {key: document.scalar(item, key, _slurm_value) for key, item in options.items()}
             self.slurm[name] = {key: text for key, text in read.items() if text}
@@ -180,7 +192,7 @@ class _Reader:
         }
         return {name: text for name, text in read.items() if text}
 
-    def _stack(self, value: Value, python: str | None, library_path: bool) -> WantedStack | None:
+    def _stack(self, value: Value, for_all: _ForAll) -> WantedStack | None:
         document = self.document
         keys = {"name": value} if isinstance(value.content, str) else document.mapping(value, "A stack", STACK_KEYS)
         if isinstance(value.content, dict) and (keys.get("name") or Value(0, None)).content is None:
@@ -193,9 +205,25 @@ class _Reader:
         cuda = document.mapping(keys.get("cuda"), "cuda", ("modules", "prefixes"))
         message = document.scalar(keys.get("deprecated"), "deprecated", _line_of_text) or ""
         message = {"true": "use another version", "false": "", "no": ""}.get(message.lower(), message)
+        classes = document.scalars(keys.get("nodes"), "nodes", self._class)
+        nodes = tuple(node for node in self.nodes if node in classes or not document.items(keys.get("nodes"), "nodes"))
+        python, python_module = self._python(keys.get("python"))
+        if not (python or python_module):
+            python, python_module = for_all.python, for_all.python_module
+        # The Python's module comes last, since in a hierarchy the others may be what makes it visible.
+        own_modules = document.scalars(keys.get("depends_on"), "depends_on", read_dependency)
+        depends_on = dict.fromkeys(filter(None, [*for_all.depends_on, *own_modules, python_module]))
+        own_env = self._variables(keys.get("env"))
         options = Options(
-            env=self._variables(keys.get("env")),
-            library_path=switch("library_path", library_path),
+            env=merged_variables(for_all.env, own_env),
+            class_env={
+                node.name: merged_variables(for_all.env, self.class_env[node.name], own_env)
+                for node in nodes
+                if self.class_env[node.name]
+            },
+            module=document.scalar(keys.get("module"), "module", read_template) or for_all.module,
+            depends_on=tuple(depends_on),
+            library_path=switch("library_path", for_all.library_path),
             default=switch("default"),
             deprecated=message,
             hidden=switch("hidden"),
@@ -203,7 +231,6 @@ class _Reader:
         )
         if "nodes" in keys and keys["nodes"].content == []:
             document.note(keys["nodes"].line, "nodes is empty. Leave it out to mean every class.")
-        classes = document.scalars(keys.get("nodes"), "nodes", self._class)
         extras = set(document.scalars(keys.get("with"), "with", read_extra))
         if options.kernel:
             extras.add("ipykernel")
@@ -211,11 +238,10 @@ class _Reader:
         stack = WantedStack(
             name=name or StackName(),
             line=value.line,
-            nodes=tuple(
-                node for node in self.nodes if node in classes or not document.items(keys.get("nodes"), "nodes")
-            ),
+            nodes=nodes,
             extras=tuple(sorted(extras)),
-            python=document.scalar(keys.get("python"), "python", self._python) or python,
+            python=python,
+            python_module=python_module,
             cuda={
                 "modules": document.scalars(cuda.get("modules"), "modules", partial(_safe, "The module")),
                 "prefixes": document.scalars(cuda.get("prefixes"), "prefixes", self._folder),
@@ -227,11 +253,17 @@ class _Reader:
 
     def site(self) -> Site:
         document, top = self.document, self.top
-        python = document.scalar(top.get("python"), "python", self._python)
-        library_path = document.scalar(top.get("library_path"), "library_path", truth) is not False
+        modules = self._modules()
+        for_all = _ForAll(
+            *self._python(top.get("python")),
+            library_path=document.scalar(top.get("library_path"), "library_path", truth) is not False,
+            depends_on=document.scalars(top.get("depends_on"), "depends_on", read_dependency),
+            env=self._variables(top.get("env")),
+            module=modules.name,
+        )
         if "stacks" not in top or top["stacks"].content is None:
             document.note(1, "The file has no `stacks`. To retire them all, say `stacks: []`.")
-        read = (self._stack(item, python, library_path) for item in document.items(top.get("stacks"), "stacks"))
+        read = (self._stack(item, for_all) for item in document.items(top.get("stacks"), "stacks"))
         site = Site(
             path=document.path,
             root=self.root,
@@ -243,63 +275,12 @@ class _Reader:
             wheel_folders=document.scalars(top.get("wheel_folders"), "wheel_folders", _place),
             jaxmod_module=document.scalar(top.get("jaxmod_module"), "jaxmod_module", truth) is not False,
             title=document.scalar(top.get("title"), "title", _line_of_text) or Site.title,
+            intro=document.scalar(top.get("intro"), "intro", _paragraphs) or "",
+            group=document.scalar(top.get("group"), "group", _group) or "",
+            modules=modules,
         )
         keep_days = document.scalar(top.get("keep_days"), "keep_days", whole_number)
         return site if keep_days is None else replace(site, keep_days=keep_days)
-
-
-def wanted_by(stack: WantedStack) -> Combination:
-    from_wheels = not any(stack.cuda.values())
-    return Combination(
-        stack.name.version, None, stack.name.flavor, "", series_of(stack.python, named_python), {}, from_wheels
-    )
-
-
-def _impossible(catalog: Catalog, stack: WantedStack, nodes: Sequence[Node]) -> Iterator[str]:
-    wanted = wanted_by(stack)
-    if judge(catalog, wanted, nodes).status != INCOMPATIBLE:
-        return
-    verdict, other = advise(catalog, wanted, nodes)
-    reasons = [reason for reason in verdict.reasons if reason.severity == INCOMPATIBLE]
-    fitting = [node.name for node in stack.nodes if judge(catalog, wanted, [node]).status != INCOMPATIBLE]
-    for reason in reasons:
-        fix = f"Use {name_of(other)}." if other and reason.node else reason.fix
-        if fitting and reason.node:
-            fix = f"{fix[:-1]}, or limit this stack with `nodes: [{', '.join(fitting)}]`."
-        where = f" on node class {reason.node}" if reason.node else ""
-        yield f"{stack.name} cannot run{where}: {reason.message}\n{fix}"
-
-
-def _conflicts(catalog: Catalog, site: Site, judged: bool) -> Iterator[tuple[int, str]]:
-    lines: dict[StackName, int] = {}
-    defaults: Mapping[str, list[WantedStack]] = {arch: [] for arch in site.architectures}
-    for stack in site.stacks:
-        name = stack.name
-        if name in lines:
-            yield stack.line, f"{name} is already on line {lines[name]}. A label tells two apart: {name}-other."
-        lines.setdefault(name, stack.line)
-        if any(stack.cuda.values()) and name.flavor == CPU:
-            yield stack.line, f"{name} cannot take `cuda`: it uses none."
-        elif any(stack.cuda.values()) and stack.source == "spack":
-            yield stack.line, f"{name} cannot take `cuda`: Spack does that."
-        for arch in dict.fromkeys(map(arch_of, stack.nodes)) or site.architectures:
-            if judged:
-                for problem in _impossible(catalog, stack, stack.nodes_on(arch)):
-                    yield stack.line, problem
-            if stack.options.default:
-                defaults[arch].append(stack)
-    for arch, stacks in defaults.items():
-        if len(stacks) > 1:
-            yield stacks[1].line, f"Only one stack can be the default, not {listed(x.name for x in stacks)}."
-        gpu = any(x.name.flavor != CPU and x.is_for(arch) and not x.options.hidden for x in site.stacks)
-        for stack in stacks:
-            if stack.options.hidden:
-                yield stack.line, f"{stack.name} cannot be both hidden and the default."
-            if gpu and stack.name.flavor == CPU:
-                yield (
-                    stack.line,
-                    f"{stack.name} cannot be the default beside GPU stacks: jobs would run on the CPU unawares.",
-                )
 
 
 def load_site(path: Path, root: str | None = None, judged: bool = True) -> tuple[Site, Catalog]:
@@ -312,7 +293,7 @@ def load_site(path: Path, root: str | None = None, judged: bool = True) -> tuple
         raise JaxmodError(f"There is no file {path}.", hint)
     reader = _Reader(path, root)
     site = reader.site()
-    for line, problem in _conflicts(reader.catalog, site, judged):
+    for line, problem in conflicts(reader.catalog, site, judged):
         reader.document.note(line, problem)
     reader.document.raise_problems()
     return site, reader.catalog

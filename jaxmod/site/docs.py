@@ -11,16 +11,20 @@ from typing import Any
 
 import jinja2
 
-from jaxmod.catalog import Catalog
+from jaxmod.catalog import CPU, Catalog
+from jaxmod.deploy.group import tree_umask
 from jaxmod.deploy.wanted import arch_of
 from jaxmod.errors import JaxmodError
 from jaxmod.files import write_file
-from jaxmod.installed import distributions_in
+from jaxmod.installed import distributions_in, licence_of
+from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.subject import Node
 from jaxmod.match.verdict import judge
+from jaxmod.modules.defaults import defaults_of
 from jaxmod.modules.index import BY_SITE, Entry, read_index
 from jaxmod.modules.job_scripts import job_script
 from jaxmod.modules.layout import Layout
+from jaxmod.modules.naming import family_of
 from jaxmod.site.model import Site
 from jaxmod.stack.receipt import Receipt, read_receipt
 from jaxmod.stack.results import FAILED, PASSED, Result, latest_by_class
@@ -40,20 +44,10 @@ def _markdown(text: object) -> str:
     return re.sub(r"[\\`*_\[\]<>|&#~!$]", lambda match: f"&#{ord(match[0])};", " ".join(str(text).split()))
 
 
-def _licence(fields: Any) -> str:
-    """Wheels say it in one of three fields, and some put the licence's whole text in one."""
-    classifiers = [
-        text.rpartition(" :: ")[2] for text in fields.get_all("Classifier", []) if text.startswith("License")
-    ]
-    stated = (fields.get("License") or "").strip()
-    short = stated if len(stated) < 60 and stated != "UNKNOWN" else ""
-    return str(fields.get("License-Expression") or short or ", ".join(classifiers) or "see the package's files")
-
-
 def _packages(catalog: Catalog, receipt: Receipt) -> list[tuple[str, str, str]]:
-    licences = {name: _licence(each.metadata) for name, each in distributions_in(receipt.site_packages).items()}
+    licences = {name: licence_of(each) for name, each in distributions_in(receipt.site_packages).items()}
     rows = [
-        (name, version, licences.get(name, "see the package's files")) for name, version in receipt.packages.items()
+        (name, version, licences.get(name) or "see the package's files") for name, version in receipt.packages.items()
     ]
     if receipt.toolkit and receipt.toolkit.source != "wheels":
         external = ((catalog.components[name].title, version) for name, version in receipt.toolkit.versions.items())
@@ -67,6 +61,8 @@ def _cell(catalog: Catalog, entry: Entry, node: Node, result: Result | None) -> 
         return {"kind": "", "text": "not for these"}
     if result and result.status == FAILED:
         return {"kind": FAILED, "text": "failed its test"}
+    if node.gpu and entry.stack.flavor == CPU and verdict != INCOMPATIBLE:
+        return {"kind": "", "text": "CPU only"}
     return {"kind": verdict, "text": f"{verdict}, tested" if result and result.status == PASSED else verdict}
 
 
@@ -80,7 +76,7 @@ def _stack(catalog: Catalog, tree: Tree, entry: Entry, nodes: list[Node], defaul
     if entry.options.get("deprecated"):
         notes.append(f"deprecated: {entry.options['deprecated']}")
     return {
-        "name": Layout.of(tree).module_name(entry.stack),
+        "name": entry.module,
         "python": entry.contents["python"],
         "driver": entry.contents["oldest_driver"],
         "notes": "; ".join(notes),
@@ -112,21 +108,28 @@ def write_docs(catalog: Catalog, site: Site, folder: Path) -> list[Path]:
     trees, tool = [], False
     for arch in site.architectures:
         tree, nodes = site.tree(arch), [node for node in site.nodes if arch_of(node) == arch]
-        index = read_index(tree)
+        index, layout = read_index(tree), Layout.of(tree)
         if entries := index.ranked():
             tool |= bool(index.tool)
             example = min(entries[0].nodes, key=lambda node: node.gpu is None, default=Node())
+            defaults = [defaults_of(index, layout, family_of(entry.module)).default for entry in entries]
             titles = [f"{node.name} ({node.describe() or 'no GPU named'})" for node in nodes]
             trees.append(
                 {
                     "arch": arch,
-                    "modules": tree.modules,
+                    "opening": layout.opening_command,
                     "nodes": [
                         {"name": n.name, "hardware": n.describe(), "title": t}
                         for n, t in zip(nodes, titles, strict=True)
                     ],
-                    "stacks": [_stack(catalog, tree, entry, nodes, entry is entries[0]) for entry in entries],
-                    "script": job_script(entries[0], tree.modules, slurm=_for_users(site, example)),
+                    "stacks": [_stack(catalog, tree, entry, nodes, entry.module in defaults) for entry in entries],
+                    "script": job_script(
+                        entries[0],
+                        layout.directory,
+                        slurm=_for_users(site, example),
+                        level=layout.level,
+                        node_class=example.name,
+                    ),
                 }
             )
     if not trees:
@@ -139,14 +142,16 @@ def write_docs(catalog: Catalog, site: Site, folder: Path) -> list[Path]:
         keep_trailing_newline=True,
     )
     environment.filters["md"] = _markdown
-    context = {"title": site.title, "trees": trees, "tool": tool, "legend": _LEGEND}
+    intro = site.intro.split("\n\n") if site.intro else []
+    context = {"title": site.title, "intro": intro, "trees": trees, "tool": tool, "legend": _LEGEND}
     pages = [folder / "jax.md", folder / "jax.html"]
     for path in pages:
         _check_is_ours(path)
     for path in pages:
         text = environment.get_template(f"page{path.suffix}.j2").render(context)
         mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o644
-        write_file(path, text + _signature(text), mode)
+        with tree_umask(site.tree(site.architectures[0])):
+            write_file(path, text + _signature(text), mode)
     return pages
 
 

@@ -76,19 +76,21 @@ def check_owns_tree(site: Site, tree: Tree, index: Index) -> None:
         )
 
 
-def site_id(site: Site, index: Index) -> str:
+def site_id(site: Site, index: Index, read_only: bool = False) -> str:
     """The id beside the file. If there is none, it is written: the tree's if that is this site's, or else a new one."""
     if own := _own_id(site):
         return own
     chosen = os.urandom(8).hex()
     if not _others_stacks(site, index) and (_live_stacks(index) or _is_at_same_path(site, index)):
         chosen = index.site.get("id", chosen)
-    with suppress(OSError):
-        write_file(site.locks / ID_FILE, f"{chosen}\n")
+    if not read_only:
+        with suppress(OSError):
+            write_file(site.locks / ID_FILE, f"{chosen}\n")
     return chosen
 
 
-def remember_site(site: Site, index: Index) -> None:
-    index.site["id"] = site_id(site, index)
+def remember_site(site: Site, index: Index, read_only: bool = False) -> None:
+    """`read_only` leaves the checkout as it is."""
+    index.site["id"] = site_id(site, index, read_only)
     index.site["file"], index.site["digest"] = os.path.realpath(site.path), _digest(site)
     index.site["keep_days"] = site.keep_days

@@ -6,11 +6,13 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.change import read_state
 from jaxmod.deploy.copies import all_copied_prefixes, announce_copies
+from jaxmod.deploy.file_count import files_needed
 from jaxmod.deploy.ledger import uv_cache
 from jaxmod.deploy.plan import FAILED, Step
 from jaxmod.deploy.space import expects_hard_links, space_needed
@@ -26,7 +28,7 @@ from jaxmod.stack.lock import CREATED_BY, Lock, read_lock
 from jaxmod.text import listed
 
 
-def _architectures(site: Site, arch: str | None) -> list[str]:
+def architectures_of(site: Site, arch: str | None) -> list[str]:
     architectures = [read_cpu(arch).arch] if arch else site.architectures
     if not set(architectures) <= set(site.architectures):
         hint = f"Give one of its node classes `target: {arch}`."
@@ -38,7 +40,7 @@ def _site_steps(
     catalog: Catalog, site: Site, arch: str | None, progress: Progress, upgrade: bool
 ) -> Iterator[SiteSteps]:
     with tempfile.TemporaryDirectory() as scratch:
-        for each in _architectures(site, arch):
+        for each in architectures_of(site, arch):
             tree = site.tree(each)
             index, ledger = read_state(tree)
             yield SiteSteps(catalog, site, each, tree, index, progress, upgrade, True, Path(scratch), ledger)
@@ -77,6 +79,21 @@ def sizes(site: Site, steps: Sequence[Step]) -> tuple[int, int]:
     return download, disk
 
 
+def file_count(site: Site, steps: Sequence[Step]) -> int | None:
+    """About how many files the steps add; None if that cannot be told."""
+    total, sources = 0, cache(site.sources)
+    for arch in dict.fromkeys(step.arch for step in steps):
+        locks = [step.lock for step in steps if step.lock and step.arch == arch and step.builds]
+        if not locks:
+            continue
+        tree = site.tree(arch)
+        count = files_needed(tree, locks, expects_hard_links(tree, read_state(tree)[1]), sources, [site.wheelhouse])
+        if count is None:
+            return None
+        total += count
+    return total
+
+
 def store_lock(site: Site, step: Step, lock: Lock) -> None:
     """A file that already says the same stays as it is, with its comments."""
     assert step.stack
@@ -87,9 +104,9 @@ def store_lock(site: Site, step: Step, lock: Lock) -> None:
         with suppress(Damaged):
             old = read_lock(path)
             lock = replace(lock, made_for={**old.made_for, **lock.made_for}, other=old.other)
-            if lock == old:
+            if lock.portable() == old or (lock == old and not lock.fresh):
                 return
-    write_file(path, lock.to_toml())
+    write_file(path, lock.portable().to_toml())
 
 
 def locked_wheels(site: Site) -> set[str]:
@@ -98,20 +115,22 @@ def locked_wheels(site: Site) -> set[str]:
     return {pin.filename for path in paths if path.exists() for pin in read_lock(path).pins}
 
 
-def _with_hashes(planner: SiteSteps, lock: Lock) -> Lock:
+def _with_hashes(planner: SiteSteps, lock: Lock, wheelhouse: Path | None) -> Lock:
     """Where an index gives no hash, the wheel has to be read for one."""
     unhashed = tuple(pin for pin in lock.pins if not pin.sha256)
     if not unhashed:
         return lock
     with tempfile.TemporaryDirectory() as scratch:
-        fetched = fetch_wheels(replace(lock, pins=unhashed), Path(scratch), planner.sources, planner.progress)
+        fetched = fetch_wheels(
+            replace(lock, pins=unhashed), wheelhouse or Path(scratch), planner.sources, planner.progress
+        )
     by_name = {pin.name: pin for pin in fetched.pins}
     return replace(lock, pins=tuple(by_name.get(pin.name, pin) for pin in lock.pins))
 
 
 def _lock_and_fetch(planned: SiteSteps, step: Step, wheelhouse: Path | None) -> None:
     assert step.lock
-    lock = _with_hashes(planned, step.lock)
+    lock = _with_hashes(planned, step.lock, wheelhouse)
     store_lock(planned.site, step, lock)
     if wheelhouse:
         size = size_of(missing(lock.pins, wheelhouse))

@@ -20,6 +20,17 @@ from jaxmod.stack.tree import Tree
 
 
 @dataclass(frozen=True)
+class ModuleSettings:
+    """The `modules` of site.yaml."""
+
+    name: str = ""
+    directory: str | None = None
+    default: bool | None = None
+    family: str = ""
+    conflict: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Site:
     path: Path
     root: Path
@@ -33,6 +44,9 @@ class Site:
     keep_days: int = KEEP_DAYS
     jaxmod_module: bool = True
     title: str = "JAX on this cluster"
+    intro: str = ""
+    group: str = ""
+    modules: ModuleSettings = field(default_factory=ModuleSettings)
 
     @property
     def architectures(self) -> list[str]:
@@ -46,6 +60,10 @@ class Site:
         if published := next(iter(read_index(top).entries.values()), None):
             return top if published.contents["arch"] == arch else below
         return top if len(self.architectures) == 1 else below
+
+    def module_directory(self, arch: str) -> Path:
+        named = self.modules.directory
+        return Path(named.replace("{arch}", arch)) if named else self.tree(arch).modules
 
     @property
     def locks(self) -> Path:
@@ -61,12 +79,14 @@ class Site:
     def sources(self) -> Sources:
         """The machine's own, with this file's on top. Variables are read only now, so that most runs need none."""
         own = configured_sources()
+        extras, folders = (tuple(map(self._located, each)) for each in (self.extra_indexes, self.wheel_folders))
         return replace(
             own,
             index=self._located(self.index) if self.index else own.index,
-            extra_indexes=(*map(self._located, self.extra_indexes), *own.extra_indexes),
-            wheel_folders=(*map(self._located, self.wheel_folders), *own.wheel_folders),
-        )
+            extra_indexes=(*extras, *own.extra_indexes),
+            wheel_folders=(*folders, *own.wheel_folders),
+            optional=own.optional.difference(extras, folders),
+        ).with_logins()
 
     def _expanded(self, text: str) -> str:
         def variable(match: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -17,9 +17,11 @@ from jaxmod.deploy.wanted import WantedStack
 from jaxmod.errors import JaxmodError
 from jaxmod.match.verdict import judge
 from jaxmod.modules.index import BY_SITE, Entry, Index
+from jaxmod.modules.layout import Layout
 from jaxmod.progress import Progress
-from jaxmod.site.config import wanted_by
+from jaxmod.site.conflicts import wanted_by
 from jaxmod.site.model import Site
+from jaxmod.site.placement import layout_for
 from jaxmod.sources.config import Sources
 from jaxmod.stack.lock import read_lock
 from jaxmod.stack.resolve import locked_combination
@@ -42,10 +44,16 @@ class SiteSteps:
     uv_cache: Path | None = None
     ledger: Ledger | None = None
     rebuild: Collection[str] = ()
+    locked: bool = False
+    _by_module: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def sources(self) -> Sources:
         return self.site.sources()
+
+    @cached_property
+    def layout(self) -> Layout:
+        return layout_for(self.site, self.arch)
 
     @cached_property
     def _planner(self) -> plan.Planner:
@@ -60,6 +68,9 @@ class SiteSteps:
             upgrade=self.upgrade,
             elsewhere=self.elsewhere,
             uv_cache=self.uv_cache,
+            wheelhouses=[self.site.wheelhouse],
+            locked=self.locked,
+            layout=self.layout,
         )
 
     def stacks(self) -> list[WantedStack]:
@@ -69,7 +80,12 @@ class SiteSteps:
         path = self.site.lock_path(stack.name, self.arch)
         try:
             stored = read_lock(path) if path.exists() and not self.upgrade else None
-            return self._planner.plan(stack, BY_SITE, stored, str(stack.name) in self.rebuild)
+            step = self._planner.plan(stack, BY_SITE, stored, str(stack.name) in self.rebuild)
+            # With {cuda}, {cudnn} or {python} in a template, only now can two names turn out to be the same.
+            if step.module and (other := self._by_module.setdefault(step.module, step.name)) != step.name:
+                hint = "Give one its own `module`."
+                raise JaxmodError(f"{step.name} and {other} would both be the module {step.module}.", hint)
+            return step
         except JaxmodError as error:
             return Step(str(stack.name), self.arch, FAILED, stack, error=error)
 

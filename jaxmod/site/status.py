@@ -18,10 +18,12 @@ from jaxmod.match.verdict import judge
 from jaxmod.modules.headings import heading_of
 from jaxmod.modules.index import BY_SITE, Entry, read_index
 from jaxmod.modules.layout import Layout
+from jaxmod.modules.loading import depending_on, with_modules, without_modules
 from jaxmod.site.model import Site
 from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.results import FAILED, latest_by_class
 from jaxmod.stack.tree import Tree
+from jaxmod.toolkits.system import NoModuleSystem
 from jaxmod.versions import Version
 
 _APPLY = "jaxmod site apply"
@@ -44,6 +46,23 @@ def _prefix_problems(tree: Tree, entry: Entry, hashes: Hashes | None, fix: str) 
     except JaxmodError as error:
         return [Problem("receipt", error.message, error.hint)]
     return [*python_problems(receipt), *cuda_problems(receipt), *file_problems(tree, receipt, fix, hashes)]
+
+
+def _dependency_problems(tree: Tree, entry: Entry, loaded: dict[tuple[str, ...], str]) -> Iterator[Problem]:
+    """`loaded` has what went wrong with each list of modules so far. Under cron there may be no module system."""
+    modules = tuple(entry.options.get("depends_on", ()))
+    if modules and modules not in loaded:
+        loaded[modules] = ""
+        try:
+            with_modules(depending_on(Layout.of(tree), modules), without_modules(os.environ))
+        except NoModuleSystem:
+            return
+        except JaxmodError as error:
+            loaded[modules] = error.message
+    if loaded.get(modules):
+        yield Problem(
+            "dependency-gone", loaded[modules], "Restore that module, or change `depends_on` and apply again."
+        )
 
 
 def _hardware(
@@ -76,6 +95,7 @@ def site_status(
         check_is_a_tree(tree)
     arch, index, here = os.uname().machine, read_index(tree), host_gpus(catalog).nodes()
     hashes = None if quick else Hashes()
+    loaded: dict[tuple[str, ...], str] = {}
     wanted = {}
     if site:
         wanted = {str(stack.name): stack.nodes_on(arch) for stack in site.stacks if stack.is_for(arch)}
@@ -83,8 +103,9 @@ def site_status(
     for name, entry in index.entries.items():
         fix = _APPLY if entry.owner == BY_SITE else f"jaxmod install {name} --root {tree.root}"
         status[name] = [
-            *_modulefile_problems(tree, Layout.of(tree).module_name(entry.stack), entry.prefix, fix),
+            *_modulefile_problems(tree, entry.module, entry.prefix, fix),
             *_prefix_problems(tree, entry, hashes, fix),
+            *_dependency_problems(tree, entry, loaded),
             *_hardware(catalog, tree, entry, wanted.get(name, entry.nodes), here),
         ]
     if tool := index.tool:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import configparser
 import os
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from jaxmod.errors import JaxmodError
-from jaxmod.sources.urls import as_url, masked, secret_words, with_escaped_login
-from jaxmod.sources.uv import index_settings
+from jaxmod.sources.urls import as_url, masked, public_url, secret_words, with_escaped_login, with_login
+from jaxmod.sources.uv import index_settings, named_logins, stored_login
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Sources:
     certificates: str | None = None
     client_certificate: str | None = None
     trusted_hosts: tuple[str, ...] = ()
+    optional: frozenset[str] = field(default=frozenset(), repr=False)
+    """The extra indexes and pages that only pip's configuration names. pip carries on without one that is down."""
+    answers: dict[str, bool] = field(default_factory=dict, repr=False, compare=False)
+    """Whether each of those answered, once it has been asked."""
 
     @property
     def indexes(self) -> tuple[str, ...]:
@@ -33,13 +38,32 @@ class Sources:
         return (*self.extra_indexes, self.index) if self.index else ()
 
     def stored_url(self, url: str) -> str:
-        """A wheel's URL as a lock may hold it. `find_masked` gets the real one back from the configured indexes."""
+        """A wheel's URL without this machine's secrets."""
         if url.startswith("file:"):
             return url
         secrets: set[str] = set()
         for place in (*self.indexes, *self.wheel_folders):
             secrets |= secret_words(place)
         return masked(url, secrets)
+
+    def with_logins(self) -> Sources:
+        """With the logins that only uv knows of put into the URLs, so that jaxmod's own downloads have them too."""
+        named = named_logins()
+
+        def logged_in(url: str) -> str:
+            if not url.startswith("http") or urlsplit(url).password is not None:
+                return url
+            login = named.get(public_url(url).rstrip("/")) or stored_login(url)
+            return with_login(url, *login) if login else url
+
+        places = {url: logged_in(url) for url in (*self.indexes, *self.extra_indexes, *self.wheel_folders)}
+        return replace(
+            self,
+            index=self.index and places[self.index],
+            extra_indexes=tuple(places[url] for url in self.extra_indexes),
+            wheel_folders=tuple(places[url] for url in self.wheel_folders),
+            optional=frozenset(places[url] for url in self.optional if url in places),
+        )
 
     def uv_environ(self) -> dict[str, str]:
         """These settings for uv. On its command line, other users could read the credentials."""
@@ -53,7 +77,16 @@ class Sources:
             "HTTP_PROXY": self.proxy,
             "HTTPS_PROXY": self.proxy,
         }
+        # uv would trust only the authorities that it brings, and a site's own is not among them.
+        if not self.certificates and system_certificates():
+            settings["UV_SYSTEM_CERTS"] = "true"
         return {key: value for key, value in settings.items() if value}
+
+
+def system_certificates() -> str | None:
+    """The file or directory of the authorities that this machine trusts. A Python from conda knows only its own."""
+    places = (os.environ.get("SSL_CERT_DIR"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt")
+    return next((place for place in (*places, "/etc/ssl/ca-bundle.pem") if place and os.path.exists(place)), None)
 
 
 def _pip_settings() -> dict[str, str]:
@@ -97,7 +130,8 @@ def configured_sources() -> Sources:
         index = None if no_index else as_url(pip.get("index-url", default_index()))
     extras = [*uv.get("extra-index-url", []), *pip.get("extra-index-url", "").split()]
     folders = [*uv.get("find-links", []), *pip.get("find-links", "").split()]
-    return Sources(
+    of_uv = set(map(as_url, [*uv.get("extra-index-url", []), *uv.get("find-links", [])]))
+    sources = Sources(
         index=index,
         extra_indexes=tuple(dict.fromkeys(map(as_url, extras))),
         # pip passes over a directory that is not there, where uv would stop.
@@ -108,4 +142,6 @@ def configured_sources() -> Sources:
         certificates=os.environ.get("SSL_CERT_FILE") or pip.get("cert") or os.environ.get("REQUESTS_CA_BUNDLE"),
         client_certificate=os.environ.get("SSL_CLIENT_CERT") or pip.get("client-cert"),
         trusted_hosts=tuple(pip.get("trusted-host", "").split()),
+        optional=frozenset(map(as_url, [*extras, *folders])) - of_uv - {index},
     )
+    return sources.with_logins()

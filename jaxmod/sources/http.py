@@ -5,20 +5,20 @@ from __future__ import annotations
 import hashlib
 import os
 import shutil
-import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
-from urllib.parse import unquote, unquote_to_bytes, urlsplit
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from jaxmod import __version__
 from jaxmod.errors import JaxmodError
 from jaxmod.files import sha256_of
-from jaxmod.sources.config import Sources
-from jaxmod.sources.urls import public_url, redact, shown_url
+from jaxmod.sources.config import Sources, system_certificates
+from jaxmod.sources.urls import local_path, public_url, redact, shown_url
 
 # requests is slow to import, and most commands that import this module download nothing.
 if TYPE_CHECKING:
@@ -29,10 +29,23 @@ T = TypeVar("T")
 _BLOCK = 1 << 20
 _TRANSIENT_STATUSES = (408, 425, 429, 500, 502, 503, 504)
 _PARTIAL_CONTENT, _RANGE_NOT_SATISFIABLE = 206, 416
+_LOGIN = (
+    "Check the credentials for this index. They may be in its URL, in ~/.netrc, in `uv auth login`, "
+    "or in UV_INDEX_<NAME>_USERNAME and UV_INDEX_<NAME>_PASSWORD."
+)
 
 
 class NotFound(JaxmodError):
     """The server answered that it has no such page or file."""
+
+
+class LoginRefused(JaxmodError):
+    """The server answered 401 or 403."""
+
+
+class Head(NamedTuple):
+    size: int | None
+    has_ranges: bool
 
 
 class _TransientFault(Exception):
@@ -45,7 +58,7 @@ def partial_file(target: Path) -> Path:
 
 
 def _local_file(url: str) -> Path:
-    path = Path(unquote(urlsplit(url).path))
+    path = local_path(url)
     if not path.is_file():
         raise NotFound(f"Cannot read {path}.")
     return path
@@ -70,13 +83,16 @@ def _setting(variable: str, default: int) -> int:
 class Client:
     """Safe to share between threads. It obeys UV_HTTP_TIMEOUT, UV_HTTP_RETRIES and UV_OFFLINE, as uv does."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, patient: bool = True) -> None:
+        """One that is not `patient` tries once, and briefly. It is for what jaxmod can do without."""
         import requests
 
         self.sources = sources
         self.cancelled = threading.Event()
         self._timeout = _setting("UV_HTTP_TIMEOUT", 30)
         self._retries = _setting("UV_HTTP_RETRIES", 4)
+        if not patient:
+            self._timeout, self._retries = min(self._timeout, 10), 0
         self._session = requests.Session()
         self._session.headers["User-Agent"] = f"jaxmod/{__version__}"
 
@@ -91,9 +107,32 @@ class Client:
 
         return self._with_retries(url, attempt)
 
+    def head(self, url: str) -> Head:
+        """What the server says of a file without sending it. Some refuse to."""
+        try:
+            with self._get(url, {"Accept-Encoding": "identity"}, "HEAD") as response:
+                length = response.headers.get("Content-Length", "")
+                size = int(length) if length.isdecimal() else 0
+                return Head(size or None, size > 0 and response.headers.get("Accept-Ranges") == "bytes")
+        except (JaxmodError, _TransientFault):
+            return Head(None, False)
+
+    def read_part(self, url: str, start: int, size: int) -> bytes:
+        def attempt() -> bytes:
+            headers = {"Accept-Encoding": "identity", "Range": f"bytes={start}-{start + size - 1}"}
+            with self._get(url, headers) as response:
+                if response.status_code != _PARTIAL_CONTENT:
+                    raise JaxmodError(f"{shown_url(url)} cannot be read in parts.")
+                return response.content[:size]
+
+        return self._with_retries(url, attempt)
+
     def download(self, url: str, target: Path, sha256: str | None, report: Callable[[int], None]) -> None:
         """Fetch `url`. `target` appears only once it is complete and has the right hash."""
         partial = partial_file(target)
+        # Only its owner could set the mode of what another admin left.
+        if partial.exists() and partial.stat().st_uid != os.geteuid():
+            partial.unlink()
 
         def attempt() -> None:
             digest = self._resume(url, partial, report)
@@ -148,7 +187,7 @@ class Client:
                 time.sleep(min(0.1 * 2**failures, 10))
 
     @contextmanager
-    def _get(self, url: str, headers: dict[str, str]) -> Iterator[requests.Response]:
+    def _get(self, url: str, headers: dict[str, str], method: str = "GET") -> Iterator[requests.Response]:
         import requests
         import urllib3
 
@@ -159,7 +198,8 @@ class Client:
             raise JaxmodError(f"{failure}: UV_OFFLINE is set.")
         proxy = self.sources.proxy
         try:
-            with self._session.get(
+            with self._session.request(
+                method,
                 public_url(url),
                 params=parts.query,
                 headers=headers,
@@ -175,9 +215,10 @@ class Client:
                     raise _TransientFault(f"the server answered {status}")
                 if status == 404:
                     raise NotFound(f"{failure}: the server answered {status}.")
+                if status in (401, 403):
+                    raise LoginRefused(f"{failure}: the server answered {status} {HTTPStatus(status).phrase}.", _LOGIN)
                 if status >= 400 and status != _RANGE_NOT_SATISFIABLE:
-                    hint = "Check the credentials for this index." if status in (401, 403) else ""
-                    raise JaxmodError(f"{failure}: the server answered {status}.", hint)
+                    raise JaxmodError(f"{failure}: the server answered {status}.")
                 yield response
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             raise _TransientFault(_root_cause(error)) from None
@@ -190,8 +231,7 @@ class Client:
         for path in (self.sources.certificates, self.sources.client_certificate):
             if path and parts.scheme == "https" and not os.path.exists(path):
                 raise JaxmodError(f"There is no certificate file {path}.", "Check SSL_CERT_FILE and pip's `cert`.")
-        system = ssl.get_default_verify_paths()
-        return self.sources.certificates or system.cafile or system.capath or True
+        return self.sources.certificates or system_certificates() or True
 
     def _login(self, url: str) -> HTTPBasicAuth | None:
         """The user and password in the configured URL of the same server. With none, requests reads netrc."""
@@ -200,6 +240,6 @@ class Client:
         wanted = urlsplit(url)
         for known in map(urlsplit, (url, *self.sources.indexes, *self.sources.wheel_folders)):
             same_server = (known.scheme, known.hostname, known.port) == (wanted.scheme, wanted.hostname, wanted.port)
-            if known.username and same_server:
-                return HTTPBasicAuth(unquote_to_bytes(known.username), unquote_to_bytes(known.password or ""))
+            if (known.username or known.password) and same_server:
+                return HTTPBasicAuth(unquote_to_bytes(known.username or ""), unquote_to_bytes(known.password or ""))
         return None

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from html.parser import HTMLParser
-from itertools import chain
 from typing import Any
-from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+from urllib.parse import urldefrag, urljoin
 
 from packaging.tags import Tag
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
@@ -17,7 +16,7 @@ from packaging.version import Version
 
 from jaxmod.errors import JaxmodError
 from jaxmod.sources.http import Client, NotFound
-from jaxmod.sources.urls import MASK, shown_url
+from jaxmod.sources.urls import file_name, local_path, shown_url
 
 _OLD_MANYLINUX = {"manylinux1": "2.5", "manylinux2010": "2.12", "manylinux2014": "2.17"}
 
@@ -63,11 +62,13 @@ class _Links(HTMLParser):
             url, fragment = urldefrag(href)
             self.files.append(
                 {
-                    "filename": unquote(urlsplit(url).path.rpartition("/")[2]),
+                    "filename": file_name(url),
                     "url": url,
                     "hashes": dict([fragment.partition("=")[::2]]),
                     "upload-time": attributes.get("data-upload-time"),
                     "yanked": "data-yanked" in attributes,
+                    "requires-python": attributes.get("data-requires-python"),
+                    "core-metadata": attributes.get("data-core-metadata") or attributes.get("data-dist-info-metadata"),
                 }
             )
 
@@ -93,6 +94,20 @@ def files_at(client: Client, url: str) -> list[dict[str, Any]]:
         ]
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise JaxmodError(f"{shown_url(url)} is not a page of a package index.") from error
+
+
+def files_in(client: Client, folder: str, is_subfolder: Callable[[str], object]) -> Iterator[dict[str, Any]]:
+    """The files in a directory or on a page of links, and in the subfolders whose names `is_subfolder` accepts."""
+    if folder.startswith("file:") and local_path(folder).is_dir():
+        paths = sorted(local_path(folder).iterdir())
+        files = [{"filename": path.name, "url": path.as_uri(), "hashes": {}} for path in paths]
+    else:
+        files = files_at(client, folder)
+    for file in files:
+        if is_subfolder(local_path(str(file["url"])).name):
+            yield from files_in(client, str(file["url"]), lambda name: False)
+        else:
+            yield file
 
 
 def list_files(client: Client, project: str, index: str) -> list[dict[str, Any]]:
@@ -130,29 +145,3 @@ def list_wheels(client: Client, project: str) -> list[ListedWheel]:
     if index is None:
         raise JaxmodError("No package index is configured.", "Take no-index out of pip's configuration.")
     return list(_wheels(list_files(client, project, index)))
-
-
-def find_masked(client: Client, project: str, url: str) -> str:
-    """The real URL of a file, where a lock has MASK in the place of a token."""
-    if MASK not in url:
-        return url
-    sources = client.sources
-    for page in sources.wheel_folders:
-        for directory in (page.rstrip("/"), page.rpartition("/")[0]):
-            stored = sources.stored_url(directory)
-            if url.startswith(f"{stored}/") and MASK not in url.removeprefix(stored):
-                return directory + url.removeprefix(stored)
-    filename = unquote(url.rpartition("/")[2])
-    pages = [page for page in sources.wheel_folders if not page.startswith("file:")]
-    listings = chain(
-        (list_files(client, project, index) for index in sources.indexes),
-        (files_at(client, page) for page in pages),
-    )
-    for files in listings:
-        for file in files:
-            if file["filename"] == filename:
-                return str(file["url"])
-    raise JaxmodError(
-        f"No configured index has {filename}, which was locked from {url}.",
-        "Name that index under `index` or `extra_indexes`, or in pip's or uv's configuration.",
-    )

@@ -11,7 +11,7 @@ MASK = "***"
 _COMMON_WORDS = re.compile(
     r"|\+?simple|\+f|index|pypi|python|packages?|files|wheels?|whl|links|public|basic|api|v\d|root|content|projects"
     r"|groups|repo|repos|repository|artifactory|nexus|pulp|mirrors?|web|_packaging|-|cpu|cu(da)?\d{2,3}"
-    r"|jax-releases|jax_\w+_releases\.html|index\.html"
+    r"|jax|jaxlib|jax-releases|jax_\w+_releases\.html|index\.html"
 )
 _FILE_ENDINGS = (".whl", ".tar.gz", ".metadata")
 
@@ -39,6 +39,21 @@ def with_escaped_login(url: str) -> str:
     if has_no_password or is_scope:
         return url
     return f"{scheme}://{escaped_login(login)}@{place}"
+
+
+def with_login(url: str, user: str, password: str) -> str:
+    scheme, _, place = url.partition("://")
+    place = re.sub(r"^[^/]*@", "", place)
+    return f"{scheme}://{quote(user, safe='')}:{quote(password, safe='')}@{place}"
+
+
+def file_name(url: str) -> str:
+    return unquote(urlsplit(url).path.rpartition("/")[2])
+
+
+def local_path(url: str) -> Path:
+    """Of a `file:` URL."""
+    return Path(unquote(urlsplit(url).path))
 
 
 def public_url(url: str) -> str:

@@ -5,8 +5,10 @@ The wording and the layout are no interface of uv's, which is why pyproject.toml
 
 from __future__ import annotations
 
+import base64
 import errno
 import fcntl
+import json
 import os
 import re
 import subprocess
@@ -83,12 +85,15 @@ def run_uv(
     environ: Mapping[str, str] | None = None,
     user_settings: bool = False,
     umask: int = 0o022,
+    downloads_python: bool = False,
 ) -> subprocess.CompletedProcess[str]:
     """Run uv and return what it printed. With no `cache` it keeps none, and a `umask` of -1 is the user's own.
 
     The user's uv settings are left out, so that the same request gives the same stack.
     """
-    options = ["--color=never", "--no-progress", "--no-python-downloads"]
+    options = ["--color=never", "--no-progress"]
+    if not downloads_python:
+        options.append("--no-python-downloads")
     options.append("--no-cache" if cache is None else f"--cache-dir={cache}")
     if not user_settings:
         options.append("--no-config")
@@ -124,6 +129,31 @@ def index_settings(user_settings: bool) -> dict[str, list[str]]:
     for option, value in re.findall(r"^--([\w-]+) (.+)$", done.stdout, re.MULTILINE):
         settings.setdefault(option, []).append(value)
     return settings
+
+
+def named_logins() -> dict[str, tuple[str, str]]:
+    """The user and password that UV_INDEX_<NAME>_USERNAME and _PASSWORD give, by the URL of the index of that name."""
+    if not any(re.fullmatch(r"UV_INDEX_\w+_(USERNAME|PASSWORD)", variable) for variable in os.environ):
+        return {}
+    settings = _output_of(run_uv(["pip", "compile", "-", "--show-settings"], None, user_settings=True))
+    logins = {}
+    for name, url in re.findall(r'IndexName\(\s*"([^"]+)".*?given: Some\(\s*"([^"]+)"', settings, re.DOTALL):
+        variable = "UV_INDEX_" + re.sub(r"[^A-Z0-9]", "_", name.upper())
+        login = (os.environ.get(f"{variable}_USERNAME", ""), os.environ.get(f"{variable}_PASSWORD", ""))
+        if any(login):
+            logins[url.rstrip("/")] = login
+    return logins
+
+
+def stored_login(url: str) -> tuple[str, str] | None:
+    """The user and password that `uv auth login` stored for a URL."""
+    arguments = ["auth", "helper", "--protocol=bazel", "get"]
+    answer = _output_of(run_uv(arguments, None, stdin=json.dumps({"uri": url}), user_settings=True))
+    for header in json.loads(answer)["headers"].get("Authorization", []):
+        if header.startswith("Basic "):
+            user, _, password = base64.b64decode(header.removeprefix("Basic ")).decode().partition(":")
+            return user, password
+    return None
 
 
 def platform_option(arch: str, glibc: Sequence[int]) -> str:
@@ -200,6 +230,24 @@ def install_into(
     """Install exactly `requirements`, and nothing that they need."""
     arguments = ["pip", "install", f"--python={venv}/bin/python", "--no-deps", *options, "--requirements=-"]
     _output_of(run_uv(arguments, cache, stdin="\n".join(requirements), environ=environ, umask=umask))
+
+
+def python_downloads() -> dict[str, str]:
+    """The newest release of each CPython series that uv can install here, by the name of its directory."""
+    arguments = ["python", "list", "--only-downloads", "--output-format=json", "cpython"]
+    listed = json.loads(_output_of(run_uv(arguments, None, user_settings=True, downloads_python=True)))
+    plain = (row for row in listed if row["variant"] == "default" and re.fullmatch(r"[\d.]+", row["version"]))
+    return {row["key"]: row["version"] for row in plain}
+
+
+def install_python(name: str, directory: Path, environ: Mapping[str, str]) -> None:
+    """With the user's own settings, among which are the mirror and whether downloads are allowed at all."""
+    arguments = ["python", "install", f"--install-dir={directory}", "--no-bin", "--compile-bytecode", name]
+    try:
+        _output_of(run_uv(arguments, None, environ=environ, user_settings=True, umask=-1, downloads_python=True))
+    finally:
+        # uv makes this file writable by all.
+        (directory / ".lock").unlink(missing_ok=True)
 
 
 def venv_prompt(folder: Path) -> str:

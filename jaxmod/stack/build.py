@@ -41,11 +41,15 @@ def check_wheel(path: Path) -> None:
             )
 
 
+def _umask(tree: Tree) -> int:
+    return 0o002 if tree.group else 0o022
+
+
 def start_prefix(tree: Tree, request: Request, prefix: Path) -> None:
     """An empty venv. Scripts embed their prefix, so a stack is built where it will stay."""
     remove_folder(prefix)
     try:
-        uv.make_venv(prefix, request.python.path, request.python.environ(), [f"--prompt={request.name}"])
+        uv.make_venv(prefix, request.python.path, request.python.environ(), [f"--prompt={request.name}"], _umask(tree))
     except uv.UvFailed as failure:
         raise JaxmodError(f"Cannot build {request.name}: {failure.message}") from None
 
@@ -62,7 +66,7 @@ def finish_prefix(
     for name in uv.VENV_MARKERS:
         (prefix / name).unlink(missing_ok=True)
     write_manifest(prefix)
-    seal(prefix)
+    seal(prefix, directory_mode(prefix))
     versions = {name: str(version) for name, version in catalog.versions_in(packages, request.build.flavor).items()}
     if toolkit:
         versions.update(toolkit.versions)
@@ -78,19 +82,26 @@ def finish_prefix(
         source=request.source,
     )
     write_receipt(receipt)
-    prefix.chmod(0o555)
+    prefix.chmod(directory_mode(prefix))
     return receipt
 
 
-def seal(folder: str | Path) -> None:
+def directory_mode(prefix: Path) -> int:
+    """In a group's tree, any member must be able to delete a prefix."""
+    return 0o2775 if Tree(prefix.parents[1]).group else 0o555
+
+
+def seal(folder: str | Path, of_directories: int = 0o555) -> None:
     """Make all that is inside read-only, and readable by all."""
     for entry in list(os.scandir(folder)):
         if entry.is_symlink():
             continue
-        if entry.is_dir():
-            seal(entry.path)
         mode = entry.stat().st_mode
-        sealed = 0o555 if mode & stat.S_IXUSR else 0o444
+        if entry.is_dir():
+            seal(entry.path, of_directories)
+            sealed = of_directories
+        else:
+            sealed = 0o555 if mode & stat.S_IXUSR else 0o444
         if stat.S_IMODE(mode) != sealed:
             os.chmod(entry, sealed)
 
@@ -121,11 +132,11 @@ def build_stack(
         options.append("--compile-bytecode")
     confirm()
     try:
-        uv.install_into(prefix, wheels, options, request.python.environ(), None if afresh else cache)
+        uv.install_into(prefix, wheels, options, request.python.environ(), None if afresh else cache, _umask(tree))
     except uv.UvFailed as failure:
         raise JaxmodError(f"Cannot build {request.name}: {failure.message}") from None
     confirm()
-    (prefix / "pylock.toml").write_text(lock.to_toml(), encoding="utf-8")
+    (prefix / "pylock.toml").write_text(lock.portable().to_toml(), encoding="utf-8")
     toolkit = request.toolkit
     if toolkit is None and request.build.cuda_major:
         toolkit = Toolkit("wheels", wheel_files(site_packages_of(prefix, request.python)))

@@ -3,14 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+import string
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from jaxmod.errors import JaxmodError
+from jaxmod.stack.node_class import class_here
 from jaxmod.stack.receipt import Receipt
 
 SET, PREPEND, APPEND, FLAG, LOAD = "set", "prepend", "append", "flag", "load"
+EXPAND_SET, EXPAND_FLAG = "expand-set", "expand-flag"
+"""As SET and FLAG, once each ${NAME} in the value has been read from the user's environment."""
+GPU, WHEN, OTHERWISE, END = "gpu", "when", "otherwise", "end"
+"""GPU gives the node class of a model. What follows WHEN is for that class only, and OTHERWISE is for all others."""
+USE = "use"
+"""Puts a directory on MODULEPATH, for the modules that are loaded after it."""
+NEEDED = "needed"
+"""The value of a LOAD that the stack cannot run without. The site's CUDA is not such: `cuda/` links to its files."""
+REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 
 _RESERVED = {
     "PATH": "the module manages it",
@@ -40,12 +51,39 @@ def check_variable(name: str, value: str) -> None:
     reason = "the module manages it" if name.startswith(("JAXMOD_", "LMOD_", "MODULE")) else _RESERVED.get(name)
     if reason:
         raise JaxmodError(f"A stack cannot set {name}: {reason}.")
-    if match := re.search(_UNSAFE_IN_VALUE, value):
-        raise JaxmodError(f"The value of {name} has {match[0]!r}, which not every shell and module system passes on.")
+    if match := re.search(_UNSAFE_IN_VALUE, REFERENCE.sub("x", value)):
+        hint = "A variable is written as ${NAME}." if match[0] in "${}" else ""
+        message = f"The value of {name} has {match[0]!r}, which not every shell and module system passes on."
+        raise JaxmodError(message, hint)
     if len(value) > _LONGEST_VALUE or not value.strip():
         raise JaxmodError(f"The value of {name} must have 1 to {_LONGEST_VALUE} characters.")
     if name == "XLA_FLAGS" and not all(word.startswith("--") for word in value.split()):
         raise JaxmodError("Each word of XLA_FLAGS must be a flag, such as --xla_gpu_autotune_level=2.")
+
+
+def merged_variables(*levels: Mapping[str, str]) -> dict[str, str]:
+    """A later level outranks an earlier one. XLA_FLAGS adds up, and there too the last of a flag wins."""
+    merged: dict[str, str] = {}
+    for level in levels:
+        for name, value in level.items():
+            if name == "XLA_FLAGS" and name in merged:
+                earlier = [flag for flag in merged[name].split() if flag not in value.split()]
+                value = " ".join([*earlier, value])
+            merged[name] = value
+    return merged
+
+
+def left_unset(operation: Operation, variable: str) -> str:
+    return f"{operation.name} is left as it is, because ${variable} is not set or cannot be used."
+
+
+def _unusable_variable(operation: Operation, environ: Mapping[str, str]) -> str | None:
+    """Without USER, /scratch/${USER}/jax must not become a directory that all users share."""
+    forbidden = r"[\x00-\x20]" if operation.kind == EXPAND_FLAG else r"[\x00-\x1f]"
+    for variable in REFERENCE.findall(operation.value):
+        if not environ.get(variable) or re.search(forbidden, environ[variable]):
+            return str(variable)
+    return None
 
 
 def names_a_file(flags: str) -> bool:
@@ -76,10 +114,39 @@ class Environment:
     def modules(self) -> list[str]:
         return [operation.name for operation in self.operations if operation.kind == LOAD]
 
-    def changes(self, environ: Mapping[str, str]) -> dict[str, str]:
-        """The variables that loading gives new values. The site's modules are not run: `cuda/` links to their files."""
+    @property
+    def node_classes(self) -> list[str]:
+        """Those that have variables of their own."""
+        return [operation.name for operation in self.operations if operation.kind == WHEN]
+
+    @property
+    def gpu_patterns(self) -> list[tuple[str, str]]:
+        return [(operation.name, operation.value) for operation in self.operations if operation.kind == GPU]
+
+    def _on_this_node(self, environ: Mapping[str, str]) -> Iterator[Operation]:
+        here = class_here(self.gpu_patterns, environ) if self.node_classes else ""
+        applies = True
+        for operation in self.operations:
+            if operation.kind == WHEN:
+                applies = operation.name == here
+            elif operation.kind == OTHERWISE:
+                applies = here not in self.node_classes
+            elif operation.kind == END:
+                applies = True
+            elif applies:
+                yield operation
+
+    def changes(self, environ: Mapping[str, str], warn: Callable[[str], None] = lambda message: None) -> dict[str, str]:
+        """The variables that loading gives new values, once the site's modules have been loaded into `environ`."""
         changed: dict[str, str] = {}
-        for kind, name, value in self.operations:
+        for operation in self._on_this_node(environ):
+            kind, name, value = operation
+            if kind in (EXPAND_SET, EXPAND_FLAG):
+                now = {**environ, **changed}
+                if missing := _unusable_variable(operation, now):
+                    warn(left_unset(operation, missing))
+                    continue
+                kind, value = kind.removeprefix("expand-"), string.Template(value).substitute(now)
             old = changed.get(name, environ.get(name, ""))
             if kind == SET:
                 changed[name] = value
@@ -94,30 +161,53 @@ class Environment:
         return {**environ, **self.changes(environ)}
 
 
-def _operations(receipt: Receipt, variables: Mapping[str, str], library_path: bool) -> Iterator[Operation]:
-    prefix = receipt.prefix
-    if receipt.toolkit:
-        for module in receipt.toolkit.modules:
-            yield Operation(LOAD, module)
-    yield Operation(SET, "JAXMOD_PREFIX", str(prefix))
-    yield Operation(PREPEND, "PATH", f"{prefix}/bin")
-    yield from (Operation(APPEND, "LD_LIBRARY_PATH", folder) for folder in receipt.python.library_path)
+def _variables(variables: Mapping[str, str]) -> Iterator[Operation]:
     for name, value in variables.items():
         if name == "XLA_FLAGS":
             for flag in value.split():
-                yield Operation(FLAG, name, flag)
+                yield Operation(EXPAND_FLAG if REFERENCE.search(flag) else FLAG, name, flag)
         else:
-            yield Operation(SET, name, value)
-    if receipt.toolkit:
-        # From 0.4.35 JAX puts CUDA_ROOT in the place of the flag, so the flag alone loses to a cuda module.
-        yield Operation(FLAG, "XLA_FLAGS", f"--xla_gpu_cuda_data_dir={prefix}/cuda")
-        yield Operation(SET, "CUDA_ROOT", f"{prefix}/cuda")
-        # The wheels' RPATH does not keep a foreign nvJitLink or cuDNN out, and an external CUDA has no RPATH at all.
-        if library_path or receipt.toolkit.source != "wheels":
-            yield Operation(PREPEND, "LD_LIBRARY_PATH", f"{prefix}/cuda/lib")
+            yield Operation(EXPAND_SET if REFERENCE.search(value) else SET, name, value)
+
+
+def _variables_by_class(
+    variables: Mapping[str, str], class_env: Mapping[str, Mapping[str, str]], gpus: Iterable[tuple[str, str]]
+) -> Iterator[Operation]:
+    for pattern, node_class in gpus:
+        yield Operation(GPU, pattern, node_class)
+    for node_class, own in class_env.items():
+        yield Operation(WHEN, node_class)
+        yield from _variables(own)
+    yield Operation(OTHERWISE, "")
+    yield from _variables(variables)
+    yield Operation(END, "")
 
 
 def stack_environment(
-    receipt: Receipt, variables: Mapping[str, str] | None = None, library_path: bool = True
+    receipt: Receipt,
+    variables: Mapping[str, str] | None = None,
+    library_path: bool = True,
+    depends_on: Iterable[str] = (),
+    class_env: Mapping[str, Mapping[str, str]] | None = None,
+    gpus: Iterable[tuple[str, str]] = (),
 ) -> Environment:
-    return Environment(tuple(_operations(receipt, variables or {}, library_path)))
+    """On a node class in `class_env`, that class's variables take the place of `variables`."""
+    prefix, toolkit = receipt.prefix, receipt.toolkit
+    operations = [Operation(LOAD, module, NEEDED) for module in depends_on]
+    if toolkit:
+        needed = [operation.name for operation in operations]
+        operations += [Operation(LOAD, module) for module in toolkit.modules if module not in needed]
+    operations += [Operation(SET, "JAXMOD_PREFIX", str(prefix)), Operation(PREPEND, "PATH", f"{prefix}/bin")]
+    operations += [Operation(APPEND, "LD_LIBRARY_PATH", folder) for folder in receipt.python.library_path]
+    if class_env:
+        operations += _variables_by_class(variables or {}, class_env, gpus)
+    else:
+        operations += _variables(variables or {})
+    if toolkit:
+        # From 0.4.35 JAX puts CUDA_ROOT in the place of the flag, so the flag alone loses to a cuda module.
+        operations.append(Operation(FLAG, "XLA_FLAGS", f"--xla_gpu_cuda_data_dir={prefix}/cuda"))
+        operations.append(Operation(SET, "CUDA_ROOT", f"{prefix}/cuda"))
+        # The wheels' RPATH does not keep a foreign nvJitLink or cuDNN out, and an external CUDA has no RPATH at all.
+        if library_path or toolkit.source != "wheels":
+            operations.append(Operation(PREPEND, "LD_LIBRARY_PATH", f"{prefix}/cuda/lib"))
+    return Environment(tuple(operations))

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from jaxmod.errors import JaxmodError
@@ -15,7 +15,9 @@ from jaxmod.files import make_folder, nearest_existing, sha256_of
 from jaxmod.progress import SILENT, Progress, in_units
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client, partial_file
-from jaxmod.sources.simple import find_masked
+from jaxmod.sources.mirrors import without_dead_places
+from jaxmod.sources.urls import shown_url
+from jaxmod.stack.locate import Places
 from jaxmod.stack.lock import Lock, Pin
 from jaxmod.stack.repack import SUFFIX, fetch_repacked
 
@@ -48,12 +50,39 @@ def _copy(pin: Pin, source: Path, target: Path) -> None:
             f"{source} has been altered: its sha256 is not the one in the lock.", "Delete it, and fetch it again."
         )
     partial = partial_file(target)
+    partial.unlink(missing_ok=True)
     shutil.copyfile(source, partial)
     partial.chmod(0o644)
     partial.replace(target)
 
 
-def _fetch(pin: Pin, wheelhouse: Path, carried: Sequence[Path], client: Client, progress: Progress) -> Pin:
+@dataclass(frozen=True)
+class _Downloader:
+    client: Client
+    progress: Progress
+    fresh: bool
+
+    def download(self, pin: Pin, target: Path) -> None:
+        places = Places(self.client, pin, self.fresh)
+        for url in places:
+            try:
+                with self.progress.transfer(pin.name, pin.size) as report:
+                    if pin.origin.endswith(SUFFIX):
+                        fetch_repacked(self.client, url, target, sha256=pin.sha256)
+                    else:
+                        self.client.download(url, target, pin.sha256 or None, report)
+            except JaxmodError as error:
+                if self.client.cancelled.is_set():
+                    raise
+                places.errors.append(error)
+                continue
+            if places.fell_back:
+                self.progress.warn(f"No configured index gave {pin.filename}, so it came from {shown_url(url)}.")
+            return
+        raise places.failure()
+
+
+def _fetch(pin: Pin, wheelhouse: Path, carried: Sequence[Path], downloader: _Downloader) -> Pin:
     target = wheelhouse / pin.filename
     if target.exists() and pin.sha256 and sha256_of(target) == pin.sha256:
         return pin
@@ -63,12 +92,7 @@ def _fetch(pin: Pin, wheelhouse: Path, carried: Sequence[Path], client: Client, 
         return pin
     stale = target.exists() and pin.sha256
     try:
-        with progress.transfer(pin.name, pin.size) as report:
-            url = find_masked(client, pin.name, pin.url)
-            if pin.url.endswith(SUFFIX):
-                fetch_repacked(client, url, target, sha256=pin.sha256)
-            else:
-                client.download(url, target, pin.sha256 or None, report)
+        downloader.download(pin, target)
     except JaxmodError as error:
         if not stale:
             raise
@@ -76,16 +100,16 @@ def _fetch(pin: Pin, wheelhouse: Path, carried: Sequence[Path], client: Client, 
             f"{target} has been altered: its sha256 is not the one in the lock.", error.message
         ) from error
     if stale:
-        progress.warn(f"{target} did not have the sha256 in the lock, and was fetched again.")
+        downloader.progress.warn(f"{target} did not have the sha256 in the lock, and was fetched again.")
     return pin if pin.sha256 else replace(pin, sha256=sha256_of(target), size=target.stat().st_size)
 
 
-def _use_as_it_is(pin: Pin, wheelhouse: Path, client: Client, progress: Progress) -> Pin:
+def _use_as_it_is(pin: Pin, wheelhouse: Path, downloader: _Downloader) -> Pin:
     """A file that jaxmod did not put there serves if it is the locked wheel, and is never replaced."""
     target = wheelhouse / pin.filename
     if not pin.sha256:
         with tempfile.TemporaryDirectory() as scratch:
-            pin = _fetch(pin, Path(scratch), (), client, progress)
+            pin = _fetch(pin, Path(scratch), (), downloader)
     if not target.is_file() or sha256_of(target) != pin.sha256:
         raise JaxmodError(
             f"{target} has been altered, or is another build: its sha256 is not the one in the lock.",
@@ -119,13 +143,17 @@ def fetch_wheels(
     hash for each wheel, also where the index gave none.
     """
     make_folder(wheelhouse)
-    client = Client(sources)
     carried = [folder for folder in carried if folder.is_dir() and not os.path.samefile(folder, wheelhouse)]
+    lacking = missing(lock.pins, wheelhouse)
+    for folder in carried:
+        lacking = missing(lacking, folder)
+    client = Client(without_dead_places(sources, progress) if lacking else sources)
+    downloader = _Downloader(client, progress, lock.fresh)
 
     def fetch(pin: Pin) -> Pin:
         if pin.filename not in replaceable and os.path.lexists(wheelhouse / pin.filename):
-            return _use_as_it_is(pin, wheelhouse, client, progress)
-        return _fetch(pin, wheelhouse, carried, client, progress)
+            return _use_as_it_is(pin, wheelhouse, downloader)
+        return _fetch(pin, wheelhouse, carried, downloader)
 
     done = _each_done(fetch, lock.pins, client)
     return replace(lock, pins=tuple(sorted(done, key=lambda pin: pin.name)))

@@ -10,7 +10,6 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit
 
 from packaging.tags import Tag
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
@@ -20,8 +19,8 @@ from jaxmod.errors import JaxmodError
 from jaxmod.files import sha256_of
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
-from jaxmod.sources.simple import files_at, list_files
-from jaxmod.sources.urls import as_url, shown_url
+from jaxmod.sources.simple import files_in, list_files
+from jaxmod.sources.urls import as_url, local_path, shown_url
 from jaxmod.stack.lock import Pin
 from jaxmod.stack.repack import SUFFIX, fetch_repacked
 from jaxmod.stack.request import Request
@@ -36,7 +35,7 @@ class _File(NamedTuple):
 
     @property
     def path(self) -> Path:
-        return Path(unquote(urlsplit(self.url).path))
+        return local_path(self.url)
 
 
 def bucket(catalog: Catalog) -> str:
@@ -82,17 +81,8 @@ class OldWheels:
         return self._pins.get(package["name"])
 
     def _listed(self, url: str, subfolders: tuple[str, ...] = ()) -> Iterator[_File]:
-        """The files in a directory or on a page of links, and in those of its `subfolders` that it has."""
-        folder = _File(url).path
-        if url.startswith("file:") and folder.is_dir():
-            files = [_File(path.as_uri()) for path in sorted(folder.iterdir())]
-        else:
-            files = [_File(each["url"], each["hashes"].get("sha256")) for each in files_at(self._client, url)]
-        for file in files:
-            if file.path.name in subfolders:
-                yield from self._listed(file.url)
-            else:
-                yield file
+        for file in files_in(self._client, url, lambda name: name in subfolders):
+            yield _File(file["url"], file["hashes"].get("sha256"))
 
     def _in_folders(self) -> Iterator[_File]:
         build = self._request.build

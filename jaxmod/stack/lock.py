@@ -8,13 +8,14 @@ import json
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from jaxmod.files import Damaged, check_format
+from jaxmod.sources.urls import local_path
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -31,9 +32,29 @@ class Pin:
     version: str
     filename: str
     url: str
-    """Never with credentials. A token in its path is masked."""
+    """Where it was found, never with credentials. In a stored lock this is only the `origin`."""
     sha256: str
     size: int | None = None
+
+    @property
+    def has_place(self) -> bool:
+        return "://" in self.url
+
+    @property
+    def origin(self) -> str:
+        """The name of the file that gives this wheel, on any index.
+
+        It is the wheel's own, but for two kinds of old release: a source archive, or a jaxlib that only its directory
+        tells from those for other CUDA versions.
+        """
+        if not self.has_place:
+            return self.url
+        path = local_path(self.url)
+        if path.name == f"jax-{self.version}.tar.gz":
+            return path.name
+        if self.name == "jaxlib" and f"-0{path.parent.name}-" in self.filename:
+            return f"{path.parent.name}/{path.name}"
+        return self.filename
 
 
 @dataclass(frozen=True)
@@ -43,6 +64,12 @@ class Lock:
     """`Fingerprint.for_lock`, and any keys that somebody added to that table."""
     other: Mapping[str, Any] = field(default_factory=dict, compare=False)
     """The file's other keys and tools' tables, which jaxmod does not know, and keeps."""
+    fresh: bool = field(default=False, compare=False)
+    """Whether it was resolved in this run, so that its URLs are those of the indexes that are configured now."""
+
+    def portable(self) -> Lock:
+        """As it is stored: it says what to install, and not from where."""
+        return replace(self, pins=tuple(replace(pin, url=pin.origin) for pin in self.pins), fresh=False)
 
     @property
     def digest(self) -> str:
@@ -65,7 +92,8 @@ class Lock:
         lines += ["", "[tool.jaxmod]", f"format = {FORMAT}", *_assignments(self.made_for)]
         for pin in self.pins:
             lines += ["", "[[packages]]", f"name = {_toml(pin.name)}", f"version = {_toml(pin.version)}"]
-            lines += ["[[packages.wheels]]", f"name = {_toml(pin.filename)}", f"url = {_toml(pin.url)}"]
+            lines += ["[[packages.wheels]]", f"name = {_toml(pin.filename)}"]
+            lines.append(f"{'url' if pin.has_place else 'path'} = {_toml(pin.url)}")
             if pin.size:
                 lines.append(f"size = {pin.size}")
             lines += [f'hashes = {{ sha256 = "{pin.sha256}" }}']
@@ -102,7 +130,7 @@ def _pin(package: Mapping[str, Any]) -> Pin:
         raise ValueError(f"{wheel['name']} is not a wheel of {package['name']} {package['version']}")
     if not re.fullmatch(r"[0-9a-f]{64}", sha256) or not isinstance(size or 0, int):
         raise ValueError(f"{name} has a wrong sha256 or size")
-    return Pin(name, str(version), wheel["name"], str(wheel["url"]), sha256, size)
+    return Pin(name, str(version), wheel["name"], str(wheel.get("url") or wheel["path"]), sha256, size)
 
 
 def read_lock(path: Path) -> Lock:

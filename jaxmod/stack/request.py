@@ -16,7 +16,7 @@ from jaxmod.match.choose import candidates, refusal
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import Verdict
-from jaxmod.pythons import Interpreter, install_hint
+from jaxmod.pythons import Interpreter, NoPython, install_hint
 from jaxmod.quoting import check_safe
 from jaxmod.stack.fingerprint import Fingerprint, MadeFor
 from jaxmod.stack.toolkit import Toolkit
@@ -114,7 +114,7 @@ def choose_stack(
         raise refusal(catalog, name, wanted, nodes)
     found = listed(dict.fromkeys(python.series for python in pythons)) or "no Python"
     newest = [series for series in needed if not series.endswith("t")][-1]
-    raise JaxmodError(f"{name} needs Python {listed(needed, 'or')}, and jaxmod found {found}.", install_hint(newest))
+    raise NoPython(f"{name} needs Python {listed(needed, 'or')}, and jaxmod found {found}.", install_hint(newest))
 
 
 def _with_each(

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from packaging import tags
 from packaging.utils import parse_wheel_filename
@@ -24,7 +24,8 @@ from jaxmod.match.verdict import Verdict, judge_build, known_versions
 from jaxmod.progress import SILENT, Progress
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources
-from jaxmod.sources.urls import shown_url
+from jaxmod.sources.mirrors import CHECK_THE_NETWORK, Relay, Sample, relayed
+from jaxmod.sources.urls import file_name, local_path, shown_url
 from jaxmod.stack.legacy import OldWheels
 from jaxmod.stack.lock import Lock, Pin, parse_toml
 from jaxmod.stack.request import Request
@@ -64,17 +65,18 @@ def wheel_preference(request: Request) -> dict[tags.Tag, int]:
 
 
 class _Resolver:
-    def __init__(self, catalog: Catalog, request: Request, sources: Sources, cache: Path | None) -> None:
-        self.catalog, self.request, self.sources = catalog, request, sources
+    def __init__(self, catalog: Catalog, request: Request, relay: Relay, cache: Path) -> None:
+        sources = relay.client.sources
+        self.catalog, self.request, self.sources, self.relay = catalog, request, sources, relay
         self.period = {**request.release.period, **request.build.period}
         self._preference = wheel_preference(request)
         self._old = OldWheels(catalog, request, sources, self._preference)
         options = [uv.platform_option(request.arch, request.glibc or uv.NEWEST_GLIBC)]
-        if request.python.path:
+        if os.path.exists(request.python.path):
             options.append(f"--python={request.python.path}")
         else:
             options += [f"--python={sys.executable}", f"--python-version={request.python.version}"]
-        environ = sources.uv_environ() | request.python.environ()
+        environ = relay.uv_environ() | request.python.environ()
         self.uv = uv.Resolver(request.release.cutoff, options, environ, cache)
 
     def requirements(self) -> list[str]:
@@ -102,7 +104,7 @@ class _Resolver:
         ranked = []
         for wheel in package.get("wheels", []):
             url = wheel.get("url") or Path("/", wheel["path"]).as_uri()
-            filename = wheel.get("name") or unquote(urlsplit(url).path.rpartition("/")[2])
+            filename = wheel.get("name") or file_name(url)
             ranks = [self._preference[tag] for tag in parse_wheel_filename(filename)[3] if tag in self._preference]
             if ranks:
                 ranked.append((min(ranks), filename, url, wheel))
@@ -110,10 +112,16 @@ class _Resolver:
             raise Unsatisfiable(f"{package['name']} {package['version']} has no wheel for {self._platform()}.")
         _, filename, url, wheel = min(ranked, key=lambda item: item[:2])
         sha256, size = wheel.get("hashes", {}).get("sha256"), wheel.get("size")
+        url = self.relay.real_url(url)
         if url.startswith("file:"):
-            path = Path(unquote(urlsplit(url).path))
+            path = local_path(url)
             sha256, size = sha256 or sha256_of(path), path.stat().st_size
-        return Pin(package["name"], package["version"], filename, self.sources.stored_url(url), sha256 or "", size)
+        return Pin(package["name"], package["version"], filename, url, sha256 or "", size)
+
+    def finished(self, pin: Pin) -> Pin:
+        """With its true size, which many mirrors do not list, and without the secrets in its URL."""
+        size = pin.size or self.relay.client.head(pin.url).size
+        return replace(pin, size=size, url=self.sources.stored_url(pin.url))
 
     def _platform(self) -> str:
         platform = f"Python {self.request.python.series} on {self.request.arch}"
@@ -122,12 +130,11 @@ class _Resolver:
         return platform
 
     def _error(self, failure: uv.UvFailed) -> JaxmodError:
+        if self.relay.error:
+            return self.relay.error
         if not failure.conflict:
             indexes = listed(map(shown_url, self.sources.indexes)) or "the wheel directories"
-            return JaxmodError(
-                f"Cannot read the package index ({indexes}): {failure.root_cause}.",
-                "Check the network, and the index, proxy and certificates in pip's or uv's configuration.",
-            )
+            return JaxmodError(f"Cannot read the package index ({indexes}): {failure.root_cause}.", CHECK_THE_NETWORK)
         release = self.request.release
         return Unsatisfiable(
             f"Cannot lock {self.request.name} for {self._platform()}: {failure.conflict}",
@@ -164,14 +171,27 @@ class _Resolver:
 
 
 def lock_stack(
-    catalog: Catalog, request: Request, sources: Sources, cache: Path | None = None, progress: Progress = SILENT
+    catalog: Catalog,
+    request: Request,
+    sources: Sources,
+    cache: Path | None = None,
+    progress: Progress = SILENT,
+    wheelhouses: Sequence[Path] = (),
 ) -> Lock:
-    """Resolve, then tighten the bounds one broken limit at a time. A soft limit that nothing meets is let go."""
+    """Some mirrors show a wheel's requirements only in the whole wheel. Unless one of `wheelhouses` has that, it is
+    downloaded into `cache`, and the lock leads there for as long as that directory lasts.
+    """
     if cache is None:
-        # The rounds below share a cache, since some mirrors make uv read whole wheels for their metadata.
         with tempfile.TemporaryDirectory() as scratch:
-            return lock_stack(catalog, request, sources, Path(scratch, "cache"), progress)
-    resolver, bounds = _Resolver(catalog, request, sources, cache), _Bounds()
+            return lock_stack(catalog, request, sources, Path(scratch, "cache"), progress, wheelhouses)
+    sample = Sample(str(request.release.jax), request.release.date)
+    with relayed(sources, sample, cache / "jaxmod-downloads", progress, wheelhouses) as relay:
+        return _locked(_Resolver(catalog, request, relay, cache), progress)
+
+
+def _locked(resolver: _Resolver, progress: Progress) -> Lock:
+    """Resolve, then tighten the bounds one broken limit at a time. A soft limit that nothing meets is let go."""
+    catalog, request, bounds = resolver.catalog, resolver.request, _Bounds()
     pins = resolver.resolve(bounds)
     tried: set[tuple[Limit, tuple[str, ...]]] = set()
     while True:
@@ -192,6 +212,11 @@ def lock_stack(
         hint = "No version that would run suits the other packages. Try without --with, or with another release."
         raise Refusal(f"{request.name} cannot run. {reasons}", hint)
     fixed = {"jax", "jaxlib", "pip", *resolver.period, *request.build.plugin_wheels}
-    if unbounded := sorted(resolver.uv.undated.intersection(lock.packages) - fixed):
-        progress.warn(f"The index gives no upload dates for {listed(unbounded)}, so they may be newer than this JAX.")
-    return replace(lock, pins=tuple(sorted(pins, key=lambda pin: pin.name)))
+    undated = resolver.uv.undated | resolver.relay.undated
+    if unbounded := sorted(undated.intersection(lock.packages) - fixed):
+        progress.warn(
+            f"The index gives no upload dates for {listed(unbounded)}, or only its own, "
+            "so they may be newer than this JAX."
+        )
+    finished = map(resolver.finished, sorted(pins, key=lambda pin: pin.name))
+    return replace(lock, pins=tuple(finished), fresh=True)

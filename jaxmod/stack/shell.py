@@ -2,18 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from jaxmod.errors import JaxmodError
 from jaxmod.quoting import csh_quoted, fish_quoted, sh_quoted
-from jaxmod.stack.environment import APPEND, FLAG, LOAD, PREPEND, SET, Operation
+from jaxmod.stack import node_class
+from jaxmod.stack.environment import (
+    APPEND,
+    END,
+    EXPAND_FLAG,
+    EXPAND_SET,
+    FLAG,
+    OTHERWISE,
+    PREPEND,
+    REFERENCE,
+    SET,
+    WHEN,
+    Environment,
+    Operation,
+    left_unset,
+)
 
 SHELLS = ("bash", "zsh", "sh", "fish", "tcsh", "csh")
 _FILE_NOTE = "names a file, so it is left alone."
 
 
-def _sh(operation: Operation) -> str:
-    kind, name, value = operation._replace(value=sh_quoted(operation.value))
+def _sh(kind: str, name: str, value: str) -> str:
     if kind == SET:
         return f"export {name}={value}"
     if kind == PREPEND:
@@ -27,8 +42,7 @@ def _sh(operation: Operation) -> str:
     )
 
 
-def _fish(operation: Operation) -> str:
-    kind, name, value = operation._replace(value=fish_quoted(operation.value))
+def _fish(kind: str, name: str, value: str) -> str:
     if kind == SET:
         return f"set -gx {name} {value}"
     if kind in (PREPEND, APPEND):
@@ -40,8 +54,7 @@ def _fish(operation: Operation) -> str:
     )
 
 
-def _csh(operation: Operation) -> str:
-    kind, name, value = operation._replace(value=csh_quoted(operation.value))
+def _csh(kind: str, name: str, value: str) -> str:
     if kind == SET:
         return f"setenv {name} {value}"
     old = f"${{{name}:q}}"
@@ -52,18 +65,128 @@ def _csh(operation: Operation) -> str:
     return "\n".join([*lines, "else", f"  setenv {name} {both}", "endif"])
 
 
+class _Syntax(NamedTuple):
+    quoted: Callable[[str], str]
+    change: Callable[[str, str, str], str]
+    """From an operation's kind, its name and its quoted value."""
+    start: str
+    otherwise_if: str
+    end: str
+    is_set: str
+    equals: str
+    contains: str
+    assign: str
+    output_of: str
+    say: str
+    forget: str
+
+
+_SYNTAX = {
+    "sh": _Syntax(
+        quoted=sh_quoted,
+        change=_sh,
+        start="if {}; then",
+        otherwise_if="elif {}; then",
+        end="fi",
+        is_set='[ -n "${{{}-}}" ]',
+        equals='[ "${}" = {} ]',
+        contains='[ "${{{0}#*{1}}}" != "${0}" ]',
+        assign="{}={}",
+        output_of='"$({})"',
+        say="echo {} >&2",
+        forget="unset {}",
+    ),
+    "fish": _Syntax(
+        quoted=fish_quoted,
+        change=_fish,
+        start="if {}",
+        otherwise_if="else if {}",
+        end="end",
+        is_set='test -n "${}"',
+        equals='test "${}" = {}',
+        contains="string match -q '*'{1}'*' \"${0}\"",
+        assign="set {} {}",
+        output_of="({})",
+        say="echo {} >&2",
+        forget="set -e {}",
+    ),
+    "csh": _Syntax(
+        quoted=csh_quoted,
+        change=_csh,
+        start="if ({}) then",
+        otherwise_if="else if ({}) then",
+        end="endif",
+        is_set='"`printenv {}`" != ""',
+        equals='"${}" == {}',
+        contains='"${0}" =~ *{1}*',
+        assign="set {} = {}",
+        output_of='"`{}`"',
+        say="echo {}",
+        forget="unset {}",
+    ),
+}
+
+
+def _expanding(syntax: _Syntax, operation: Operation) -> list[str]:
+    # The pieces alternate between plain text and the name of a variable.
+    pieces = REFERENCE.split(operation.value)
+    value = "".join(f'"${piece}"' if number % 2 else syntax.quoted(piece) for number, piece in enumerate(pieces))
+    lines = [syntax.change(operation.kind.removeprefix("expand-"), operation.name, value)]
+    for variable in pieces[1::2]:
+        warning = syntax.say.format(syntax.quoted(left_unset(operation, variable)))
+        lines = [syntax.start.format(syntax.is_set.format(variable)), *lines, "else", warning, syntax.end]
+    return lines
+
+
+def _finding_the_class(syntax: _Syntax, patterns: Iterable[tuple[str, str]]) -> Iterator[str]:
+    models = f"grep -rhs --include=information ^Model: {node_class.GPUS_DIRECTORY}"
+    in_words = f"{models} | sed 1q | tr '[:upper:]' '[:lower:]' | tr -cs '[:alnum:]' ' '"
+    yield syntax.assign.format("_jaxmod_gpu", syntax.output_of.format(f"{in_words} || true"))
+    yield syntax.assign.format("_jaxmod_class", "''")
+    yield syntax.start.format(syntax.is_set.format(node_class.CLASS_VARIABLE))
+    yield syntax.assign.format("_jaxmod_class", f'"${node_class.CLASS_VARIABLE}"')
+    for pattern, name in patterns:
+        yield syntax.otherwise_if.format(syntax.contains.format("_jaxmod_gpu", syntax.quoted(pattern)))
+        yield syntax.assign.format("_jaxmod_class", syntax.quoted(name))
+    yield syntax.end
+
+
 def shell_lines(operations: Iterable[Operation], shell: str = "sh") -> Iterator[str]:
-    """For `sh`, `fish` or `csh`. The site's modules are left out: the stack's `cuda/` links to their files."""
-    render = {"sh": _sh, "fish": _fish, "csh": _csh}[shell]
-    return (render(operation) for operation in operations if operation.kind != LOAD)
+    """For `sh`, `fish` or `csh`. The site's modules are left to `shell_modules`."""
+    syntax, environment = _SYNTAX[shell], Environment(tuple(operations))
+    for operation in environment.operations:
+        kind, name, value = operation
+        if kind == WHEN:
+            is_here = syntax.equals.format("_jaxmod_class", syntax.quoted(name))
+            if name == environment.node_classes[0]:
+                yield from _finding_the_class(syntax, environment.gpu_patterns)
+                yield syntax.start.format(is_here)
+            else:
+                yield syntax.otherwise_if.format(is_here)
+        elif kind == OTHERWISE:
+            # sh takes no empty branch.
+            yield from ("else", "true")
+        elif kind == END:
+            yield from (syntax.end, syntax.forget.format("_jaxmod_gpu"), syntax.forget.format("_jaxmod_class"))
+        elif kind in (EXPAND_SET, EXPAND_FLAG):
+            yield from _expanding(syntax, operation)
+        elif kind in (SET, PREPEND, APPEND, FLAG):
+            yield syntax.change(kind, name, syntax.quoted(value))
 
 
-def shell_assignments(values: Mapping[str, str], shell: str) -> str:
+def changed_variables(operations: Iterable[Operation]) -> list[str]:
+    kinds = (SET, PREPEND, APPEND, FLAG, EXPAND_SET, EXPAND_FLAG)
+    return list(dict.fromkeys(operation.name for operation in operations if operation.kind in kinds))
+
+
+def shell_assignments(values: Mapping[str, str], shell: str, unset: Iterable[str] = ()) -> str:
     """Commands that export `values` in one of SHELLS. Each ends in `;`, as csh's backquotes join the lines."""
-    render = {"fish": _fish, "csh": _csh, "tcsh": _csh}.get(shell, _sh)
-    lines = []
+    family = {"fish": "fish", "csh": "csh", "tcsh": "csh"}.get(shell, "sh")
+    syntax, lines = _SYNTAX[family], []
     for name, value in values.items():
-        if render is _csh and "\n" in value:
+        if family == "csh" and "\n" in value:
             raise JaxmodError(f"{name} holds a line break, which {shell} cannot be given.", "Use `jaxmod run`.")
-        lines.append(render(Operation(SET, name, value)) + ";")
+        lines.append(syntax.change(SET, name, syntax.quoted(value)) + ";")
+    for name in unset:
+        lines.append(f"unsetenv {name};" if family == "csh" else syntax.forget.format(name) + ";")
     return "\n".join(lines)

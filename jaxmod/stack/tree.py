@@ -10,6 +10,10 @@ from jaxmod.errors import JaxmodError, is_disk_full
 from jaxmod.files import is_same_path, make_folder, user_folder
 from jaxmod.quoting import check_safe
 
+ARCHITECTURES = ("x86_64", "aarch64")
+INDEX = ".jaxmod.json"
+GROUP_FILE = ".jaxmod-group"
+
 
 class Tree(NamedTuple):
     root: Path
@@ -22,6 +26,27 @@ class Tree(NamedTuple):
         root = root or os.environ.get("JAXMOD_ROOT") or user_folder("XDG_DATA_HOME", "~/.local/share")
         # Links are kept: a site's /sw may lead to different places on different nodes.
         return cls(Path(os.path.abspath(os.path.expanduser(root))))
+
+    @property
+    def site_root(self) -> Path:
+        """The root that site.yaml names. With several architectures, each has its tree below that."""
+        return self.root.parent if self.root.name in ARCHITECTURES else self.root
+
+    def siblings(self) -> list[Tree]:
+        """Where the trees of this site's architectures may be."""
+        return [Tree(self.site_root), *(Tree(self.site_root / arch) for arch in ARCHITECTURES)]
+
+    def for_this_node(self) -> Tree:
+        below = Tree(self.root / os.uname().machine)
+        return below if os.path.exists(below.modules / INDEX) else self
+
+    @property
+    def group(self) -> str:
+        """The group whose members may all change the tree; empty if only its owner may."""
+        try:
+            return (self.root / GROUP_FILE).read_text(errors="replace").strip()
+        except OSError:
+            return ""
 
     @property
     def modules(self) -> Path:
@@ -39,6 +64,10 @@ class Tree(NamedTuple):
     def cache(self) -> Path:
         """It may have been the site's before, so jaxmod keeps to a directory inside it."""
         return self.root / "cache"
+
+    @property
+    def pythons(self) -> Path:
+        return self.root / "pythons"
 
     @property
     def locks(self) -> Path:
@@ -65,6 +94,8 @@ class Tree(NamedTuple):
             if not os.path.isdir(existing):
                 raise JaxmodError(f"Cannot use {self.root} as the root: {existing} is not a directory.", hint)
             if not os.access(existing, os.W_OK | os.X_OK):
+                if self.group:
+                    hint = f"Only members of the group {self.group} may change this tree."
                 raise JaxmodError(f"Cannot use {self.root} as the root: {existing} is not writable.", hint)
 
     def create(self) -> None:
@@ -72,7 +103,7 @@ class Tree(NamedTuple):
         try:
             for folder in (self.modules, self.stacks, self.wheels, self.locks):
                 make_folder(folder)
-            self.cache.mkdir(0o700, exist_ok=True)
+            self.cache.mkdir(0o770 if self.group else 0o700, exist_ok=True)
         except OSError as error:
             if is_disk_full(error):
                 raise

@@ -122,6 +122,8 @@ def run_probe(
     """Run the probe on this node. It limits the time of each of its parts itself."""
     python = f"{plan['prefix']}/bin/python"
     environ = environment.applied_to(clean_environ(os.environ) if environ is None else environ)
+    # A site's compilation cache could answer for a compiler that is broken.
+    environ["JAX_ENABLE_COMPILATION_CACHE"] = "false"
     done = run([python, "-I", "-B", PROBE / "launch.py"], HOUR, stdin=json.dumps(plan), environ=environ, cwd="/")
     said = last_line(done.stderr) or f"exit status {done.returncode}"
     return read_checks(done.stdout) or [Check("python", FAILED, f"{python} cannot run the probe: {said}")]

@@ -23,21 +23,21 @@ ADD_ONS = {"libcudnn": "cudnn", "libnccl": "nccl"}
 _SCAN = "`jaxmod scan` lists the site's CUDA and cuDNN modules."
 
 
-def _module_prefixes(modules: Sequence[str]) -> list[list[str]]:
+def _module_prefixes(modules: Sequence[str], level: Sequence[str]) -> list[list[str]]:
     """For each module, the prefixes that it adds."""
     system = find_module_system()
 
     def load() -> tuple[list[list[str]], list[str]]:
         try:
-            loaded = system.purged().load(modules)
+            loaded = system.purged().load([*level, *modules])
         except LoadFailed as error:
             hint = f"Name the modules in the order of loading, with any that they need first. {_SCAN}"
             raise JaxmodError(error.message, hint) from error
         # Reversed within a module, so that here too what comes later wins.
-        prefixes = [prefixes_among(folders)[::-1] for folders in loaded.folders]
+        prefixes = [prefixes_among(folders)[::-1] for folders in loaded.folders[len(level) :]]
         return prefixes, watched_paths(loaded.files, system.roots)
 
-    return list(cached("load", [system, modules], load))
+    return list(cached("load", [system, level, modules], load))
 
 
 class ToolkitFiles:
@@ -129,15 +129,20 @@ def _check_complete(catalog: Catalog, selection: ToolkitFiles, given: str, place
             )
 
 
-def site_toolkit(catalog: Catalog, modules: Sequence[str], prefixes: Sequence[str]) -> Toolkit:
-    """The CUDA and cuDNN in some modules and prefixes. Refuses one that lacks anything that JAX needs."""
+def site_toolkit(
+    catalog: Catalog, modules: Sequence[str], prefixes: Sequence[str], level: Sequence[str] = ()
+) -> Toolkit:
+    """The CUDA and cuDNN in some modules and prefixes. Refuses one that lacks anything that JAX needs.
+
+    In a hierarchy, `level` are the modules to load first.
+    """
     modules = tuple(dict.fromkeys(name for text in modules for name in text.split() or [text]))
     for name in modules:
         check_safe(name, "The module")
         if not name or name[0] in "-+@" or name.split("/")[0] == "jax":
             raise JaxmodError(f"{name!r} is not the name of a CUDA module.", _SCAN)
     prefixes = tuple(dict.fromkeys(map(_checked_prefix, prefixes)))
-    added = dict(zip(modules, _module_prefixes(modules), strict=True)) if modules else {}
+    added = dict(zip(modules, _module_prefixes(modules, level), strict=True)) if modules else {}
     places = places_in([*(prefix for each in added.values() for prefix in each), *prefixes])
     if unused := [prefix for prefix in prefixes if prefix not in (place.prefix for place in places)]:
         hint = "Give the directory that holds its bin, lib or lib64."

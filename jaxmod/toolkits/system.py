@@ -26,11 +26,16 @@ _LEFT_BY_MODULES = re.compile(
     r".*(CUDA|CUDNN|NCCL|NVHPC).*|(LD_LIBRARY_|LIBRARY_|C|CMAKE_PREFIX_|PKG_CONFIG_)PATH|.*_mod(share|quar)"
     r"|EB(ROOT|VERSION|DEVEL).*|CONDA_PREFIX|BASH_ENV|JAXMOD_.*"
 )
+_OF_THE_SHELL = re.compile(r"_|SHLVL|PWD|OLDPWD|PS1|BASH_ENV|SHELLOPTS|BASHOPTS|.*\W.*", re.DOTALL)
 _OPENS_A_FOLDER = re.compile(rb"^[^#\n]*(module\s+use|(pre|ap)pend-path.*MODULEPATH)", re.MULTILINE)
 
 
 class LoadFailed(JaxmodError):
     """The module system would not load a module."""
+
+
+class NoModuleSystem(JaxmodError):
+    """This shell has none."""
 
 
 class Offered(NamedTuple):
@@ -98,10 +103,27 @@ class ModuleSystem(NamedTuple):
         """Without the directories that a hierarchy has opened for this user alone, which a stack's users would lack."""
         if not os.environ.get("LOADEDMODULES"):
             return self
-        script = f'eval "$({shlex.quote(self.program)} bash purge)" >&2; printf %s "$MODULEPATH"'
-        environ = {name: value for name, value in os.environ.items() if name != "BASH_ENV"}
-        _, modulepath, _ = _run(["bash", "--norc", "-c", script], environ, LOAD_SECONDS)
+        modulepath = self.after_purge(os.environ).get("MODULEPATH", "")
         return self._replace(modulepath=modulepath) if modulepath.strip(":") else self
+
+    def after(self, environ: Mapping[str, str], *arguments: str) -> dict[str, str]:
+        """`environ` as `module ARGUMENTS` would leave it."""
+        program, env = shlex.quote(self.program), shlex.quote(shutil.which("env") or "/usr/bin/env")
+        script = f'exec 3>&1 >&2; jaxmod_code=$({program} bash "$@") && eval "$jaxmod_code" || exit; {env} -0 >&3'
+        shells_own = {name: value for name, value in environ.items() if _OF_THE_SHELL.fullmatch(name)}
+        given = {name: value for name, value in environ.items() if name not in shells_own}
+        status, output, said = _run(["bash", "--norc", "-c", script, "bash", *arguments], given, LOAD_SECONDS)
+        if status:
+            raise LoadFailed(f"{self.name} cannot {' '.join(arguments)}: {_gist(said) or f'exit status {status}'}.")
+        after = dict(item.partition("=")[::2] for item in output.split("\0") if item)
+        return {name: value for name, value in after.items() if not _OF_THE_SHELL.fullmatch(name)} | shells_own
+
+    def after_purge(self, environ: Mapping[str, str]) -> dict[str, str]:
+        """As if no module had ever been loaded. A sticky one leaves its variables, but no longer counts as loaded."""
+        with suppress(LoadFailed):
+            if environ.get("LOADEDMODULES"):
+                environ = self.after(environ, "purge")
+        return {name: value for name, value in environ.items() if not name.startswith(_STATE)}
 
     def load(self, names: Sequence[str]) -> Loaded:
         """Load `names` in order, in a shell of its own."""
@@ -196,7 +218,7 @@ def _may_open_a_folder(modulefile: str) -> bool:
         return False
 
 
-def find_module_system() -> ModuleSystem:
+def find_module_system(more_directories: Sequence[str] = ()) -> ModuleSystem:
     """The one that this shell's `module` runs. Under cron there is none, so the usual places are tried."""
     lmod, home = os.environ.get("LMOD_CMD", ""), os.environ.get("MODULESHOME", "")
     tcl = [os.environ.get("MODULES_CMD")]
@@ -207,12 +229,12 @@ def find_module_system() -> ModuleSystem:
     if home and not os.path.exists(f"{home}/libexec/lmod"):
         candidates.append(candidates.pop(0))
     candidates += [("Lmod", "/usr/share/lmod/lmod/libexec/lmod"), ("Environment Modules", shutil.which("modulecmd"))]
-    modulepath = os.environ.get("MODULEPATH", "")
+    modulepath = ":".join(filter(None, [os.environ.get("MODULEPATH"), *more_directories]))
     for name, program in candidates:
         if program and modulepath.strip(":") and os.path.isfile(program) and os.access(program, os.X_OK):
             return ModuleSystem(name, program, modulepath)
     lacking = "Neither Lmod nor Environment Modules was found" if modulepath.strip(":") else "MODULEPATH is not set"
-    raise JaxmodError(
+    raise NoModuleSystem(
         f"{lacking}, so the site's modules cannot be read.",
         "Use a shell in which `module avail` works. `scan` and `query` also read a saved listing, with --from.",
     )

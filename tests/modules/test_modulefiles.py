@@ -187,3 +187,42 @@ def test_shell_assignments_read_back(shell, texts):
     output = subprocess.run(command, input=script, env={"PATH": "/usr/bin:/bin"}, capture_output=True, text=True).stdout
     environ = dict(line.partition("=")[::2] for line in output.splitlines())
     assert [environ.get(f"V{number}") for number in range(len(texts))] == texts
+
+
+def test_show_prints_each_flag_once_and_no_bookkeeping(modules, folder):
+    (entry,) = publish_described(folder, A, options=Options(env={"XLA_FLAGS": "--site", "C": "/s/${USER}"}))
+    script = [f"module use {folder}/modules", f"module load {A}", f"module show {A} 2>&1"]
+    shown = modules.run(*script, env={"CUDA_ROOT": "/site/cuda", "USER": "ann"}).stdout
+    assert (shown.count(flag(entry)), shown.count("--site"), shown.count("/s/${USER}")) == (1, 1, 1)
+    assert "JAXMOD_UNDO" not in shown
+    assert "JAXMOD_SAVED" not in shown
+
+
+@pytest.mark.parametrize(
+    ("steps", "roots"),
+    [
+        (["load cuda/11", "load jax", "unload cuda", "unload jax"], ["/11", "own", "own", None]),
+        (["load cuda/11", "load jax", "swap cuda/11 cuda/12; module unload jax"], ["/11", "own", "/12"]),
+        (["load jax", "load cuda/12", "unload jax", "unload cuda"], ["own", "/12", "/12", None]),
+        (["load cuda/11", "load jax", "purge"], ["/11", "own", None]),
+    ],
+)
+def test_cuda_root_when_a_cuda_module_comes_and_goes(modules, folder, steps, roots):
+    (entry,) = publish_described(folder, A)
+    for version in ("11", "12"):
+        write_file(folder / "modules/cuda" / version, f"#%Module\nsetenv CUDA_ROOT /{version}\n")
+    lines = [line for step in steps for line in (f"module {step}", "snapshot")]
+    snapshots = modules.run(f"module use {folder}/modules", *lines).snapshots
+    assert [each.get("CUDA_ROOT") for each in snapshots] == [f"{entry.prefix}/cuda" if x == "own" else x for x in roots]
+    assert "JAXMOD_SAVED_CUDA_ROOT" not in snapshots[-1]
+
+
+def test_two_stacks_are_never_loaded_together(modules, folder):
+    publish_described(folder, A)
+    (app,) = publish_described(folder, B, options=Options(module="colabfold/1.6"))
+    script = [f"module use {folder}/modules", "snapshot", "module load jax", "module load colabfold", "snapshot"]
+    session = modules.run(*script, "module purge", "snapshot", env={"CUDA_ROOT": "/c"}, check=False)
+    before, both, after = session.snapshots
+    assert both["LOADEDMODULES"] == {"lmod": app.module, "tcl": A}[modules.name]
+    assert both["XLA_FLAGS"].count("--") == 1
+    assert users_part(after) == users_part(before)

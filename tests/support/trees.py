@@ -12,7 +12,7 @@ from jaxmod.stack.tree import Tree
 from jaxmod.versions import Version
 
 
-def describe(root, name, options=None, modules=(), catalog=None):
+def describe(root, name, options=None, modules=(), catalog=None, nodes=()):
     """The entry that a stack has with the versions of its period, on Python 3.12."""
     catalog, stack = catalog or load_catalog(), stored_name(name)
     release = catalog.releases[stack.version]
@@ -28,6 +28,7 @@ def describe(root, name, options=None, modules=(), catalog=None):
         toolkit=Toolkit("site" if modules else "wheels", {}, modules=tuple(modules)) if build.cuda_major else None,
     )
     request = {"from": "wheels", "with": [], "python": receipt.python.path, "nodes": [], "cuda": None}
+    request["nodes"] = [node.to_json() for node in nodes]
     return entry_for(catalog, receipt, request, options or Options())
 
 

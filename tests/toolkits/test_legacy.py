@@ -149,7 +149,7 @@ def test_wheels_of_one_name_share_a_tree_and_the_probe_runs_on_their_python(cata
     for cuda, (request, lock, _) in locks.items():
         receipt = build_stack(catalog, tree, request, lock, tree.stacks / cuda)
         assert f"cuda{cuda.replace('.', '')}" in (receipt.site_packages / "jaxlib/__init__.py").read_text()
-        assert read_lock(receipt.prefix / "pylock.toml").pins == lock.pins
+        assert read_lock(receipt.prefix / "pylock.toml").pins == lock.portable().pins
     checks = {check.id: check for check in run_probe(probe_plan(catalog, receipt), stack_environment(receipt))}
     assert (checks["import"].status, checks["cpu-jit"].status) == ("passed", "passed")
     assert "libdevice is missing" in checks["libdevice"].detail

@@ -12,20 +12,24 @@ proc jaxmod_leave {name value} {
 
 # pushenv would lose the old value on a swap.
 proc jaxmod_set {name value} {
-  if {[jaxmod_get $name] ne ""} {setenv JAXMOD_SAVED_$name [jaxmod_get $name]}
+  if {[module-info mode load] && [jaxmod_get $name] ne ""} {setenv JAXMOD_SAVED_$name [jaxmod_get $name]}
   setenv $name $value
 }
 
-proc jaxmod_restore {name} {
-  jaxmod_leave $name [jaxmod_get JAXMOD_SAVED_$name]
+# With `own`, a value that another module has set or taken away since stays as it is.
+proc jaxmod_restore {name {own ""}} {
+  if {$own eq "" || [jaxmod_get $name] eq $own} {jaxmod_leave $name [jaxmod_get JAXMOD_SAVED_$name]}
   jaxmod_leave JAXMOD_SAVED_$name ""
 }
 
 proc jaxmod_add_flag {name flag} {
   set value [jaxmod_get $name]
-  if {[regexp {^\s*[^\s-]} $value]} {
+  if {![module-info mode load]} {
+    # This is what `module show` prints.
+    append-path -d " " $name $flag
+  } elseif {[regexp {^\s*[^\s-]} $value]} {
     # XLA takes such a value for the name of a file, and would abort if a flag followed it.
-    if {[module-info mode load]} {puts stderr "$name names a file, so it is left alone. Add this to the file: $flag"}
+    puts stderr "$name names a file, so it is left alone. Add this to the file: $flag"
   } elseif {$value eq ""} {
     setenv $name $flag
   } else {

@@ -1,0 +1,125 @@
+"""A tree that all members of a group may change. Its directories belong to the group; its files stay read-only."""
+
+from __future__ import annotations
+
+import grp
+import os
+import pwd
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from jaxmod.deploy.ledger import Ledger, uv_caches
+from jaxmod.errors import JaxmodError
+from jaxmod.files import write_file
+from jaxmod.modules.headings import written_by_jaxmod
+from jaxmod.modules.kernels import kernels_directory
+from jaxmod.modules.layout import Layout
+from jaxmod.modules.notices import notices_directory
+from jaxmod.progress import Progress
+from jaxmod.stack.tree import GROUP_FILE, Tree
+from jaxmod.text import first_few
+
+_SHARED = stat.S_ISGID | stat.S_IRWXG
+
+
+@contextmanager
+def tree_umask(tree: Tree) -> Iterator[None]:
+    """What is made meanwhile can be read by all and, in a group's tree, deleted by its members."""
+    before = os.umask(0o002 if tree.group else 0o022)
+    try:
+        yield
+    finally:
+        os.umask(before)
+
+
+def group_id(name: str) -> int:
+    try:
+        return int(name) if name.isdecimal() else grp.getgrnam(name).gr_gid
+    except KeyError:
+        raise JaxmodError(f"There is no group {name} on this machine.", "Correct `group` in site.yaml.") from None
+
+
+def check_is_member(name: str) -> None:
+    if group_id(name) not in (os.getegid(), *os.getgroups()) and os.geteuid() != 0:
+        hint = "If you have just been added to it, log in again."
+        raise JaxmodError(f"Only members of the group {name} may change this tree, and you are not one.", hint)
+
+
+def is_member(uid: int, name: str) -> bool:
+    try:
+        user = pwd.getpwuid(uid)
+        return group_id(name) in os.getgrouplist(user.pw_name, user.pw_gid)
+    except (KeyError, JaxmodError):
+        return False
+
+
+def _holds_only_ours(directory: Path) -> bool:
+    return all(written_by_jaxmod(path) is not None for path in directory.iterdir())
+
+
+def _module_directories(tree: Tree) -> list[Path]:
+    """Outside the root, a directory that also holds the site's own files is the site's, and keeps its mode."""
+    layout = Layout.of(tree)
+    present = (path for path in layout.family_directories if path.is_dir())
+    return [path for path in present if path.is_relative_to(tree.root) or _holds_only_ours(path)]
+
+
+def _directories(tree: Tree, ledger: Ledger) -> Iterator[Path]:
+    kernels = kernels_directory(tree)
+    yield from (tree.site_root, tree.root, tree.modules, tree.stacks, tree.wheels, tree.cache, tree.locks)
+    yield from (tree.site_root / "docs", notices_directory(tree), kernels.parent.parent, kernels.parent)
+    yield from _module_directories(tree)
+    prefixes = (tree.stacks / name for name in sorted(ledger.prefixes))
+    for top in (*prefixes, *uv_caches(tree), tree.verified, tree.pythons, kernels):
+        yield from (Path(directory) for directory, _, _ in os.walk(top))
+
+
+def _give(directory: Path, gid: int | None) -> None:
+    status = directory.stat()
+    mode = stat.S_IMODE(status.st_mode)
+    if gid is None:
+        wanted = mode & ~(stat.S_ISGID | stat.S_IWGRP)
+    else:
+        # The owner's own bits count for the owner, who may be the one to delete it.
+        wanted = (mode | _SHARED | stat.S_IRWXU) & ~stat.S_IWOTH
+        if status.st_gid != gid:
+            os.chown(directory, -1, gid)
+    if wanted != mode:
+        directory.chmod(wanted)
+
+
+def share_module_directories(tree: Tree) -> None:
+    """One that jaxmod has just made among the site's own did not inherit the group."""
+    if tree.group:
+        for directory in _module_directories(tree):
+            if directory.stat().st_uid == os.geteuid():
+                _give(directory, group_id(tree.group))
+
+
+def set_group(tree: Tree, ledger: Ledger, group: str, progress: Progress, confirm: Callable[[], None]) -> None:
+    """Give the tree to `group`, or with none take it back. The record comes last, so a killed run is done again."""
+    if group == tree.group:
+        return
+    gid, refused = group_id(group) if group else None, []
+    for directory in dict.fromkeys(_directories(tree, ledger)):
+        try:
+            if directory.is_dir():
+                _give(directory, gid)
+        except PermissionError:
+            refused.append(directory)
+    # Every writer on a host opens that host's lock file.
+    for path in tree.locks.glob("host-*"):
+        if gid is not None and os.geteuid() in (0, path.stat().st_uid):
+            os.chown(path, -1, gid)
+            path.chmod(0o664)
+    if refused and group:
+        hint = "Have their owner, or root, run `jaxmod site apply` once."
+        raise JaxmodError(f"{first_few(refused)} cannot be given to the group {group}: they are not yours.", hint)
+    if refused:
+        progress.warn(f"The group {tree.group} can still write to {first_few(refused)}, which are not yours.")
+    if group:
+        write_file(tree.root / GROUP_FILE, f"{group}\n", confirm=confirm)
+    else:
+        (tree.root / GROUP_FILE).unlink()

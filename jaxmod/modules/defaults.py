@@ -1,0 +1,164 @@
+"""What `module load FAMILY` takes. Where the site has modules of that name too, its default stays the default.
+
+Left alone, both module systems take the highest name: a CPU stack for `jax`, or 0.9.0.1 for `jax/0.9.0`.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from jaxmod.files import is_same_path
+from jaxmod.modules.headings import written_by_jaxmod
+from jaxmod.modules.index import Entry, Index, entry_in
+from jaxmod.modules.layout import MODULERC, Layout, SiteDefault
+from jaxmod.modules.naming import family_of
+from jaxmod.permissions import closed_to_others
+from jaxmod.text import listed
+from jaxmod.versions import Version
+
+_MARKS = {
+    ".modulerc.lua": r"""^\s*module_version\s*\(\s*["']([^"']+)["'][^)]*["']default["']""",
+    MODULERC: r"""^\s*module-version\s+"?([^\s"]+)"?\s+(?:\S+[ \t]+)*"?default\b""",
+    ".version": r"""^\s*set\s+ModulesVersion\s+"?([^\s"]+)""",
+}
+ON_REQUEST = "# site.yaml asks for this default."
+
+
+class Defaults(NamedTuple):
+    """What a family's .modulerc says."""
+
+    default: str | None = None
+    on_request: bool = False
+    elsewhere: SiteDefault | None = None
+    """The site's default, which is in another directory."""
+    aliases: Sequence[tuple[str, str]] = ()
+    hidden: Sequence[str] = ()
+    warning: str = ""
+
+    @property
+    def needs_a_file(self) -> bool:
+        return bool(self.default or self.elsewhere or self.aliases or self.hidden)
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open(errors="replace") as stream:
+            return stream.read(1 << 20)
+    except OSError:
+        return ""
+
+
+def _in_version_order(name: str) -> list[tuple[int, int, str]]:
+    return [(1, int(word), "") if word.isdigit() else (0, 0, word) for word in re.findall(r"[0-9]+|[a-zA-Z]+", name)]
+
+
+def is_own_modulerc(layout: Layout, path: Path) -> bool:
+    """Outside the root, the file names its tree. That of a tree which is gone is free to be replaced."""
+    if written_by_jaxmod(path) is None:
+        return False
+    other = re.search(r"^# Tree: (.+)$", _text(path), re.MULTILINE)
+    return other is None or is_same_path(other[1], layout.root) or not os.path.exists(other[1])
+
+
+def _sites_versions(directory: Path) -> dict[str, Path]:
+    """The site's own modulefiles in a family's directory. A copy of one of jaxmod's does not count."""
+    versions = {}
+    for path in sorted(directory.glob("[!.]*")):
+        is_a_modulefile = path.suffix == ".lua" or _text(path).startswith("#%Module")
+        if is_a_modulefile and path.name != "default" and written_by_jaxmod(path) is None:
+            versions[path.name.removesuffix(".lua")] = path
+    return versions
+
+
+def _marked_version(layout: Layout, directory: Path) -> str | None:
+    if (directory / "default").is_symlink():
+        return os.path.basename(os.readlink(directory / "default")).removesuffix(".lua")
+    for name, pattern in _MARKS.items():
+        match = re.search(pattern, _text(directory / name), re.MULTILINE)
+        if match and not is_own_modulerc(layout, directory / name):
+            return os.path.basename(match[1])
+    return None
+
+
+def default_elsewhere(layout: Layout, family: str, modulepath: Iterable[str]) -> SiteDefault | None:
+    """Among the site's modules in the other directories. An admin's private directory is no part of the site."""
+    found = []
+    for root in map(Path, filter(os.path.isabs, modulepath)):
+        if is_same_path(root, layout.directory) or closed_to_others(root):
+            continue
+        versions, marked = _sites_versions(root / family), _marked_version(layout, root / family)
+        if marked in versions:
+            return SiteDefault(f"{family}/{marked}", str(versions[marked]), True)
+        found += [SiteDefault(f"{family}/{version}", str(path), False) for version, path in versions.items()]
+    return max(found, key=lambda default: _in_version_order(default.module), default=None)
+
+
+def _aliases(family: str, ranked: Sequence[Entry], taken: Sequence[str]) -> list[tuple[str, str]]:
+    """`jax/0.9.0` for the best flavor of that version, unless that name already leads to one of `taken`."""
+    aliases: dict[str, str] = {}
+    for entry in ranked:
+        version = str(entry.stack.version)
+        leads_elsewhere = any(f"{name}-".startswith(f"{family}/{version}-") for name in taken)
+        if entry.module.startswith(f"{family}/{version}-") and not leads_elsewhere:
+            aliases.setdefault(version, entry.module)
+    return sorted(aliases.items(), key=lambda alias: Version(alias[0]))
+
+
+def _had_the_default(layout: Layout, family: str, modules: Sequence[str]) -> bool:
+    """A module that the site adds later does not take the default away unasked either."""
+    path = layout.directory / family / MODULERC
+    match = re.search(_MARKS[MODULERC], _text(path), re.MULTILINE)
+    if not match or not is_own_modulerc(layout, path) or ON_REQUEST in _text(path):
+        return False
+    return match[1] in modules or any(entry_in(layout, file) for file in layout.modulefiles(match[1]))
+
+
+def defaults_of(index: Index, layout: Layout, family: str) -> Defaults:
+    directory = layout.directory / family
+    entries = [entry for entry in index.entries.values() if family_of(entry.module) == family]
+    ranked = [entry for entry in index.ranked() if family_of(entry.module) == family]
+    modules, hidden = [entry.module for entry in entries], sorted(entry.module for entry in entries if entry.hidden)
+    sites = [f"{family}/{version}" for version in _sites_versions(directory)]
+    marked, elsewhere = _marked_version(layout, directory), layout.defaults_elsewhere.get(family)
+    asked = layout.default is True or (layout.default is None and any(each.options.get("default") for each in ranked))
+
+    defaults = Defaults(hidden=hidden)
+    if layout.default is not False:
+        plain = [module for module in modules if re.fullmatch(r"[\d.]+", module.removeprefix(f"{family}/"))]
+        taken = [*sites, *plain, *([elsewhere.module] if elsewhere else [])]
+        defaults = defaults._replace(aliases=_aliases(family, ranked, taken))
+    unopposed = not (sites or elsewhere) or _had_the_default(layout, family, modules)
+    if ranked and (asked or (layout.default is None and not marked and unopposed)):
+        defaults = defaults._replace(default=ranked[0].module, on_request=asked and bool(sites or elsewhere or marked))
+        if marked and f"{family}/{marked}" != ranked[0].module:
+            warning = f"{directory} has the site's own default, {marked}, which may outrank {ranked[0].module}."
+            defaults = defaults._replace(warning=f"{warning} Take that mark away.")
+    elif ranked and not marked:
+        highest = max([*sites, *(entry.module for entry in ranked)], key=_in_version_order)
+        sites_highest = max(sites, key=_in_version_order, default="")
+        if elsewhere and (elsewhere.marked or _in_version_order(elsewhere.module) > _in_version_order(sites_highest)):
+            defaults = defaults._replace(elsewhere=elsewhere)
+        elif sites and highest not in sites:
+            defaults = defaults._replace(default=sites_highest)
+
+    rc = directory / MODULERC
+    sites_rc = os.path.lexists(rc) and not is_own_modulerc(layout, rc)
+    # Lmod reads no .version that has a .modulerc beside it.
+    if sites_rc or (os.path.lexists(directory / ".version") and not asked):
+        return Defaults(warning=_what_the_site_must_write(defaults, rc if sites_rc else directory / ".version"))
+    return defaults
+
+
+def _what_the_site_must_write(defaults: Defaults, path: Path) -> str:
+    wishes = []
+    if default := defaults.default or (defaults.elsewhere and defaults.elsewhere.module):
+        wishes.append(f"make {default} the default")
+    if defaults.hidden:
+        wishes.append(f"hide {listed(defaults.hidden)}")
+    if not wishes:
+        return ""
+    return f"{path} was not written by jaxmod, so it is left as it is. It is for that file to {listed(wishes)}."

@@ -1,0 +1,107 @@
+"""What is wrong with a site.yaml whose values are each right: stacks that cannot run, and names that clash."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from jaxmod.catalog import CPU, Catalog
+from jaxmod.deploy.wanted import WantedStack, arch_of
+from jaxmod.errors import JaxmodError
+from jaxmod.match.advice import advise, name_of
+from jaxmod.match.limits import INCOMPATIBLE
+from jaxmod.match.names import StackName
+from jaxmod.match.subject import Combination, Node
+from jaxmod.match.verdict import judge
+from jaxmod.modules.naming import family_of, module_name
+from jaxmod.pythons import Interpreter, inspect_python, series_of
+from jaxmod.site.model import Site
+from jaxmod.text import listed
+
+
+@cache
+def named_python(text: str) -> Interpreter:
+    return inspect_python(text)
+
+
+def wanted_by(stack: WantedStack) -> Combination:
+    from_wheels = not any(stack.cuda.values())
+    return Combination(
+        stack.name.version, None, stack.name.flavor, "", series_of(stack.python, named_python), {}, from_wheels
+    )
+
+
+def _impossible(catalog: Catalog, stack: WantedStack, nodes: Sequence[Node]) -> Iterator[str]:
+    wanted = wanted_by(stack)
+    if judge(catalog, wanted, nodes).status != INCOMPATIBLE:
+        return
+    verdict, other = advise(catalog, wanted, nodes)
+    reasons = [reason for reason in verdict.reasons if reason.severity == INCOMPATIBLE]
+    fitting = [node.name for node in stack.nodes if judge(catalog, wanted, [node]).status != INCOMPATIBLE]
+    for reason in reasons:
+        fix = f"Use {name_of(other)}." if other and reason.node else reason.fix
+        if fitting and reason.node:
+            fix = f"{fix[:-1]}, or limit this stack with `nodes: [{', '.join(fitting)}]`."
+        where = f" on node class {reason.node}" if reason.node else ""
+        yield f"{stack.name} cannot run{where}: {reason.message}\n{fix}"
+
+
+def provisional_module(stack: WantedStack) -> str:
+    """The module's name, with marks for the versions that only the lock decides."""
+    unknown = f"?{stack.name.tail.replace('.', '-')}"
+    versions = {} if stack.name.flavor == CPU else {"cuda": unknown, "cudnn": unknown}
+    return module_name(stack.options.module, stack.name, versions, unknown)
+
+
+def _of_one_stack(site: Site, stack: WantedStack) -> Iterator[str]:
+    name = stack.name
+    if any(stack.cuda.values()) and name.flavor == CPU:
+        yield f"{name} cannot take `cuda`: it uses none."
+    elif any(stack.cuda.values()) and stack.source == "spack":
+        yield f"{name} cannot take `cuda`: Spack does that."
+    if stack.options.default and stack.options.hidden:
+        yield f"{name} cannot be both hidden and the default."
+    if stack.options.default and site.modules.default is False:
+        yield f"{name} cannot be the default, because `modules` says `default: false`."
+
+
+def _of_one_tree(stacks: Sequence[WantedStack]) -> Iterator[tuple[int, str]]:
+    by_module: dict[str, WantedStack] = {}
+    by_family: dict[str, list[WantedStack]] = {}
+    for stack in stacks:
+        try:
+            module = provisional_module(stack)
+        except JaxmodError as error:
+            yield stack.line, str(error)
+            continue
+        other = by_module.setdefault(module, stack)
+        if other.name != stack.name:
+            hint = "Give one its own `module`, or add {flavor} and {label} to `modules.name`."
+            yield stack.line, f"{stack.name} and {other.name} would both be the module {module}.\n{hint}"
+        by_family.setdefault(family_of(module), []).append(stack)
+    for family in by_family.values():
+        defaults = [stack for stack in family if stack.options.default]
+        if len(defaults) > 1:
+            yield defaults[1].line, f"Only one stack can be the default, not {listed(x.name for x in defaults)}."
+        has_gpu_stacks = any(stack.name.flavor != CPU and not stack.options.hidden for stack in family)
+        for stack in defaults:
+            if has_gpu_stacks and stack.name.flavor == CPU:
+                why = "jobs would run on the CPU unawares"
+                yield stack.line, f"{stack.name} cannot be the default beside GPU stacks: {why}."
+
+
+def conflicts(catalog: Catalog, site: Site, judged: bool) -> Iterator[tuple[int, str]]:
+    """Each with its line."""
+    lines: dict[StackName, int] = {}
+    for stack in site.stacks:
+        name = stack.name
+        if name in lines:
+            yield stack.line, f"{name} is already on line {lines[name]}. A label tells two apart: {name}-other."
+        lines.setdefault(name, stack.line)
+        problems = list(_of_one_stack(site, stack))
+        if judged:
+            for arch in dict.fromkeys(map(arch_of, stack.nodes)) or site.architectures:
+                problems += _impossible(catalog, stack, stack.nodes_on(arch))
+        yield from ((stack.line, problem) for problem in problems)
+    for arch in site.architectures:
+        yield from _of_one_tree([stack for stack in site.stacks if stack.is_for(arch)])

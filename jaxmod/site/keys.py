@@ -1,0 +1,54 @@
+"""The keys of site.yaml, with the text that the manual's reference gives for each."""
+
+SITE_KEYS = {
+    "version": "The format of this file: 1.",
+    "root": "The tree. A relative path is relative to this file. Default: as for `--root`.",
+    "group": "A Unix group. Any of its members may run `apply` and `gc`.",
+    "python": "For every stack: a path, a version, `{module: NAME}` or `managed`. Default: one that fits each stack.",
+    "modules": "The names and the place of the modulefiles.",
+    "depends_on": "The site's modules that every stack loads.",
+    "env": "Variables that every module sets. `${NAME}` is read when the user loads it.",
+    "nodes": "The node classes, by name.",
+    "stacks": "The stacks, each a name alone or a mapping.",
+    "index": "The main package index, in place of pip's or uv's. `${NAME}` stands for an environment variable.",
+    "extra_indexes": "Indexes that are asked before the main one. `${NAME}` works here too.",
+    "wheel_folders": "Directories of wheels, or pages of links to them.",
+    "library_path": "`false` leaves `LD_LIBRARY_PATH` out of the modules of wheel stacks. Default: true.",
+    "keep_days": "For how long `site gc` keeps what is no longer published. Default: 30.",
+    "jaxmod_module": "`false` leaves out the `jaxmod` module. Default: true.",
+    "title": "The heading of the page that `site docs` writes.",
+    "intro": "The site's own text for that page, such as whom to ask for help. A blank line starts a paragraph.",
+}
+MODULES_KEYS = {
+    "name": "A template with `{version}`, `{flavor}`, `{label}`, `{cuda}`, `{cudnn}` and `{python}`.",
+    "dir": "Where the modulefiles go. `{arch}` stands for the architecture. Default: `ROOT/modules`.",
+    "default": "`true` takes the default over from the site's own modules; `false` writes no default and no aliases.",
+    "family": "The family, for `family()`: only one of its modules is loaded at a time.",
+    "conflict": "Modules that cannot be loaded together with a stack.",
+}
+NODE_KEYS = {
+    "gpu": "The model or compute capability: A100, a100-sxm4-80gb, sm_80, 8.0.",
+    "gpu_count": "The GPUs in one node.",
+    "driver": "The NVIDIA driver's version.",
+    "target": "x86_64, aarch64 or an archspec target. Default: x86_64 if another class names one, else this machine's.",
+    "glibc": "The version of glibc. Default: this machine's.",
+    "slurm": "sbatch options for `verify --slurm` and the job script of `site docs`.",
+    "env": "Variables for jobs on these nodes. They outrank the site's.",
+}
+STACK_KEYS = {
+    "name": "The full name, such as jax/0.4.28-cuda12.",
+    "module": "This stack's own module name, or a template as for `modules.name`.",
+    "depends_on": "Modules that it loads, after the site's `depends_on`.",
+    "with": "Packages to add, as they were 30 days after that JAX was released.",
+    "python": "This stack's own Python.",
+    "nodes": "The node classes that it must suit. Default: all.",
+    "cuda": "The site's own CUDA: `{modules: [...]}` or `{prefixes: [...]}`.",
+    "from": "`wheels` or `spack`. Default: wheels.",
+    "default": "`true` makes it what `module load jax` takes.",
+    "env": "Variables that the module sets. They outrank a node class's, and `XLA_FLAGS` adds up.",
+    "deprecated": "A message to show at each load.",
+    "hidden": "`true` keeps it out of `module avail` and `jaxmod query`. It still loads by name.",
+    "library_path": "This stack's own `library_path`.",
+    "kernel": "`true` adds ipykernel, and publishes a Jupyter kernel under `ROOT/share/jupyter`.",
+}
+SLURM_KEYS = ("account", "constraint", "gres", "mem", "nodelist", "nodes", "partition", "qos", "reservation", "time")

@@ -1,0 +1,97 @@
+"""A Python inside the tree, from a mirror on the loopback address. Its archive is the system's real Python."""
+
+import hashlib
+import io
+import json
+import os
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from jaxmod import api
+from jaxmod.deploy import stack_pythons
+from jaxmod.errors import JaxmodError
+from jaxmod.files import remove_folder
+from jaxmod.pythons import inspect_python
+from support.command import jaxmod, jaxmod_json
+from support.sites import SiteFile
+from support.users import OTHER_USER
+
+A, ARCHIVE = "jax/0.6.2-cpu", "cpython.tar.gz"
+UPSTREAM = "https://github.com/astral-sh/python-build-standalone/releases/download"
+
+
+@pytest.fixture(scope="module")
+def packed():
+    python = inspect_python("/usr/bin/python3")
+    library, content = Path("/usr/lib", f"python{python.series}"), io.BytesIO()
+    if not (library / "os.py").exists():
+        pytest.skip(f"this test packs {library}")
+    with tarfile.open(fileobj=content, mode="w:gz", compresslevel=1, dereference=True) as archive:
+        for name in ("python3", f"python{python.series}"):
+            archive.add(python.path, f"python/bin/{name}")
+        for path in library.iterdir():
+            if not path.name.startswith(("__pycache__", "test", "sitecustomize", "config-")):
+                archive.add(path, f"python/lib/{library.name}/{path.name}")
+    return python, content.getvalue()
+
+
+@pytest.fixture
+def mirror(index, packed, folder, monkeypatch):
+    """uv checks each archive against its list of downloads, so the mirror has its own list too."""
+    python, index.files[ARCHIVE] = packed
+    major, minor, patch = python.version
+    row = {"name": "cpython", "arch": {"family": os.uname().machine, "variant": None}, "os": "linux", "libc": "gnu"}
+    row |= {"major": major, "minor": minor, "patch": patch, "prerelease": "", "variant": None, "build": "20260101"}
+    row |= {"url": f"{UPSTREAM}/20260101/{ARCHIVE}", "sha256": hashlib.sha256(index.files[ARCHIVE]).hexdigest()}
+    (folder / "downloads.json").write_text(json.dumps({"ours": row}))
+    monkeypatch.setenv("UV_PYTHON_DOWNLOADS_JSON_URL", str(folder / "downloads.json"))
+    monkeypatch.setenv("UV_PYTHON_INSTALL_MIRROR", index.url.replace("simple", "pythons"))
+    return index
+
+
+def downloads(mirror):
+    return [name for name, _ in mirror.requests].count(ARCHIVE)
+
+
+def test_a_site_on_a_managed_python(mirror, folder, modules):
+    site = SiteFile(folder / "site").write(A, "jax/0.6.1-cpu", more="python: managed")
+    planned = api.plan_site(site.path)
+    assert (downloads(mirror), site.root.exists()) == (0, False)
+    site.run("apply", umask=0o077)
+    assert (downloads(mirror), str(planned[0].prefix)) == (1, site.prefix(A))
+    code = "import jax, os, sys; print(sys.base_prefix, os.__file__)"
+    session = modules.run(f"module use {site.root}/modules", "module load jax", f"python -c '{code}'", **OTHER_USER)
+    assert [path.startswith(f"{site.root}/pythons/cpython-") for path in session.stdout.split()] == [True, True]
+    assert subprocess.check_output(["find", site.root / "pythons", "-perm", "-o+w", "!", "-type", "l"]) == b""
+
+    mirror.requests.clear()
+    assert set(site.actions().values()) == {"keep"}
+    assert mirror.requests == []
+    remove_folder(site.root / "pythons")
+    site.run("status", status=1)
+    site.run("apply")
+    site.run("status")
+
+
+def test_install_takes_one_when_no_python_fits(mirror, folder, monkeypatch):
+    monkeypatch.setattr(stack_pythons, "find_pythons", lambda environ: iter(()))
+    monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
+    with pytest.raises(JaxmodError, match=r"(?i)python"):
+        api.install(A, root=folder / "tree")
+    assert downloads(mirror) == 0
+
+    monkeypatch.delenv("UV_PYTHON_DOWNLOADS")
+    prefix = api.install(A, root=folder / "tree").prefix
+    assert (prefix / "bin/python").resolve().is_relative_to(folder / "tree/pythons")
+    assert not jaxmod_json("install", A, "--root", folder / "tree")["changed"]
+    assert downloads(mirror) == 1
+
+
+def test_a_download_that_fails_names_the_mirror_setting(mirror, folder):
+    mirror.files[ARCHIVE] = b"something else"
+    said = jaxmod("install", A, "--python", "managed", "--root", folder / "tree", status=2).stderr
+    assert "UV_PYTHON_INSTALL_MIRROR" in said
+    assert list(folder.glob("tree/pythons/cpython*")) == []
