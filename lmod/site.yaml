@@ -5,8 +5,18 @@ version: 1
 root: tree
 
 # The Python that the stacks are built on. It must be at the same path on every node, and stay there.
-# Without this, jaxmod takes one that fits each stack.
+# Without this, jaxmod takes one that fits each stack. It may also be {module: Python/3.12.3}, or `managed`.
 # python: /usr/bin/python3.12
+
+# A Unix group whose members may all run `jaxmod site apply` and `gc`.
+# group: swadmins
+
+# The site's own names and place for the modulefiles, and the modules that every stack loads.
+# modules: {name: "JAX/{version}-{flavor}{label}", dir: /sw/modules/Compiler/GCC/13.3.0}
+# depends_on: [craype-accel-nvidia80]
+
+# Variables for every stack. ${NAME} is read when a user loads the module. A node class may have its own `env`.
+# env: {JAX_COMPILATION_CACHE_DIR: "/scratch/${USER}/jax"}
 
 # The classes of node that jobs run on. `jaxmod detect`, run on a node, prints its line. Every key is optional.
 nodes:

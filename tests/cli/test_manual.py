@@ -60,9 +60,17 @@ def test_the_admins_page(index, folder):
     (folder / "example.yaml").write_text(blocks("site-docs/admin.md", "yaml")[0])
     assert len(load_site(folder / "example.yaml")[0].stacks) == 3
     SiteFile(folder).write("jax/0.6.2-cpu")
-    assert "jax/0.6.2-cpu: ok" in shell("".join(blocks("site-docs/admin.md")), cwd=folder)
+    assert "jax/0.6.2-cpu: ok" in shell(
+        "".join(blocks("site-docs/admin.md") + blocks("site-docs/mirrors.md")), cwd=folder
+    )
     assert {"site.locks", "wheelhouse"} <= {path.name for path in folder.iterdir()}
     assert (folder / "tree/docs/jax.html").exists()
+
+
+def test_the_examples_for_an_existing_site_are_valid(folder):
+    for text in blocks("site-docs/integration.md", "yaml"):
+        (folder / "site.yaml").write_text(text)
+        assert all(stack.options.class_env for stack in load_site(folder / "site.yaml")[0].stacks)
 
 
 def test_the_compatibility_table_has_every_stack_that_is_offered():
