@@ -155,10 +155,12 @@ def open_mpi(real_root):
 @pytest.mark.real
 @pytest.mark.parametrize("name", ["jax/0.6.2-cpu", pytest.param("jax/0.6.2-cuda12", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("system", ["lmod", pytest.param("tcl", marks=pytest.mark.slow)])
-def test_a_real_stack_with_a_real_mpi(open_mpi, folder, name, system):
+def test_a_real_stack_with_a_real_mpi(open_mpi, slurm, folder, name, system):
     site, module = Hierarchy(folder, ModuleSystem(system), open_mpi), name.replace("jax", "JAX")
     stack = f"{{name: {name}, with: [mpi4py], depends_on: [{MPI}]}}"
-    nodes = "nodes: {v100: {gpu: V100, env: {XLA_FLAGS: --xla_disable_hlo_passes=custom-kernel-fusion-rewriter}}}"
+    nodes = """nodes:
+      v100: {gpu: V100, env: {XLA_FLAGS: --xla_disable_hlo_passes=custom-kernel-fusion-rewriter}}
+      cpu: {slurm: {partition: main}, env: {ONLY_THERE: "${NOT_SET}"}}"""
     described = site_file(folder, site.compiler, stack, more=nodes)
     described.run("fetch", env=site.env)
     described.run("apply", env=site.env)
@@ -166,6 +168,10 @@ def test_a_real_stack_with_a_real_mpi(open_mpi, folder, name, system):
     code += "print(MPI.get_vendor()[0], MPI.COMM_WORLD.allreduce(jnp.ones(3).sum()))"
     assert_a_user_can_work(site, LEVEL, module, f'JAX_PLATFORMS=cpu python -c "{code}"', "Open MPI 3.0")
     assert_the_shell_does_not_matter(site, described)
+
+    job = shlex.join([*JAXMOD, "verify", module, "--slurm", "--node=cpu"])
+    site.as_admin(f"export SLURM_CONF={slurm.env['SLURM_CONF']}", f"module load {LEVEL} {module}", job)
+    assert "ONLY_THERE is left as it is" in next(described.root.glob("verified/*/job-cpu/job.out")).read_text()
 
     described.path.write_text(described.path.read_text().replace("--xla_disable_hlo", "--xla_no_such"))
     assert "with the variables of node class v100" in described.run("apply", env=site.env, status=1).stderr
