@@ -11,7 +11,7 @@ proc jaxmod_leave {name value} {
 
 # pushenv would lose the old value on a swap.
 proc jaxmod_set {name value} {
-  if {[module-info mode load] && [jaxmod_get $name] ne ""} {setenv JAXMOD_SAVED_$name [jaxmod_get $name]}
+  if {[jaxmod_get $name] ne "" && [module-info mode load]} {setenv JAXMOD_SAVED_$name [jaxmod_get $name]}
   setenv $name $value
 }
 
