@@ -36,6 +36,9 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.real)
         if item.get_closest_marker("slow") and not config.getoption("--slow"):
             item.add_marker(pytest.mark.skip(reason="slow: run with --slow"))
+    # The long files go first, so that no worker is left alone with one at the end.
+    real = {item.path for item in items if item.get_closest_marker("real")}
+    items.sort(key=lambda item: (item.path.name != "test_kills.py", item.path not in real))
 
 
 def _open_folder():

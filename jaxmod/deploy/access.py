@@ -36,7 +36,7 @@ def pythons_of(index: Index) -> set[str]:
 
 def _is_a_members(directory: Path, tree: Tree, layout: Layout) -> bool:
     """Only a member could have made a directory of the tree's own."""
-    own = [os.path.realpath(path) for path in (tree.site_root, *layout.family_directories)]
+    own = [os.path.realpath(path) for path in (tree.root, *layout.family_directories)]
     return any(map(directory.is_relative_to, own)) or is_member(directory.stat().st_uid, tree.group)
 
 

@@ -7,13 +7,13 @@ import os
 import re
 import stat
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 from jaxmod.errors import JaxmodError
 from jaxmod.files import files_under, is_same_path, keys_on_disk
 from jaxmod.installed import distributions_in, recorded_files
 from jaxmod.modules.index import Index
 from jaxmod.sources import uv
+from jaxmod.sources.urls import local_path
 from jaxmod.stack.lock import Pin, read_lock
 from jaxmod.stack.pip_guard import built_at
 from jaxmod.stack.receipt import RECEIPT
@@ -52,11 +52,14 @@ def locked_pins(prefix: Path) -> tuple[Pin, ...]:
 
 
 def wheels_fetched_for(tree: Tree, prefix: Path) -> set[str]:
-    """A wheel that was in the root before jaxmod, or that was locked from that very file, is the site's."""
+    """A wheel that was in the root before jaxmod, or that was locked from that very file, is the site's.
+
+    Only a lock from 4b12596 says where a wheel came from, so no other wheel is adopted.
+    """
     since, fetched = first_written(tree), set()
     for pin in locked_pins(prefix):
         path = tree.wheels / pin.filename
-        if since is None or not path.is_file() or is_same_path(unquote(urlsplit(pin.url).path), path):
+        if since is None or not pin.has_place or not path.is_file() or is_same_path(local_path(pin.url), path):
             continue
         status = path.lstat()
         as_fetched = status.st_mode == stat.S_IFREG | 0o644 and pin.size in (None, status.st_size)

@@ -51,8 +51,9 @@ class Change:
         publish_notices(self.tree, self.index, self.confirm)
         share_module_directories(self.tree)
 
-    def set_group(self, group: str) -> None:
-        set_group(self.tree, self.ledger, group, self.progress, self.confirm)
+    def set_group(self, group: str, site_root: Path) -> None:
+        """`site_root` is the tree's root or, with several architectures, the directory above it."""
+        set_group(self.tree, self.ledger, site_root, group, self.progress, self.confirm)
         os.umask(0o002 if group else 0o022)
 
     def set_layout(self, wanted: Layout) -> None:

@@ -66,10 +66,10 @@ def _module_directories(tree: Tree) -> list[Path]:
     return [path for path in present if path.is_relative_to(tree.root) or _holds_only_ours(path)]
 
 
-def _directories(tree: Tree, ledger: Ledger) -> Iterator[Path]:
+def _directories(tree: Tree, ledger: Ledger, site_root: Path) -> Iterator[Path]:
     kernels = kernels_directory(tree)
-    yield from (tree.site_root, tree.root, tree.modules, tree.stacks, tree.wheels, tree.cache, tree.locks)
-    yield from (tree.site_root / "docs", notices_directory(tree), kernels.parent.parent, kernels.parent)
+    yield from (site_root, tree.root, tree.modules, tree.stacks, tree.wheels, tree.cache, tree.locks)
+    yield from (site_root / "docs", notices_directory(tree), kernels.parent.parent, kernels.parent)
     yield from _module_directories(tree)
     prefixes = (tree.stacks / name for name in sorted(ledger.prefixes))
     for top in (*prefixes, *uv_caches(tree), tree.verified, tree.pythons, kernels):
@@ -98,12 +98,14 @@ def share_module_directories(tree: Tree) -> None:
                 _give(directory, group_id(tree.group))
 
 
-def set_group(tree: Tree, ledger: Ledger, group: str, progress: Progress, confirm: Callable[[], None]) -> None:
+def set_group(
+    tree: Tree, ledger: Ledger, site_root: Path, group: str, progress: Progress, confirm: Callable[[], None]
+) -> None:
     """Give the tree to `group`, or with none take it back. The record comes last, so a killed run is done again."""
     if group == tree.group:
         return
     gid, refused = group_id(group) if group else None, []
-    for directory in dict.fromkeys(_directories(tree, ledger)):
+    for directory in dict.fromkeys(_directories(tree, ledger, site_root)):
         try:
             if directory.is_dir():
                 _give(directory, gid)

@@ -24,7 +24,7 @@ from jaxmod.match.verdict import Verdict
 from jaxmod.modules.entries import Options
 from jaxmod.modules.index import BY_INSTALL, BY_SITE, Entry, Index, entry_in
 from jaxmod.modules.layout import Layout
-from jaxmod.modules.naming import check_module_name, module_name
+from jaxmod.modules.naming import check_module_name, family_of, module_name
 from jaxmod.modules.publish import check_module_name_is_free
 from jaxmod.progress import Progress
 from jaxmod.pythons import MANAGED, Interpreter, NoPython
@@ -202,6 +202,10 @@ class Planner:
         texts = {component: str(version) for component, version in versions.items()}
         module = module_name(step.stack.options.module, step.stack.name, texts, step.request.python.series)
         check_module_name(module)
+        for other in step.stack.options.depends_on:
+            if family_of(module) in (other, family_of(other)):
+                hint = "Only one version of a module is loaded at a time. Give the stack another module name."
+                raise JaxmodError(f"{module} cannot depend on {other}.", hint)
         check_module_name_is_free(self.tree, self._layout, self.index, step.name, module, step.owner)
         return replace(step, module=module)
 

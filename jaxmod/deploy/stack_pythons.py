@@ -16,8 +16,7 @@ from jaxmod.errors import JaxmodError
 from jaxmod.files import Damaged
 from jaxmod.modules.index import Entry
 from jaxmod.modules.layout import Layout
-from jaxmod.modules.loading import depending_on, with_modules, without_modules
-from jaxmod.process import without
+from jaxmod.modules.loading import declared_environ, depending_on, with_modules
 from jaxmod.pythons import Interpreter, find_pythons, inspect_python, is_managed, series_of
 from jaxmod.stack.environment import APPEND
 from jaxmod.stack.receipt import read_receipt
@@ -51,12 +50,13 @@ class StackPythons:
         self._found: dict[tuple[str, ...], Iterator[Interpreter]] = {}
         self.environ_with = cache(self._environ_with)
         self._inspect = cache(self._inspect_with)
+        self._program_of = cache(self._program_with)
         self._inspect_published = cache(inspect_python)
 
     def _environ_with(self, modules: tuple[str, ...]) -> Mapping[str, str]:
         if modules:
             return with_modules(depending_on(self._layout, modules), self.environ_with(()))
-        return without(without_modules(os.environ), "LD_LIBRARY_PATH") if self._declared_only else os.environ
+        return declared_environ() if self._declared_only else os.environ
 
     def _inspect_with(self, command: str, modules: tuple[str, ...]) -> Interpreter:
         return inspect_python(command, environ=self.environ_with(modules))
@@ -70,10 +70,12 @@ class StackPythons:
         self._found[modules], again = tee(self._found[modules])
         return again
 
-    def _program_of(self, module: str, modules: tuple[str, ...]) -> str:
+    def _program_with(self, module: str, modules: tuple[str, ...]) -> str:
         """The host's python3 must not stand in for a module that has none."""
-        before = os.get_exec_path(self.environ_with(()))
-        added = ":".join(folder for folder in os.get_exec_path(self.environ_with(modules)) if folder not in before)
+        # On the admin's own PATH, the module's directory may be there already.
+        bare = {**self.environ_with(()), "PATH": "/usr/bin:/bin"}
+        loaded = with_modules(depending_on(self._layout, modules), bare)
+        added = ":".join(folder for folder in os.get_exec_path(loaded) if folder not in os.get_exec_path(bare))
         program = shutil.which("python3", path=added) or shutil.which("python", path=added)
         if not (added and program):
             raise JaxmodError(f"The module {module} puts no python3 on PATH.", "Name the site's Python module.")

@@ -22,6 +22,7 @@ from jaxmod.deploy.ledger import is_finished
 from jaxmod.errors import JaxmodError
 from jaxmod.files import is_same_path, remove_folder, shipped, write_record
 from jaxmod.modules.index import Index
+from jaxmod.modules.loading import declared_environ
 from jaxmod.modules.naming import TOOL_FAMILY
 from jaxmod.modules.publish import check_name_is_free, folder_of, retire
 from jaxmod.modules.records import Tool, with_unknown_keys
@@ -71,7 +72,7 @@ def _python(index: Index) -> Interpreter:
     own = inspect_python(sys.executable)
     if closed_to_others(own.path) is None or index.tool.get("python") == own.path:
         return own
-    same = (python for python in find_pythons() if python.series == own.series)
+    same = (python for python in find_pythons(declared_environ()) if python.series == own.series)
     return next((python for python in same if closed_to_others(python.path) is None), own)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from jaxmod.errors import JaxmodError
 from jaxmod.modules.index import Entry
 from jaxmod.modules.layout import Layout
+from jaxmod.process import without
 from jaxmod.progress import SILENT, Progress
 from jaxmod.stack.environment import LOAD, NEEDED, USE, Environment, Operation
 from jaxmod.stack.tree import Tree
@@ -42,6 +43,11 @@ def without_modules(environ: Mapping[str, str]) -> dict[str, str]:
         return find_module_system().after_purge(environ)
     except NoModuleSystem:
         return dict(environ)
+
+
+def declared_environ() -> dict[str, str]:
+    """Where a site's Pythons are looked for: without this shell's modules, and without its library path."""
+    return without(without_modules(os.environ), "LD_LIBRARY_PATH")
 
 
 def with_modules(environment: Environment, environ: Mapping[str, str], progress: Progress = SILENT) -> dict[str, str]:

@@ -144,7 +144,7 @@ def apply_site(
         index = change.index
         if not take_over:
             check_owns_tree(site, tree, index)
-        change.set_group(site.group)
+        change.set_group(site.group, site.root)
         remember_site(site, index, locked)
         index.site["nodes"] = node_rows(site, arch, index)
         planned = SiteSteps(

@@ -27,7 +27,9 @@ def layout_for(site: Site, arch: str) -> Layout:
     )
     if layout.directory == published.directory:
         layout = layout._replace(level=published.level, defaults_elsewhere=published.defaults_elsewhere)
-    if settings.directory is not None and arch == os.uname().machine:
+    # In ROOT/modules, a user's `module use` asks for jaxmod's default.
+    is_among_the_sites = settings.directory is not None or settings.default is False
+    if is_among_the_sites and arch == os.uname().machine:
         try:
             level = level_of(find_module_system().purged(), layout.directory)
         except NoModuleSystem:

@@ -102,7 +102,7 @@ def test_a_dry_run_shows_sizes_and_writes_nothing(index, folder):
     assert "jaxlib" in shown
     assert "Download: 2.5 GB" in shown
     assert list(folder.iterdir()) == []
-    assert not [name for name, _ in index.requests if name.endswith(".whl")]
+    assert index.downloads() == {}
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from jaxmod.errors import JaxmodError
 from jaxmod.files import remove_folder
 from jaxmod.pythons import inspect_python
 from support.command import jaxmod, jaxmod_json
+from support.shells import ModuleSystem
 from support.sites import SiteFile
 from support.users import OTHER_USER
 
@@ -56,7 +57,8 @@ def downloads(mirror):
     return [name for name, _ in mirror.requests].count(ARCHIVE)
 
 
-def test_a_site_on_a_managed_python(mirror, folder, modules):
+def test_a_site_on_a_managed_python(mirror, folder):
+    modules = ModuleSystem("lmod")
     site = SiteFile(folder / "site").write(A, "jax/0.6.1-cpu", more="python: managed")
     planned = api.plan_site(site.path)
     assert (downloads(mirror), site.root.exists()) == (0, False)

@@ -154,6 +154,14 @@ def test_what_one_admins_killed_run_leaves_does_not_stop_the_other(admins):
     bob.run("site", "status")
 
 
+def test_the_directory_above_a_root_is_never_the_groups(index, folder):
+    site = SiteFile(folder).write(more=f"group: {GROUP}")
+    before = folder.stat()
+    site.run("apply", "--root", folder / "x86_64")
+    assert (folder.stat().st_mode, folder.stat().st_gid) == (before.st_mode, before.st_gid)
+    assert (folder / "x86_64").group() == GROUP
+
+
 def test_the_jaxmod_module_can_apply_its_own_site(program):
     site = Path(program).parents[4] / "site.yaml"
     done = subprocess.run([program, "site", "apply", site], capture_output=True, text=True)

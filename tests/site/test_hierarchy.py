@@ -26,9 +26,9 @@ def site(index, folder, modules):
     return Hierarchy(folder, modules)
 
 
-def site_file(folder, directory, *stacks, more=""):
+def site_file(folder, directory, *stacks, more="", tool=False):
     settings = f'modules: {{name: "JAX/{{version}}-{{flavor}}", dir: {directory}}}\npython: {{module: {PYTHON}}}\n'
-    return SiteFile(folder / "site").write(*stacks, more=settings + more)
+    return SiteFile(folder / "site").write(*stacks, more=settings + more, tool=tool)
 
 
 def published(site, described):
@@ -40,10 +40,16 @@ def published(site, described):
 
 def assert_the_shell_does_not_matter(site, described):
     clean = published(site, described)
-    for directory in (described.root, *site.compiler.glob("JAX"), *site.mpi_level.glob("JAX")):
+    for directory in (
+        described.root,
+        *site.compiler.glob("jaxmod"),
+        *site.compiler.glob("JAX"),
+        *site.mpi_level.glob("JAX"),
+    ):
         remove_folder(directory)
     apply = shlex.join([*JAXMOD, "site", "apply", str(described.path)])
-    site.as_admin(f"module load tools {LEVEL} {PYTHON} {MPI} jax/0.4.20", apply)
+    by_hand = f"export PATH={site.apps}/python/bin:$PATH"
+    site.as_admin(f"module load tools {LEVEL} {PYTHON} {MPI} jax/0.4.20", by_hand, apply)
     assert published(site, described) == clean
 
 
@@ -60,7 +66,8 @@ def assert_a_user_can_work(site, opening, module, command, output):
 
 @pytest.mark.parametrize("level", ["compiler", "mpi_level"])
 def test_at_each_level(site, folder, level):
-    described = site_file(folder, getattr(site, level), f"{{name: {A}, depends_on: [{MPI}]}}")
+    tool = (level, site.system.name) == ("compiler", "lmod")
+    described = site_file(folder, getattr(site, level), f"{{name: {A}, depends_on: [{MPI}]}}", tool=tool)
     opening = LEVEL if level == "compiler" else f"{LEVEL} {MPI}"
     assert f"Users get these with: module load {opening}\n" in described.run("apply", env=site.env).stdout
     assert_a_user_can_work(site, opening, MODULE, f'python -c "{CODE}"', RIGHT)
@@ -131,6 +138,7 @@ def test_what_is_wrong_with_a_dependency_stops_the_stack(site, index, folder):
         return SiteFile(folder / "site").write(A, more=more).run("apply", env=site.env, status=status).stderr
 
     assert "site.yaml:4: " in error("depends_on: [absent/1]")
+    assert "cannot depend on jax/0.4.20" in error("depends_on: [jax/0.4.20]")
     assert "puts no python3 on PATH" in error("python: {module: tools/1}")
     write_file(folder / "old/numpy-1.0.dist-info/METADATA", "Name: numpy\nVersion: 1.0\n")
     site.add(site.core, "SciPy-bundle/1", f"prepend-path PYTHONPATH {folder}/old")
