@@ -21,8 +21,9 @@ from jaxmod.errors import JaxmodError, Refusal, os_errors_explained
 from jaxmod.match.advice import advise
 from jaxmod.match.given import read_combination, read_flavor, read_python
 from jaxmod.match.verdict import Reason
-from jaxmod.modules.index import catalog_for, read_index, stack_named, visible_trees, with_other_architectures
+from jaxmod.modules.index import read_index
 from jaxmod.modules.layout import Layout
+from jaxmod.modules.lookup import catalog_for, stack_named, visible_trees, with_other_architectures
 from jaxmod.progress import SILENT, Progress
 from jaxmod.query.stacks import search
 from jaxmod.site import apply, locks

@@ -11,7 +11,7 @@ from jaxmod.catalog.store import OVERLAY
 from jaxmod.catalog.update import update_catalog
 from jaxmod.cli.options import json_option, print_json, root_option, tree_at
 from jaxmod.cli.terminal import TerminalProgress
-from jaxmod.modules.index import catalog_for
+from jaxmod.modules.lookup import catalog_for
 from jaxmod.sources.config import configured_sources
 from jaxmod.text import listed
 

@@ -11,7 +11,7 @@ from jaxmod.detect import given_nodes
 from jaxmod.match.advice import advise, name_of
 from jaxmod.match.given import read_combination
 from jaxmod.match.subject import read_cpu
-from jaxmod.modules.index import catalog_for, stack_named, visible_trees
+from jaxmod.modules.lookup import catalog_for, stack_named, visible_trees
 from jaxmod.text import wrapped
 from jaxmod.versions import parse_version
 

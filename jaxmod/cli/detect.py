@@ -11,7 +11,7 @@ from jaxmod.cli.options import json_option, print_json, root_option, tree_at
 from jaxmod.detect import ask_nvml, host_cpu, host_glibc, read_nvidia_smi
 from jaxmod.files import read_text
 from jaxmod.match.subject import Node
-from jaxmod.modules.index import catalog_for
+from jaxmod.modules.lookup import catalog_for
 
 
 def _entry(node: Node) -> tuple[str, dict[str, object]]:

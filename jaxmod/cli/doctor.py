@@ -8,7 +8,7 @@ import sys
 import click
 
 from jaxmod.cli.options import hardware_options, json_option, print_json, root_option, tree_at
-from jaxmod.modules.index import catalog_for
+from jaxmod.modules.lookup import catalog_for
 
 
 @click.command()
@@ -34,7 +34,8 @@ def doctor(
     from jaxmod.diagnose import ticket
     from jaxmod.diagnose.doctor import diagnose
     from jaxmod.diagnose.installation import find_python
-    from jaxmod.modules.index import read_index, visible_trees
+    from jaxmod.modules.index import read_index
+    from jaxmod.modules.lookup import visible_trees
     from jaxmod.query import stacks
 
     if node_class and (gpus or drivers):

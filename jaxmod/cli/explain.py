@@ -7,7 +7,7 @@ import sys
 import click
 
 from jaxmod.cli.options import json_option, print_json, root_option, tree_at
-from jaxmod.modules.index import catalog_for
+from jaxmod.modules.lookup import catalog_for
 
 
 @click.command()

@@ -6,7 +6,7 @@ import click
 from click.core import ParameterSource
 
 from jaxmod.cli.options import complete_published, json_option, print_json, root_option, tree_at
-from jaxmod.modules.index import catalog_for
+from jaxmod.modules.lookup import catalog_for
 
 _FOR_JOBS = ("nodes", "per_node", "node_class", "partition", "account", "time", "venv", "command")
 

@@ -18,8 +18,8 @@ from jaxmod.cli.terminal import TerminalProgress
 from jaxmod.deploy import install as installing
 from jaxmod.deploy.remove import removable_stack, remove_stack
 from jaxmod.detect import given_or_detected
-from jaxmod.modules.index import catalog_for, load_commands
 from jaxmod.modules.layout import Layout
+from jaxmod.modules.lookup import catalog_for, load_commands
 from jaxmod.progress import about_files, in_units
 
 

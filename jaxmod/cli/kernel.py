@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from jaxmod.cli.options import complete_published, json_option, print_json, restore_umask, root_option, tree_at
-from jaxmod.modules.index import catalog_for
+from jaxmod.modules.lookup import catalog_for
 
 
 @click.command()

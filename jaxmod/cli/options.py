@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 import click
 
 from jaxmod.catalog import load_catalog
-from jaxmod.modules.index import read_index, visible_trees
+from jaxmod.modules.index import read_index
+from jaxmod.modules.lookup import visible_trees
 from jaxmod.stack.tree import Tree
 
 F = TypeVar("F", bound=Callable[..., Any])

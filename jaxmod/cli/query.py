@@ -14,7 +14,8 @@ from jaxmod.cli.options import complete_installable, hardware_options, json_opti
 from jaxmod.detect import given_or_detected
 from jaxmod.match.given import read_flavor, read_python
 from jaxmod.match.subject import Node, describe_nodes
-from jaxmod.modules.index import catalog_for, read_index, visible_trees, with_other_architectures
+from jaxmod.modules.index import read_index
+from jaxmod.modules.lookup import catalog_for, visible_trees, with_other_architectures
 from jaxmod.query.stacks import Found, node_class, search
 from jaxmod.query.views import detail, listing
 

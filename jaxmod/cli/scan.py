@@ -11,7 +11,7 @@ import click
 from jaxmod.catalog import Catalog
 from jaxmod.cli.options import json_option, print_json, root_option, tree_at
 from jaxmod.match.subject import Node
-from jaxmod.modules.index import catalog_for
+from jaxmod.modules.lookup import catalog_for
 from jaxmod.toolkits.names import OTHER
 from jaxmod.toolkits.pairing import search_releases
 from jaxmod.toolkits.scan import Scan, scan_listing, scan_site

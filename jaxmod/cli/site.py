@@ -22,8 +22,9 @@ from jaxmod.deploy.rollback import rollback as roll_back
 from jaxmod.errors import JaxmodError
 from jaxmod.files import shipped, write_file
 from jaxmod.match.names import read_name
-from jaxmod.modules.index import catalog_for, read_index, stack_named
+from jaxmod.modules.index import read_index
 from jaxmod.modules.layout import Layout
+from jaxmod.modules.lookup import catalog_for, stack_named
 from jaxmod.progress import about_files, in_units
 from jaxmod.site.apply import apply_site, exit_status, native_tree
 from jaxmod.site.changes import other_changes

@@ -10,7 +10,7 @@ import click
 
 from jaxmod.cli.options import complete_installable, hardware_options, json_option, print_json, root_option, tree_at
 from jaxmod.cli.terminal import TerminalProgress
-from jaxmod.modules.index import catalog_for
+from jaxmod.modules.lookup import catalog_for
 from jaxmod.text import listed
 
 

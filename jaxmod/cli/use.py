@@ -11,8 +11,8 @@ import click
 from jaxmod.cli.options import complete_published, json_option, print_json, restore_umask, root_option, tree_at
 from jaxmod.cli.terminal import TerminalProgress
 from jaxmod.errors import JaxmodError
-from jaxmod.modules.index import find_module, visible_trees
 from jaxmod.modules.loading import environment_of, with_modules
+from jaxmod.modules.lookup import find_module, visible_trees
 from jaxmod.stack.environment import names_a_file
 from jaxmod.stack.shell import SHELLS, shell_assignments
 

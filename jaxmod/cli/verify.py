@@ -10,7 +10,7 @@ from jaxmod.cli.options import complete_published, json_option, print_json, root
 from jaxmod.cli.terminal import TerminalProgress
 from jaxmod.deploy.slurm import verify_on_slurm
 from jaxmod.deploy.verify import verify_published
-from jaxmod.modules.index import catalog_for, find_module, trees_for_jobs, visible_trees
+from jaxmod.modules.lookup import catalog_for, find_module, trees_for_jobs, visible_trees
 from jaxmod.stack.results import PASSED
 
 

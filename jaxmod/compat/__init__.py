@@ -13,7 +13,7 @@ from types import ModuleType
 
 # A row is "old.module": "new.module", or "old.module:name": "new.module". A new name follows the colon.
 MOVED = {
-    "jaxmod.cli.options:catalog_for": "jaxmod.modules.index",
+    "jaxmod.cli.options:catalog_for": "jaxmod.modules.lookup",
     "jaxmod.diagnose.examination": "jaxmod.diagnose.installation",
     "jaxmod.diagnose.examination:ON_CPU": "jaxmod.probe.parts",
     "jaxmod.diagnose.examination:last_line": "jaxmod.text",
@@ -22,12 +22,14 @@ MOVED = {
     "jaxmod.errors:listed": "jaxmod.text",
     "jaxmod.errors:nearest": "jaxmod.text",
     "jaxmod.modules.index:MARKER": "jaxmod.modules.headings",
+    "jaxmod.modules.index:find_module": "jaxmod.modules.lookup",
+    "jaxmod.modules.index:visible_trees": "jaxmod.modules.lookup",
     "jaxmod.modules.index:written_by_jaxmod": "jaxmod.modules.headings",
     "jaxmod.pythons:closed_to_others": "jaxmod.permissions",
     "jaxmod.query.views:RULE": "jaxmod.text",
     "jaxmod.query.views:WIDTH": "jaxmod.text",
     "jaxmod.query.views:heading": "jaxmod.text",
-    "jaxmod.query.views:load_commands": "jaxmod.modules.index",
+    "jaxmod.query.views:load_commands": "jaxmod.modules.lookup",
     "jaxmod.query.views:wrapped": "jaxmod.text",
     "jaxmod.researcher.export:COMMAND": "jaxmod.modules.job_scripts",
     "jaxmod.researcher.export:job_script": "jaxmod.modules.job_scripts",

@@ -14,7 +14,7 @@ from jaxmod.progress import SILENT
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
-from jaxmod.sources.mirrors import without_dead_places
+from jaxmod.sources.reachable import without_dead_places
 from jaxmod.sources.remote_wheel import remote_wheel
 from jaxmod.sources.urls import local_path
 from jaxmod.stack.locate import Places

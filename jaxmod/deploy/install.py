@@ -25,8 +25,9 @@ from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.subject import Node
 from jaxmod.match.verdict import Verdict, judge
 from jaxmod.modules.entries import Options
-from jaxmod.modules.index import BY_SITE, Entry, Index, read_index, stack_named
+from jaxmod.modules.index import BY_SITE, Entry, Index, read_index
 from jaxmod.modules.layout import Layout
+from jaxmod.modules.lookup import stack_named
 from jaxmod.modules.naming import read_dependency, read_template
 from jaxmod.permissions import closed_to_others
 from jaxmod.progress import SILENT, Progress

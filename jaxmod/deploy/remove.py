@@ -10,7 +10,8 @@ from jaxmod.deploy.ledger import Ledger
 from jaxmod.deploy.usage import prefixes_in_use
 from jaxmod.errors import JaxmodError
 from jaxmod.match.names import read_name
-from jaxmod.modules.index import BY_SITE, Entry, Index, find_module
+from jaxmod.modules.index import BY_SITE, Entry, Index
+from jaxmod.modules.lookup import find_module
 from jaxmod.modules.publish import retire
 from jaxmod.progress import SILENT, Progress
 from jaxmod.stack.tree import Tree

@@ -8,9 +8,10 @@ from jaxmod.deploy.change import Change, changing
 from jaxmod.deploy.verify import verify_before_publishing
 from jaxmod.errors import JaxmodError
 from jaxmod.modules.entries import Options, entry_for
-from jaxmod.modules.index import Entry, find_module, lags_behind
+from jaxmod.modules.index import Entry, lags_behind
 from jaxmod.modules.kernels import kernel_lags_behind
 from jaxmod.modules.layout import Layout
+from jaxmod.modules.lookup import find_module
 from jaxmod.modules.publish import check_module_name_is_free, put_entry
 from jaxmod.progress import SILENT, Progress
 from jaxmod.stack.tree import Tree

@@ -15,7 +15,8 @@ from jaxmod.match.choose import candidates
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import RANK, judge
-from jaxmod.modules.index import BY_SITE, Entry, load_commands, read_index
+from jaxmod.modules.index import BY_SITE, Entry, read_index
+from jaxmod.modules.lookup import load_commands
 from jaxmod.stack.tree import Tree
 from jaxmod.stack.venv_record import RECORD
 

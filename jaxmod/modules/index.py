@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from jaxmod.catalog import CPU, Catalog, load_catalog
+from jaxmod.catalog import CPU
 from jaxmod.errors import JaxmodError
 from jaxmod.files import Damaged, keys_on_disk, read_record, write_record
 from jaxmod.match.choose import flavor_order
 from jaxmod.match.names import StackName, read_name, stored_name
 from jaxmod.match.subject import Combination, Node
 from jaxmod.modules.headings import heading_of
-from jaxmod.modules.layout import Layout, roots_behind
+from jaxmod.modules.layout import Layout
 from jaxmod.modules.naming import TOOL_FAMILY, check_module_name, family_of, module_name
 from jaxmod.modules.records import AppliedSite, Contents, EarlierBuild, StoredOptions, Tool
 from jaxmod.stack.tree import INDEX as INDEX
 from jaxmod.stack.tree import Tree
-from jaxmod.text import did_you_mean, listed
 from jaxmod.versions import Version
 
 if TYPE_CHECKING:
@@ -246,76 +245,3 @@ def write_index(tree: Tree, index: Index, confirm: Callable[[], None] = lambda: 
     record["retired"] = dict(sorted(index.retired.items()))
     record["tool"], record["site"] = index.tool, index.site
     return write_record(tree.modules / INDEX, FORMAT, record, indent=None, confirm=confirm)
-
-
-def visible_trees(tree: Tree) -> list[Tree]:
-    """`tree`, and every other jaxmod tree on MODULEPATH."""
-    trees = {os.path.realpath(tree.modules): tree}
-    for folder in map(Path, filter(os.path.isabs, os.environ.get("MODULEPATH", "").split(":"))):
-        if os.path.exists(folder / INDEX):
-            real = os.path.realpath(folder)
-            trees.setdefault(real, Tree(folder.parent if folder.name == "modules" else Path(real).parent))
-        for root in roots_behind(folder):
-            if os.path.exists(Tree(root).modules / INDEX):
-                trees.setdefault(os.path.realpath(Tree(root).modules), Tree(root))
-    return list(trees.values())
-
-
-def with_other_architectures(trees: Sequence[Tree]) -> list[Tree]:
-    """For what can be done on a login node of another architecture. Those trees come last."""
-    siblings = [sibling for tree in trees for sibling in tree.siblings() if os.path.exists(sibling.modules / INDEX)]
-    by_path = {os.path.realpath(tree.root): tree for tree in reversed([*trees, *siblings])}
-    return [tree for tree in dict.fromkeys([*trees, *siblings]) if tree in by_path.values()]
-
-
-def trees_for_jobs(trees: Sequence[Tree], classes: Sequence[str]) -> list[Tree]:
-    """A job may go to nodes of another architecture, so a tree that has one of its node classes comes first."""
-    wanted = {name.strip().lower() for name in classes}
-
-    def lacks_the_class(tree: Tree) -> bool:
-        return wanted.isdisjoint(node.name.lower() for node in read_index(tree).node_classes())
-
-    return sorted(with_other_architectures(trees), key=lacks_the_class)
-
-
-def stack_named(trees: Sequence[Tree], text: str) -> str:
-    """The name of the stack whose module is called `text`; otherwise `text` itself."""
-    for index in map(read_index, trees):
-        entry = index.find(text)
-        if entry and (entry.module == text.strip() or read_name(text) is None):
-            return entry.name
-    return text
-
-
-def load_commands(tree: Tree, name: object) -> list[str]:
-    """What loads a stack in the user's shell as it now is."""
-    entry = read_index(tree).entries.get(str(name))
-    return Layout.of(tree).load_commands(entry.module if entry else str(name))
-
-
-def find_module(trees: Sequence[Tree], text: str | None) -> tuple[Tree, Entry]:
-    """The module of that name, in the first tree that has one. With no name: the loaded one, or the default."""
-    indexes = [(tree, read_index(tree)) for tree in trees]
-    loaded = os.environ.get("JAXMOD_PREFIX") if text is None else None
-    if loaded:
-        for tree, index in indexes:
-            for entry in index.entries.values():
-                if loaded in (entry.prefix, *(earlier["prefix"] for earlier in entry.previous)):
-                    return tree, entry
-    for tree, index in indexes:
-        if found := index.find(text or "jax"):
-            return tree, found
-    names = [entry.module for _, index in indexes for entry in index.entries.values()]
-    known = did_you_mean(text or "", names)
-    if names and not known:
-        known = f"There are {listed(names[:5])}."
-    install = f"To install it: jaxmod install {text or 'jax'}" if read_name(text or "jax") is not None else ""
-    raise JaxmodError(
-        f"{text or 'jax'} is not installed in {listed((tree.root for tree in trees), 'or')}.",
-        f"{known} {install}".strip(),
-    )
-
-
-def catalog_for(tree: Tree) -> Catalog:
-    """With the overlays of this tree, of the site's trees, and of the user's own."""
-    return load_catalog(root for each in (*visible_trees(tree), Tree.at()) for root in (each.root, each.site_root))

@@ -17,17 +17,10 @@ from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Combination, Node, node_class_named
 from jaxmod.match.verdict import judge
-from jaxmod.modules.index import (
-    Entry,
-    find_module,
-    read_index,
-    stack_named,
-    trees_for_jobs,
-    visible_trees,
-    with_other_architectures,
-)
+from jaxmod.modules.index import Entry, read_index
 from jaxmod.modules.job_scripts import COMMAND, job_script
 from jaxmod.modules.layout import Layout
+from jaxmod.modules.lookup import find_module, stack_named, trees_for_jobs, visible_trees, with_other_architectures
 from jaxmod.progress import SILENT, Progress
 from jaxmod.pythons import find_pythons
 from jaxmod.researcher.venv import folder_at

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
 from jaxmod.files import user_folder, write_user_file
-from jaxmod.modules.index import find_module, visible_trees
 from jaxmod.modules.kernels import MODULE_SETTINGS, SPEC, kernel_name, kernel_spec, read_kernel, with_added_keys
 from jaxmod.modules.loading import environment_of
+from jaxmod.modules.lookup import find_module, visible_trees
 from jaxmod.progress import SILENT, Progress
 from jaxmod.researcher.dependents import kernels_folder
 from jaxmod.researcher.venv import folder_at, make_venv

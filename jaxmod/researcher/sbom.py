@@ -17,7 +17,8 @@ from jaxmod import __version__
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.adoption import locked_pins
 from jaxmod.installed import distributions_in, licence_of
-from jaxmod.modules.index import Entry, find_module, visible_trees, with_other_architectures
+from jaxmod.modules.index import Entry
+from jaxmod.modules.lookup import find_module, visible_trees, with_other_architectures
 from jaxmod.stack.receipt import Receipt, read_receipt
 from jaxmod.stack.tree import Tree
 

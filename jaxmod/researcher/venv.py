@@ -13,8 +13,9 @@ from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
 from jaxmod.files import keys_on_disk, remove_folder, remove_if_empty, target_of_temporary, write_user_file
 from jaxmod.installed import installed_in
-from jaxmod.modules.index import find_module, read_index, visible_trees
+from jaxmod.modules.index import read_index
 from jaxmod.modules.loading import environment_of
+from jaxmod.modules.lookup import find_module, visible_trees
 from jaxmod.progress import SILENT, Progress
 from jaxmod.researcher.activation import activated_path
 from jaxmod.researcher.dependents import kernels_of_venv, note_venv
@@ -22,7 +23,7 @@ from jaxmod.researcher.packages import held_packages, install_pins, resolve_addi
 from jaxmod.researcher.venv_files import attach, check_replaceable
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources, configured_sources
-from jaxmod.sources.mirrors import without_dead_places
+from jaxmod.sources.reachable import without_dead_places
 from jaxmod.stack.receipt import RECEIPT, Receipt, read_receipt, site_packages_of
 from jaxmod.stack.request import read_extras
 from jaxmod.stack.tree import Tree

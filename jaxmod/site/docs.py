@@ -70,7 +70,8 @@ def _stack(catalog: Catalog, tree: Tree, entry: Entry, nodes: list[Node], defaul
     results = latest_by_class(tree, Path(entry.prefix))
     notes = []
     if default:
-        notes.append("the default")
+        family = family_of(entry.module)
+        notes.append("the default" if family.lower() == "jax" else f"the default {family}")
     if entry.contents["with"]:
         notes.append(f"with {', '.join(entry.contents['with'])}")
     if entry.options.get("deprecated"):

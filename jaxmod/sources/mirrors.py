@@ -26,6 +26,7 @@ from jaxmod.files import sha256_of
 from jaxmod.progress import Progress
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client, LoginRefused, NotFound
+from jaxmod.sources.reachable import without_dead_places
 from jaxmod.sources.remote_wheel import remote_wheel
 from jaxmod.sources.simple import list_files
 from jaxmod.sources.urls import shown_url
@@ -33,26 +34,6 @@ from jaxmod.sources.urls import shown_url
 _BEFORE_ANY_CUTOFF = "2000-01-01T00:00:00Z"
 CHECK_THE_NETWORK = "Check the network, and the index, proxy and certificates in pip's or uv's configuration."
 _DATE_TOLERANCE = timedelta(days=3)
-
-
-def without_dead_places(sources: Sources, progress: Progress) -> Sources:
-    """Old NVIDIA tools left an extra index that no longer exists in many users' pip.conf."""
-    for place in sorted(sources.optional - sources.answers.keys()):
-        client = Client(sources, patient=False)
-        sources.answers[place] = True
-        try:
-            if place in sources.extra_indexes:
-                list_files(client, "jax", place)
-            elif place.startswith("http"):
-                client.read(place)
-        except JaxmodError as error:
-            sources.answers[place] = False
-            progress.warn(f"pip's configuration names {shown_url(place)}, which is left out. {error.message}")
-    return replace(
-        sources,
-        extra_indexes=tuple(place for place in sources.extra_indexes if sources.answers.get(place, True)),
-        wheel_folders=tuple(place for place in sources.wheel_folders if sources.answers.get(place, True)),
-    )
 
 
 class Sample(NamedTuple):

@@ -15,7 +15,7 @@ from jaxmod.files import make_folder, nearest_existing, sha256_of
 from jaxmod.progress import SILENT, Progress, in_units
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client, partial_file
-from jaxmod.sources.mirrors import without_dead_places
+from jaxmod.sources.reachable import without_dead_places
 from jaxmod.sources.urls import shown_url
 from jaxmod.stack.locate import Places
 from jaxmod.stack.lock import Lock, Pin

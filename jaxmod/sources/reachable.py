@@ -1,0 +1,32 @@
+"""Leaving out the places in pip's configuration that do not answer, as pip itself does."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from jaxmod.errors import JaxmodError
+from jaxmod.progress import Progress
+from jaxmod.sources.config import Sources
+from jaxmod.sources.http import Client
+from jaxmod.sources.simple import list_files
+from jaxmod.sources.urls import shown_url
+
+
+def without_dead_places(sources: Sources, progress: Progress) -> Sources:
+    """Old NVIDIA tools left an extra index that no longer exists in many users' pip.conf."""
+    for place in sorted(sources.optional - sources.answers.keys()):
+        client = Client(sources, patient=False)
+        sources.answers[place] = True
+        try:
+            if place in sources.extra_indexes:
+                list_files(client, "jax", place)
+            elif place.startswith("http"):
+                client.read(place)
+        except JaxmodError as error:
+            sources.answers[place] = False
+            progress.warn(f"pip's configuration names {shown_url(place)}, which is left out. {error.message}")
+    return replace(
+        sources,
+        extra_indexes=tuple(place for place in sources.extra_indexes if sources.answers.get(place, True)),
+        wheel_folders=tuple(place for place in sources.wheel_folders if sources.answers.get(place, True)),
+    )
