@@ -143,6 +143,10 @@ def install(
     name: str,
     *,
     packages: str | Sequence[str] = (),
+    requirements: PathLike | Sequence[PathLike] = (),
+    build: str | Sequence[str] = (),
+    published_before: str | None = None,
+    test: str | None = None,
     python: PathLike | None = None,
     gpu: str | Sequence[str] = (),
     driver: str | Sequence[str] = (),
@@ -155,6 +159,7 @@ def install(
 ) -> Outcome:
     """Build a stack, verify it, and publish it. One that cannot run, or fails verification, raises Refusal."""
     tree, catalog = _tree_and_catalog(root)
+    files = [requirements] if isinstance(requirements, str | os.PathLike) else requirements
     wanted = installing.Wanted(
         name=name,
         nodes=given_or_detected(catalog, _as_list(gpu), _as_list(driver)),
@@ -163,6 +168,10 @@ def install(
         python=None if python is None else os.fspath(python),
         module=module,
         depends_on=_as_list(depends_on),
+        requirements=[os.fspath(file) for file in files],
+        build=_as_list(build),
+        published_before=published_before,
+        test=test,
     )
     work = installing.plan_install if dry_run else installing.install
     with os_errors_explained():

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import csv
+import json
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 
@@ -44,6 +47,37 @@ def recorded_files(distribution: metadata.Distribution) -> list[RecordedFile]:
     except (ValueError, csv.Error):
         return []
     return [RecordedFile(*row) for row in rows if len(row) == 3]
+
+
+def requirements_of(distribution: metadata.Distribution) -> list[Requirement]:
+    """With canonical names. Old wheels have some that today's rules do not allow, and those are left out."""
+    requirements = []
+    for text in distribution.requires or ():
+        with suppress(InvalidRequirement):
+            requirements.append(Requirement(text))
+    for requirement in requirements:
+        requirement.name = canonicalize_name(requirement.name)
+    return requirements
+
+
+def always_required(distribution: metadata.Distribution, python: str) -> list[Requirement]:
+    """Without its extras, on a Python series."""
+    platform = {"extra": "", "python_version": python.removesuffix("t")}
+    return [each for each in requirements_of(distribution) if each.marker is None or each.marker.evaluate(platform)]
+
+
+def origin_of(distribution: metadata.Distribution) -> str:
+    """The URL that it was installed from, as pip takes it, with `-e ` if it is editable. Empty if from an index."""
+    try:
+        record = json.loads(distribution.read_text("direct_url.json") or "{}")
+        url = record.get("url", "")
+        if vcs := record.get("vcs_info"):
+            url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+        if "subdirectory" in record:
+            url += f"#subdirectory={record['subdirectory']}"
+        return f"-e {url}" if record.get("dir_info", {}).get("editable") else str(url)
+    except (ValueError, KeyError, AttributeError):
+        return ""
 
 
 def licence_of(distribution: metadata.Distribution) -> str:

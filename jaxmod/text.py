@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from jaxmod.errors import JaxmodError
+
 WIDTH = 80
 RULE = "-" * WIDTH
 
@@ -45,6 +47,14 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     if count == 1:
         return f"1 {noun}"
     return f"{count} {plural or noun + 's'}"
+
+
+def line_of_text(text: str) -> str:
+    """What a user wrote, to be shown to others."""
+    text = " ".join(text.split())
+    if not text.isprintable() or len(text) > 500:
+        raise JaxmodError("It must be at most 500 printable characters.")
+    return text
 
 
 def last_line(text: str) -> str:

@@ -70,7 +70,10 @@ def test_an_import_that_points_up_is_noticed(package, source):
 @pytest.mark.parametrize(
     ("pattern", "files"),
     [
-        (r"subprocess\.(run|Popen|check_\w+)\(", {"process.py", "probe/parts.py", "probe/compiler.py"}),
+        (
+            r"subprocess\.(run|Popen|check_\w+)\(",
+            {"process.py", "probe/parts.py", "probe/compiler.py", "probe/command.py"},
+        ),
         (r"^ *(import|from) requests|urllib\.request", {"sources/http.py"}),
         (r"\brun_uv\(|archive-v|wheels-v|No solution found", {"sources/uv.py"}),
         (r"flavor\[4:\]|-pjrt[\"=]", {"catalog/flavor.py"}),

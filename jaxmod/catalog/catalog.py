@@ -7,7 +7,18 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from jaxmod.catalog.facts import Architecture, Build, Component, Gpu, Issue, OldReleases, Platform, Release
+from jaxmod.catalog.facts import (
+    Architecture,
+    Build,
+    Component,
+    Framework,
+    FrameworkRelease,
+    Gpu,
+    Issue,
+    OldReleases,
+    Platform,
+    Release,
+)
 from jaxmod.catalog.flavor import CPU, Flavor
 from jaxmod.errors import JaxmodError
 from jaxmod.text import did_you_mean
@@ -103,6 +114,14 @@ def _component(name: str, row: Mapping[str, Any]) -> Component:
     )
 
 
+def _framework(name: str, row: Mapping[str, Any]) -> Framework:
+    releases = []
+    for version, columns in row["releases"].items():
+        pins = {component: Version(text) for component, text in columns.items() if component != "flavor"}
+        releases.append(FrameworkRelease(Version(version), Flavor(columns["flavor"]), pins))
+    return Framework(name, row["title"], tuple(row["distributions"]), Version(row["first"]), tuple(releases))
+
+
 class Catalog:
     """`tables` holds the YAML files by their names, with every scalar as text."""
 
@@ -189,6 +208,14 @@ class Catalog:
         """JAX's dependencies whose later versions have broken old releases."""
         return list(self.tables["issues"]["held_packages"])
 
+    @cached_property
+    def frameworks(self) -> tuple[Framework, ...]:
+        return tuple(_framework(name, row) for name, row in self.tables["frameworks"]["frameworks"].items())
+
+    def cuda_wheels(self, flavor: str) -> set[str]:
+        """The distributions of all the components of one CUDA."""
+        return set(filter(None, (self.distribution(component, flavor) for component in self.components)))
+
     def distribution(self, component: str, flavor: str) -> str | None:
         """The wheel that holds a component. A CUDA newer than the catalog is taken to follow the newest naming."""
         if component not in self.components:
@@ -205,7 +232,7 @@ class Catalog:
         """The components among some distributions, by the names that the rules know them by."""
         names = (*self.components, *(issue.component for issue in self.issues))
         held = {name: self.distribution(name, flavor) for name in names}
-        return {name: release_of(packages[wheel]) for name, wheel in held.items() if wheel and wheel in packages}
+        return {name: release_of(packages[wheel]) for name, wheel in held.items() if wheel and packages.get(wheel)}
 
     @cached_property
     def toolkit_drivers(self) -> dict[Version, Version]:

@@ -145,6 +145,25 @@ class OldReleases(NamedTuple):
     """The version and the date of the first wheel of a dependency whose earlier versions are only source."""
 
 
+class FrameworkRelease(NamedTuple):
+    version: Version
+    flavor: Flavor
+    pins: Mapping[str, Version]
+    """By the ids of CUDA's components."""
+
+
+class Framework(NamedTuple):
+    """PyTorch or TensorFlow."""
+
+    name: str
+    """What Python imports. It is also the distribution that may bring NVIDIA's wheels."""
+    title: str
+    distributions: tuple[str, ...]
+    first: Version
+    releases: tuple[FrameworkRelease, ...]
+    """Oldest first."""
+
+
 class Issue(NamedTuple):
     """Where every range of `when` holds, `component` must lie in `allowed`."""
 

@@ -19,7 +19,7 @@ from jaxmod.versions import Version
 FORMAT = 1
 DATA = Path(__file__).with_name("data")
 OVERLAY = "catalog.yaml"
-_TABLES = ("cuda", "gpus", "issues", "legacy", "releases")
+_TABLES = ("cuda", "frameworks", "gpus", "issues", "legacy", "releases")
 
 
 def read_table(path: Path) -> dict[str, Any]:

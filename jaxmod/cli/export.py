@@ -8,7 +8,7 @@ from click.core import ParameterSource
 from jaxmod.cli.options import complete_published, json_option, print_json, root_option, tree_at
 from jaxmod.modules.lookup import catalog_for
 
-_FOR_JOBS = ("nodes", "per_node", "node_class", "partition", "account", "time", "venv", "command")
+_FOR_JOBS = ("nodes", "per_node", "node_class", "partition", "account", "time", "command")
 
 
 @click.command()
@@ -37,7 +37,7 @@ _FOR_JOBS = ("nodes", "per_node", "node_class", "partition", "account", "time", 
 @click.option("--partition", metavar="NAME", help="sbatch: the partition.")
 @click.option("--account", metavar="NAME", help="sbatch: the account.")
 @click.option("--time", metavar="LIMIT", help="sbatch: the time limit. Default: one hour.")
-@click.option("--venv", type=click.Path(readable=False), metavar="DIR", help="sbatch: use this venv, and its stack.")
+@click.option("--venv", type=click.Path(readable=False), metavar="DIR", help="Export this venv, with its stack.")
 @click.option("--command", metavar="TEXT", help="sbatch: what the job runs. Default: python train.py.")
 @root_option
 @json_option
@@ -58,7 +58,15 @@ def export(
     The default NAME is the loaded stack, else the default one. The last two need the stack to be installed.
     """
     from jaxmod.cli.terminal import TerminalProgress
-    from jaxmod.researcher.export import Job, export_conda, export_job, export_requirements
+    from jaxmod.researcher.export import (
+        Job,
+        export_conda,
+        export_job,
+        export_requirements,
+        export_venv_conda,
+        export_venv_requirements,
+        venv_to_export,
+    )
     from jaxmod.researcher.sbom import export_sbom
 
     ctx = click.get_current_context()
@@ -71,7 +79,11 @@ def export(
         job = Job(nodes, per_node, node_class, options, venv, command)
         stack, text = export_job(catalog, tree, name, job)
     elif form == "cyclonedx":
-        stack, text = export_sbom(catalog, tree, name)
+        stack, text = export_sbom(catalog, tree, name, None if venv is None else venv_to_export(catalog, venv, name))
+    elif venv is not None and form == "conda":
+        stack, text = export_venv_conda(catalog, venv_to_export(catalog, venv, name))
+    elif venv is not None:
+        stack, text = export_venv_requirements(venv_to_export(catalog, venv, name))
     elif form == "conda":
         stack, text = export_conda(catalog, tree, name)
     else:

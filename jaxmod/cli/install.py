@@ -11,8 +11,10 @@ from jaxmod.cli.options import (
     hardware_options,
     json_option,
     print_json,
+    requirements_options,
     root_option,
     tree_at,
+    with_extras,
 )
 from jaxmod.cli.terminal import TerminalProgress
 from jaxmod.deploy import install as installing
@@ -24,9 +26,12 @@ from jaxmod.progress import about_files, in_units
 
 
 @click.command()
-@click.argument("name", shell_complete=complete_installable)
+@click.argument("name", required=False, shell_complete=complete_installable)
 @click.argument("more_cuda", nargs=-1, metavar="")
-@click.option("--with", "extras", multiple=True, metavar="REQ", help="A package to add, such as flax. Repeatable.")
+@click.option(
+    "--with", "extras", multiple=True, metavar="REQ", help="A package to add: flax, ./project or a URL. Repeatable."
+)
+@requirements_options
 @click.option(
     "--python",
     metavar="PATH",
@@ -34,6 +39,8 @@ from jaxmod.progress import about_files, in_units
 )
 @click.option("--module", metavar="NAME", help="The module's name, such as JAX/{version}. Default: the stack's.")
 @click.option("--depends-on", multiple=True, metavar="MODULE", help="A module that the stack loads. Repeatable.")
+@click.option("--test", metavar="COMMAND", help="A shell command that must succeed, as a part of verification.")
+@click.option("--description", metavar="TEXT", help="What `module help` says of it.")
 @hardware_options
 @click.option("--cuda-module", "cuda_modules", multiple=True, metavar="M...", help="Take CUDA from the site's modules.")
 @click.option(
@@ -48,12 +55,18 @@ from jaxmod.progress import about_files, in_units
 @root_option
 @json_option
 def install(
-    name: str,
+    name: str | None,
     more_cuda: tuple[str, ...],
     extras: tuple[str, ...],
+    files: tuple[str, ...],
+    file_extras: tuple[str, ...],
+    build: tuple[str, ...],
+    published_before: str | None,
     python: str | None,
     module: str | None,
     depends_on: tuple[str, ...],
+    test: str | None,
+    description: str | None,
     gpus: tuple[str, ...],
     drivers: tuple[str, ...],
     cuda_modules: tuple[str, ...],
@@ -67,9 +80,11 @@ def install(
 ) -> None:
     """Build a stack, verify it, and publish it as a module.
 
-    NAME is jax/VERSION-FLAVOR, such as jax/0.4.28-cuda12. With jax/VERSION or jax alone, the best that fits the
-    hardware and the Python at hand is taken.
+    NAME is jax/VERSION-FLAVOR, such as jax/0.4.28-cuda12. With jax/VERSION or jax alone, the newest that suits the
+    hardware, the packages and the Python at hand is taken. With -r or --with, NAME may be left out.
     """
+    if name is None and not (files or extras):
+        raise click.UsageError("Missing argument 'NAME'.")
     tree, progress = tree_at(root), TerminalProgress()
     catalog = catalog_for(tree)
     nodes = given_or_detected(catalog, gpus, drivers)
@@ -80,7 +95,7 @@ def install(
     else:
         cuda_prefixes += more_cuda
     wanted = installing.Wanted(
-        name=name,
+        name="jax" if name is None else name,
         nodes=nodes,
         nodes_detected=not (gpus or drivers),
         extras=extras,
@@ -91,6 +106,11 @@ def install(
         library_path=library_path,
         module=module,
         depends_on=depends_on,
+        requirements=with_extras(files, file_extras),
+        build=build,
+        published_before=published_before,
+        test=test,
+        description=description,
     )
     if dry_run:
         done = installing.plan_install(catalog, tree, wanted, progress, rebuild)
@@ -106,13 +126,15 @@ def install(
     elif dry_run and done.lock:
         click.echo(f"{done.name} on {done.python}, in {done.prefix}:")
         for pin in done.lock.pins:
-            click.echo(f"  {pin.name:<28} {pin.version:<14} {in_units(pin.size) if pin.size else '?':>9}")
+            size = in_units(pin.size) if pin.size else "?"
+            click.echo(f"  {pin.name:<28} {pin.version:<14} {pin.source.kind if pin.source else size:>9}")
         if done.changed:
             click.echo(f"Download: {in_units(done.download_bytes)}. It adds {about_files(done.files)}.")
         else:
             click.echo("It is installed already.")
     else:
-        click.echo(f"{done.name} is {'published' if done.changed else 'installed already'}. To use it:")
+        title = done.name if done.module == done.name else f"{done.module} ({done.name})"
+        click.echo(f"{title} is {'published' if done.changed else 'installed already'}. To use it:")
         click.echo("\n".join(f"  {command}" for command in load_commands(tree, done.name)))
         run = f"jaxmod run --root {tree.root}" if root else "jaxmod run"
         click.echo(f"or, with no module system:\n  {run} {done.module} -- python")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
@@ -41,6 +41,36 @@ def hardware_options(command: F) -> F:
         "--driver", "drivers", multiple=True, metavar="VERSION", help="The NVIDIA driver. Repeatable."
     )
     return gpu(driver(command))
+
+
+def requirements_options(command: F) -> F:
+    files = click.option(
+        "-r",
+        "--requirements",
+        "--requirement",
+        "files",
+        multiple=True,
+        metavar="FILE",
+        help="A requirements.txt, or a pyproject.toml with any extras in brackets. Repeatable.",
+    )
+    extra = click.option(
+        "--extra", "file_extras", multiple=True, metavar="NAME", help="An extra of the pyproject.toml."
+    )
+    build = click.option("--build", multiple=True, metavar="NAME", help="A package to build from source. Repeatable.")
+    date = click.option(
+        "--published-before",
+        metavar="DATE",
+        help="The cut-off for added packages, or `none`. Default: 30 days after that JAX.",
+    )
+    return files(extra(build(date(command))))
+
+
+def with_extras(files: Sequence[str], extras: Sequence[str]) -> list[str]:
+    """--extra is another way to write `pyproject.toml[NAME]`."""
+    projects = [file for file in files if file.endswith(".toml") or os.path.isdir(file)]
+    if extras and not projects:
+        raise click.UsageError("--extra needs `-r pyproject.toml`.")
+    return [f"{file}[{','.join(extras)}]" if extras and file in projects else file for file in files]
 
 
 def tree_at(root: str | None) -> Tree:

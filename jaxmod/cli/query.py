@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +11,16 @@ from typing import BinaryIO
 import click
 
 from jaxmod.catalog import Catalog
-from jaxmod.cli.options import complete_installable, hardware_options, json_option, print_json, root_option, tree_at
+from jaxmod.cli.options import (
+    complete_installable,
+    hardware_options,
+    json_option,
+    print_json,
+    requirements_options,
+    root_option,
+    tree_at,
+    with_extras,
+)
 from jaxmod.detect import given_or_detected
 from jaxmod.match.given import read_flavor, read_python
 from jaxmod.match.subject import Node, describe_nodes
@@ -33,6 +43,26 @@ def _as_json(catalog: Catalog, stack: Found) -> dict[str, object]:
     return {**stack.to_json(catalog), "verified": [result.to_json() for result in results]}
 
 
+def _suiting(
+    catalog: Catalog,
+    found: Sequence[Found],
+    extras: Sequence[str],
+    files: Sequence[str],
+    build: Sequence[str],
+    published_before: str | None,
+    nodes: Sequence[Node],
+    python: str | None,
+) -> list[Found]:
+    from jaxmod.cli.terminal import TerminalProgress
+    from jaxmod.packages.project import given_project
+    from jaxmod.packages.reading import read_requirements
+    from jaxmod.query.requirements import suiting
+    from jaxmod.sources.config import configured_sources
+
+    wanted = read_requirements(catalog, extras, files, given_project(build, published_before), configured_sources)
+    return suiting(catalog, found, wanted, nodes, python, configured_sources, TerminalProgress())
+
+
 @click.command()
 @click.argument("term", default="", shell_complete=complete_installable)
 @click.option("--flavor", "--flavors", "flavors", multiple=True, metavar="F,...", help="Only these flavors.")
@@ -40,6 +70,8 @@ def _as_json(catalog: Catalog, stack: Found) -> dict[str, object]:
 @click.option("--installed", is_flag=True, help="Only the published modules.")
 @click.option("--all", "everything", is_flag=True, help="Also the stacks that cannot run, each with the reason.")
 @click.option("--python", metavar="VERSION", help="Only the stacks for this Python.")
+@click.option("--with", "extras", multiple=True, metavar="REQ", help="Only the stacks that suit this package.")
+@requirements_options
 @hardware_options
 @click.option("--arch", metavar="TARGET", help="x86_64, aarch64, or an archspec target. Default: this node's.")
 @click.option("--glibc", metavar="VERSION", help="Default: this node's.")
@@ -55,6 +87,11 @@ def query(
     installed: bool,
     everything: bool,
     python: str | None,
+    extras: tuple[str, ...],
+    files: tuple[str, ...],
+    file_extras: tuple[str, ...],
+    build: tuple[str, ...],
+    published_before: str | None,
     gpus: tuple[str, ...],
     drivers: tuple[str, ...],
     arch: str | None,
@@ -68,8 +105,12 @@ def query(
     """List the JAX stacks that are published or could be installed for this hardware.
 
     TERM is part of a name, or something in a stack, such as cudnn, cudnn/8.9 or scipy. A single match is shown in
-    detail. The exit status is 1 if nothing that matches can run.
+    detail. The exit status is 1 if nothing that matches can run. Only -r and --with need the package index.
     """
+    if (files or extras) and (site or saved):
+        raise click.UsageError("-r and --with cannot go with --site or --from.")
+    if (build or published_before) and not (files or extras):
+        raise click.UsageError("--build and --published-before need -r or --with.")
     if node and (gpus or drivers or arch or glibc):
         raise click.UsageError("--node gives the hardware, so --gpu, --driver, --arch and --glibc cannot.")
     tree = tree_at(root)
@@ -83,6 +124,13 @@ def query(
 
         sys.exit(query_site(catalog, saved, term, wanted, series, nodes, hardware, everything, as_json))
     found = search(catalog, indexes, nodes, term, wanted, series, installed, full_text)
+    requirements, paths = "", with_extras(files, file_extras)
+    if paths or extras:
+        found = _suiting(catalog, found, extras, paths, build, published_before, nodes, series)
+        words = [(" -r ", paths), (" --with ", extras), (" --build ", build)]
+        requirements = "".join(option + shlex.quote(value) for option, values in words for value in values)
+        if published_before:
+            requirements += f" --published-before {shlex.quote(published_before)}"
     fitting = [stack for stack in found if stack.fits]
     shown = found if everything else fitting
     if as_json:
@@ -94,12 +142,14 @@ def query(
     elif not found:
         what = "published stack" if installed else "stack"
         click.echo(f"No {what} matches {term!r}." if term else f"No {what} matches.", err=True)
-    elif len(shown or found) == 1:
+    elif requirements and not shown:
+        click.echo("No stack suits these requirements on this hardware; --all says why.", err=True)
+    elif len(shown or found) == 1 and not requirements:
         options = [f" --gpu {each.gpu.name.replace(' ', '-')}" for each in nodes if each.gpu]
         options += [f" --driver {each.driver}" for each in nodes if each.driver]
         if series:
             options.append(f" --python {series}")
         click.echo(detail(catalog, (shown or found)[0], hardware, "".join(options)))
     else:
-        click.echo(listing(catalog, shown or found, hardware, len(found) - len(shown or found)))
+        click.echo(listing(catalog, shown or found, hardware, len(found) - len(shown or found), requirements))
     sys.exit(0 if fitting else 1)

@@ -7,9 +7,11 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
+from jaxmod.deploy.built_wheels import with_built_wheels
 from jaxmod.deploy.change import Change
 from jaxmod.deploy.ledger import is_only_a_wheel, uv_cache
 from jaxmod.deploy.managed_python import is_inside, provide_python
@@ -17,20 +19,22 @@ from jaxmod.deploy.plan import HELD, KEEP, RETIRE, Step, choose_prefix, warn_of
 from jaxmod.deploy.space import can_hard_link, check_room, space_needed
 from jaxmod.deploy.tree_lock import LockLost
 from jaxmod.deploy.verify import verify_before_publishing
-from jaxmod.errors import JaxmodError
+from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.files import remove_folder
 from jaxmod.modules.entries import Options, entry_for
 from jaxmod.modules.index import Entry
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.publish import check_module_name_is_free, put_entry
+from jaxmod.packages.clashes import first_clash
 from jaxmod.progress import in_units
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import partial_file
-from jaxmod.stack.build import build_stack
+from jaxmod.stack.build import build_stack, check_wheel
 from jaxmod.stack.fetch import fetch_wheels, missing, size_of
-from jaxmod.stack.lock import Lock
+from jaxmod.stack.lock import Lock, read_lock
 from jaxmod.stack.receipt import Receipt, read_receipt
+from jaxmod.stack.recipes import with_wheels_of
 from jaxmod.stack.request import Request
 from jaxmod.stack.resolve import judge_lock
 from jaxmod.text import counted, listed
@@ -98,7 +102,8 @@ class Executor:
         options, held = step.stack.options, step.action == HELD
         made_for = entry.request if held else step.made_for
         new = entry_for(self.catalog, receipt, made_for, options, step.owner)
-        if new.operations != entry.operations or not (held or step.fingerprint.matches(entry.request)):
+        changes_what_runs = new.operations != entry.operations or options.test != entry.options.get("test", "")
+        if changes_what_runs or not (held or step.fingerprint.matches(entry.request)):
             verify_before_publishing(self.catalog, self.change, receipt, made_for, options)
         self._put(new._replace(held_from=entry.held_from if held else None))
 
@@ -128,7 +133,7 @@ class Executor:
         """The lock comes back with any hashes that the index did not give."""
         if request.arch != os.uname().machine:
             raise JaxmodError(f"{request.name} is for {request.arch}.", f"Build it on a node that is {request.arch}.")
-        if not all(pin.sha256 for pin in lock.pins):
+        if not lock.has_hashes:
             lock = self._fetch(request, lock, self._usable_cache())
 
         def build(prefix: Path, distrust_cache: bool) -> Receipt:
@@ -136,14 +141,38 @@ class Executor:
             if cache:
                 self._forget_suspect_files(uv.Cache(cache), lock, distrust_cache)
             self._fetch(request, lock, cache)
+            sources = partial(self._sources_for, request)
+            whole = with_built_wheels(
+                self.catalog, change, request, lock, options.depends_on, sources, self.wheelhouses, cache, rebuild
+            )
+            self._check_for_clashes(request, whole)
             change.progress.step(f"Building {prefix}")
-            return build_stack(self.catalog, change.tree, request, lock, prefix, cache=cache, confirm=change.confirm)
+            return build_stack(self.catalog, change.tree, request, whole, prefix, cache=cache, confirm=change.confirm)
 
-        return self.build_and_verify(request, lock.requirements(), build, options, rebuild), lock
+        receipt = self.build_and_verify(request, lock.contents(), build, options, rebuild)
+        return receipt, with_wheels_of(lock, read_lock(receipt.prefix / "pylock.toml"))
+
+    def _sources_for(self, request: Request) -> Sources:
+        return self.sources().with_places(request.project.indexes, request.project.wheel_folders)
+
+    def _check_for_clashes(self, request: Request, lock: Lock) -> None:
+        wheels = [self.change.tree.wheels / pin.filename for pin in lock.pins]
+        for wheel in wheels:
+            check_wheel(wheel)
+        clash = first_clash(wheels)
+        if clash is None:
+            return
+        message = f"{clash.first} and {clash.second} both hold {clash.path}, so one would overwrite the other."
+        entry = self.change.index.entries.get(str(request.name))
+        # A stack that is published with these wheels must stay repairable.
+        if entry and entry.request.get("lock") == lock.digest:
+            self.change.progress.warn(message)
+        else:
+            raise Refusal(f"{request.name} cannot be built: {message}", "Leave out whatever brings one of them.")
 
     def _forget_suspect_files(self, cache: uv.Cache, lock: Lock, distrust_all: bool) -> None:
         """uv links whatever it finds: a file that somebody added, and damage that came through a stack's hard link."""
-        wheels = {pin.filename for pin in lock.pins}
+        wheels = {pin.filename for pin in lock.pins if pin.filename}
         if distrust_all:
             cache.forget(wheels - self.change.unpacked_again)
             self.change.unpacked_again |= wheels
@@ -162,15 +191,16 @@ class Executor:
 
     def _fetch(self, request: Request, lock: Lock, cache: Path | None) -> Lock:
         change, tree = self.change, self.change.tree
-        check_room(space_needed(tree, [lock.pins], change.ledger.hard_links, cache), request.name)
-        for pin in lock.pins:
+        check_room(space_needed(tree, [lock.from_index], change.ledger.hard_links, cache), request.name)
+        for pin in lock.from_index:
             wheel = tree.wheels / pin.filename
             if not os.path.lexists(wheel) or pin.filename in change.ledger.wheels:
                 change.ledger.wheels |= {wheel.name, partial_file(wheel).name}
         change.save_ledger()
-        if lacking := missing(lock.pins, tree.wheels):
+        if lacking := missing(lock.from_index, tree.wheels):
             change.progress.step(f"Fetching {counted(len(lacking), 'wheel')}, {in_units(size_of(lacking))}")
-        return fetch_wheels(lock, tree.wheels, self.sources(), change.progress, self.wheelhouses, change.ledger.wheels)
+        sources = self._sources_for(request)
+        return fetch_wheels(lock, tree.wheels, sources, change.progress, self.wheelhouses, change.ledger.wheels)
 
     def from_spack(self, request: Request, options: Options, rebuild: bool) -> Receipt:
         """Have Spack install the stack, and verify it where it is, through a prefix that only points to it."""

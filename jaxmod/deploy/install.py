@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.access import readability_warnings
+from jaxmod.deploy.asked import Wanted as Wanted
+from jaxmod.deploy.asked import wanted_stack
 from jaxmod.deploy.change import changing, read_state
 from jaxmod.deploy.copies import announce_copies, copied_prefixes, delete_copies
 from jaxmod.deploy.execute import Executor
@@ -17,18 +19,10 @@ from jaxmod.deploy.file_count import files_needed
 from jaxmod.deploy.ledger import Ledger
 from jaxmod.deploy.plan import KEEP, Planner, Step, warn_of
 from jaxmod.deploy.space import expects_hard_links
-from jaxmod.deploy.wanted import WantedStack
 from jaxmod.detect import arch_of_nodes
 from jaxmod.errors import JaxmodError
-from jaxmod.match.choose import known_name
-from jaxmod.match.limits import INCOMPATIBLE
-from jaxmod.match.subject import Node
 from jaxmod.match.verdict import Verdict, judge
-from jaxmod.modules.entries import Options
-from jaxmod.modules.index import BY_SITE, Entry, Index, read_index
-from jaxmod.modules.layout import Layout
-from jaxmod.modules.lookup import stack_named
-from jaxmod.modules.naming import read_dependency, read_template
+from jaxmod.modules.index import Index, read_index
 from jaxmod.permissions import closed_to_others
 from jaxmod.progress import SILENT, Progress
 from jaxmod.quoting import check_safe
@@ -38,23 +32,6 @@ from jaxmod.stack.lock import Lock
 from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.resolve import judge_lock
 from jaxmod.stack.tree import Tree
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """What `jaxmod install` was asked for. What it leaves out stays as the published module has it."""
-
-    name: str
-    nodes: Sequence[Node]
-    nodes_detected: bool = False
-    extras: Sequence[str] = ()
-    python: str | None = None
-    cuda_modules: Sequence[str] = ()
-    cuda_prefixes: Sequence[str] = ()
-    source: str | None = None
-    library_path: bool | None = None
-    module: str | None = None
-    depends_on: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -75,61 +52,8 @@ class Installed:
     """Only of a dry run: how many it would add, if the wheels can be looked into."""
 
 
-def _hardware(catalog: Catalog, wanted: Wanted, entry: Entry) -> Sequence[Node]:
-    """Installing again from a login node must not forget the GPUs that the stack was fitted to."""
-    if not wanted.nodes_detected:
-        return wanted.nodes
-    fits = judge(catalog, entry.combination, wanted.nodes).status != INCOMPATIBLE
-    return entry.nodes if fits else [*(node for node in entry.nodes if node.gpu or node.driver), *wanted.nodes]
-
-
-def _over_published(catalog: Catalog, wanted: Wanted, asked: WantedStack, entry: Entry) -> WantedStack:
-    if entry.owner == BY_SITE:
-        raise JaxmodError(f"{entry.name} belongs to a site.yaml.", "Change it there, and run `jaxmod site apply`.")
-    stack = replace(
-        WantedStack.as_published(entry), nodes=tuple(_hardware(catalog, wanted, entry)), python=asked.python
-    )
-    if asked.extras:
-        stack = replace(stack, extras=asked.extras)
-    if any(asked.cuda.values()) or wanted.source:
-        stack = replace(stack, cuda=asked.cuda)
-    if wanted.source:
-        stack = replace(stack, source=wanted.source)
-    if wanted.library_path is not None:
-        stack = replace(stack, options=replace(stack.options, library_path=wanted.library_path))
-    if wanted.module:
-        stack = replace(stack, options=replace(stack.options, module=asked.options.module))
-    if wanted.depends_on:
-        stack = replace(stack, options=replace(stack.options, depends_on=asked.options.depends_on))
-    return stack
-
-
-def _wanted_stack(catalog: Catalog, tree: Tree, index: Index, wanted: Wanted) -> WantedStack:
-    options = Options(
-        library_path=wanted.library_path is not False,
-        module=Layout.of(tree).name if wanted.module is None else read_template(wanted.module),
-        depends_on=tuple(dict.fromkeys(map(read_dependency, wanted.depends_on))),
-    )
-    stack = WantedStack(
-        name=known_name(catalog, stack_named([tree], wanted.name)),
-        nodes=tuple(wanted.nodes),
-        extras=tuple(wanted.extras),
-        python=wanted.python,
-        cuda={"modules": tuple(wanted.cuda_modules), "prefixes": tuple(wanted.cuda_prefixes)},
-        source=wanted.source or "wheels",
-        options=options,
-    )
-    if str(stack.name) not in index.entries:
-        # This finds what `jax` or `jax/0.6.2` means here, and refuses what cannot run.
-        planner = Planner(catalog, tree, index, Ledger(), configured_sources, SILENT, arch_of_nodes(stack.nodes))
-        stack = replace(stack, name=planner.request_for(stack).name)
-    if entry := index.entries.get(str(stack.name)):
-        return _over_published(catalog, wanted, stack, entry)
-    return stack
-
-
 def _download_size(tree: Tree, step: Step) -> int:
-    return size_of(missing(step.lock.pins, tree.wheels)) if step.lock and step.builds else 0
+    return size_of(missing(step.lock.from_index, tree.wheels)) if step.lock and step.builds else 0
 
 
 def _copies_of(tree: Tree, index: Index, ledger: Ledger, step: Step) -> dict[Path, Path]:
@@ -143,11 +67,12 @@ def plan_install(
     """What `install` would do. Nothing is written."""
     check_safe(tree.root, "The root")
     index, ledger = read_state(tree)
-    stack = _wanted_stack(catalog, tree, index, wanted)
-    if stack.source != "wheels":
-        raise JaxmodError("A dry run cannot show what Spack would do.", "`jaxmod spack env` and `spack spec` do.")
-    sources, arch = cache(configured_sources), arch_of_nodes(stack.nodes)
+    sources = cache(configured_sources)
     with tempfile.TemporaryDirectory() as scratch:
+        stack = wanted_stack(catalog, tree, index, wanted, sources, Path(scratch), progress)
+        if stack.source != "wheels":
+            raise JaxmodError("A dry run cannot show what Spack would do.", "`jaxmod spack env` and `spack spec` do.")
+        arch = arch_of_nodes(stack.nodes)
         planner = Planner(catalog, tree, index, ledger, sources, progress, arch, uv_cache=Path(scratch))
         step = planner.plan(stack, rebuild=rebuild)
         locks = [step.lock] if step.lock and step.builds else []
@@ -176,14 +101,15 @@ def install(
 ) -> Installed:
     """Lock, fetch, build, verify and publish. A stack that is there already costs none of that."""
     tree.check_usable()
-    # A request that is refused must not even create the root.
-    before = read_index(tree)
-    stack = _wanted_stack(catalog, tree, before, wanted)
-    sources = cache(configured_sources)
-    # The index's pages may hold tokens, so uv keeps them outside the root.
-    with changing(tree, progress) as change, tempfile.TemporaryDirectory() as scratch:
+    before, sources = read_index(tree), cache(configured_sources)
+    with ExitStack() as cleanup:
+        # The index's pages may hold tokens, so uv keeps them outside the root.
+        scratch = cleanup.enter_context(tempfile.TemporaryDirectory())
+        # A request that is refused must not even create the root.
+        stack = wanted_stack(catalog, tree, before, wanted, sources, Path(scratch), progress)
+        change = cleanup.enter_context(changing(tree, progress))
         if change.index.entries != before.entries:
-            stack = _wanted_stack(catalog, tree, change.index, wanted)
+            stack = wanted_stack(catalog, tree, change.index, wanted, sources, Path(scratch), progress)
         arch = arch_of_nodes(stack.nodes)
         planner = Planner(catalog, tree, change.index, change.ledger, sources, progress, arch, uv_cache=Path(scratch))
         step = planner.plan(stack, rebuild=rebuild)

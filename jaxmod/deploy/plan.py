@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from packaging.requirements import Requirement
+
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.audit import intact_receipt
+from jaxmod.deploy.built_wheels import build_shell
 from jaxmod.deploy.ledger import Ledger, is_finished
 from jaxmod.deploy.stack_pythons import StackPythons
-from jaxmod.deploy.wanted import WantedStack, request_for
+from jaxmod.deploy.wanted import WantedStack, requests_for
 from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.files import Damaged
 from jaxmod.match.advice import in_words
@@ -32,7 +35,9 @@ from jaxmod.sources.config import Sources
 from jaxmod.stack.build import prefix_for
 from jaxmod.stack.fingerprint import Fingerprint, MadeFor
 from jaxmod.stack.lock import Lock, read_lock
+from jaxmod.stack.pinning import has_other_hash
 from jaxmod.stack.receipt import Receipt
+from jaxmod.stack.recipes import changed_sources, with_local_places, with_recipes
 from jaxmod.stack.request import Request
 from jaxmod.stack.resolve import judge_lock, lock_stack, locked_combination, wheel_preference
 from jaxmod.stack.tree import Tree
@@ -116,6 +121,17 @@ def published_lock(entry: Entry, tree: Tree | None = None) -> Lock | None:
         return None
 
 
+def _outdated(request: Request, lock: Lock, repair: bool) -> str:
+    """Why a lock is not for this request; empty if it is."""
+    if not request.fingerprint.matches_lock(lock.made_for):
+        return "is for other packages, or another Python or CUDA"
+    if others := [pin.name for pin in lock.pins if has_other_hash(request, pin)]:
+        return f"has a file of {others[0]} whose hash the requirements do not list"
+    if not repair and (changed := changed_sources(lock)):
+        return f"is older than {changed[0]}"
+    return ""
+
+
 def warn_of(verdict: Verdict, name: object, progress: Progress) -> None:
     for reason in verdict.reasons:
         progress.warn(f"{name}: {in_words([reason])} {reason.fix}".strip())
@@ -152,27 +168,38 @@ class Planner:
     def published_python(self, entry: Entry) -> Interpreter | None:
         return self.pythons.published(entry)
 
-    def request_for(self, stack: WantedStack, owner: str = BY_INSTALL, stored: Lock | None = None) -> Request:
+    def requests_for(
+        self, stack: WantedStack, owner: str = BY_INSTALL, stored: Lock | None = None
+    ) -> Iterator[Request]:
         """Where no Python of this machine suits a stack, `install` goes on to one that uv puts inside the tree."""
         entry, nodes = self.index.entries.get(str(stack.name)), stack.nodes_on(self.arch)
         pythons = self.pythons.candidates(stack, entry, stored.made_for.get("python") if stored else None)
-        level = self._layout.level
         try:
-            return request_for(self.catalog, stack.name, pythons, nodes, stack.extras, stack.cuda, stack.source, level)
+            yield from requests_for(self.catalog, stack, pythons, nodes, self._layout.level)
         except NoPython as error:
             if owner != BY_INSTALL or stack.python or stack.source != "wheels":
                 raise
+            managed = self.requests_for(replace(stack, python=MANAGED), owner, stored)
             try:
-                request = self.request_for(replace(stack, python=MANAGED), owner, stored)
+                first = next(managed)
             except JaxmodError:
                 raise error from None
             self.progress.warn(f"{error.message} So it gets its own, from uv, in {self.tree.pythons}.")
-            return request
+            yield first
+            yield from managed
+
+    def request_for(self, stack: WantedStack, owner: str = BY_INSTALL, stored: Lock | None = None) -> Request:
+        return next(self.requests_for(stack, owner, stored))
 
     def plan(
-        self, stack: WantedStack, owner: str = BY_INSTALL, stored: Lock | None = None, rebuild: bool = False
+        self,
+        stack: WantedStack,
+        owner: str = BY_INSTALL,
+        stored: Lock | None = None,
+        rebuild: bool = False,
+        repair: bool = False,
     ) -> Step:
-        """`stored` is the lock that a site keeps for the stack."""
+        """`stored` is the lock that a site keeps for the stack. A `repair` takes no notice of changed sources."""
         entry = self.index.entries.get(str(stack.name))
         request = self.request_for(stack, owner, stored)
         step = Step(str(stack.name), self.arch, INSTALL, stack, request, owner=owner, rebuild=rebuild)
@@ -180,7 +207,9 @@ class Planner:
         if "{cud" not in stack.options.module:
             step = self._with_module(step)
         if stack.source == "wheels":
-            lock = self._lock(request, entry, stored, owner)
+            published = entry and published_lock(entry, self.tree)
+            lock = self._lock(step, entry, stored, published, repair)
+            lock = with_recipes(self.catalog, request, lock, stack.options.depends_on, published)
             step = replace(step, lock=lock, packages=lock.packages)
             step = step if step.module else self._with_module(step)
         if entry:
@@ -193,7 +222,7 @@ class Planner:
     def repair(self, entry: Entry, options: Options | None = None) -> Step:
         """Build a published stack again, from its own lock."""
         stack = WantedStack.as_published(entry)
-        step = self.plan(replace(stack, options=options or stack.options))
+        step = self.plan(replace(stack, options=options or stack.options), repair=True)
         return replace(step, owner=entry.owner, repair=True)
 
     def _with_module(self, step: Step) -> Step:
@@ -213,27 +242,29 @@ class Planner:
         assert step.request
         if step.lock is None:
             return replace(step, prefix=None)
-        contents = step.lock.requirements()
+        contents = step.lock.contents()
         choice = choose_prefix(self.tree, self.index, self.ledger, step.request, contents, step.rebuild)
         return replace(step, prefix=choice.path)
 
-    def _lock(self, request: Request, entry: Entry | None, stored: Lock | None, owner: str) -> Lock:
+    def _lock(self, step: Step, entry: Entry | None, stored: Lock | None, published: Lock | None, repair: bool) -> Lock:
         """A lock holds until --upgrade, or until the stack's own packages, Python or source of CUDA change.
 
         New nodes are the one case in which the owners differ. `install` locks again for them. A site's locks are
         under version control, so they hold, and the admin is told if one no longer suits.
         """
-        if self.locked and owner == BY_SITE and not (stored and request.fingerprint.matches_lock(stored.made_for)):
-            problem = "is for other packages, or another Python or CUDA" if stored else "is missing"
+        assert step.request
+        request, owner, lock = step.request, step.owner, stored or published
+        lock = lock and with_local_places(lock, request)
+        outdated = _outdated(request, lock, repair) if lock else "is missing"
+        if self.locked and owner == BY_SITE and (outdated or not stored):
             hint = "Run `jaxmod site lock` and commit the result, or leave --locked out."
-            raise Refusal(f"The lock of {request.name} {problem}.", hint)
-        lock = stored or (entry and published_lock(entry, self.tree))
-        if self.upgrade or lock is None or not request.fingerprint.matches_lock(lock.made_for):
-            return self._new_lock(request, owner)
+            raise Refusal(f"The lock of {request.name} {outdated if stored else 'is missing'}.", hint)
+        if self.upgrade or lock is None or outdated:
+            return self._new_lock(step)
         same_nodes = entry is not None and request.fingerprint.has_same_nodes(entry.request)
         problem = self._lock_problem(request, lock, same_nodes)
         if owner == BY_INSTALL and (problem or not same_nodes):
-            return self._new_lock(request, owner)
+            return self._new_lock(step)
         if problem:
             raise Refusal(problem, "Lock it anew with `jaxmod site lock --upgrade`.")
         return lock
@@ -244,12 +275,20 @@ class Planner:
             return f"The lock of {request.name} no longer suits its nodes. {in_words(verdict.reasons)}"
         if same_nodes:
             return ""
-        if unusable := unusable_wheels((pin.filename for pin in lock.pins), wheel_preference(request)):
+        if unusable := unusable_wheels((pin.filename for pin in lock.from_index), wheel_preference(request)):
             return f"{request.name} is locked to {unusable[0]}, too new for glibc {request.glibc}."
         return ""
 
-    def _new_lock(self, request: Request, owner: str) -> Lock:
-        if owner == BY_INSTALL and request.build.cuda_major and not any(node.gpu for node in request.nodes):
+    def _shell_for_sources(self, step: Step) -> dict[str, str] | None:
+        assert step.stack
+        if not step.stack.project.build:
+            return None
+        return build_shell(self._layout, self.pythons.modules_here(step.stack) or ())
+
+    def _new_lock(self, step: Step) -> Lock:
+        assert step.request
+        request = step.request
+        if step.owner == BY_INSTALL and request.build.cuda_major and not any(node.gpu for node in request.nodes):
             self.progress.step(
                 "No GPU was given or found here, so the stack will suit any supported GPU. "
                 "To tune it, give --gpu and --driver."
@@ -257,7 +296,9 @@ class Planner:
         purposes = [describe_nodes(request.nodes), f"Python {request.python.version} on {request.arch}"]
         self.progress.step(f"Locking {request.name} for {listed(filter(None, purposes))}")
         wheelhouses = [self.tree.wheels, *self.wheelhouses]
-        return lock_stack(self.catalog, request, self.sources(), self.uv_cache, self.progress, wheelhouses)
+        sources = self.sources().with_places(request.project.indexes, request.project.wheel_folders)
+        shell = self._shell_for_sources(step)
+        return lock_stack(self.catalog, request, sources, self.uv_cache, self.progress, wheelhouses, shell)
 
     def _action(self, step: Step, entry: Entry) -> str:
         assert step.stack
@@ -286,6 +327,7 @@ class Planner:
         assert step.request
         if step.module and step.module != entry.module and step.action != HELD:
             self.progress.warn(f"The module {entry.module} becomes {step.module}, and its old name stops working.")
-        lost = sorted(set(entry.request["with"]) - set(step.request.extras))
+        kept = {Requirement(text).name for text in step.request.extras}
+        lost = [text for text in entry.request["with"] if Requirement(text).name not in kept]
         if lost and entry.owner == BY_INSTALL:
             self.progress.warn(f"The published {step.name} has {listed(lost)}, and the new one will not.")

@@ -118,7 +118,7 @@ def _submit(
     make_folder(folder)
     wants_gpu = bool(receipt.toolkit and node.gpu)
     shape, on_gpus = job_shape(options, wants_gpu)
-    plan = probe_plan(catalog, receipt, [node], entry.request["with"], gpu_required=wants_gpu)
+    plan = probe_plan(catalog, receipt, [node], entry.request["with"], wants_gpu, test=entry.options.get("test", ""))
     (folder / "plan.json").write_text(json.dumps({**plan, "collective_on_gpus": on_gpus}))
     shutil.copytree(PROBE, folder / "probe", ignore=shutil.ignore_patterns("__pycache__"))
     (folder / "probe").chmod(folder.stat().st_mode)

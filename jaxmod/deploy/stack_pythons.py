@@ -81,7 +81,7 @@ class StackPythons:
             raise JaxmodError(f"The module {module} puts no python3 on PATH.", "Name the site's Python module.")
         return program
 
-    def _modules_here(self, stack: WantedStack) -> tuple[str, ...] | None:
+    def modules_here(self, stack: WantedStack) -> tuple[str, ...] | None:
         """None where the stack's modules are only on another machine, as when a site is locked in CI."""
         modules = stack.options.depends_on
         if modules and self._elsewhere and not self._native:
@@ -97,7 +97,7 @@ class StackPythons:
 
     def candidates(self, stack: WantedStack, entry: Entry | None, locked_series: str | None) -> Iterator[Interpreter]:
         """So that a stack does not drift, its lock's version and its module's own Python lead."""
-        modules, named = self._modules_here(stack), stack.python
+        modules, named = self.modules_here(stack), stack.python
         if stack.python_module and modules is None:
             yield _known_by_name(stack.python_module, locked_series)
             return

@@ -54,7 +54,8 @@ def _module_checks(receipt: Receipt, environment: Environment, environ: Mapping[
 
 def _class_check(plan: Mapping[str, Any], environment: Environment, environ: Mapping[str, str], name: str) -> Check:
     """XLA aborts on a flag that it does not know, and it does so on the CPU too."""
-    checks = run_probe({**plan, "imports": [], "cuda": None}, environment, {**environ, CLASS_VARIABLE: name})
+    only_jax: dict[str, Any] = {**plan, "imports": [], "frameworks": [], "test": "", "cuda": None}
+    checks = run_probe(only_jax, environment, {**environ, CLASS_VARIABLE: name})
     if failed := [check for check in checks if check.status == FAILED]:
         return Check(f"env-{name}", FAILED, f"with the variables of node class {name}: {failed[0].detail}")
     return Check(f"env-{name}", PASSED, f"JAX runs on the CPU with the variables of node class {name}")
@@ -67,11 +68,12 @@ def verify_here(
     nodes: Sequence[Node],
     extras: Iterable[str],
     gpu_required: bool = False,
+    test: str = "",
 ) -> Result:
     """Run the probe on this node."""
     here = host_gpus(catalog)
     skip_reason = "" if gpu_required else gpu_skip_reason(catalog, receipt, nodes, here.nodes())
-    plan = probe_plan(catalog, receipt, nodes, extras, gpu_required, skip_reason)
+    plan = probe_plan(catalog, receipt, nodes, extras, gpu_required, skip_reason, test)
     try:
         environ = _with_the_sites_modules(environment)
     except NoModuleSystem:
@@ -101,7 +103,8 @@ def verify_published(catalog: Catalog, tree: Tree, entry: Entry, gpu_required: b
     if gpu_required and receipt.toolkit is None:
         raise JaxmodError(f"{entry.name} uses no GPU.", "Leave --require-gpu out, or name a GPU stack.")
     environment = environment_of(tree, entry)
-    result = verify_here(catalog, receipt, environment, entry.nodes, entry.request["with"], gpu_required)
+    test = entry.options.get("test", "")
+    result = verify_here(catalog, receipt, environment, entry.nodes, entry.request["with"], gpu_required, test)
     # Asking for a GPU on a node that has none says nothing about the prefix, and nor does a module that is missing.
     if (result.gpu or not gpu_required) and not any(check.id == "modules" for check in result.failures):
         with suppress(OSError), tree_umask(tree):
@@ -116,7 +119,7 @@ def verify_before_publishing(
     change.progress.step(f"Verifying {receipt.name}")
     environment = at_its_level(Layout.of(change.tree), environment_for(catalog, receipt, made_for, options))
     nodes = [Node.from_json(node) for node in made_for["nodes"]]
-    result = verify_here(catalog, receipt, environment, nodes, made_for["with"])
+    result = verify_here(catalog, receipt, environment, nodes, made_for["with"], test=options.test)
     change.confirm()
     if result.failures:
         causes = "".join(f"\n  {check.id}: {check.detail}" for check in result.failures)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.detect import arch_of_nodes
@@ -12,8 +13,11 @@ from jaxmod.match.names import StackName
 from jaxmod.match.subject import Node
 from jaxmod.modules.entries import Options
 from jaxmod.modules.index import Entry
+from jaxmod.packages.project import Project
+from jaxmod.packages.reading import read_requirements
 from jaxmod.pythons import Interpreter
-from jaxmod.stack.request import Request, choose_stack
+from jaxmod.sources.config import Sources
+from jaxmod.stack.request import Request, possible_requests
 
 
 def arch_of(node: Node) -> str:
@@ -35,6 +39,9 @@ class WantedStack:
     options: Options = field(default_factory=Options)
     python_module: str | None = None
     """The module that gives the Python. It is among `options.depends_on` too."""
+    project: Project = field(default_factory=Project)
+    files: tuple[str, ...] = ()
+    """Files of requirements. `with_requirements_read` moves what they say into `extras` and `project`."""
 
     @classmethod
     def as_published(cls, entry: Entry) -> WantedStack:
@@ -48,13 +55,43 @@ class WantedStack:
             cuda=cuda,
             source=entry.request.get("from", "wheels"),
             options=Options.from_json(entry.options),
+            project=Project.from_json(entry.request),
         )
+
+    def with_requirements_read(
+        self, catalog: Catalog, sources: Callable[[], Sources], directory: Path, earlier: Sequence[str]
+    ) -> WantedStack:
+        read = read_requirements(catalog, self.extras, self.files, self.project, sources, directory, earlier)
+        return replace(self, extras=read.packages, project=read.project, files=())
 
     def nodes_on(self, arch: str) -> tuple[Node, ...]:
         return tuple(node for node in self.nodes if arch_of(node) == arch)
 
     def is_for(self, arch: str) -> bool:
         return not self.nodes or bool(self.nodes_on(arch))
+
+
+def requests_for(
+    catalog: Catalog, stack: WantedStack, pythons: Iterable[Interpreter], nodes: Sequence[Node], level: Sequence[str]
+) -> Iterator[Request]:
+    """The releases, builds and Pythons that a stack can have, best first. If there is none, it raises."""
+    toolkit = None
+    if any(stack.cuda.values()):
+        from jaxmod.toolkits.assemble import site_toolkit
+
+        toolkit = site_toolkit(catalog, stack.cuda.get("modules", ()), stack.cuda.get("prefixes", ()), level)
+    try:
+        possible = possible_requests(
+            catalog, stack.name, pythons, nodes, stack.extras, toolkit, stack.source, stack.project
+        )
+        yield from (request for request, _ in possible)
+    except Refusal as refusal:
+        if toolkit is None:
+            raise
+        from jaxmod.toolkits.advice import what_would_do
+
+        hint = f"{what_would_do(catalog, stack.name, toolkit, nodes)} {refusal.hint}".strip()
+        raise Refusal(refusal.message, hint) from refusal
 
 
 def request_for(
@@ -68,14 +105,6 @@ def request_for(
     level: Sequence[str] = (),
 ) -> Request:
     """Choose the release, build and Python, on the site's CUDA if `cuda` names `modules` or `prefixes`."""
-    if not (cuda.get("modules") or cuda.get("prefixes")):
-        return choose_stack(catalog, name, pythons, nodes, extras, None, source)[0]
-    from jaxmod.toolkits.advice import what_would_do
-    from jaxmod.toolkits.assemble import site_toolkit
-
-    toolkit = site_toolkit(catalog, cuda.get("modules", ()), cuda.get("prefixes", ()), level)
-    try:
-        return choose_stack(catalog, name, pythons, nodes, extras, toolkit, source)[0]
-    except Refusal as refusal:
-        hint = f"{what_would_do(catalog, name, toolkit, nodes)} {refusal.hint}".strip()
-        raise Refusal(refusal.message, hint) from refusal
+    places = {key: tuple(values) for key, values in cuda.items()}
+    stack = WantedStack(name, extras=tuple(extras), cuda=places, source=source)
+    return next(requests_for(catalog, stack, pythons, nodes, level))

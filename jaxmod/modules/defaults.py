@@ -15,7 +15,7 @@ from jaxmod.files import is_same_path
 from jaxmod.modules.headings import written_by_jaxmod
 from jaxmod.modules.index import Entry, Index, entry_in
 from jaxmod.modules.layout import MODULERC, Layout, SiteDefault
-from jaxmod.modules.naming import family_of
+from jaxmod.modules.naming import family_of, in_version_order
 from jaxmod.permissions import closed_to_others
 from jaxmod.text import listed
 from jaxmod.versions import Version
@@ -50,10 +50,6 @@ def _text(path: Path) -> str:
             return stream.read(1 << 20)
     except OSError:
         return ""
-
-
-def _in_version_order(name: str) -> list[tuple[int, int, str]]:
-    return [(1, int(word), "") if word.isdigit() else (0, 0, word) for word in re.findall(r"[0-9]+|[a-zA-Z]+", name)]
 
 
 def is_own_modulerc(layout: Layout, path: Path) -> bool:
@@ -94,7 +90,7 @@ def default_elsewhere(layout: Layout, family: str, modulepath: Iterable[str]) ->
         if marked in versions:
             return SiteDefault(f"{family}/{marked}", str(versions[marked]), True)
         found += [SiteDefault(f"{family}/{version}", str(path), False) for version, path in versions.items()]
-    return max(found, key=lambda default: _in_version_order(default.module), default=None)
+    return max(found, key=lambda default: in_version_order(default.module), default=None)
 
 
 def _aliases(family: str, ranked: Sequence[Entry], taken: Sequence[str]) -> list[tuple[str, str]]:
@@ -138,9 +134,9 @@ def defaults_of(index: Index, layout: Layout, family: str) -> Defaults:
             warning = f"{directory} has the site's own default, {marked}, which may outrank {ranked[0].module}."
             defaults = defaults._replace(warning=f"{warning} Take that mark away.")
     elif ranked and not marked:
-        highest = max([*sites, *(entry.module for entry in ranked)], key=_in_version_order)
-        sites_highest = max(sites, key=_in_version_order, default="")
-        if elsewhere and (elsewhere.marked or _in_version_order(elsewhere.module) > _in_version_order(sites_highest)):
+        highest = max([*sites, *(entry.module for entry in ranked)], key=in_version_order)
+        sites_highest = max(sites, key=in_version_order, default="")
+        if elsewhere and (elsewhere.marked or in_version_order(elsewhere.module) > in_version_order(sites_highest)):
             defaults = defaults._replace(elsewhere=elsewhere)
         elif sites and highest not in sites:
             defaults = defaults._replace(default=sites_highest)

@@ -7,17 +7,22 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, cast
 
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from jaxmod.catalog import Catalog
+from jaxmod.errors import JaxmodError
+from jaxmod.installed import distributions_in
 from jaxmod.match.subject import Node
 from jaxmod.match.support import oldest_driver, supported_capabilities
 from jaxmod.match.verdict import judge
 from jaxmod.modules.index import BY_INSTALL, Entry
+from jaxmod.modules.naming import family_of, names_an_application
 from jaxmod.modules.records import Contents, StoredOptions
 from jaxmod.stack.environment import Environment, stack_environment
 from jaxmod.stack.fingerprint import MadeFor
 from jaxmod.stack.node_class import gpu_patterns
 from jaxmod.stack.receipt import Receipt
+from jaxmod.text import last_line
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,8 @@ class Options:
     depends_on: tuple[str, ...] = ()
     class_env: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """For each node class that has variables of its own, all that is set there in the place of `env`."""
+    test: str = ""
+    description: str = ""
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Options:
@@ -49,6 +56,23 @@ class Options:
         if self.depends_on:
             stored["depends_on"] = list(self.depends_on)
         return stored
+
+
+def read_test(text: str) -> str:
+    if not text.strip() or len(text) > 4000 or not text.replace("\n", "").replace("\t", "").isprintable():
+        raise JaxmodError("A test is a shell command of 1 to 4,000 printable characters.")
+    return text.strip()
+
+
+def _describe_application(contents: Contents, receipt: Receipt, template: str) -> None:
+    """From the metadata of the package that the module is named after, or else of all that were added."""
+    installed = distributions_in(receipt.site_packages)
+    namesake = canonicalize_name(family_of(template).rpartition("/")[2])
+    names = [namesake] if namesake in installed else sorted(installed.keys() & contents["with"].keys())
+    scripts = (point for name in names for point in installed[name].entry_points if point.group == "console_scripts")
+    contents["commands"] = sorted({point.name for point in scripts})
+    if len(names) == 1:
+        contents["summary"] = last_line(" ".join(installed[names[0]].metadata.get_all("Summary") or []))
 
 
 def environment_for(catalog: Catalog, receipt: Receipt, request: MadeFor, options: Options) -> Environment:
@@ -75,5 +99,7 @@ def entry_for(catalog: Catalog, receipt: Receipt, request: MadeFor, options: Opt
         "oldest_driver": str(driver) if driver else None,
         "capabilities": [str(capability) for capability in capabilities],
     }
+    if names_an_application(options.module):
+        _describe_application(contents, receipt, options.module)
     operations = environment_for(catalog, receipt, request, options).to_json()
     return Entry(str(receipt.name), str(receipt.prefix), request.copy(), contents, operations, options.to_json(), owner)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
@@ -16,7 +15,15 @@ from jaxmod.match.names import StackName, read_name, stored_name
 from jaxmod.match.subject import Combination, Node
 from jaxmod.modules.headings import heading_of
 from jaxmod.modules.layout import Layout
-from jaxmod.modules.naming import TOOL_FAMILY, check_module_name, family_of, module_name
+from jaxmod.modules.naming import (
+    TOOL_FAMILY,
+    check_module_name,
+    family_of,
+    in_version_order,
+    is_named_jax,
+    module_name,
+    names_an_application,
+)
 from jaxmod.modules.records import AppliedSite, Contents, EarlierBuild, StoredOptions, Tool
 from jaxmod.stack.tree import INDEX as INDEX
 from jaxmod.stack.tree import Tree
@@ -27,7 +34,6 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 BY_INSTALL, BY_SITE = "install", "site"
-_IS_JAX = re.compile(r"(.*/)?(py-)?jax", re.IGNORECASE)
 
 
 class Entry(NamedTuple):
@@ -58,6 +64,10 @@ class Entry(NamedTuple):
         if "module" not in self.options:
             return self.name
         return module_name(self.options["module"], self.stack, self.contents["versions"], self.contents["python"])
+
+    @property
+    def is_an_application(self) -> bool:
+        return "module" in self.options and names_an_application(self.options["module"])
 
     @property
     def deprecation(self) -> str:
@@ -120,10 +130,16 @@ class Index(NamedTuple):
             assert version and flavor
             options, age = entry.options, [-part for part in (*version, 0, 0)[:4]]
             chosen = (flavor == CPU, not options.get("default"), bool(options.get("deprecated")))
-            is_an_application = "module" in options and not _IS_JAX.fullmatch(family_of(entry.module))
-            return (is_an_application, *chosen, age, flavor_order(flavor), label)
+            if entry.is_an_application:
+                return (True, True, *chosen)
+            has_another_name = "module" in options and not is_named_jax(entry.module)
+            return (False, has_another_name, *chosen, age, flavor_order(flavor), label)
 
-        return sorted((entry for entry in self.entries.values() if not entry.hidden), key=rank)
+        visible = [entry for entry in self.entries.values() if not entry.hidden]
+        # An application goes by its own version, and not by that of its JAX.
+        applications = [entry for entry in visible if entry.is_an_application]
+        applications.sort(key=lambda entry: in_version_order(entry.module), reverse=True)
+        return sorted([*(entry for entry in visible if not entry.is_an_application), *applications], key=rank)
 
     def find(self, text: str) -> Entry | None:
         """The stack of that name, or the one that `module load` would take for it."""
@@ -135,7 +151,9 @@ class Index(NamedTuple):
         ranked = self.ranked()
         found = [entry for entry in ranked if family_of(entry.module) == text.rstrip("/")]
         found += [entry for entry in ranked if f"{family_of(entry.module)}/{entry.stack.version}" == text]
-        found += [entry for entry in ranked if name is not None and name.matches(entry.stack)]
+        found += [
+            entry for entry in ranked if name is not None and name.matches(entry.stack) and not entry.is_an_application
+        ]
         return found[0] if found else None
 
 

@@ -63,6 +63,19 @@ def family_of(module: str) -> str:
     return module.rpartition("/")[0]
 
 
+def is_named_jax(module: str) -> bool:
+    return re.fullmatch(r"(.*/)?(py-)?jax", family_of(module), re.IGNORECASE) is not None
+
+
+def names_an_application(template: str) -> bool:
+    """`colabfold/1.6` does. `ml/{version}` does not, since that is the site's name for JAX itself."""
+    return bool(template) and not is_named_jax(template) and not template.rpartition("/")[2].startswith("{version}")
+
+
+def in_version_order(name: str) -> list[tuple[int, int, str]]:
+    return [(1, int(word), "") if word.isdigit() else (0, 0, word) for word in re.findall(r"[0-9]+|[a-zA-Z]+", name)]
+
+
 def read_dependency(name: str) -> str:
     """One of the site's own modules, with or without its version. A hidden one has a dot before its version."""
     if not re.fullmatch(rf"{_PART}(/\.?{_PART}){{0,4}}", name):

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
 
 R = TypeVar("R", bound=Mapping[str, Any])
 
-Contents = TypedDict(
-    "Contents",
+_Contents = TypedDict(
+    "_Contents",
     {
         "jaxlib": str,
         "local": str,
@@ -26,6 +26,13 @@ Contents = TypedDict(
 )
 
 
+class Contents(_Contents, total=False):
+    """The optional keys are an application's."""
+
+    summary: str
+    commands: list[str]
+
+
 class StoredOptions(TypedDict, total=False):
     """`Options`, less those that have their default value."""
 
@@ -38,6 +45,8 @@ class StoredOptions(TypedDict, total=False):
     module: str
     depends_on: list[str]
     class_env: dict[str, dict[str, str]]
+    test: str
+    description: str
 
 
 class EarlierBuild(TypedDict):

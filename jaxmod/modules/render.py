@@ -159,6 +159,12 @@ def stack_modulefiles(entry: Entry, driver_file: str = DRIVER_FILE, layout: Layo
         f"JAX {entry.stack.version} with {', '.join(cuda) or 'no GPU support'}, on Python {contents['python']}"
     )
     details = []
+    own_description = entry.options.get("description") or contents.get("summary")
+    if own_description or entry.is_an_application:
+        details.append(f"It has {description}.")
+        description = own_description or entry.module.replace("/", " ")
+    if contents.get("commands"):
+        details.append(f"Commands: {' '.join(contents['commands'])}")
     if contents["with"]:
         details.append("Also: " + ", ".join(f"{name} {version}" for name, version in contents["with"].items()))
     if contents["oldest_driver"]:

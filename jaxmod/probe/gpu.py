@@ -9,7 +9,7 @@ from .libraries import foreign_libraries
 from .report import Failure, Skip, check
 
 
-def _absence() -> Optional[str]:
+def why_no_gpu() -> Optional[str]:
     """Why there is no GPU, by the driver's own word: JAX's would not tell a missing GPU from a broken stack."""
     try:
         driver = ctypes.CDLL("libcuda.so.1")
@@ -61,7 +61,7 @@ def compare(name: str, device: Any, reference: Any) -> str:
 
 def _default_device(plan: Dict[str, Any]) -> str:
     cuda = plan["cuda"]
-    absence = cuda["gpu_excuse"] or _absence()
+    absence = cuda["gpu_excuse"] or why_no_gpu()
     if absence and cuda["gpu_required"]:
         raise Failure(f"no GPU was found: {absence}")
     if absence:

@@ -47,7 +47,7 @@ def _run_part(part: str, plan: Dict[str, Any]) -> List[Dict[str, str]]:
         done = subprocess.run(  # noqa: UP022 (Python 3.6 has no capture_output)
             command,
             input=json.dumps(plan).encode(),
-            env={**os.environ, **_SETTINGS[part]},
+            env={**os.environ, **_SETTINGS.get(part, {})},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             timeout=seconds,
@@ -69,4 +69,9 @@ def main(arguments: List[str]) -> None:
     parts = list(_SETTINGS) if plan["cuda"] else ["cpu"]
     with ThreadPoolExecutor() as pool:
         checks = [check for found in pool.map(lambda part: _run_part(part, plan), parts) for check in found]
+    # These may use the whole GPU, so they wait for the others.
+    if plan.get("frameworks"):
+        checks += _run_part("frameworks", plan)
+    if plan.get("test"):
+        checks += _run_part("application", plan)
     print(json.dumps({"checks": checks}))

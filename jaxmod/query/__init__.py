@@ -1,1 +1,1 @@
-"""Which stacks are published or could be installed, for some hardware. It needs no network, and must stay quick."""
+"""Which stacks are published or could be installed, for some hardware. It must stay quick."""

@@ -18,6 +18,7 @@ from jaxmod.modules.layout import Layout
 from jaxmod.stack.tree import Tree
 
 DESCRIPTION = "JAX with a matched jaxlib, CUDA and cuDNN, and XLA told where CUDA is."
+HAS_THEM, IN_A_VENV, TO_INSTALL = "has them", "in a venv", "to install"
 
 
 class Found(NamedTuple):
@@ -28,10 +29,17 @@ class Found(NamedTuple):
     tree: Tree | None = None
     entry: Entry | None = None
     preferred: bool = False
+    suits: str = ""
+    """In a query for requirements, how the stack meets them."""
 
     @property
     def module(self) -> str:
         return self.entry.module if self.entry else str(self.name)
+
+    @property
+    def description(self) -> str:
+        own = self.entry and (self.entry.options.get("description") or self.entry.contents.get("summary"))
+        return own or DESCRIPTION
 
     @property
     def fits(self) -> bool:
@@ -85,6 +93,7 @@ class Found(NamedTuple):
             "reasons": [reason.to_json() for reason in self.verdict.reasons],
             "flavor": self.name.flavor,
             "preferred": self.preferred,
+            "suits": self.suits or None,
             "components": self.components(catalog),
             "python": self.pythons(),
             "oldest_driver": driver,
@@ -108,7 +117,8 @@ def published_stacks(
                 verdict = judge(catalog, entry.combination, nodes)
                 ruled_out = built_for_others(contents["python"], contents["arch"], python, nodes)
                 verdicts[key] = verdict._replace(reasons=(*ruled_out, *verdict.reasons))
-            found.append(Found(name, verdicts[key], tree, entry, preferred=position == 0 and not entry.hidden))
+            preferred = position == 0 and not (entry.hidden or entry.is_an_application)
+            found.append(Found(name, verdicts[key], tree, entry, preferred))
     return found
 
 
@@ -130,7 +140,7 @@ def installable_stacks(catalog: Catalog, nodes: Sequence[Node], python: str | No
 
 def _full_text(catalog: Catalog, stack: Found) -> str:
     driver, capabilities = stack.hardware(catalog)
-    words = [DESCRIPTION, driver or "", *(reason.message for reason in stack.verdict.reasons)]
+    words = [stack.description, driver or "", *(reason.message for reason in stack.verdict.reasons)]
     words += [gpu.name for gpu in catalog.gpus.values() if str(gpu.capability) in capabilities]
     words += [f"{name} {version}" for name, version in stack.components(catalog).items()]
     if stack.entry:

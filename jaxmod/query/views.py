@@ -8,7 +8,7 @@ from pathlib import Path
 from jaxmod.catalog import Catalog
 from jaxmod.match.limits import OK
 from jaxmod.modules.layout import Layout
-from jaxmod.query.stacks import DESCRIPTION, Found
+from jaxmod.query.stacks import DESCRIPTION, HAS_THEM, Found
 from jaxmod.text import WIDTH, first_to_last, heading, wrapped
 
 
@@ -27,9 +27,12 @@ def _comment(catalog: Catalog, stack: Found) -> str:
     pythons = [python for python in stack.pythons() if not python.endswith("t")] or stack.pythons()
     if pythons:
         parts.append(f"Python {first_to_last(pythons)}")
-    parts += stack.added
+    if stack.added:
+        parts += list(stack.added) if len(stack.added) <= 5 else [f"{len(stack.added)} added packages"]
     if stack.entry and stack.entry.options.get("deprecated"):
         parts.append("deprecated")
+    if stack.entry and stack.suits:
+        parts.append(stack.suits)
     if stack.verdict.status != OK:
         parts.append(stack.verdict.status)
     return ", ".join(parts)
@@ -44,19 +47,30 @@ def _by_flavor(catalog: Catalog, stacks: Sequence[Found]) -> Iterator[str]:
                 yield from (wrapped(reason.message, 12) for reason in stack.verdict.reasons)
 
 
-def listing(catalog: Catalog, stacks: Sequence[Found], hardware: str, left_out: int = 0) -> str:
+def _commands_for(stack: Found, requirements: str) -> list[str]:
+    """`requirements` are the options that gave them."""
+    if stack.tree is None:
+        return [f"jaxmod install {stack.name}{requirements}"]
+    if stack.suits == HAS_THEM:
+        return Layout.of(stack.tree).load_commands(stack.module)
+    return [f"jaxmod venv DIR --stack {stack.module}{requirements}"]
+
+
+def listing(catalog: Catalog, stacks: Sequence[Found], hardware: str, left_out: int = 0, requirements: str = "") -> str:
     lines = [*heading("jax"), "    Description:", wrapped(DESCRIPTION, 6), wrapped(hardware, 6)]
     for tree in dict.fromkeys(stack.tree for stack in stacks):
         title = f"Published in {Layout.of(tree).directory}:" if tree else "Can be installed:"
         lines += ["", wrapped(title, 4), *_by_flavor(catalog, [stack for stack in stacks if stack.tree == tree])]
     example = next((stack for stack in stacks if stack.preferred), stacks[0])
-    lines += [
-        "",
-        "    * marks the preferred stack. For details, give a full name:",
-        f"      jaxmod query {example.module}",
-    ]
+    if requirements and example.suits:
+        lines += ["", "    * marks the preferred stack. To use it:"]
+        lines += [f"      {command}" for command in _commands_for(example, requirements)]
+    else:
+        lines += ["", "    * marks the preferred stack. For details, give a full name:"]
+        lines.append(f"      jaxmod query {example.module}")
     if left_out:
-        lines.append(wrapped(f"{left_out} that cannot run on this hardware are left out; --all says why.", 4))
+        fault = "do not suit the requirements or this hardware" if requirements else "cannot run on this hardware"
+        lines.append(wrapped(f"{left_out} that {fault} are left out; --all says why.", 4))
     return "\n".join(lines)
 
 
@@ -78,7 +92,7 @@ def detail(catalog: Catalog, stack: Found, hardware: str, install_options: str =
     sections: dict[str, Sequence[str]] = {
         "Stack": [str(stack.name)] if stack.module != str(stack.name) else [],
         "Flavor": [str(stack.name.flavor)],
-        "Description": [DESCRIPTION],
+        "Description": [stack.description],
         "Deprecated": [entry.options["deprecated"]] if entry and entry.options.get("deprecated") else [],
         f"Verdict: {stack.verdict.status}": [
             hardware,

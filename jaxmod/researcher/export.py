@@ -11,25 +11,30 @@ from typing import NamedTuple
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.detect import given_or_detected
 from jaxmod.errors import JaxmodError, Refusal
+from jaxmod.installed import origin_of
 from jaxmod.match.advice import in_words, name_of
 from jaxmod.match.choose import candidates, known_name, refusal
 from jaxmod.match.limits import INCOMPATIBLE
-from jaxmod.match.names import StackName
+from jaxmod.match.names import StackName, stored_name
 from jaxmod.match.subject import Combination, Node, node_class_named
 from jaxmod.match.verdict import judge
 from jaxmod.modules.index import Entry, read_index
 from jaxmod.modules.job_scripts import COMMAND, job_script
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.lookup import find_module, stack_named, trees_for_jobs, visible_trees, with_other_architectures
+from jaxmod.packages.source import DIRECTORY, GIT, SDIST
 from jaxmod.progress import SILENT, Progress
 from jaxmod.pythons import find_pythons
+from jaxmod.researcher.own_packages import own_distributions
 from jaxmod.researcher.venv import folder_at
 from jaxmod.sources.config import configured_sources
-from jaxmod.stack.lock import Lock, read_lock
+from jaxmod.stack.lock import Lock, Pin, read_lock
+from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.request import choose_stack
 from jaxmod.stack.resolve import lock_stack
 from jaxmod.stack.tree import Tree
-from jaxmod.stack.venv_record import RECORD, read_venv
+from jaxmod.stack.venv_record import RECORD, Venv, read_venv
+from jaxmod.text import listed
 
 
 class Job(NamedTuple):
@@ -50,24 +55,75 @@ def _published(tree: Tree, name: str | None) -> Entry | None:
         return None
 
 
-def requirements_text(lock: Lock) -> str:
+def _line_for(pin: Pin, hashed: bool) -> str:
+    source = pin.source
+    line = f"{pin.name}=={pin.version}" if source is None or source.kind == SDIST else f"{pin.name} @ {source.url()}"
+    return f"{line} --hash=sha256:{source.digest if source else pin.sha256}" if hashed else line
+
+
+def _own_lines(venv: Venv) -> dict[str, str]:
+    lines = {}
+    for name, distribution in own_distributions(venv).items():
+        origin = origin_of(distribution)
+        if origin.startswith("-e "):
+            lines[name] = origin
+        else:
+            lines[name] = f"{name} @ {origin}" if origin else f"{name}=={distribution.version}"
+    return lines
+
+
+def requirements_text(lock: Lock, own: Mapping[str, str] | None = None) -> str:
+    """`own` has the lines of a venv's packages. pip takes hashes for all packages or for none."""
     made = lock.made_for
-    notes = [f"{made['stack']}, for Python {made['python']} on {made['arch']} Linux; the hashes fit no other."]
-    notes += ["Install with: pip install --require-hashes -r FILE"]
+    hashed = not own and not any(pin.source and pin.source.kind in (GIT, DIRECTORY) for pin in lock.pins)
+    heading = f"{made['stack']}, for Python {made['python']} on {made['arch']} Linux"
+    if hashed:
+        notes = [f"{heading}; the hashes fit no other.", "Install with: pip install --require-hashes -r FILE"]
+    else:
+        notes = [f"{heading}. Not every package has a hash, so none is given.", "Install with: pip install -r FILE"]
     if made.get("cuda") == "site":
         notes += ["This stack takes CUDA and cuDNN from the site, so NVIDIA's wheels are not among these pins."]
-    if any("+" in pin.version for pin in lock.pins):
+    if "+" in lock.packages["jaxlib"]:
         notes += ["This jaxlib is not on the package index: give pip --find-links with JAX's own list of wheels."]
-    return "".join(f"# {note}\n" for note in notes) + lock.requirements()
+    if built := [pin.name for pin in lock.pins if pin.source and pin.source.kind == SDIST]:
+        notes += [f"Built from source: {listed(built)}."]
+    lines = {pin.name: _line_for(pin, hashed) for pin in lock.pins} | dict(own or {})
+    return "".join(f"# {note}\n" for note in notes) + "".join(f"{lines[name]}\n" for name in sorted(lines))
+
+
+def _stored_lock(name: object, prefix: Path) -> Lock:
+    if read_receipt(prefix).source == "spack":
+        hint = "`spack.lock` in its Spack environment is what reproduces it."
+        raise JaxmodError(f"{name} was installed by Spack, so it has no hashed pins for pip.", hint)
+    return read_lock(prefix / "pylock.toml")
+
+
+def venv_to_export(catalog: Catalog, folder: str, name: str | None) -> Venv:
+    venv = read_venv(folder_at(folder))
+    if name and not known_name(catalog, stack_named([Tree(venv.root)], name)).matches(stored_name(venv.stack)):
+        raise JaxmodError(f"{venv.folder} is on top of {venv.stack}, not {name}.", "Leave the name out.")
+    if not venv.prefix.is_dir():
+        hint = f"To use today's: jaxmod venv {shlex.quote(str(venv.folder))}"
+        raise JaxmodError(f"The build of {venv.stack} under {venv.folder} is gone.", hint)
+    return venv
+
+
+def export_venv_requirements(venv: Venv) -> tuple[str, str]:
+    return venv.stack, requirements_text(_stored_lock(venv.stack, venv.prefix), _own_lines(venv))
+
+
+def export_venv_conda(catalog: Catalog, venv: Venv) -> tuple[str, str]:
+    _, text = export_conda(catalog, Tree(venv.root), venv.stack)
+    if own := _own_lines(venv):
+        arguments = [word for line in own.values() for word in (line.split(" ", 1) if line[0] == "-" else [line])]
+        text += f"# Then, once it is active, add the venv's packages:\n#   pip install {shlex.join(arguments)}\n"
+    return venv.stack, text
 
 
 def export_requirements(catalog: Catalog, tree: Tree, name: str | None, progress: Progress = SILENT) -> tuple[str, str]:
     """The installed stack's own lock, or else the one that `jaxmod install` would make here."""
     if entry := _published(tree, name):
-        if entry.request.get("from") == "spack":
-            hint = "`spack.lock` in its Spack environment is what reproduces it."
-            raise JaxmodError(f"{entry.name} was installed by Spack, so it has no hashed pins for pip.", hint)
-        return entry.name, requirements_text(read_lock(Path(entry.prefix, "pylock.toml")))
+        return entry.name, requirements_text(_stored_lock(entry.name, Path(entry.prefix)))
     request, _ = choose_stack(catalog, known_name(catalog, name or "jax"), find_pythons(), given_or_detected(catalog))
     progress.step(f"{request.name} is not installed, so it is locked now, for Python {request.python.series}")
     return str(request.name), requirements_text(lock_stack(catalog, request, configured_sources(), None, progress))

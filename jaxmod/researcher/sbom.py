@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import json
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
-
 from jaxmod import __version__
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.adoption import locked_pins
-from jaxmod.installed import distributions_in, licence_of
+from jaxmod.installed import always_required, distributions_in, licence_of
 from jaxmod.modules.index import Entry
 from jaxmod.modules.lookup import find_module, visible_trees, with_other_architectures
+from jaxmod.researcher.own_packages import own_distributions
 from jaxmod.stack.receipt import Receipt, read_receipt
 from jaxmod.stack.tree import Tree
+from jaxmod.stack.venv_record import Venv
 
 
 def _purl(name: str, version: str) -> str:
@@ -29,22 +28,16 @@ def _purl(name: str, version: str) -> str:
 
 def _needs(distribution: metadata.Distribution, installed: Collection[str], python: str) -> list[str]:
     """What a package always requires, as far as it is in the stack."""
-    needs = set()
-    for text in distribution.requires or ():
-        try:
-            requirement = Requirement(text)
-        except InvalidRequirement:
-            continue
-        platform = {"extra": "", "python_version": python.removesuffix("t")}
-        if requirement.marker is None or requirement.marker.evaluate(platform):
-            needs.add(str(canonicalize_name(requirement.name)))
-    return sorted(needs.intersection(installed))
+    return sorted({each.name for each in always_required(distribution, python)}.intersection(installed))
 
 
-def _packages(receipt: Receipt) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+def _packages(
+    receipt: Receipt, own: Mapping[str, metadata.Distribution]
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """The components, and what each depends on. A hash is that of the wheel."""
-    distributions, packages = distributions_in(receipt.site_packages), receipt.packages
-    hashes = {pin.name: pin.sha256 for pin in locked_pins(receipt.prefix)}
+    distributions = {**distributions_in(receipt.site_packages), **own}
+    packages = {**receipt.packages, **{name: each.version for name, each in own.items()}}
+    hashes = {pin.name: pin.sha256 for pin in locked_pins(receipt.prefix) if pin.name not in own}
     components, dependencies = [], []
     for name, version in sorted(packages.items()):
         purl = _purl(name, version)
@@ -72,11 +65,14 @@ def _from_the_site(catalog: Catalog, entry: Entry, receipt: Receipt) -> list[dic
     return found
 
 
-def export_sbom(catalog: Catalog, tree: Tree, name: str | None) -> tuple[str, str]:
+def export_sbom(catalog: Catalog, tree: Tree, name: str | None, venv: Venv | None = None) -> tuple[str, str]:
     """The same stack always gives the same text, so there is no time in it."""
-    _, entry = find_module(with_other_architectures(visible_trees(tree)), name)
-    receipt = read_receipt(Path(entry.prefix))
-    components, dependencies = _packages(receipt)
+    if venv:
+        _, entry = find_module([Tree(venv.root)], venv.stack)
+    else:
+        _, entry = find_module(with_other_architectures(visible_trees(tree)), name)
+    receipt = read_receipt(venv.prefix if venv else Path(entry.prefix))
+    components, dependencies = _packages(receipt, own_distributions(venv) if venv else {})
     components += _from_the_site(catalog, entry, receipt)
     stack = {"type": "application", "bom-ref": entry.name, "name": entry.module, "version": str(entry.stack.version)}
     document = {

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,23 +13,29 @@ from pathlib import Path
 from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
 from jaxmod.files import keys_on_disk, remove_folder, remove_if_empty, target_of_temporary, write_user_file
-from jaxmod.installed import installed_in
-from jaxmod.modules.index import read_index
+from jaxmod.installed import distributions_in, installed_in
+from jaxmod.match.names import stored_name
+from jaxmod.modules.index import Entry, read_index
 from jaxmod.modules.loading import environment_of
 from jaxmod.modules.lookup import find_module, visible_trees
+from jaxmod.packages.project import Project
+from jaxmod.packages.reading import read_requirements
 from jaxmod.progress import SILENT, Progress
 from jaxmod.researcher.activation import activated_path
 from jaxmod.researcher.dependents import kernels_of_venv, note_venv
-from jaxmod.researcher.packages import held_packages, install_pins, resolve_additions
+from jaxmod.researcher.installer import Installer
+from jaxmod.researcher.own_packages import OwnPackages
+from jaxmod.researcher.package_change import PackageChange
+from jaxmod.researcher.packages import held_packages
 from jaxmod.researcher.venv_files import attach, check_replaceable
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources, configured_sources
 from jaxmod.sources.reachable import without_dead_places
+from jaxmod.stack.environment import Environment
 from jaxmod.stack.receipt import RECEIPT, Receipt, read_receipt, site_packages_of
-from jaxmod.stack.request import read_extras
 from jaxmod.stack.tree import Tree
 from jaxmod.stack.venv_record import FORMAT, RECORD, Venv, read_venv
-from jaxmod.text import counted, listed
+from jaxmod.text import listed
 
 
 def folder_at(text: str | Path) -> Path:
@@ -49,15 +56,46 @@ def _existing_venv(folder: Path) -> Venv | None:
     return None
 
 
-def _write_record(venv: Venv, unfinished: bool, installing: Mapping[str, str]) -> None:
+def _write_record(venv: Venv, unfinished: bool, installing: Mapping[str, str], wanted: Sequence[str]) -> None:
     """It says what is under way, so that the next run can finish an interrupted one."""
     record = keys_on_disk(venv.folder / RECORD)
     record.update(format=FORMAT, stack=venv.stack, root=str(venv.root), prefix=str(venv.prefix))
     record.update(operations=venv.operations, unfinished=unfinished, installing=installing)
+    if wanted or "wanted" in record:
+        record["wanted"] = list(wanted)
     write_user_file(venv.folder / RECORD, json.dumps(record, indent=1) + "\n")
 
 
-def _planned(tree: Tree, folder: Path, stack: str | None, before: Venv | None) -> Venv:
+def _objections(project: Project, entry: Entry) -> list[str]:
+    contents = entry.contents
+    objections = project.objections(entry.stack.version, contents["jaxlib"], contents["python"], contents["arch"])
+    if not project.allows_python(f"{contents['python'].removesuffix('t')}.99"):
+        objections.append(f"Python {project.requires_python}")
+    return objections
+
+
+def _stack_for(project: Project, trees: Sequence[Tree]) -> tuple[Tree, Entry]:
+    """The loaded or default stack, or else the best that has the JAX which the requirements ask for."""
+    found, entry = find_module(trees, None)
+    if _objections(project, entry):
+        for tree in trees:
+            for other in read_index(tree).ranked():
+                if not (other.is_an_application or _objections(project, other)):
+                    return tree, other
+    return found, entry
+
+
+def _check_suits(project: Project, receipt: Receipt) -> None:
+    python, jaxlib = str(receipt.python.version), receipt.combination.jaxlib
+    objections = project.objections(receipt.name.version, jaxlib, python, receipt.arch)
+    if not project.allows_python(python):
+        objections.append(f"Python {project.requires_python}")
+    if objections:
+        hint = "`jaxmod query -r FILE` lists the stacks that suit a file, and `jaxmod install -r FILE` makes one."
+        raise JaxmodError(f"The requirements ask for {listed(objections)}, which {receipt.name} does not have.", hint)
+
+
+def _planned(tree: Tree, folder: Path, stack: str | None, before: Venv | None, project: Project) -> Venv:
     """Unless a stack is named, a venv stays on its build for as long as that works."""
     trees = visible_trees(tree)
     if before and stack:
@@ -70,7 +108,8 @@ def _planned(tree: Tree, folder: Path, stack: str | None, before: Venv | None) -
                 return replace(before, operations=environment_of(Tree(before.root), entry).operations)
             return before
         stack, trees = before.stack, [Tree(before.root), *trees]
-    found, entry = find_module(list(dict.fromkeys(trees)), stack)
+    trees = list(dict.fromkeys(trees))
+    found, entry = _stack_for(project, trees) if stack is None else find_module(trees, stack)
     return Venv(folder, entry.name, found.root, Path(entry.prefix), environment_of(found, entry).operations)
 
 
@@ -112,23 +151,6 @@ def _discard(folder: Path, existed: bool) -> None:
         remove_if_empty(folder)
 
 
-def _additions(
-    catalog: Catalog,
-    receipt: Receipt,
-    extras: Sequence[str],
-    own: Mapping[str, str],
-    sources: Callable[[], Sources],
-    progress: Progress,
-) -> dict[str, str]:
-    wanted = list(extras)
-    if "pip" not in {**receipt.packages, **installed_in(receipt.site_packages), **own}:
-        wanted.append("pip")
-    if not wanted:
-        return {}
-    progress.step(f"Choosing {listed(wanted)}, as published by 30 days after JAX {receipt.name.version}")
-    return resolve_additions(catalog, receipt, wanted, own, sources(), progress)
-
-
 def make_venv(
     catalog: Catalog,
     tree: Tree,
@@ -136,19 +158,24 @@ def make_venv(
     stack: str | None = None,
     extras: Iterable[str] = (),
     progress: Progress = SILENT,
+    files: Iterable[str] = (),
+    project: Project | None = None,
+    check: bool = True,
 ) -> tuple[Venv, dict[str, str]]:
-    """Make a venv, or add to, repair or finish one of jaxmod's. Returns it with the packages that it has of its own."""
-    wanted = read_extras(extras)
+    """Make a venv, or add to, move, repair or finish one of jaxmod's. Returns it with the packages of its own."""
+    configured = cache(configured_sources)
+    wanted = read_requirements(catalog, extras, files, project or Project(), configured)
     existed, before = os.path.lexists(folder), _existing_venv(folder)
     record = keys_on_disk(folder / RECORD)
     unfinished = before is None or bool(record.get("unfinished"))
-    venv = _planned(tree, folder, stack, before)
+    venv = _planned(tree, folder, stack, before, wanted.project)
     receipt = read_receipt(venv.prefix)
     if not os.path.exists(receipt.python.path):
         raise JaxmodError(
             f"The Python of {venv.stack}, {receipt.python.path}, is gone.",
             f"Whoever published it can repair it with `jaxmod site apply` or `jaxmod install {venv.stack}`.",
         )
+    _check_suits(wanted.project, receipt)
     published = read_index(Tree(venv.root)).entries.get(venv.stack)
     if published and published.deprecation:
         progress.warn(published.deprecation)
@@ -156,33 +183,40 @@ def make_venv(
         _check_python(folder, receipt)
         check_replaceable(folder)
 
+    @cache
+    def sources() -> Sources:
+        places = wanted.project.indexes, wanted.project.wheel_folders
+        return without_dead_places(configured().with_places(*places), progress)
+
     site_packages = site_packages_of(folder, receipt.python)
     interrupted = dict(record.get("installing") or {})
-    own = installed_in(site_packages)
-    sources = cache(lambda: without_dead_places(configured_sources(), progress))
-    pins = interrupted | _additions(catalog, receipt, wanted, own | interrupted, sources, progress)
+    own = OwnPackages(distributions_in(site_packages), receipt.python.series, record.get("wanted", ()))
+    # A new build of the same stack has the same JAX, for which the venv's packages were chosen.
+    moving = before is not None and stored_name(before.stack).version != receipt.name.version
+    change = PackageChange(catalog, venv, receipt, own, wanted, moving, sources, progress)
     old_path = activated_path(folder / "bin/activate") or folder
     needs_python = unfinished or not (folder / "bin/python").exists()
-    try:
-        _write_record(before or venv, needs_python, pins)
-        if needs_python:
-            _start(folder, receipt)
-        if pins:
-            progress.step(f"Installing {counted(len(pins), 'package')}")
-            install_pins(folder, receipt, pins, sources())
-        attach(catalog, venv, receipt, old_path, progress)
-        _write_record(venv, False, {})
-    except BaseException as error:
-        if before is None:
-            _discard(folder, existed)
-        elif isinstance(error, JaxmodError):
-            # uv changes nothing until it has every wheel, so a later run need not try these packages again.
-            _write_record(before, needs_python, interrupted)
-        raise
-    finally:
-        # uv makes this file writable by all.
-        if folder.is_dir():
-            (folder / ".lock").unlink(missing_ok=True)
+    with closing(Installer(receipt, Environment(venv.operations))) as installer:
+        pins = change.tried_pins(installer, interrupted, check)
+        try:
+            _write_record(venv, needs_python, pins, change.recorded())
+            if needs_python:
+                _start(folder, receipt)
+            if pins:
+                installer.install(folder, pins, sources(), wanted.project.hashes)
+            attach(catalog, venv, receipt, old_path, progress)
+            _write_record(venv, False, {}, change.recorded())
+        except BaseException as error:
+            if before is None:
+                _discard(folder, existed)
+            elif isinstance(error, JaxmodError) and not moving:
+                # uv changes nothing until it has every wheel, so a later run need not try these packages again.
+                _write_record(before, needs_python, interrupted, own.recorded)
+            raise
+        finally:
+            # uv makes this file writable by all.
+            if folder.is_dir():
+                (folder / ".lock").unlink(missing_ok=True)
     for path in (*folder.glob(".*.tmp"), *folder.glob("bin/.*.tmp")):
         if target_of_temporary(path):
             path.unlink()
@@ -194,7 +228,7 @@ def make_venv(
                 f"The kernel {kernel} still points to {old_path}. Run: jaxmod kernel {folder} --name {kernel}"
             )
     held = held_packages(catalog, receipt)
-    if hiding := [name for name, version in own.items() if held.get(name, version) != version]:
+    if hiding := [name for name, version in own.versions.items() if held.get(name, version) != version]:
         progress.warn(
             f"The venv's own {listed(hiding)} hides the stack's. In it, run: pip uninstall {' '.join(hiding)}"
         )

@@ -19,6 +19,7 @@ from jaxmod.stack.receipt import Receipt, site_packages_of
 from jaxmod.stack.tree import Tree
 from jaxmod.stack.venv_record import Venv
 
+STACK_POINTER = "jaxmod-stack.pth"
 _SHIM = "#!/bin/sh\n# Written by `jaxmod venv`: the stack's command, run by this venv's Python.\n"
 _REPLACED = ("constraints.txt", "bin/activate", "bin/activate.fish", "bin/activate.csh")
 # How pip and uv begin a script whose Python has a path that is too long for a #! line, or has a space.
@@ -115,7 +116,7 @@ def attach(catalog: Catalog, venv: Venv, receipt: Receipt, old: Path, progress: 
     folder = venv.folder
     # Unlike a bare path, this also reads the stack's own .pth files.
     line = f"import site; site.addsitedir({str(receipt.site_packages)!a})\n"
-    write_user_file(site_packages_of(folder, receipt.python) / "jaxmod-stack.pth", line)
+    write_user_file(site_packages_of(folder, receipt.python) / STACK_POINTER, line)
     write_user_file(folder / "constraints.txt", constraints_text(catalog, receipt))
     _name_constraints(folder, old, progress)
     if old != folder:

@@ -58,7 +58,7 @@ def node_rows(site: Site, arch: str, index: Index) -> list[dict[str, Any]]:
 
 def _keep_lock(planned: SiteSteps, step: Step) -> None:
     site, progress = planned.site, planned.progress
-    if step.lock and not (step.repair or planned.locked) and all(pin.sha256 for pin in step.lock.pins):
+    if step.lock and not (step.repair or planned.locked) and step.lock.has_hashes:
         try:
             store_lock(site, step, step.lock)
         except PermissionError:

@@ -18,26 +18,21 @@ from jaxmod.files import check_format
 from jaxmod.match.choose import known_name
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Node, node_class_named, read_cpu
-from jaxmod.modules.entries import Options
+from jaxmod.modules.entries import Options, read_test
 from jaxmod.modules.naming import read_dependency, read_family, read_template
+from jaxmod.packages.project import Project, read_build_name, read_date
+from jaxmod.packages.texts import typed_requirement
 from jaxmod.quoting import check_safe
 from jaxmod.site.conflicts import conflicts
 from jaxmod.site.document import Document, Value, truth, whole_number
 from jaxmod.site.keys import MODULES_KEYS, NODE_KEYS, SITE_KEYS, SLURM_KEYS, STACK_KEYS
 from jaxmod.site.model import ModuleSettings, Site
 from jaxmod.stack.environment import check_variable, merged_variables
-from jaxmod.stack.request import read_extra
 from jaxmod.stack.tree import ARCHITECTURES, Tree
+from jaxmod.text import line_of_text
 from jaxmod.versions import parse_version
 
 FORMAT = 1
-
-
-def _line_of_text(text: str) -> str:
-    text = " ".join(text.split())
-    if not text.isprintable() or len(text) > 500:
-        raise JaxmodError("It must be at most 500 printable characters.")
-    return text
 
 
 def _paragraphs(text: str) -> str:
@@ -113,6 +108,9 @@ class _Reader:
     def _program(self, text: str) -> str:
         path = self._path(text)
         return path if "/" in text else text
+
+    def _requirement(self, text: str) -> str:
+        return typed_requirement(text, self.document.path.parent.absolute())
 
     def _python(self, value: Value | None) -> tuple[str | None, str | None]:
         """The Python, or the module that gives it."""
@@ -203,7 +201,7 @@ class _Reader:
             return default if chosen is None else chosen
 
         cuda = document.mapping(keys.get("cuda"), "cuda", ("modules", "prefixes"))
-        message = document.scalar(keys.get("deprecated"), "deprecated", _line_of_text) or ""
+        message = document.scalar(keys.get("deprecated"), "deprecated", line_of_text) or ""
         message = {"true": "use another version", "false": "", "no": ""}.get(message.lower(), message)
         classes = document.scalars(keys.get("nodes"), "nodes", self._class)
         nodes = tuple(node for node in self.nodes if node in classes or not document.items(keys.get("nodes"), "nodes"))
@@ -228,10 +226,12 @@ class _Reader:
             deprecated=message,
             hidden=switch("hidden"),
             kernel=switch("kernel"),
+            test=document.scalar(keys.get("test"), "test", read_test) or "",
+            description=document.scalar(keys.get("description"), "description", line_of_text) or "",
         )
         if "nodes" in keys and keys["nodes"].content == []:
             document.note(keys["nodes"].line, "nodes is empty. Leave it out to mean every class.")
-        extras = set(document.scalars(keys.get("with"), "with", read_extra))
+        extras = set(document.scalars(keys.get("with"), "with", self._requirement))
         if options.kernel:
             extras.add("ipykernel")
         name = document.scalar(keys.get("name"), "name", self._name)
@@ -248,6 +248,11 @@ class _Reader:
             },
             source=document.scalar(keys.get("from"), "from", _source) or "wheels",
             options=options,
+            project=Project(
+                build=tuple(sorted(set(document.scalars(keys.get("build"), "build", read_build_name)))),
+                published_before=document.scalar(keys.get("published_before"), "published_before", read_date) or "",
+            ),
+            files=document.scalars(keys.get("requirements"), "requirements", self._path),
         )
         return stack if name else None
 
@@ -274,7 +279,7 @@ class _Reader:
             extra_indexes=document.scalars(top.get("extra_indexes"), "extra_indexes", _place),
             wheel_folders=document.scalars(top.get("wheel_folders"), "wheel_folders", _place),
             jaxmod_module=document.scalar(top.get("jaxmod_module"), "jaxmod_module", truth) is not False,
-            title=document.scalar(top.get("title"), "title", _line_of_text) or Site.title,
+            title=document.scalar(top.get("title"), "title", line_of_text) or Site.title,
             intro=document.scalar(top.get("intro"), "intro", _paragraphs) or "",
             group=document.scalar(top.get("group"), "group", _group) or "",
             modules=modules,

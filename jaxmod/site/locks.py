@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -19,12 +19,15 @@ from jaxmod.deploy.space import expects_hard_links, space_needed
 from jaxmod.errors import JaxmodError
 from jaxmod.files import Damaged, write_file
 from jaxmod.match.subject import read_cpu
+from jaxmod.packages.project import STORED_KEYS
 from jaxmod.progress import SILENT, Progress, in_units
 from jaxmod.site.identity import check_owns_tree, site_id
 from jaxmod.site.model import Site
 from jaxmod.site.plan import SiteSteps
+from jaxmod.sources.config import Sources
 from jaxmod.stack.fetch import check_space, fetch_wheels, missing, size_of
 from jaxmod.stack.lock import CREATED_BY, Lock, read_lock
+from jaxmod.stack.recipes import kept_wheels
 from jaxmod.text import listed
 
 
@@ -68,7 +71,7 @@ def sizes(site: Site, steps: Sequence[Step]) -> tuple[int, int]:
     """The bytes to download, and the bytes of disk. Where hard links work, what stacks share counts once."""
     download = disk = 0
     for arch in dict.fromkeys(step.arch for step in steps):
-        stacks = [step.lock.pins for step in steps if step.lock and step.arch == arch and step.builds]
+        stacks = [step.lock.from_index for step in steps if step.lock and step.arch == arch and step.builds]
         if not stacks:
             continue
         tree = site.tree(arch)
@@ -103,7 +106,8 @@ def store_lock(site: Site, step: Step, lock: Lock) -> None:
             raise JaxmodError(f"{path} was not written by jaxmod, so it is left alone.", "Move it away.")
         with suppress(Damaged):
             old = read_lock(path)
-            lock = replace(lock, made_for={**old.made_for, **lock.made_for}, other=old.other)
+            unknown = {key: value for key, value in old.made_for.items() if key not in STORED_KEYS}
+            lock = replace(lock, made_for={**unknown, **lock.made_for}, other=old.other)
             if lock.portable() == old or (lock == old and not lock.fresh):
                 return
     write_file(path, lock.portable().to_toml())
@@ -115,28 +119,44 @@ def locked_wheels(site: Site) -> set[str]:
     return {pin.filename for path in paths if path.exists() for pin in read_lock(path).pins}
 
 
-def _with_hashes(planner: SiteSteps, lock: Lock, wheelhouse: Path | None) -> Lock:
+def _with_hashes(lock: Lock, sources: Callable[[], Sources], wheelhouse: Path | None, progress: Progress) -> Lock:
     """Where an index gives no hash, the wheel has to be read for one."""
-    unhashed = tuple(pin for pin in lock.pins if not pin.sha256)
+    unhashed = tuple(pin for pin in lock.from_index if not pin.sha256)
     if not unhashed:
         return lock
     with tempfile.TemporaryDirectory() as scratch:
-        fetched = fetch_wheels(
-            replace(lock, pins=unhashed), wheelhouse or Path(scratch), planner.sources, planner.progress
-        )
-    by_name = {pin.name: pin for pin in fetched.pins}
-    return replace(lock, pins=tuple(by_name.get(pin.name, pin) for pin in lock.pins))
+        fetched = fetch_wheels(replace(lock, pins=unhashed), wheelhouse or Path(scratch), sources(), progress)
+    return lock.with_pins(fetched.pins)
+
+
+def _carry_built_wheels(planned: SiteSteps, lock: Lock, wheelhouse: Path) -> None:
+    for pin in lock.pins:
+        if pin.source is None:
+            continue
+        if wheel := next(kept_wheels(pin, [wheelhouse, planned.tree.wheels]), None):
+            write_file(wheelhouse / wheel.name, wheel.read_bytes())
+        else:
+            planned.progress.warn(
+                f"{pin.name} is not built yet, so the wheelhouse lacks it. "
+                "Run `jaxmod site apply` where its source can be reached, and fetch again."
+            )
 
 
 def _lock_and_fetch(planned: SiteSteps, step: Step, wheelhouse: Path | None) -> None:
-    assert step.lock
-    lock = _with_hashes(planned, step.lock, wheelhouse)
+    assert step.lock and step.stack
+    project = step.stack.project
+
+    def sources() -> Sources:
+        return planned.sources.with_places(project.indexes, project.wheel_folders)
+
+    lock = _with_hashes(step.lock, sources, wheelhouse, planned.progress)
     store_lock(planned.site, step, lock)
     if wheelhouse:
-        size = size_of(missing(lock.pins, wheelhouse))
+        size = size_of(missing(lock.from_index, wheelhouse))
         check_space(wheelhouse.absolute(), size, step.name)
         planned.progress.step(f"Fetching {step.name} for {step.arch}, {in_units(size)}")
-        fetch_wheels(lock, wheelhouse, planned.sources, planned.progress, [planned.tree.wheels])
+        fetch_wheels(lock, wheelhouse, sources(), planned.progress, [planned.tree.wheels])
+        _carry_built_wheels(planned, lock, wheelhouse)
 
 
 def lock_site(

@@ -23,7 +23,7 @@ from jaxmod.site.conflicts import wanted_by
 from jaxmod.site.model import Site
 from jaxmod.site.placement import layout_for
 from jaxmod.sources.config import Sources
-from jaxmod.stack.lock import read_lock
+from jaxmod.stack.lock import Lock, read_lock
 from jaxmod.stack.resolve import locked_combination
 from jaxmod.stack.tree import Tree
 from jaxmod.text import listed
@@ -76,10 +76,19 @@ class SiteSteps:
     def stacks(self) -> list[WantedStack]:
         return [stack for stack in self.site.stacks if stack.is_for(self.arch)]
 
+    def _with_requirements(self, stack: WantedStack, stored: Lock | None) -> WantedStack:
+        entry = self.index.entries.get(str(stack.name))
+        earlier = [*(stored.made_for.get("with", ()) if stored else ()), *(entry.request["with"] if entry else ())]
+        try:
+            return stack.with_requirements_read(self.catalog, lambda: self.sources, self.site.path.parent, earlier)
+        except JaxmodError as error:
+            raise JaxmodError(f"{self.site.path}:{stack.line}: {error.message}", error.hint) from error
+
     def step(self, stack: WantedStack) -> Step:
         path = self.site.lock_path(stack.name, self.arch)
         try:
             stored = read_lock(path) if path.exists() and not self.upgrade else None
+            stack = self._with_requirements(stack, stored)
             step = self._planner.plan(stack, BY_SITE, stored, str(stack.name) in self.rebuild)
             # With {cuda}, {cudnn} or {python} in a template, only now can two names turn out to be the same.
             if step.module and (other := self._by_module.setdefault(step.module, step.name)) != step.name:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import configparser
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -28,7 +29,7 @@ class Sources:
     client_certificate: str | None = None
     trusted_hosts: tuple[str, ...] = ()
     optional: frozenset[str] = field(default=frozenset(), repr=False)
-    """The extra indexes and pages that only pip's configuration names. pip carries on without one that is down."""
+    """The places that only pip's configuration or a requirements file names. pip carries on if one is down."""
     answers: dict[str, bool] = field(default_factory=dict, repr=False, compare=False)
     """Whether each of those answered, once it has been asked."""
 
@@ -45,6 +46,18 @@ class Sources:
         for place in (*self.indexes, *self.wheel_folders):
             secrets |= secret_words(place)
         return masked(url, secrets)
+
+    def with_places(self, indexes: Sequence[str], folders: Sequence[str]) -> Sources:
+        """With those that a requirements file names. As for pip, one that is down is left out."""
+        if not (indexes or folders):
+            return self
+        new = {*indexes, *folders} - {*self.indexes, *self.wheel_folders}
+        return replace(
+            self,
+            extra_indexes=(*(index for index in indexes if index in new), *self.extra_indexes),
+            wheel_folders=(*(folder for folder in folders if folder in new), *self.wheel_folders),
+            optional=self.optional | new,
+        ).with_logins()
 
     def with_logins(self) -> Sources:
         """With the logins that only uv knows of put into the URLs, so that jaxmod's own downloads have them too."""

@@ -100,6 +100,11 @@ class Relay:
     def is_needed(self) -> bool:
         return any(index.needs_relay for index in self._indexes)
 
+    @property
+    def dated_indexes(self) -> list[str]:
+        """Those whose upload dates, if they give any, are true."""
+        return [index.url for index in self._indexes if not index.own_dates]
+
     def listen_on(self, port: int) -> None:
         self._address = f"http://127.0.0.1:{port}/{self._secret}"
 
@@ -140,7 +145,8 @@ class Relay:
         if not listed:
             raise KeyError(project)
         for file in listed:
-            if not file["filename"].endswith(".whl") or "/" in file["filename"]:
+            is_a_wheel = file["filename"].endswith(".whl")
+            if not (is_a_wheel or file["filename"].endswith((".tar.gz", ".zip"))) or "/" in file["filename"]:
                 continue
             uploaded = None if index.own_dates else file.get("upload-time")
             if not uploaded:
@@ -150,7 +156,7 @@ class Relay:
             mended = {key: file[key] for key in ("filename", "requires-python", "size", "yanked") if file.get(key)}
             mended["hashes"] = {name: value for name, value in file["hashes"].items() if name == "sha256"}
             mended["upload-time"] = uploaded or _BEFORE_ANY_CUTOFF
-            files.append(mended | {"url": f"{self._address}/{quote(place)}", "core-metadata": True})
+            files.append(mended | {"url": f"{self._address}/{quote(place)}", "core-metadata": is_a_wheel})
         return json.dumps({"meta": {"api-version": "1.1"}, "name": project, "files": files}).encode()
 
     def _metadata(self, wheel: _Wheel) -> bytes:

@@ -14,15 +14,21 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlsplit
 
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
 from jaxmod.errors import JaxmodError
+from jaxmod.files import sha256_of
 from jaxmod.process import HOUR, run, without
 from jaxmod.sources.urls import redact, with_escaped_login
+from jaxmod.sources.wheel_writer import write_stub
+from jaxmod.toml import parse_toml
 
 # These say how to reach an index, not what to take from it.
 _CONNECTION_SETTINGS = (
@@ -48,29 +54,71 @@ VENV_MARKERS = ("CACHEDIR.TAG", ".gitignore", ".lock")
 
 
 class UvFailed(JaxmodError):
-    """`message` is what uv said, on one line and without secrets."""
+    """`message` is what uv said, on one line, without secrets, and without its hints, which name its own options."""
 
     def __init__(self, stderr: str) -> None:
+        self.output = redact(stderr)
         lines = []
-        for line in redact(stderr).splitlines():
+        for line in re.split(r"^ *hint: ", self.output, flags=re.MULTILINE)[0].splitlines():
             text = line.strip(" ×╰├─▶│").removeprefix("error: ")  # noqa: RUF001
-            if text and not line.startswith("warning:"):
+            if text and not text.startswith(("warning:", "Using CPython", "Using Python", "Updating ", "Updated ")):
                 lines.append(text)
         super().__init__(" ".join(lines) or "uv failed")
         self.root_cause = (lines or [self.message])[-1].removeprefix("Caused by: ").removeprefix("cause: ")
 
+    def _names(self, pattern: str) -> list[str]:
+        return sorted(set(map(canonicalize_name, re.findall(pattern, self.output))))
+
     @property
-    def conflict(self) -> str:
-        """Why no set of packages meets the requirements; empty if uv failed for another reason."""
-        if "No solution found" not in self.message:
-            return ""
-        return self.message.partition(":")[2].strip().removeprefix("cause: ") or self.message
+    def is_a_conflict(self) -> bool:
+        """Whether the index answered, and no set of packages meets the requirements."""
+        conflicts = ("No solution found when resolving dependencies", "conflicting URLs")
+        return any(words in self.message for words in conflicts) and not self.failed_source
+
+    @property
+    def dependencies(self) -> list[tuple[str, str]]:
+        """The facts that a conflict rests on, each a package and what it requires."""
+        term = r"[A-Za-z0-9][\w.-]*(?:\[[\w,.-]+\])?(?:\{[^}]*\})?(?:[<>=!~][^\s(]*)?"
+        pairs = re.findall(rf"({term}) depends? on (?!one of)({term})", self.message)
+        return [(_plain_term(package), _plain_term(needed)) for package, needed in pairs]
+
+    @property
+    def not_found(self) -> list[str]:
+        return self._names(r"([\w.-]+) was not found in the")
+
+    @property
+    def without_wheels(self) -> list[str]:
+        """The packages that would have to be built from source."""
+        return self._names(r"Wheels are required for `([\w.-]+)`") + self.unbuilt_urls
+
+    @property
+    def unbuilt_urls(self) -> list[str]:
+        """The packages that something requires by the URL of their source."""
+        return self._names(r"Building source distributions for `([\w.-]+)`")
+
+    @property
+    def without_source(self) -> list[str]:
+        return self._names(r"A source distribution is required for `([\w.-]+)`")
+
+    @property
+    def failed_source(self) -> str:
+        """The package whose source could not be fetched or built, if that is what failed."""
+        names = self._names(r"Failed to (?:download and )?build `([\w.-]+)")
+        return names[0] if names else ""
+
+    @property
+    def build_log(self) -> str:
+        return re.split(r"^ *hint: ", self.output, flags=re.MULTILINE)[0].rstrip()
 
 
-def _environ(user_settings: bool) -> dict[str, str]:
-    environ = without(os.environ, "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX")
+def _plain_term(term: str) -> str:
+    return re.sub(r"\{.*\}", "", term).rstrip(",.")
+
+
+def _environ(user_settings: bool, shell: Mapping[str, str]) -> dict[str, str]:
+    environ = without(shell, "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX")
     if not user_settings:
-        connection = {name: value for name, value in environ.items() if name.startswith(_CONNECTION_SETTINGS)}
+        connection = {name: value for name, value in os.environ.items() if name.startswith(_CONNECTION_SETTINGS)}
         return without(environ, "UV_") | connection
     for name in environ.keys() & _INDEX_SETTINGS:
         environ[name] = re.sub(r"https?://[^\s,]+", lambda match: with_escaped_login(match[0]), environ[name])
@@ -86,10 +134,13 @@ def run_uv(
     user_settings: bool = False,
     umask: int = 0o022,
     downloads_python: bool = False,
+    shell: Mapping[str, str] | None = None,
+    cwd: str | Path = "/",
 ) -> subprocess.CompletedProcess[str]:
     """Run uv and return what it printed. With no `cache` it keeps none, and a `umask` of -1 is the user's own.
 
-    The user's uv settings are left out, so that the same request gives the same stack.
+    The user's uv settings are left out, so that the same request gives the same stack. `shell` is what a
+    source build runs under, in the place of this process's environment.
     """
     options = ["--color=never", "--no-progress"]
     if not downloads_python:
@@ -101,8 +152,8 @@ def run_uv(
         [find_uv_bin(), *options, *arguments],
         4 * HOUR,
         stdin=stdin,
-        environ={**_environ(user_settings), "UV_NO_WRAP": "1", **(environ or {})},
-        cwd="/",
+        environ={**_environ(user_settings, shell or os.environ), "UV_NO_WRAP": "1", **(environ or {})},
+        cwd=cwd,
         umask=umask,
         # uv inherits the tree's lock, so that if jaxmod is killed, the next run waits for uv to end.
         pass_files=True,
@@ -125,10 +176,14 @@ def index_settings(user_settings: bool) -> dict[str, list[str]]:
     done = run_uv([*arguments, "--python", sys.executable], None, user_settings=user_settings)
     if done.returncode:
         raise JaxmodError(f"uv's configuration cannot be used: {redact(done.stderr).strip()}")
-    settings: dict[str, list[str]] = {}
-    for option, value in re.findall(r"^--([\w-]+) (.+)$", done.stdout, re.MULTILINE):
-        settings.setdefault(option, []).append(value)
-    return settings
+    return _emitted_options(done.stdout)
+
+
+def _emitted_options(text: str) -> dict[str, list[str]]:
+    options: dict[str, list[str]] = {}
+    for option, value in re.findall(r"^--([\w-]+) (.+)$", text, re.MULTILINE):
+        options.setdefault(option, []).append(value)
+    return options
 
 
 def named_logins() -> dict[str, tuple[str, str]]:
@@ -178,12 +233,33 @@ def blocked_for_lack_of_dates(output: str) -> set[str]:
     return set(map(str, map(canonicalize_name, undated))) & set(re.findall(r"[a-z0-9][a-z0-9-]*", failure))
 
 
-class Resolver:
-    """Resolves requirements to wheels that were published by a cut-off date."""
+def _end_of(day: str) -> str:
+    return f"{day}T23:59:59Z"
 
-    def __init__(self, cutoff: str, options: Sequence[str], environ: Mapping[str, str], cache: Path | None) -> None:
-        self._options = [*options, *index_options(environ), f"--exclude-newer={cutoff}T23:59:59Z"]
-        self._environ, self._cache = environ, cache
+
+def date_options(cutoff: str | None, own_cutoffs: Mapping[str, str | None]) -> list[str]:
+    """A cut-off is the last day whose uploads count. With None, all do."""
+    options = [f"--exclude-newer={_end_of(cutoff)}"] if cutoff else []
+    for name, day in sorted(own_cutoffs.items()):
+        options.append(f"--exclude-newer-package={name}={_end_of(day) if day else 'false'}")
+    return options
+
+
+def source_options(names: Iterable[str]) -> list[str]:
+    """Beside `index_options`, these packages come from source, and no others."""
+    return [f"--no-binary={name}" for name in names]
+
+
+def _lines_in(path: Path, lines: Iterable[str]) -> Path:
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return path
+
+
+class Resolver:
+    """Resolves requirements against the indexes that `environ` names. Any source is examined under `shell`."""
+
+    def __init__(self, environ: Mapping[str, str], cache: Path, shell: Mapping[str, str] | None = None) -> None:
+        self._environ, self._cache, self._shell = environ, cache, shell
         self.undated: set[str] = set()
         """The packages to which the cut-off could not be applied, since their index gives no upload dates."""
 
@@ -191,25 +267,139 @@ class Resolver:
         self,
         requirements: Iterable[str],
         constraints: Iterable[str],
-        any_date: Collection[str] = (),
-        provided: Iterable[str] = (),
-    ) -> str:
-        """The text of a pylock.toml. `any_date` may be newer than the cut-off, and `provided` are left out."""
-        wanted = "\n".join(requirements)
+        provided: Iterable[str],
+        cutoff: str | None,
+        own_cutoffs: Mapping[str, str | None],
+        options: Sequence[str],
+        for_python: Mapping[str, str],
+    ) -> list[dict[str, Any]]:
+        """The packages, as a pylock.toml has them. Those in `provided` are left out.
+
+        `for_python` has the variables that the Python in `options` needs to start.
+        """
+        wanted, environ = "\n".join(requirements), {**self._environ, **for_python}
         with tempfile.TemporaryDirectory() as scratch:
-            Path(scratch, "constraints").write_text("\n".join([*constraints, ""]))
-            Path(scratch, "provided").write_text("\n".join([*provided, ""]))
-            command = ["pip", "compile", "-", "--format=pylock.toml", "--no-header", *self._options]
-            command += [f"--constraints={scratch}/constraints", f"--excludes={scratch}/provided"]
+            command = ["pip", "compile", "-", "--format=pylock.toml", "--no-header", *index_options(self._environ)]
+            command.append(f"--constraints={_lines_in(Path(scratch, 'constraints'), constraints)}")
+            command.append(f"--excludes={_lines_in(Path(scratch, 'provided'), provided)}")
             while True:
-                exempt = self.undated.union(any_date)
-                exemptions = [f"--exclude-newer-package={name}=false" for name in sorted(exempt)]
-                cache = self._cache or Path(scratch, "cache")
-                done = run_uv([*command, *exemptions], cache, stdin=wanted, environ=self._environ)
-                newly_undated = blocked_for_lack_of_dates(done.stderr) - exempt
+                dates = date_options(cutoff, {**own_cutoffs, **dict.fromkeys(self.undated)})
+                arguments = [*command, *options, *dates]
+                done = run_uv(arguments, self._cache, stdin=wanted, environ=environ, shell=self._shell)
+                newly_undated = blocked_for_lack_of_dates(done.stderr) - self.undated
                 if not done.returncode or not newly_undated:
-                    return _output_of(done)
+                    return list(parse_toml(_output_of(done)).get("packages", []))
                 self.undated |= newly_undated
+
+
+class RequirementsFile(NamedTuple):
+    requirements: list[str]
+    constraints: list[str]
+    editable: list[str]
+    """By name."""
+    hashes: dict[str, set[str]]
+    options: dict[str, list[str]]
+    """The indexes and directories that it names, by the names of pip's options."""
+
+
+def _url_in(row: Mapping[str, Any], directory: Path) -> str:
+    if path := row.get("path") or row.get("directory") or row.get("editable"):
+        return Path(directory, path).as_uri()
+    url, settings = row.get("url", ""), dict(row)
+    if "git" in row:
+        parts = urlsplit(row["git"])
+        settings = dict(parse_qsl(parts.query))
+        reference = settings.get("rev") or settings.get("tag") or settings.get("branch")
+        url = "git+" + parts._replace(query="", fragment="").geturl() + (f"@{reference}" if reference else "")
+    return str(url + (f"#subdirectory={settings['subdirectory']}" if "subdirectory" in settings else ""))
+
+
+def _requirement_in(row: Mapping[str, Any], directory: Path) -> str:
+    text = row["name"] + (f"[{','.join(row['extras'])}]" if "extras" in row else "")
+    url = _url_in(row, directory)
+    text += f" @ {url}" if url else row.get("specifier", "")
+    return str(text + (f" ; {row['marker']}" if "marker" in row else ""))
+
+
+class RequirementsReader:
+    """uv reads a requirements file as pip does, but no one command of its prints all that the file says.
+
+    Each method has uv read the file for a command that does print a part. They work in `scratch` and install nothing
+    else. `directory` is where relative paths start.
+    """
+
+    def __init__(self, path: Path, directory: Path, scratch: Path) -> None:
+        self._path, self._directory, self._scratch = path, directory, scratch
+
+    def _run(self, arguments: Sequence[str | Path], environ: Mapping[str, str] | None = None, stdin: str = "") -> str:
+        command = [*arguments, f"--python={sys.executable}"]
+        return _output_of(run_uv(command, self._scratch / "cache", stdin=stdin, environ=environ, cwd=self._directory))
+
+    def names(self, environ: Mapping[str, str] | None) -> list[str]:
+        """A path or URL with no name may have to be fetched for it. With no `environ`, uv stays offline."""
+        project = _lines_in(self._scratch / "pyproject.toml", ["[project]", "name = 'jaxmod-reader'", "version = '0'"])
+        options = ["--frozen", "--raw", "--no-workspace", *([] if environ else ["--offline"])]
+        self._run(["add", f"--project={self._scratch}", f"--requirements={self._path}", *options], environ)
+        dependencies = parse_toml(project.read_text(encoding="utf-8"))["project"].get("dependencies", [])
+        return [Requirement(text).name for text in dependencies]
+
+    def _hashes(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, set[str]]:
+        """`pip compile` keeps the hashes that its output file had, and that file includes the user's."""
+        stubs = self._scratch / "stubs"
+        stubs.mkdir()
+        hashes: dict[str, set[str]] = {}
+        pins = {(row["name"], row.get("specifier", "")) for row in rows}
+        left = sorted((name, pin[2:]) for name, pin in pins if re.fullmatch(r"==[\w.+!]+", pin))
+        while left:
+            # With markers, a file may pin one package twice.
+            versions = dict(left)
+            left = [pin for pin in left if pin not in versions.items()]
+            own = {sha256_of(write_stub(stubs, name, version)) for name, version in versions.items()}
+            output = _lines_in(self._scratch / "hashes.txt", [f"-r {self._path}"])
+            options = ["--offline", "--no-index", f"--find-links={stubs}", "--generate-hashes", "--no-header"]
+            wanted = "\n".join(f"{name}=={version}" for name, version in versions.items())
+            text = self._run(["pip", "compile", "-", f"--output-file={output}", *options], stdin=wanted)
+            for name, listed in re.findall(r"^([\w.-]+)==\S+((?: \\\n +--hash=\S+)+)", text, re.MULTILINE):
+                if stated := set(re.findall(r"sha256:(\w+)", listed)) - own:
+                    hashes.setdefault(name, set()).update(stated)
+        return hashes
+
+    def read(self, names: Sequence[str]) -> RequirementsFile:
+        """The receipt of a tool lists each requirement and constraint, also those that were excluded."""
+        leave_out = ["--offline", f"--excludes={_lines_in(self._scratch / 'names.txt', names)}"]
+        tool = write_stub(self._scratch, "jaxmod-reader", "0", entry_points="[console_scripts]\nreader = none:none")
+        places = {"UV_TOOL_DIR": f"{self._scratch}/tools", "UV_TOOL_BIN_DIR": f"{self._scratch}/bin"}
+        self._run(["tool", "install", tool, f"--with-requirements={self._path}", *leave_out], places)
+        receipt = parse_toml((self._scratch / "tools/jaxmod-reader/uv-receipt.toml").read_text(encoding="utf-8"))
+        rows = [row for row in receipt["tool"]["requirements"] if row["name"] != "jaxmod-reader"]
+        constraints = receipt["tool"].get("constraints", [])
+        emit = ["--emit-index-url", "--emit-find-links", "--no-header"]
+        return RequirementsFile(
+            requirements=[_requirement_in(row, self._directory) for row in rows],
+            constraints=[_requirement_in(row, self._directory) for row in constraints],
+            editable=[row["name"] for row in rows if "editable" in row],
+            hashes=self._hashes([*rows, *constraints]),
+            options=_emitted_options(self._run(["pip", "compile", self._path, *leave_out, *emit])),
+        )
+
+
+def build_wheel(
+    requirement: str,
+    options: Sequence[str],
+    constraints: Iterable[str],
+    environ: Mapping[str, str],
+    shell: Mapping[str, str],
+    scratch: Path,
+) -> Path:
+    """Build one package, whose wheel stays under `scratch`. Unlike `uv build`, an install also takes a git URL."""
+    arguments = ["pip", "install", "-r", "-", "--no-deps", f"--target={scratch}/installed", *index_options(environ)]
+    arguments.append(f"--build-constraints={_lines_in(scratch / 'constraints', constraints)}")
+    _output_of(run_uv([*arguments, *options], scratch / "cache", stdin=requirement, environ=environ, shell=shell))
+    name = canonicalize_name(Requirement(requirement).name)
+    wheels = (path for path in scratch.glob("cache/sdists-v*/**/*.whl") if path.is_file())
+    ours = (path for path in wheels if canonicalize_name(path.name.partition("-")[0]) == name)
+    # A source may hold older wheels of its own.
+    return max(ours, key=lambda path: ((path.parent / "metadata.msgpack").exists(), path.stat().st_mtime))
 
 
 def make_venv(
@@ -226,10 +416,11 @@ def install_into(
     environ: Mapping[str, str],
     cache: Path | None,
     umask: int = 0o022,
+    shell: Mapping[str, str] | None = None,
 ) -> None:
     """Install exactly `requirements`, and nothing that they need."""
     arguments = ["pip", "install", f"--python={venv}/bin/python", "--no-deps", *options, "--requirements=-"]
-    _output_of(run_uv(arguments, cache, stdin="\n".join(requirements), environ=environ, umask=umask))
+    _output_of(run_uv(arguments, cache, stdin="\n".join(requirements), environ=environ, umask=umask, shell=shell))
 
 
 def python_downloads() -> dict[str, str]:
@@ -328,6 +519,10 @@ class Cache:
         for path in self._glob("archive-v*/*"):
             if path.is_dir() and not path.is_symlink() and os.path.realpath(path) not in from_indexes:
                 yield path
+
+    def scratch(self) -> Path:
+        """A name for a temporary directory, which `half_unpacked` finds if it is left behind."""
+        return self.path / f".tmp{os.urandom(3).hex()}"
 
     def half_unpacked(self) -> list[Path]:
         """What a killed uv left."""

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import json
 import os
 import stat
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+
+from packaging.utils import canonicalize_name
 
 from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
 from jaxmod.files import remove_folder
+from jaxmod.packages.source import GIT
 from jaxmod.sources import uv
-from jaxmod.stack.lock import Lock
+from jaxmod.stack.lock import Lock, Pin
 from jaxmod.stack.manifest import write_manifest
 from jaxmod.stack.pip_guard import guard_pip
 from jaxmod.stack.receipt import Receipt, site_packages_of, write_receipt
@@ -106,6 +110,27 @@ def seal(folder: str | Path, of_directories: int = 0o555) -> None:
             os.chmod(entry, sealed)
 
 
+def wheel_requirements(tree: Tree, pins: Iterable[Pin]) -> list[str]:
+    return [f"{pin.name} @ {(tree.wheels / pin.filename).as_uri()}#sha256={pin.sha256}" for pin in pins]
+
+
+def _forget_wheel_paths(site_packages: Path, lock: Lock) -> None:
+    """`pip freeze` would give each package as a path in this tree. One from git keeps its commit."""
+    commits = {pin.name: pin.source for pin in lock.pins if pin.source and pin.source.kind == GIT}
+    for path in site_packages.glob("*.dist-info/direct_url.json"):
+        record, name = path.with_name("RECORD"), str(path.relative_to(site_packages))
+        rows = [row for row in record.read_bytes().splitlines(True) if not row.startswith(f"{name},".encode())]
+        path.unlink()
+        if source := commits.get(canonicalize_name(name.partition("-")[0])):
+            origin: dict[str, object] = {"url": source.place, "vcs_info": {"vcs": "git", "commit_id": source.digest}}
+            if source.subdirectory:
+                origin["subdirectory"] = source.subdirectory
+            path.write_text(json.dumps(origin))
+            rows.append(f"{name},,\n".encode())
+        record.unlink()
+        record.write_bytes(b"".join(rows))
+
+
 def build_stack(
     catalog: Catalog,
     tree: Tree,
@@ -125,7 +150,7 @@ def build_stack(
         check_wheel(tree.wheels / pin.filename)
     confirm()
     start_prefix(tree, request, prefix)
-    wheels = [f"{pin.name} @ {(tree.wheels / pin.filename).as_uri()}#sha256={pin.sha256}" for pin in lock.pins]
+    wheels = wheel_requirements(tree, lock.pins)
     options = ["--offline", "--no-index", "--require-hashes", "--link-mode=hardlink"]
     # uv's compiler script fails on Python 3.6.
     if request.python.version >= (3, 7):
@@ -136,6 +161,7 @@ def build_stack(
     except uv.UvFailed as failure:
         raise JaxmodError(f"Cannot build {request.name}: {failure.message}") from None
     confirm()
+    _forget_wheel_paths(site_packages_of(prefix, request.python), lock)
     (prefix / "pylock.toml").write_text(lock.portable().to_toml(), encoding="utf-8")
     toolkit = request.toolkit
     if toolkit is None and request.build.cuda_major:

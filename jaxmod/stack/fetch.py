@@ -137,14 +137,14 @@ def fetch_wheels(
     carried: Sequence[Path] = (),
     replaceable: Collection[str] = (),
 ) -> Lock:
-    """Bring every wheel into `wheelhouse`, from a `carried` wheelhouse if one has it.
+    """Bring every wheel from an index into `wheelhouse`, from a `carried` wheelhouse if one has it.
 
     A file with the wrong hash is fetched again only if its name is in `replaceable`. The lock that is returned has a
     hash for each wheel, also where the index gave none.
     """
     make_folder(wheelhouse)
     carried = [folder for folder in carried if folder.is_dir() and not os.path.samefile(folder, wheelhouse)]
-    lacking = missing(lock.pins, wheelhouse)
+    lacking = missing(lock.from_index, wheelhouse)
     for folder in carried:
         lacking = missing(lacking, folder)
     client = Client(without_dead_places(sources, progress) if lacking else sources)
@@ -155,5 +155,4 @@ def fetch_wheels(
             return _use_as_it_is(pin, wheelhouse, downloader)
         return _fetch(pin, wheelhouse, carried, downloader)
 
-    done = _each_done(fetch, lock.pins, client)
-    return replace(lock, pins=tuple(sorted(done, key=lambda pin: pin.name)))
+    return lock.with_pins(_each_done(fetch, lock.from_index, client))

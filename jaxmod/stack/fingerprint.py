@@ -5,11 +5,13 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict, cast
 
 from jaxmod.catalog import CPU
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Node
+from jaxmod.packages.project import STORED_KEYS, Project
+from jaxmod.packages.texts import portable
 from jaxmod.pythons import Interpreter
 from jaxmod.stack.toolkit import Toolkit
 
@@ -31,6 +33,10 @@ class MadeFor(_Inputs, total=False):
 
     lock: str
     """A digest of the locked wheels. A stack from Spack has none."""
+    constraints: list[str]
+    build: list[str]
+    published_before: str
+    requires_python: str
 
 
 def _known_part(stored: MadeFor) -> MadeFor:
@@ -45,7 +51,7 @@ def _known_part(stored: MadeFor) -> MadeFor:
     }
     if "lock" in stored:
         known["lock"] = stored["lock"]
-    return known
+    return cast(MadeFor, {**known, **Project.from_json(stored).to_json()})
 
 
 class Fingerprint(NamedTuple):
@@ -59,6 +65,7 @@ class Fingerprint(NamedTuple):
     nodes: tuple[Node, ...]
     toolkit: Toolkit | None
     lock: str = ""
+    project: Project = Project()
 
     def for_lock(self) -> dict[str, Any]:
         """What decides the wheels. A lock serves for as long as this stays the same."""
@@ -68,8 +75,8 @@ class Fingerprint(NamedTuple):
             cuda = "site"
         else:
             cuda = "wheels"
-        python = self.python.series
-        return {"stack": str(self.stack), "python": python, "arch": self.arch, "cuda": cuda, "with": list(self.extras)}
+        made_for = {"stack": str(self.stack), "python": self.python.series, "arch": self.arch, "cuda": cuda}
+        return {**made_for, "with": list(map(portable, self.extras)), **self.project.to_json()}
 
     def for_index(self) -> MadeFor:
         made_for: MadeFor = {
@@ -84,7 +91,7 @@ class Fingerprint(NamedTuple):
             made_for["cuda"] = {"modules": modules, "prefixes": prefixes, "stamp": toolkit.stamp}
         if self.lock:
             made_for["lock"] = self.lock
-        return made_for
+        return cast(MadeFor, {**made_for, **self.project.to_json()})
 
     def prefix_digest(self, contents: object, rebuilds: int = 0) -> str:
         """The same contents, interpreter, platform and external CUDA give the same digest."""
@@ -94,7 +101,8 @@ class Fingerprint(NamedTuple):
         return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()[:12]
 
     def matches_lock(self, made_for: Mapping[str, Any]) -> bool:
-        return all(made_for.get(key) == value for key, value in self.for_lock().items())
+        ours = self.for_lock()
+        return all(made_for.get(key) == ours.get(key) for key in (*ours, *STORED_KEYS))
 
     def matches(self, stored: MadeFor) -> bool:
         return self.for_index() == _known_part(stored)
@@ -104,8 +112,10 @@ class Fingerprint(NamedTuple):
 
     def has_same_build(self, stored: MadeFor) -> bool:
         """Whether the prefix that was built for `stored` serves this fingerprint too."""
-        ours, theirs = self.for_index(), _known_part(stored)
+        ours, theirs = dict(self.for_index()), dict(_known_part(stored))
         if self.lock:
-            # The nodes and the added packages reach a prefix only through its lock.
-            ours["nodes"], ours["with"] = theirs["nodes"], theirs["with"]
+            # The nodes and the project's requirements reach a prefix only through its lock.
+            for key in ("nodes", "with", *STORED_KEYS):
+                ours.pop(key, None)
+                theirs.pop(key, None)
         return ours == theirs

@@ -6,21 +6,18 @@ import datetime
 import hashlib
 import json
 import re
-import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from packaging.requirements import Requirement
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from jaxmod.files import Damaged, check_format
+from jaxmod.packages.source import Source
 from jaxmod.sources.urls import local_path
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from jaxmod.toml import parse_toml
 
 FORMAT = 1
 CREATED_BY = 'created-by = "jaxmod"'
@@ -35,6 +32,8 @@ class Pin:
     """Where it was found, never with credentials. In a stored lock this is only the `origin`."""
     sha256: str
     size: int | None = None
+    source: Source | None = None
+    """Only for a package that is not a wheel on an index. Until it is built, it has no `filename` or `sha256`."""
 
     @property
     def has_place(self) -> bool:
@@ -47,6 +46,8 @@ class Pin:
         It is the wheel's own, but for two kinds of old release: a source archive, or a jaxlib that only its directory
         tells from those for other CUDA versions.
         """
+        if self.source:
+            return self.filename
         if not self.has_place:
             return self.url
         path = local_path(self.url)
@@ -69,19 +70,43 @@ class Lock:
 
     def portable(self) -> Lock:
         """As it is stored: it says what to install, and not from where."""
-        return replace(self, pins=tuple(replace(pin, url=pin.origin) for pin in self.pins), fresh=False)
+        places = {each.name: each.url or "" for each in map(Requirement, self.made_for.get("with", ()))}
+        pins = []
+        for pin in self.pins:
+            if pin.source and places.get(pin.name, "").startswith("file:"):
+                pin = replace(pin, source=pin.source._replace(place=places[pin.name].partition("#")[0]))
+            pins.append(replace(pin, url=pin.origin))
+        return replace(self, pins=tuple(pins), fresh=False)
+
+    def with_pins(self, pins: Iterable[Pin]) -> Lock:
+        """With these in the place of the pins of the same names."""
+        by_name = {pin.name: pin for pin in pins}
+        return replace(self, pins=tuple(by_name.get(pin.name, pin) for pin in self.pins))
+
+    @property
+    def from_index(self) -> tuple[Pin, ...]:
+        return tuple(pin for pin in self.pins if pin.source is None)
+
+    @property
+    def has_hashes(self) -> bool:
+        return all(pin.sha256 for pin in self.from_index)
+
+    def contents(self) -> str:
+        """What decides a prefix. No two builds of a source give the same bytes, so its recipe stands for its wheel."""
+        built = "".join(f"{pin.name} built as {pin.source.recipe}\n" for pin in self.pins if pin.source)
+        return self.requirements() + built
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(self.requirements().encode()).hexdigest()[:16]
+        return hashlib.sha256(self.contents().encode()).hexdigest()[:16]
 
     @property
     def packages(self) -> dict[str, str]:
         return {pin.name: pin.version for pin in self.pins}
 
     def requirements(self) -> str:
-        """The pins as pip takes them with --require-hashes."""
-        return "".join(f"{pin.name}=={pin.version} --hash=sha256:{pin.sha256}\n" for pin in self.pins)
+        """The wheels from an index, as pip takes them with --require-hashes."""
+        return "".join(f"{pin.name}=={pin.version} --hash=sha256:{pin.sha256}\n" for pin in self.from_index)
 
     def to_toml(self) -> str:
         other = dict(self.other)
@@ -91,7 +116,14 @@ class Lock:
             lines += ["", "[tool]", *_assignments(other_tools)]
         lines += ["", "[tool.jaxmod]", f"format = {FORMAT}", *_assignments(self.made_for)]
         for pin in self.pins:
-            lines += ["", "[[packages]]", f"name = {_toml(pin.name)}", f"version = {_toml(pin.version)}"]
+            lines += ["", "[[packages]]", f"name = {_toml(pin.name)}"]
+            if pin.version:
+                lines.append(f"version = {_toml(pin.version)}")
+            if pin.source:
+                source = {key: value for key, value in pin.source._asdict().items() if value}
+                lines += ["[packages.tool.jaxmod]", *_assignments(source)]
+            if not pin.filename:
+                continue
             lines += ["[[packages.wheels]]", f"name = {_toml(pin.filename)}"]
             lines.append(f"{'url' if pin.has_place else 'path'} = {_toml(pin.url)}")
             if pin.size:
@@ -118,11 +150,12 @@ def _assignments(table: Mapping[str, object]) -> list[str]:
     return lines
 
 
-def parse_toml(text: str) -> dict[str, Any]:
-    return dict(tomllib.loads(text))
-
-
 def _pin(package: Mapping[str, Any]) -> Pin:
+    source = None
+    if table := package.get("tool", {}).get("jaxmod"):
+        source = Source(**{key: str(table[key]) for key in Source._fields if key in table})
+        if "wheels" not in package:
+            return Pin(package["name"], package.get("version", ""), "", "", "", None, source)
     (wheel,) = package["wheels"]
     name, version, _, _ = parse_wheel_filename(wheel["name"])
     sha256, size = wheel["hashes"]["sha256"], wheel.get("size")
@@ -130,7 +163,7 @@ def _pin(package: Mapping[str, Any]) -> Pin:
         raise ValueError(f"{wheel['name']} is not a wheel of {package['name']} {package['version']}")
     if not re.fullmatch(r"[0-9a-f]{64}", sha256) or not isinstance(size or 0, int):
         raise ValueError(f"{name} has a wrong sha256 or size")
-    return Pin(name, str(version), wheel["name"], str(wheel.get("url") or wheel["path"]), sha256, size)
+    return Pin(name, str(version), wheel["name"], str(wheel.get("url") or wheel["path"]), sha256, size, source)
 
 
 def read_lock(path: Path) -> Lock:

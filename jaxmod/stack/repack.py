@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import base64
 import hashlib
-import io
 import re
 import tarfile
 import tempfile
-import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +14,7 @@ from jaxmod.errors import JaxmodError
 from jaxmod.files import write_file
 from jaxmod.sources.http import Client
 from jaxmod.sources.urls import shown_url
+from jaxmod.sources.wheel_writer import packed_wheel
 
 SUFFIX = ".tar.gz"
 _LARGEST = 200 << 20
@@ -45,7 +43,7 @@ def _members(archive: Path) -> dict[str, bytes]:
 
 
 def wheel_from(archive: Path, version: str) -> bytes:
-    """Always the same bytes, so that a lock can hold their hash; hence also no compression."""
+    """Always the same bytes, so that a lock can hold their hash."""
     members = _members(archive)
     described = members.get("PKG-INFO", b"").decode(errors="replace").partition("\n\n")[0]
     if f"Version: {version}" not in described.splitlines() or "jax/__init__.py" not in members:
@@ -58,20 +56,7 @@ def wheel_from(archive: Path, version: str) -> bytes:
     files = {path: content for path, content in sorted(members.items()) if path.startswith("jax/")}
     if "LICENSE" in members:
         files[f"{info}/LICENSE"] = members["LICENSE"]
-    files[f"{info}/METADATA"] = "\n".join([*metadata, ""]).encode()
-    files[f"{info}/WHEEL"] = b"Wheel-Version: 1.0\nGenerator: jaxmod\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-    record = ""
-    for path, content in files.items():
-        digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
-        record += f"{path},sha256={digest},{len(content)}\n"
-    files[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as wheel:
-        for path, content in files.items():
-            entry = zipfile.ZipInfo(path)
-            entry.external_attr = 0o100644 << 16
-            wheel.writestr(entry, content)
-    return packed.getvalue()
+    return packed_wheel(info, files, metadata)
 
 
 def fetch_repacked(client: Client, url: str, target: Path, archive_sha256: str | None = None, sha256: str = "") -> None:

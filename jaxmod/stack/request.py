@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import platform
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import tee
 
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
+from packaging.requirements import Requirement
 
 from jaxmod.catalog import CPU, Build, Catalog, Flavor, Release
 from jaxmod.detect import arch_of_nodes, oldest_glibc
-from jaxmod.errors import JaxmodError
+from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.match.choose import candidates, refusal
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import Verdict
+from jaxmod.packages.project import Project, is_part_of_jax
+from jaxmod.packages.solver import Target
+from jaxmod.packages.texts import canonical
 from jaxmod.pythons import Interpreter, NoPython, install_hint
 from jaxmod.quoting import check_safe
 from jaxmod.stack.fingerprint import Fingerprint, MadeFor
@@ -36,6 +39,7 @@ class Request:
     """An external CUDA. Without one, a GPU stack takes NVIDIA's wheels."""
     source: str = "wheels"
     """Where JAX comes from: `wheels` or `spack`."""
+    project: Project = field(default_factory=Project)
 
     @property
     def arch(self) -> str:
@@ -52,7 +56,13 @@ class Request:
 
     @property
     def fingerprint(self) -> Fingerprint:
-        return Fingerprint(self.name, self.source, self.extras, self.python, self.arch, self.nodes, self.toolkit)
+        return Fingerprint(
+            self.name, self.source, self.extras, self.python, self.arch, self.nodes, self.toolkit, project=self.project
+        )
+
+    @property
+    def target(self) -> Target:
+        return Target(self.python, self.arch, self.glibc)
 
     def to_json(self) -> MadeFor:
         return self.fingerprint.for_index()
@@ -65,23 +75,85 @@ def wanted_software(flavor: Flavor | None, toolkit: Toolkit | None) -> Combinati
 
 
 def read_extra(text: str) -> str:
-    """One requirement for `--with`, in a canonical spelling."""
-    try:
-        requirement = Requirement(text)
-    except InvalidRequirement as error:
-        hint = "Give one package at a time, such as flax or 'optax>=0.2'."
-        raise JaxmodError(f"{text!r} is not a package requirement.", hint) from error
-    if requirement.url:
-        hint = "Put its wheel in a directory, and name that directory in PIP_FIND_LINKS or under `wheel_folders`."
-        raise JaxmodError(f"{requirement.name} is given by a URL, but a stack takes packages by name.", hint)
-    requirement.name = canonicalize_name(requirement.name)
-    if requirement.name in ("jax", "jaxlib") or requirement.name.startswith("jax-cuda"):
+    """One package to add, in a canonical spelling."""
+    requirement = canonical(text)
+    if is_part_of_jax(Requirement(requirement).name):
         raise JaxmodError(f"{text} cannot be added to a stack.", "The stack's name chooses jax, jaxlib and the plugin.")
-    return str(requirement)
+    return requirement
 
 
 def read_extras(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(set(map(read_extra, texts))))
+
+
+def _unmet(catalog: Catalog, name: StackName, project: Project, objections: Sequence[str]) -> JaxmodError:
+    wanted = listed(dict.fromkeys(objections))
+    python, arch = platform.python_version(), platform.machine()
+    releases = catalog.all_releases.values()
+    allowed = [each.jax for each in releases if not project.objections(each.jax, each.jaxlib, python, arch)]
+    if not allowed:
+        return JaxmodError(f"No release of JAX meets {listed(project.jax)}.", "`jaxmod query` lists the releases.")
+    if name.version:
+        hint = f"Name jax/{allowed[0]}, or change that requirement. `jaxmod install jax` lets it choose."
+        return JaxmodError(f"The requirements ask for {wanted}, and {name} is another release.", hint)
+    hint = f"`jaxmod install jax/{allowed[0]}` says why."
+    return Refusal(f"No stack with {wanted} can be installed for this hardware.", hint)
+
+
+def possible_requests(
+    catalog: Catalog,
+    name: StackName,
+    pythons: Iterable[Interpreter],
+    nodes: Sequence[Node],
+    extras: Iterable[str],
+    toolkit: Toolkit | None,
+    source: str,
+    project: Project,
+) -> Iterator[tuple[Request, Verdict]]:
+    """All that `name` can mean, best first, on each of `pythons` that suits it. If there is none, it raises."""
+    extras, arch = read_extras(extras), arch_of_nodes(nodes)
+    if name.flavor is None:
+        name = name._replace(flavor=project.flavor(platform.python_version(), arch))
+    if toolkit and name.flavor == CPU:
+        raise JaxmodError(f"{name} uses no CUDA.", "Leave the CUDA out, or name a GPU stack.")
+    wanted = wanted_software(name.flavor, toolkit)
+    needed: list[str] = []
+    objections: list[str] = []
+    found_one = False
+    for general in candidates(catalog, name, wanted, nodes):
+        assert general.release and general.build
+        full_name = StackName(general.release.jax, general.build.flavor, name.label)
+        its_pythons = general.build.platforms[arch].pythons
+        against = {
+            each: project.objections(general.release.jax, general.build.jaxlib, each, arch) for each in its_pythons
+        }
+        allowed = [series for series in its_pythons if not against[series]]
+        if not allowed:
+            objections += against[its_pythons[-1]]
+            continue
+        pythons, fresh = tee(pythons)
+        for python, verdict in _with_each(catalog, full_name, wanted, nodes, fresh):
+            assert verdict.release and verdict.build
+            if against.get(python.series) or not project.allows_python(str(python.version)):
+                continue
+            for folder in python.library_path:
+                check_safe(folder, "Python's library directory")
+            release, build = verdict.release, verdict.build
+            found_one = True
+            yield Request(full_name, release, build, python, tuple(nodes), extras, toolkit, source, project), verdict
+        needed = needed or [series for series in allowed if project.allows_python(f"{series.removesuffix('t')}.99")]
+        if not needed and name.version:
+            message = f"The project needs Python {project.requires_python}, and {name} has {listed(allowed)}."
+            raise JaxmodError(message, "Use another release of JAX.")
+    if found_one:
+        return
+    if not needed and objections:
+        raise _unmet(catalog, name, project, objections)
+    if not needed:
+        raise refusal(catalog, name, wanted, nodes)
+    found = listed(dict.fromkeys(python.series for python in pythons)) or "no Python"
+    newest = [series for series in needed if not series.endswith("t")][-1]
+    raise NoPython(f"{name} needs Python {listed(needed, 'or')}, and jaxmod found {found}.", install_hint(newest))
 
 
 def choose_stack(
@@ -94,27 +166,7 @@ def choose_stack(
     source: str = "wheels",
 ) -> tuple[Request, Verdict]:
     """The best stack that `name` can mean, on the first of `pythons` that suits it. Refuses what cannot run."""
-    extras = read_extras(extras)
-    if toolkit and name.flavor == CPU:
-        raise JaxmodError(f"{name} uses no CUDA.", "Leave the CUDA out, or name a GPU stack.")
-    wanted = wanted_software(name.flavor, toolkit)
-    needed: list[str] = []
-    for general in candidates(catalog, name, wanted, nodes):
-        assert general.release and general.build
-        full_name = StackName(general.release.jax, general.build.flavor, name.label)
-        pythons, fresh = tee(pythons)
-        for python, verdict in _with_each(catalog, full_name, wanted, nodes, fresh):
-            assert verdict.release and verdict.build
-            for folder in python.library_path:
-                check_safe(folder, "Python's library directory")
-            request = Request(full_name, verdict.release, verdict.build, python, tuple(nodes), extras, toolkit, source)
-            return request, verdict
-        needed = needed or list(general.build.platforms[arch_of_nodes(nodes)].pythons)
-    if not needed:
-        raise refusal(catalog, name, wanted, nodes)
-    found = listed(dict.fromkeys(python.series for python in pythons)) or "no Python"
-    newest = [series for series in needed if not series.endswith("t")][-1]
-    raise NoPython(f"{name} needs Python {listed(needed, 'or')}, and jaxmod found {found}.", install_hint(newest))
+    return next(possible_requests(catalog, name, pythons, nodes, extras, toolkit, source, Project()))
 
 
 def _with_each(

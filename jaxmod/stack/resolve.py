@@ -2,46 +2,39 @@
 
 from __future__ import annotations
 
-import os
-import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from packaging import tags
-from packaging.utils import parse_wheel_filename
+from packaging.requirements import Requirement
 
-from jaxmod.catalog import Catalog
-from jaxmod.errors import JaxmodError, Refusal
-from jaxmod.files import sha256_of
+from jaxmod.catalog import CPU, Catalog
+from jaxmod.catalog.facts import Framework
+from jaxmod.errors import Refusal
 from jaxmod.match.advice import in_words
 from jaxmod.match.limits import INCOMPATIBLE, TOOLKIT, Limit, hard_first, software_limits
 from jaxmod.match.platforms import usable_tags
 from jaxmod.match.subject import Combination
 from jaxmod.match.verdict import Verdict, judge_build, known_versions
+from jaxmod.packages.conflicts import explain_conflict
+from jaxmod.packages.cutoff import past_the_cutoff, with_pins_lifted
+from jaxmod.packages.fallback import fallback_warnings, without_fallbacks
+from jaxmod.packages.one_cuda import foreign_wheels, frameworks_in, other_plugins, pairs_hint, ruling_out, second_cuda
+from jaxmod.packages.solver import NoSolution, Problem, Solution, Solver, fewest
 from jaxmod.progress import SILENT, Progress
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources
-from jaxmod.sources.mirrors import CHECK_THE_NETWORK, Relay, Sample, relayed
-from jaxmod.sources.urls import file_name, local_path, shown_url
+from jaxmod.sources.mirrors import Sample, relayed
 from jaxmod.stack.legacy import OldWheels
-from jaxmod.stack.lock import Lock, Pin, parse_toml
+from jaxmod.stack.lock import Lock
+from jaxmod.stack.pinning import Pinner, Unsatisfiable, not_named
 from jaxmod.stack.request import Request
-from jaxmod.text import listed
+from jaxmod.text import first_few, listed
 from jaxmod.versions import release_of
-
-
-class Unsatisfiable(JaxmodError):
-    """The index answered, but no set of wheels meets the request."""
-
-
-@dataclass(frozen=True)
-class _Bounds:
-    constraints: tuple[str, ...] = ()
-    beyond_period: frozenset[str] = frozenset()
-    """Distributions that may be newer than the release's cut-off date."""
 
 
 def locked_combination(catalog: Catalog, request: Request, packages: Mapping[str, str]) -> Combination:
@@ -64,87 +57,46 @@ def wheel_preference(request: Request) -> dict[tags.Tag, int]:
     return usable_tags(request.python, request.arch, request.glibc or uv.NEWEST_GLIBC)
 
 
-class _Resolver:
-    def __init__(self, catalog: Catalog, request: Request, relay: Relay, cache: Path) -> None:
-        sources = relay.client.sources
-        self.catalog, self.request, self.sources, self.relay = catalog, request, sources, relay
-        self.period = {**request.release.period, **request.build.period}
-        self._preference = wheel_preference(request)
-        self._old = OldWheels(catalog, request, sources, self._preference)
-        options = [uv.platform_option(request.arch, request.glibc or uv.NEWEST_GLIBC)]
-        if os.path.exists(request.python.path):
-            options.append(f"--python={request.python.path}")
-        else:
-            options += [f"--python={sys.executable}", f"--python-version={request.python.version}"]
-        environ = relay.uv_environ() | request.python.environ()
-        self.uv = uv.Resolver(request.release.cutoff, options, environ, cache)
+def _versions(solution: Solution) -> dict[str, str]:
+    return {name: chosen.version for name, chosen in solution.items() if chosen.version}
 
-    def requirements(self) -> list[str]:
+
+class _Resolver:
+    def __init__(self, catalog: Catalog, request: Request, solver: Solver, progress: Progress) -> None:
+        self.catalog, self.request, self.solver, self.progress = catalog, request, solver, progress
+        self.period = {**request.release.period, **request.build.period}
+        self.held = {"numpy", *request.build.period}
+        """What stays as old as JAX, unless the user names it."""
+        self.old = OldWheels(catalog, request, solver.relay.client.sources, wheel_preference(request))
+
+    def _cuda_requirements(self) -> list[str]:
         """jax's extras are of no use here: some are missing, and some pin a jaxlib that the plugin does not fit."""
         build = self.request.build
-        named = [*self._old.requirements.values(), "pip", *self.request.extras]
-        named += [f"{name}=={build.jaxlib}" for name in build.plugin_wheels]
+        named = [f"{name}=={build.jaxlib}" for name in build.plugin_wheels]
         if self.request.toolkit is None:
             named += [name + specifier for name, specifier in build.requires.items()]
         return named
 
-    def resolve(self, bounds: _Bounds) -> tuple[Pin, ...]:
-        # Wheel directories and some mirrors give no upload dates, so the catalog's own versions bound those.
-        caps = [f"{name}<={version}" for name, version in self.period.items() if name not in bounds.beyond_period]
-        any_date = bounds.beyond_period | self._old.beyond_period
-        try:
-            pylock = self.uv.resolve(self.requirements(), [*caps, *bounds.constraints], any_date)
-        except uv.UvFailed as failure:
-            raise self._error(failure) from None
-        return tuple(self._pin(package) for package in parse_toml(pylock).get("packages", []))
-
-    def _pin(self, package: Mapping[str, Any]) -> Pin:
-        if old := self._old.pin(package):
-            return old
-        ranked = []
-        for wheel in package.get("wheels", []):
-            url = wheel.get("url") or Path("/", wheel["path"]).as_uri()
-            filename = wheel.get("name") or file_name(url)
-            ranks = [self._preference[tag] for tag in parse_wheel_filename(filename)[3] if tag in self._preference]
-            if ranks:
-                ranked.append((min(ranks), filename, url, wheel))
-        if not ranked:
-            raise Unsatisfiable(f"{package['name']} {package['version']} has no wheel for {self._platform()}.")
-        _, filename, url, wheel = min(ranked, key=lambda item: item[:2])
-        sha256, size = wheel.get("hashes", {}).get("sha256"), wheel.get("size")
-        url = self.relay.real_url(url)
-        if url.startswith("file:"):
-            path = local_path(url)
-            sha256, size = sha256 or sha256_of(path), path.stat().st_size
-        return Pin(package["name"], package["version"], filename, url, sha256 or "", size)
-
-    def finished(self, pin: Pin) -> Pin:
-        """With its true size, which many mirrors do not list, and without the secrets in its URL."""
-        size = pin.size or self.relay.client.head(pin.url).size
-        return replace(pin, size=size, url=self.sources.stored_url(pin.url))
-
-    def _platform(self) -> str:
-        platform = f"Python {self.request.python.series} on {self.request.arch}"
-        if self.request.glibc:
-            platform += f" with glibc {self.request.glibc}"
-        return platform
-
-    def _error(self, failure: uv.UvFailed) -> JaxmodError:
-        if self.relay.error:
-            return self.relay.error
-        if not failure.conflict:
-            indexes = listed(map(shown_url, self.sources.indexes)) or "the wheel directories"
-            return JaxmodError(f"Cannot read the package index ({indexes}): {failure.root_cause}.", CHECK_THE_NETWORK)
-        release = self.request.release
-        return Unsatisfiable(
-            f"Cannot lock {self.request.name} for {self._platform()}: {failure.conflict}",
-            f"A stack takes only wheels that were published by {release.cutoff}, 30 days after JAX {release.jax}. "
-            "Check the names, or try another release or Python.",
+    def first_problem(self) -> Problem:
+        request, project = self.request, self.request.project
+        # JAX and what it needs keep their own cut-off, wherever `published_before` puts that of the rest.
+        own = ("jax", "jaxlib", *request.build.plugin_wheels, *self.period) if project.published_before else ()
+        problem = Problem(
+            target=request.target,
+            base=(*self.old.requirements.values(), "pip", *self._cuda_requirements()),
+            stated=request.extras,
+            stated_constraints=project.constraints,
+            caps=self.period,
+            cutoff=project.cutoff(request.release.cutoff),
+            own_cutoffs=dict.fromkeys(own, request.release.cutoff) | dict.fromkeys(self.old.beyond_period),
+            provided=other_plugins(self.catalog, request.build.flavor),
+            build=project.build,
         )
+        return with_pins_lifted(problem)
 
-    def broken_limits(self, pins: Sequence[Pin]) -> Iterator[tuple[Limit, tuple[str, ...]]]:
-        """The limits that `pins` break, hard ones first, each with the locked distributions that break it."""
-        request, packages = self.request, {pin.name: pin.version for pin in pins}
+    def _broken_limits(self, solution: Solution) -> Iterator[tuple[Limit, tuple[str, ...]]]:
+        """The limits that `solution` breaks, hard ones first, each with the distributions that break it."""
+        request, packages = self.request, _versions(solution)
         combination = locked_combination(self.catalog, request, packages)
         facts = known_versions(request.release, request.build, combination)
         limits, _ = software_limits(self.catalog, request.build, request.nodes, facts, combination.from_wheels)
@@ -157,17 +109,128 @@ class _Resolver:
             if breaking:
                 yield limit, tuple(breaking)
 
-    def within(self, bounds: _Bounds, limit: Limit, wheels: Sequence[str]) -> _Bounds:
-        """`bounds`, tightened to `limit`. A floor that no version met by the cut-off date lifts the cut-off."""
-        beyond = set(bounds.beyond_period)
+    def _within(self, problem: Problem, limit: Limit, wheels: Sequence[str]) -> Problem:
+        """`problem`, tightened to `limit`. A floor that no version met by the cut-off date lifts the cut-off."""
+        beyond = set()
         for wheel in wheels:
             if limit.allowed.low and wheel in self.period and release_of(self.period[wheel]) < limit.allowed.low:
                 beyond.add(wheel)
                 # The toolkit's libraries are only tested together, so they move together.
                 if limit.components == TOOLKIT:
                     beyond.update(self.request.build.period)
-        constraints = (*bounds.constraints, *(f"{wheel}{limit.allowed}" for wheel in wheels))
-        return _Bounds(constraints, frozenset(beyond))
+        return problem.lifted(beyond).constrained(f"{wheel}{limit.allowed}" for wheel in wheels)
+
+    def within_limits(self, problem: Problem, solution: Solution, held: Collection[str]) -> Solution:
+        """Tighten the bounds one broken limit at a time. A limit that nothing meets is left to the verdict."""
+        tried: set[tuple[Limit, tuple[str, ...]]] = set()
+        while untried := [broken for broken in self._broken_limits(solution) if broken not in tried]:
+            tried.add(untried[0])
+            with suppress(NoSolution):
+                problem, solution = past_the_cutoff(self.solver, self._within(problem, *untried[0]), held)
+        return solution
+
+    def conflict(self, problem: Problem) -> Unsatisfiable:
+        request = self.request
+        pythons = request.build.platforms[request.arch].pythons
+        cause, hint = explain_conflict(self.catalog, self.solver, problem, self.held, str(request.release.jax), pythons)
+        return Unsatisfiable(f"Cannot lock {request.name}: {cause}", hint)
+
+    def frameworks_for(self, problem: Problem) -> list[Framework]:
+        """Those that the user's packages bring."""
+        if not problem.stated:
+            return []
+        without_cuda = replace(problem, base=tuple(self.old.requirements.values())).at_any_date(["numpy"])
+        solution = self.solver.attempt(problem) or self.solver.attempt(without_cuda) or {}
+        return frameworks_in(self.catalog, solution)
+
+    def _newest_that_runs(self, problem: Problem) -> Solution | None:
+        for held in (list(self.request.release.period), ["numpy"]):
+            free = problem.at_any_date(held)
+            if solution := self.solver.attempt(free):
+                solution = self.within_limits(free, solution, held)
+                if judge_lock(self.catalog, self.request, _versions(solution)).status != INCOMPATIBLE:
+                    return solution
+        return None
+
+    def with_frameworks(self, problem: Problem, frameworks: Sequence[Framework]) -> Problem:
+        """Pin the newest release of each that can share the stack's CUDA, or that needs none."""
+        request, flavor = self.request, self.request.build.flavor
+        own = CPU if request.toolkit else flavor
+        one_cuda = problem.constrained(ruling_out(foreign_wheels(self.catalog, own), frameworks))
+        solution = self._newest_that_runs(one_cuda)
+        titles = listed(framework.title for framework in frameworks)
+        if solution is None and flavor == CPU:
+            self.progress.warn(f"No index offers a CPU build of {titles}, so it brings NVIDIA's wheels.")
+            one_cuda, solution = problem, self._newest_that_runs(problem)
+        if solution is None:
+            asked = [text for text in request.extras if frameworks_in(self.catalog, [Requirement(text).name])]
+            cuda = "the site's CUDA" if request.toolkit else "its CUDA and cuDNN"
+            raise Refusal(
+                f"{request.name} cannot take {listed(asked) or titles}: no release that fits can share {cuda}.",
+                " ".join(pairs_hint(self.catalog, framework, request.nodes) for framework in frameworks),
+            )
+        names = [framework.name for framework in frameworks if framework.name in solution]
+        return one_cuda.lifted(names).constrained(f"{name}=={solution[name].version}" for name in names)
+
+    def _without_cuda_wheels(self, problem: Problem) -> Problem:
+        """On the site's CUDA, a package that requires jax[cuda12] must not bring NVIDIA's wheels."""
+        asked = {Requirement(text).name for text in problem.stated}
+        wheels = self.catalog.cuda_wheels(self.request.build.flavor) - asked
+        return replace(problem, provided=(*problem.provided, *sorted(wheels)))
+
+    def _check_one_cuda(self, problem: Problem, solution: Solution) -> None:
+        request = self.request
+
+        def second(found: Solution | None) -> list[str]:
+            return second_cuda(self.catalog, found or {}, request.build.flavor, request.toolkit is None)
+
+        def brings_it(stated: list[str]) -> bool:
+            return bool(second(self.solver.attempt(replace(problem, stated=tuple(stated)))))
+
+        if found := second(solution):
+            culprits = listed(fewest(problem.stated, brings_it))
+            hint = f"Ask for its build for CUDA {request.build.cuda_major}, or use a stack of its own flavor."
+            raise Refusal(f"{culprits} would bring a second CUDA into {request.name}: {first_few(found)}.", hint)
+
+    def solution(self) -> Solution:
+        request, problem, held = self.request, self.first_problem(), self.held
+        if from_urls := tuple(text for text in problem.stated if Requirement(text).url):
+            # A project of today needs today's build tools to give its metadata, which uv then remembers.
+            self.solver.attempt(Problem(problem.target, stated=from_urls, build=problem.build))
+        if frameworks := self.frameworks_for(problem):
+            problem, held = self.with_frameworks(problem, frameworks), {"numpy"}
+        elif request.toolkit:
+            problem = self._without_cuda_wheels(problem)
+        try:
+            problem, solution = without_fallbacks(self.solver, problem, held)
+        except NoSolution:
+            raise self.conflict(problem) from None
+        solution = self.within_limits(problem, solution, held)
+        self._check_one_cuda(problem, solution)
+        for warning in fallback_warnings(self.catalog, self.solver, problem, solution, request.name):
+            self.progress.warn(warning)
+        return solution
+
+    def lock(self) -> Lock:
+        catalog, request, relay = self.catalog, self.request, self.solver.relay
+        solution = self.solution()
+        verdict = judge_lock(catalog, request, _versions(solution))
+        if verdict.status == INCOMPATIBLE:
+            reasons = in_words(reason for reason in verdict.reasons if reason.severity == INCOMPATIBLE)
+            hint = "No version that would run suits the requirements. Loosen them, or try another release."
+            raise Refusal(f"{request.name} cannot run. {reasons}", hint)
+        fixed = {"jax", "jaxlib", "pip", *self.period, *request.build.plugin_wheels}
+        if unbounded := sorted(self.solver.undated.intersection(solution) - fixed):
+            self.progress.warn(
+                f"The index gives no upload dates for {listed(unbounded)}, or only its own, "
+                "so they may be newer than this JAX."
+            )
+        pins = []
+        for pin in Pinner(request, relay, self.old, wheel_preference(request)).pins(solution):
+            # Many mirrors do not list sizes.
+            size = None if pin.source else pin.size or relay.client.head(pin.url).size
+            pins.append(replace(pin, size=size, url=relay.client.sources.stored_url(pin.url)))
+        return Lock(tuple(pins), made_for(request), fresh=True)
 
 
 def lock_stack(
@@ -177,46 +240,19 @@ def lock_stack(
     cache: Path | None = None,
     progress: Progress = SILENT,
     wheelhouses: Sequence[Path] = (),
+    shell: Mapping[str, str] | None = None,
 ) -> Lock:
     """Some mirrors show a wheel's requirements only in the whole wheel. Unless one of `wheelhouses` has that, it is
     downloaded into `cache`, and the lock leads there for as long as that directory lasts.
+
+    `shell` is the environment for a source that must run to give its metadata.
     """
     if cache is None:
         with tempfile.TemporaryDirectory() as scratch:
-            return lock_stack(catalog, request, sources, Path(scratch, "cache"), progress, wheelhouses)
+            return lock_stack(catalog, request, sources, Path(scratch, "cache"), progress, wheelhouses, shell)
+    with_url = [each for each in request.target.applying(request.extras) if each.url and ".whl" not in each.url]
+    if names := sorted({each.name for each in with_url}.difference(request.project.build)):
+        raise not_named(names)
     sample = Sample(str(request.release.jax), request.release.date)
     with relayed(sources, sample, cache / "jaxmod-downloads", progress, wheelhouses) as relay:
-        return _locked(_Resolver(catalog, request, relay, cache), progress)
-
-
-def _locked(resolver: _Resolver, progress: Progress) -> Lock:
-    """Resolve, then tighten the bounds one broken limit at a time. A soft limit that nothing meets is let go."""
-    catalog, request, bounds = resolver.catalog, resolver.request, _Bounds()
-    pins = resolver.resolve(bounds)
-    tried: set[tuple[Limit, tuple[str, ...]]] = set()
-    while True:
-        untried = [broken for broken in resolver.broken_limits(pins) if broken not in tried]
-        if not untried:
-            break
-        tried.add(untried[0])
-        tighter = resolver.within(bounds, *untried[0])
-        try:
-            pins = resolver.resolve(tighter)
-        except Unsatisfiable:
-            continue
-        bounds = tighter
-    lock = Lock(pins, made_for(request))
-    verdict = judge_lock(catalog, request, lock.packages)
-    if verdict.status == INCOMPATIBLE:
-        reasons = in_words(reason for reason in verdict.reasons if reason.severity == INCOMPATIBLE)
-        hint = "No version that would run suits the other packages. Try without --with, or with another release."
-        raise Refusal(f"{request.name} cannot run. {reasons}", hint)
-    fixed = {"jax", "jaxlib", "pip", *resolver.period, *request.build.plugin_wheels}
-    undated = resolver.uv.undated | resolver.relay.undated
-    if unbounded := sorted(undated.intersection(lock.packages) - fixed):
-        progress.warn(
-            f"The index gives no upload dates for {listed(unbounded)}, or only its own, "
-            "so they may be newer than this JAX."
-        )
-    finished = map(resolver.finished, sorted(pins, key=lambda pin: pin.name))
-    return replace(lock, pins=tuple(finished), fresh=True)
+        return _Resolver(catalog, request, Solver(relay, cache, shell), progress).lock()

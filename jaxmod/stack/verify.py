@@ -25,17 +25,22 @@ from jaxmod.stack.results import FAILED, Check
 from jaxmod.text import last_line
 
 PROBE = Path(__file__).parents[1] / "probe"
-_NOT_THE_PACKAGE = {"benchmarks", "doc", "docs", "example", "examples", "scripts", "test", "tests"}
+_NOT_THE_PACKAGE = {"benchmarks", "doc", "docs", "example", "examples", "scripts", "setup", "test", "tests"}
+# Importing these after others changes those, or fails by design.
+_NOT_FOR_IMPORT = ("pip", "setuptools")
 
 
-def _modules_of(site_packages: Path, distribution: str) -> list[str]:
-    """What to import to try a distribution: the module of its own name, or else each of its packages."""
-    installed = distributions_in(site_packages).get(distribution)
-    if installed is None:
-        return []
-    matches = (re.fullmatch(r"([A-Za-z]\w*)(/__init__)?\.py", file.path) for file in recorded_files(installed))
-    modules = sorted({match[1] for match in matches if match} - _NOT_THE_PACKAGE)
-    return [module for module in modules if canonicalize_name(module) == distribution] or modules
+def modules_of(site_packages: Path, distributions: Iterable[str]) -> list[str]:
+    """What to import to try each distribution: the module of its own name, or else each of its packages."""
+    installed, found = distributions_in(site_packages), []
+    for name in distributions:
+        if name not in installed or name in _NOT_FOR_IMPORT:
+            continue
+        files = recorded_files(installed[name])
+        matches = (re.fullmatch(r"([A-Za-z]\w*)(/__init__\.py|\.py|\.[\w-]+\.so)", file.path) for file in files)
+        modules = sorted({match[1] for match in matches if match} - _NOT_THE_PACKAGE)
+        found += [module for module in modules if canonicalize_name(module) == name] or modules
+    return list(dict.fromkeys(found))
 
 
 def _targets(catalog: Catalog, receipt: Receipt, nodes: Sequence[Node]) -> list[str]:
@@ -65,15 +70,19 @@ def probe_plan(
     extras: Iterable[str] = (),
     gpu_required: bool = False,
     gpu_excuse: str = "",
+    test: str = "",
 ) -> dict[str, Any]:
     """What the probe should find. With `gpu_excuse`, it leaves a GPU that is present alone, and says why."""
     combination = receipt.combination
     assert combination.jaxlib
+    added = dict.fromkeys(Requirement(extra).name for extra in extras)
     plan: dict[str, Any] = {
         "prefix": str(receipt.prefix),
         "jax": str(combination.jax),
         "jaxlib": str(combination.jaxlib),
-        "imports": [name for extra in extras for name in _modules_of(receipt.site_packages, Requirement(extra).name)],
+        "imports": modules_of(receipt.site_packages, added),
+        "frameworks": [each.name for each in catalog.frameworks if receipt.packages.keys() & each.distributions],
+        "test": test,
         "cuda": None,
     }
     if receipt.toolkit:

@@ -1,0 +1,103 @@
+"""Where a package comes from, if it is not a wheel on an index."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jaxmod.files import sha256_of
+from jaxmod.process import MINUTE, run
+
+SDIST, ARCHIVE, GIT, DIRECTORY = "sdist", "archive", "git", "directory"
+_NOT_SOURCE = ("build", "dist", "wheelhouse")
+
+
+class Source(NamedTuple):
+    kind: str
+    """An SDIST on an index, an ARCHIVE or wheel at a URL, a GIT commit, or a DIRECTORY."""
+    place: str
+    """The file name of an SDIST, and otherwise a URL."""
+    digest: str
+    """The sha256 of the file or of the directory's files, or the commit."""
+    subdirectory: str = ""
+    uploaded: str = ""
+    recipe: str = ""
+    """A digest of the source and of all that it is built against."""
+
+    @property
+    def is_a_wheel(self) -> bool:
+        return self.kind == ARCHIVE and self.place.partition("?")[0].endswith(".whl")
+
+    @property
+    def is_local(self) -> bool:
+        return self.kind in (ARCHIVE, DIRECTORY) and self.place.startswith("file:")
+
+    def url(self) -> str:
+        """As pip takes it after `NAME @`."""
+        url = f"git+{self.place}@{self.digest}" if self.kind == GIT else self.place
+        return url + (f"#subdirectory={self.subdirectory}" if self.subdirectory else "")
+
+
+def _is_left_out(path: Path, top: Path) -> bool:
+    """What builds, venvs and jaxmod itself leave in a project."""
+    if path.name == "__pycache__" or path.name.endswith((".egg-info", ".locks")):
+        return True
+    if path.parent == top and path.is_dir() and (path.name in _NOT_SOURCE or path.name.startswith(".")):
+        return True
+    return any(os.path.exists(path / mark) for mark in ("pyvenv.cfg", "conda-meta", ".jaxmod-ledger.json"))
+
+
+def _files_in(path: Path, top: Path) -> Iterator[Path]:
+    if _is_left_out(path, top) or path.name == ".git":
+        return
+    if path.is_dir() and not path.is_symlink():
+        for child in path.iterdir():
+            yield from _files_in(child, top)
+    elif path.is_symlink() or path.is_file():
+        yield path
+
+
+def source_files(directory: Path) -> list[Path]:
+    """In a git checkout, what git ignores is left out too: data and checkpoints, as a rule."""
+    if (directory / ".git").exists():
+        listing = ["git", "-C", str(directory), "ls-files", "-z"]
+        tracked, others = run(listing, MINUTE), run([*listing, "--others", "--exclude-standard"], MINUTE)
+        if not (tracked.returncode or others.returncode):
+            files = set()
+            for path in (directory / name for name in tracked.stdout.split("\0") if name):
+                is_a_submodule = path.is_dir() and not path.is_symlink()
+                files.update(source_files(path) if is_a_submodule else [path])
+            for path in (directory / name for name in others.stdout.split("\0") if name):
+                inside = (parent for parent in path.parents if directory in parent.parents)
+                if not any(_is_left_out(parent, directory) for parent in inside):
+                    files.update(_files_in(path, directory))
+            return sorted(filter(os.path.lexists, files))
+    return sorted(file for child in directory.iterdir() for file in _files_in(child, directory))
+
+
+def digest_of(path: Path) -> str:
+    """Of a file, or of the source files in a directory."""
+    if not path.is_dir():
+        return sha256_of(path)
+    digest = hashlib.sha256()
+    for file in source_files(path):
+        content = sha256_of(file) if file.is_file() else os.readlink(file)
+        digest.update(os.fsencode(f"{file.relative_to(path)}\0{content}\0"))
+    return digest.hexdigest()
+
+
+def url_source(record: Mapping[str, Any]) -> Source | None:
+    """For a package of a pylock.toml that is not from an index."""
+    if vcs := record.get("vcs"):
+        return Source(GIT, vcs["url"], vcs["commit-id"], vcs.get("subdirectory", ""))
+    place = record.get("directory") or record.get("archive")
+    if place is None:
+        return None
+    kind, subdirectory = DIRECTORY if "directory" in record else ARCHIVE, place.get("subdirectory", "")
+    if "path" in place:
+        path = Path("/", place["path"])
+        return Source(kind, path.as_uri(), digest_of(path), subdirectory)
+    return Source(kind, place["url"], place.get("hashes", {}).get("sha256", ""), subdirectory)

@@ -1,0 +1,223 @@
+"""Choosing the packages to put into a venv. uv cannot see a stack, so it is shown a stub of each package that stays."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+from jaxmod.catalog import CPU, Catalog, Flavor
+from jaxmod.deploy.adoption import locked_pins
+from jaxmod.detect import host_glibc
+from jaxmod.errors import JaxmodError, Refusal
+from jaxmod.installed import distributions_in, requirements_of
+from jaxmod.packages.conflicts import explain_conflict
+from jaxmod.packages.cutoff import with_pins_lifted
+from jaxmod.packages.fallback import fallback_warnings, without_fallbacks
+from jaxmod.packages.one_cuda import foreign_wheels, frameworks_in, ruling_out
+from jaxmod.packages.project import is_part_of_jax, specifier_of
+from jaxmod.packages.reading import Requirements
+from jaxmod.packages.solver import NoSolution, Problem, Solution, Solver, Target, fewest
+from jaxmod.packages.source import url_source
+from jaxmod.progress import SILENT, Progress
+from jaxmod.researcher.own_packages import OwnPackages
+from jaxmod.researcher.packages import held_packages, known_bounds
+from jaxmod.sources.config import Sources
+from jaxmod.sources.mirrors import Sample, relayed
+from jaxmod.sources.wheel_writer import write_stub
+from jaxmod.stack.receipt import Receipt
+from jaxmod.stack.tree import Tree
+from jaxmod.text import first_few, listed
+
+FROM_SOURCE = "source "
+"""Before a pin's version, it says that the package is built from its sdist."""
+
+
+class _Chooser:
+    def __init__(
+        self, catalog: Catalog, receipt: Receipt, own: OwnPackages, solver: Solver, stubs: Path, progress: Progress
+    ) -> None:
+        self.catalog, self.receipt, self.own, self.solver, self.progress = catalog, receipt, own, solver, progress
+        self._stubs = stubs
+        self._target = Target(receipt.python, receipt.arch, host_glibc())
+        self._held = held_packages(catalog, receipt)
+        self._seen = {**receipt.packages, **own.versions, **self._held}
+        self._metadata = {**distributions_in(receipt.site_packages), **own.distributions}
+        built = {pin.name for pin in locked_pins(receipt.prefix) if pin.source}
+        self._on_no_index = own.from_urls | (built - own.versions.keys())
+
+    def _stub(self, name: str) -> str:
+        """JAX's own parts need nothing here, so `jax[cuda12]` in a package's requirements brings no second CUDA."""
+        lines = []
+        if name in self._metadata and not is_part_of_jax(name):
+            lines = [f"Provides-Extra: {x}" for x in self._metadata[name].metadata.get_all("Provides-Extra") or []]
+            for requirement in requirements_of(self._metadata[name]):
+                requirement.url = None
+                lines.append(f"Requires-Dist: {requirement}")
+        return f"{name} @ {write_stub(self._stubs, name, self._seen[name], lines).as_uri()}"
+
+    def _keeping(self, problem: Problem, names: Iterable[str]) -> Problem:
+        return problem.constrained(map(self._stub, sorted(names)))
+
+    def _one_cuda(self) -> list[str]:
+        receipt = self.receipt
+        if receipt.toolkit is None:
+            return []
+        own = Flavor(receipt.name.flavor) if receipt.toolkit.source == "wheels" else CPU
+        return ruling_out(foreign_wheels(self.catalog, own) - self._seen.keys(), self.catalog.frameworks)
+
+    def _check_held(self, stated: Sequence[Requirement]) -> None:
+        clash = [name for name, pin in self._held.items() if not specifier_of(name, stated).contains(pin, True)]
+        if clash:
+            has = listed(f"{name} {self._held[name]}" for name in clash)
+            hint = "Use another stack, or make one for these requirements with `jaxmod install`."
+            raise JaxmodError(f"{self.receipt.name} was verified with {has}, which a venv keeps.", hint)
+
+    def _chosen_anew(self, stated: Sequence[Requirement], asked: Sequence[Requirement]) -> set[str]:
+        """The stack's version of a package fits by construction. The venv's own may be whatever pip took."""
+        names = {each.name for each in asked if each.url}
+        names |= {each.name for each in asked if each.name in self.own.versions} - self._on_no_index
+        for name, version in self._seen.items():
+            if not specifier_of(name, stated).contains(version, prereleases=True):
+                names.add(name)
+        return names - self._held.keys()
+
+    def _solved(self, problem: Problem, kept: set[str]) -> tuple[Problem, Solution]:
+        """A package with no wheel stays if the venv has it, and is built if it was asked for. `kept` grows so."""
+        while True:
+            try:
+                return without_fallbacks(self.solver, self._keeping(problem, kept), ())
+            except NoSolution as error:
+                failure = error.failure
+            lacking = {*failure.without_wheels, *failure.not_found} - kept - set(problem.build)
+            lacking = {name for name in lacking if not self.solver.can_solve(Problem(self._target, stated=(name,)))}
+            stated = self._target.applying(problem.stated)
+            staying = {name for name in lacking & self._seen.keys() if self._suits(name, stated)}
+            to_build = {each.name for each in stated if each.name in lacking and each.name in failure.without_wheels}
+            to_build = (to_build | set(failure.unbuilt_urls)) - staying - set(problem.build)
+            if not (staying or to_build):
+                raise self._conflict(self._keeping(problem, kept))
+            kept |= staying
+            problem = replace(problem, build=tuple(sorted({*problem.build, *to_build})))
+
+    def _suits(self, name: str, stated: Sequence[Requirement]) -> bool:
+        return specifier_of(name, stated).contains(self._seen[name], prereleases=True)
+
+    def _conflict(self, problem: Problem) -> JaxmodError:
+        name = self.receipt.name
+        alone = self.solver.attempt(Problem(problem.target, stated=problem.stated, build=problem.build)) or {}
+        frameworks = frameworks_in(self.catalog, alone.keys() - self.receipt.packages.keys())
+        if frameworks and self.receipt.toolkit and not foreign_wheels(self.catalog).isdisjoint(alone):
+            title, package = frameworks[0].title, frameworks[0].name
+            labelled = name._replace(label=package)
+            hint = f"Make a stack that has both: jaxmod install {labelled} --with {package}"
+            return Refusal(f"{title} pins other NVIDIA libraries than {name} has, which a venv keeps.", hint)
+        cause, hint = explain_conflict(self.catalog, self.solver, problem, (), str(name.version), ())
+        return JaxmodError(f"Cannot put these packages on {name}: {cause}", hint)
+
+    def pins(self, wanted: Requirements, cutoff: str | None, following: Collection[str]) -> dict[str, str]:
+        """The packages in `following` are chosen anew, whether or not they are asked for."""
+        packages, project = wanted
+        asked, stated = self._target.applying(packages), self._target.applying([*packages, *project.constraints])
+        self._check_held(stated)
+        anew = self._chosen_anew(stated, asked) | (set(following) - self._on_no_index - self._held.keys())
+        bounds = [text for text in known_bounds(self.catalog, self.receipt) if not _is_bounded(text, stated)]
+        problem = Problem(
+            target=self._target,
+            stated=packages,
+            stated_constraints=project.constraints,
+            constraints=(*bounds, *self._one_cuda()),
+            cutoff=cutoff,
+            build=tuple(
+                sorted({*project.build, *(each.name for each in asked if each.url and ".whl" not in each.url)})
+            ),
+        )
+        if from_urls := tuple(text for text in packages if Requirement(text).url):
+            # A project of today needs today's build tools to give its metadata, which uv then remembers.
+            self.solver.attempt(Problem(self._target, stated=from_urls, build=problem.build))
+        in_stack = {each.name for each in asked if each.name in self.receipt.packages}
+        kept = (self._held.keys() | self._on_no_index | in_stack) - anew
+        problem, solution = self._solved(with_pins_lifted(problem), kept)
+        for text in fallback_warnings(self.catalog, self.solver, problem, solution, self.receipt.name):
+            self.progress.warn(text)
+
+        # What was asked for is settled. Of the rest, whatever is there already stays if it can.
+        settled = [each.name for each in asked if each.name not in kept and not each.url]
+        problem = problem.constrained(f"{name}=={solution[name].version}" for name in settled)
+        others = sorted(self._seen.keys() - kept - anew)
+        going = fewest(others, lambda names: self.solver.can_solve(self._keeping(problem, set(others) - set(names))))
+        kept |= set(others) - set(going)
+        solution = self.solver.solve(self._keeping(problem, set(others) - set(going)))
+
+        pins = {}
+        for name in sorted(solution.keys() - kept):
+            if source := url_source(solution[name].record):
+                pins[name] = ("-e " if name in project.editable else "") + source.url()
+            elif name in problem.build:
+                pins[name] = FROM_SOURCE + solution[name].version
+            elif solution[name].version != self._seen.get(name):
+                pins[name] = solution[name].version
+        return pins
+
+
+def _is_bounded(constraint: str, stated: Sequence[Requirement]) -> bool:
+    """What the user states outranks what the catalog knows, and the imports are tried."""
+    return bool(specifier_of(Requirement(constraint).name, stated))
+
+
+def choose_pins(
+    catalog: Catalog,
+    receipt: Receipt,
+    wanted: Requirements,
+    own: OwnPackages,
+    moving: bool,
+    sources: Sources,
+    scratch: Path,
+    progress: Progress,
+    shell: Mapping[str, str] | None = None,
+) -> dict[str, str]:
+    """The version or URL of each package to install. If the venv is `moving`, all that rests on JAX is chosen anew."""
+    release = receipt.name.version and catalog.release(receipt.name.version)
+    if not release:
+        raise JaxmodError(f"The catalog does not have {receipt.name}.", "Run `jaxmod catalog update`.")
+    following = own.built_on(held_packages(catalog, receipt)) if moving else set()
+    following -= {Requirement(text).name for text in wanted.packages}
+    if not (wanted.packages or following):
+        return {}
+    names = [Requirement(text).name for text in wanted.packages] + sorted(following & own.wanted)
+    progress.step(f"Choosing {first_few(list(dict.fromkeys(names)))} for JAX {release.jax}")
+    cutoff, stubs = wanted.project.cutoff(release.cutoff), scratch / "stubs"
+    stubs.mkdir()
+    sample, wheels = Sample(str(release.jax), release.date), Tree(receipt.prefix.parents[1]).wheels
+    with relayed(sources, sample, scratch / "downloads", progress, [wheels]) as relay:
+        chooser = _Chooser(catalog, receipt, own, Solver(relay, scratch / "cache", shell), stubs, progress)
+
+        def with_own(names: Iterable[str]) -> Requirements:
+            return wanted._replace(packages=(*wanted.packages, *own.requirements_for(names)))
+
+        try:
+            return chooser.pins(with_own(following), cutoff, following)
+        except JaxmodError:
+            if following <= own.wanted:
+                raise
+        # A package that only an old release of another one needed may have no release for this JAX.
+        return chooser.pins(with_own(following & own.wanted), cutoff, following)
+
+
+def resolve_additions(
+    catalog: Catalog,
+    receipt: Receipt,
+    extras: Sequence[str],
+    own: Mapping[str, str],
+    sources: Sources,
+    progress: Progress = SILENT,
+) -> dict[str, str]:
+    """What a venv that has the versions in `own` lacks for `extras`."""
+    packages = OwnPackages({}, receipt.python.series)
+    packages.versions = dict(own)
+    with tempfile.TemporaryDirectory() as scratch:
+        wanted = Requirements(tuple(extras))
+        return choose_pins(catalog, receipt, wanted, packages, False, sources, Path(scratch), progress)

@@ -1,0 +1,62 @@
+"""The packages that one run of `jaxmod venv` installs: chosen, and tried before the venv is touched."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from packaging.requirements import Requirement
+
+from jaxmod.catalog import Catalog
+from jaxmod.errors import Refusal
+from jaxmod.installed import installed_in
+from jaxmod.packages.reading import Requirements
+from jaxmod.progress import Progress
+from jaxmod.researcher.additions import choose_pins
+from jaxmod.researcher.installer import Installer
+from jaxmod.researcher.own_packages import OwnPackages
+from jaxmod.sources.config import Sources
+from jaxmod.stack.receipt import Receipt
+from jaxmod.stack.venv_record import Venv
+from jaxmod.text import counted
+
+
+@dataclass
+class PackageChange:
+    catalog: Catalog
+    venv: Venv
+    receipt: Receipt
+    own: OwnPackages
+    wanted: Requirements
+    moving: bool
+    sources: Callable[[], Sources]
+    progress: Progress
+
+    def tried_pins(self, installer: Installer, interrupted: Mapping[str, str], check: bool) -> dict[str, str]:
+        """The packages to install, once they are known to import. The venv is not touched."""
+        wanted, own, receipt = self.wanted, self.own, self.receipt
+        if "pip" not in {**receipt.packages, **installed_in(receipt.site_packages), **own.versions, **interrupted}:
+            wanted = wanted._replace(packages=(*wanted.packages, "pip"))
+        pins = dict(interrupted)
+        if wanted.packages or (self.moving and own.versions):
+            has_sources = wanted.project.build or any("://" in text for text in wanted.packages)
+            shell = installer.shell if has_sources else None
+            pins |= choose_pins(
+                self.catalog, receipt, wanted, own, self.moving, self.sources(), installer.scratch, self.progress, shell
+            )
+        if pins:
+            self.progress.step(f"Installing {counted(len(pins), 'package')}")
+            installer.stage(pins, self.sources(), wanted.project.hashes)
+        names = {Requirement(text).name for text in wanted.packages} | (own.wanted if self.moving else set())
+        if check and (problem := installer.failing_import(self.venv.folder, names)):
+            hint = "Ask for another version of that package with --with. If it imports only elsewhere, give --no-check."
+            raise Refusal(f"On {receipt.name}, {problem}\nNothing in {self.venv.folder} was changed.", hint)
+        for warning in own.broken_by(pins):
+            self.progress.warn(warning)
+        return pins
+
+    def recorded(self) -> list[str]:
+        """What was asked for, with its bounds, which hold when the venv moves."""
+        asked = {Requirement(text).name for text in self.wanted.packages}
+        earlier = [text for text in self.own.recorded if Requirement(text).name not in asked]
+        return sorted([*earlier, *self.wanted.packages])

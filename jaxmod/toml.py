@@ -1,0 +1,15 @@
+"""Reading TOML, which the standard library does only from Python 3.11."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    return dict(tomllib.loads(text))
