@@ -6,5 +6,5 @@ theme: {name: readthedocs, highlightjs: false}
 validation: {anchors: warn, omitted_files: warn}
 nav:
   - index.md
-  - Guides: [researcher.md, admin.md, integration.md, mirrors.md, shared.md, site-cuda.md, spack.md, troubleshooting.md]
-  - Look-up: [matching.md, modules.md, reference.md, python.md, compatibility.md, figures.md, architecture.md]
+  - Guides: [researcher.md, recipes.md, admin.md, integration.md, mirrors.md, shared.md, site-cuda.md, spack.md, troubleshooting.md]
+  - Look-up: [requirements.md, matching.md, modules.md, reference.md, python.md, compatibility.md, figures.md, architecture.md]

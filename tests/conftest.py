@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from jaxmod.catalog import load_catalog
 from jaxmod.files import remove_folder
 from support.command import jaxmod_json
 from support.index import Index
-from support.shells import ModuleSystem
+from support.shells import ModuleSystem, need
 from support.slurm import Slurm
 
 settings.register_profile(
@@ -120,3 +121,12 @@ def slurm():
     yield cluster
     cluster.close()
     remove_folder(folder)
+
+
+@pytest.fixture(scope="session")
+def open_mpi(real_root):
+    prefix = real_root / "openmpi"
+    if not prefix.exists():
+        command = [need(shutil.which("micromamba"), "micromamba"), "create", "-qy", "-c", "conda-forge", "-p", prefix]
+        subprocess.run([*command, "openmpi"], check=True, capture_output=True)
+    return prefix

@@ -26,10 +26,21 @@ class Unsatisfiable(JaxmodError):
     """The index answered, but no set of wheels meets the request."""
 
 
-def not_named(names: list[str]) -> Unsatisfiable:
+def _not_named(names: list[str]) -> Unsatisfiable:
     options = " ".join(f"--build {name}" for name in names)
     hint = f"To allow that, add `{options}`, or `build: [{', '.join(names)}]` in site.yaml."
     return Unsatisfiable(f"{listed(names)} would have to be built from source, which runs its code.", hint)
+
+
+def check_sources(request: Request) -> None:
+    """Before the resolver opens any of them."""
+    urls = {each.name: each.url for each in request.target.applying(request.extras) if each.url}
+    for name, url in urls.items():
+        if url.startswith("file:") and not local_path(url).exists():
+            hint = f"Put it back, or give the stack's packages again without {name}."
+            raise JaxmodError(f"{request.name} has to be locked, and {local_path(url)} is not there.", hint)
+    if names := sorted(name for name, url in urls.items() if ".whl" not in url and name not in request.project.build):
+        raise _not_named(names)
 
 
 def has_other_hash(request: Request, pin: Pin) -> bool:
@@ -103,7 +114,7 @@ class Pinner:
         pins = tuple(self._pin(name, chosen) for name, chosen in sorted(solution.items()))
         build = self._request.project.build
         if names := [pin.name for pin in pins if pin.source and not pin.source.is_a_wheel and pin.name not in build]:
-            raise not_named(names)
+            raise _not_named(names)
         if unused := [name for name in build if name not in solution]:
             hint = "Add it too, with --with or under `with`."
             raise Unsatisfiable(f"{listed(unused)} is to be built from source, but the stack does not need it.", hint)

@@ -31,7 +31,7 @@ from jaxmod.sources.config import Sources
 from jaxmod.sources.mirrors import Sample, relayed
 from jaxmod.stack.legacy import OldWheels
 from jaxmod.stack.lock import Lock
-from jaxmod.stack.pinning import Pinner, Unsatisfiable, not_named
+from jaxmod.stack.pinning import Pinner, Unsatisfiable, check_sources
 from jaxmod.stack.request import Request
 from jaxmod.text import first_few, listed
 from jaxmod.versions import release_of
@@ -250,9 +250,7 @@ def lock_stack(
     if cache is None:
         with tempfile.TemporaryDirectory() as scratch:
             return lock_stack(catalog, request, sources, Path(scratch, "cache"), progress, wheelhouses, shell)
-    with_url = [each for each in request.target.applying(request.extras) if each.url and ".whl" not in each.url]
-    if names := sorted({each.name for each in with_url}.difference(request.project.build)):
-        raise not_named(names)
+    check_sources(request)
     sample = Sample(str(request.release.jax), request.release.date)
     with relayed(sources, sample, cache / "jaxmod-downloads", progress, wheelhouses) as relay:
         return _Resolver(catalog, request, Solver(relay, cache, shell), progress).lock()

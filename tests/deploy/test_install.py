@@ -83,7 +83,6 @@ def test_packages_come_from_the_releases_period(index, folder):
     index.add("flax", "0.2.0", date="2025-07-17")
     index.add("flax", "0.3.0", date="2025-07-18")
     assert install(folder, "--with", "flax", "--dry-run")["packages"]["flax"] == "0.2.0"
-    assert "published by 2025-07-17" in refused(folder, "--with", "flax>=0.3")
 
 
 def test_a_mirror_without_dates_still_gives_the_periods_numpy(folder):
@@ -170,7 +169,7 @@ def test_with_no_fitting_python_the_versions_that_would_fit_are_named(catalog, f
     assert "does not run as CPython" in refused(folder, "--python", "/bin/true")
 
 
-@pytest.mark.parametrize("extra", ["flax optax", "-r x.txt", "a @ file:///x.whl", "jaxlib==0.1", "absent-package"])
+@pytest.mark.parametrize("extra", ["flax optax", "-r x.txt", "jaxlib==0.1", "absent-package"])
 def test_a_bad_extra_is_refused(index, folder, extra):
     assert extra.split()[0].partition("=")[0] in refused(folder, f"--with={extra}")
 

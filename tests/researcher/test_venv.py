@@ -73,7 +73,7 @@ def test_with_takes_the_stacks_period_and_copies_nothing(small, index, folder, b
 
 def test_what_cannot_be_added_leaves_nothing_behind(small, index, folder):
     index.add("greedy", "1.0", requires=["jax>=0.7"])
-    for extra, words in (("greedy", "jax>=0.7"), ("jaxlib", "cannot be added"), ("numpy>=2", "numpy 1.26.0")):
+    for extra, words in (("greedy", "jax>=0.7"), ("jaxlib==0.5.3", "does not have"), ("numpy>=2", "numpy 1.26.0")):
         assert words in jaxmod("venv", folder / "v", "--with", extra, status=2).stderr
     index.faults[index.add("flaky", "1.0")] = ["corrupt"] * 9
     assert "Cannot install" in jaxmod("venv", folder / "v", "--with", "flaky", status=2).stderr

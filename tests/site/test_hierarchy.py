@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import pytest
 from jaxmod.files import files_under, remove_folder, write_file
 from support.command import JAXMOD, jaxmod, jaxmod_json
 from support.hierarchy import LEVEL, MPI, PYTHON, Hierarchy
-from support.shells import SHELLS, ModuleSystem, need, users_part
+from support.shells import SHELLS, ModuleSystem, users_part
 from support.sites import SiteFile
 from support.users import OTHER_USER
 
@@ -149,15 +148,6 @@ def test_a_site_is_locked_where_its_modules_are_not(index, folder):
     described = site_file(folder, "/sw/modules", A, more=f"depends_on: [{MPI}]")
     described.run("lock")
     assert 'python = "3.11"' in next(folder.glob("site/site.locks/*/*/pylock.toml")).read_text()
-
-
-@pytest.fixture(scope="module")
-def open_mpi(real_root):
-    prefix = real_root / "openmpi"
-    if not prefix.exists():
-        command = [need(shutil.which("micromamba"), "micromamba"), "create", "-qy", "-c", "conda-forge", "-p", prefix]
-        subprocess.run([*command, "openmpi"], check=True, capture_output=True)
-    return prefix
 
 
 @pytest.mark.real
