@@ -18,13 +18,13 @@ from jaxmod.detect import given_nodes, given_or_detected
 from jaxmod.diagnose.explain import explain_text
 from jaxmod.diagnose.findings import Finding
 from jaxmod.errors import JaxmodError, Refusal, os_errors_explained
-from jaxmod.match.advice import advise
 from jaxmod.match.given import read_combination, read_flavor, read_python
 from jaxmod.match.verdict import Reason
 from jaxmod.modules.index import read_index
 from jaxmod.modules.layout import Layout
-from jaxmod.modules.lookup import catalog_for, stack_named, visible_trees, with_other_architectures
+from jaxmod.modules.lookup import catalog_for, visible_trees, with_other_architectures
 from jaxmod.progress import SILENT, Progress
+from jaxmod.query.checking import check_combination, published
 from jaxmod.query.stacks import search
 from jaxmod.site import apply, locks
 from jaxmod.site.config import load_site
@@ -129,13 +129,13 @@ def check(
     driver: str | Sequence[str] = (),
     root: PathLike | None = None,
 ) -> Verdict:
-    """Whether a combination runs JAX on its GPU. Only what is given is judged."""
+    """Whether a combination runs JAX on its GPU. Only what is given is judged, or a published module as it is."""
     if not any((name, jax, jaxlib, cuda, cudnn, python, gpu, driver)):
         raise JaxmodError("There is nothing to check.", "Give a stack's name, versions or hardware.")
     tree, catalog = _tree_and_catalog(root)
-    name = name and stack_named(visible_trees(tree), name)
-    combination = read_combination(name, jax, jaxlib, cuda=cuda, cudnn=cudnn, python=python)
-    verdict, _ = advise(catalog, combination, given_nodes(catalog, _as_list(gpu), _as_list(driver)))
+    entry = None if jax else published(visible_trees(tree), name)
+    given = read_combination(entry.name if entry else name, jax, jaxlib, cuda=cuda, cudnn=cudnn, python=python)
+    verdict = check_combination(catalog, given, given_nodes(catalog, _as_list(gpu), _as_list(driver)), entry).verdict
     return Verdict(verdict.status, verdict.reasons)
 
 

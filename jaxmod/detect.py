@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -14,7 +13,6 @@ from jaxmod.match.subject import Cpu, Node, read_cpu
 from jaxmod.versions import Version, parse_version
 
 DRIVER_FILE = "/proc/driver/nvidia/version"
-_DRIVER = r"(\d{3,4}\.\d{1,3}(?:\.\d{1,3})?)(?![\d.])"
 
 
 class Gpus(NamedTuple):
@@ -66,7 +64,7 @@ def oldest_glibc(nodes: Sequence[Node]) -> Version | None:
     return min(filter(None, versions), default=None)
 
 
-def _card(catalog: Catalog, name: str, capability: Version | None) -> Gpu:
+def card_named(catalog: Catalog, name: str, capability: Version | None) -> Gpu:
     known = catalog.find_gpu(name)
     if capability is None or (known and known.capability == capability):
         return known or catalog.gpu(name)
@@ -88,7 +86,7 @@ def ask_nvml(catalog: Catalog) -> Gpus:
             except pynvml.NVMLError_NoPermission:
                 continue  # Slurm gave it to another job.
             capability = Version.of(*pynvml.nvmlDeviceGetCudaComputeCapability(device))
-            cards.append(_card(catalog, pynvml.nvmlDeviceGetName(device), capability))
+            cards.append(card_named(catalog, pynvml.nvmlDeviceGetName(device), capability))
             try:
                 mig |= pynvml.nvmlDeviceGetMigMode(device)[0] == pynvml.NVML_DEVICE_MIG_ENABLE
             except (pynvml.NVMLError_NotSupported, pynvml.NVMLError_FunctionNotFound):
@@ -103,57 +101,6 @@ def ask_nvml(catalog: Catalog) -> Gpus:
 def host_gpus(catalog: Catalog) -> Gpus:
     """Like `ask_nvml`, but quick on a node that has no NVIDIA driver loaded."""
     return ask_nvml(catalog) if any(map(os.path.exists, (DRIVER_FILE, "/dev/nvidiactl", "/dev/dxg"))) else Gpus()
-
-
-def _fields(line: str) -> list[str]:
-    """Of nvidia-smi's CSV, also as a spreadsheet saves it again."""
-    return [field.strip(' "') for field in re.split("[,;\t]", line)]
-
-
-def _csv_cards(catalog: Catalog, lines: Iterable[str]) -> list[Gpu]:
-    cards = []
-    for fields in map(_fields, lines):
-        names = (field for field in fields if re.search("[A-Za-z]", field) and not re.match(r"GPU-|MIG-|\d", field))
-        name = next((field for field in names if catalog.find_gpu(field)), "")
-        capability = next((Version(field) for field in fields if re.fullmatch(r"\d{1,2}\.\d", field, re.ASCII)), None)
-        if name or (capability and len(fields) > 1):
-            cards.append(_card(catalog, name, capability))
-    return cards
-
-
-def read_nvidia_smi(catalog: Catalog, text: str) -> Gpus:
-    """Saved output of `nvidia-smi`: its table, `-L`, `-q`, `-q -x` or `--query-gpu=... --format=csv`."""
-    lines = [line[:400].strip() for line in re.sub(r"\x1b\[[0-9;]*m", "", text).splitlines()]
-    text = "\n".join(lines)
-    if re.search(r"NVIDIA-SMI has failed|No devices were found|nvidia-smi: (command )?not found", text):
-        return Gpus()
-    if failure := re.search(r"Failed to initialize NVML: (.*)", text):
-        return Gpus(problem=failure[1])
-    fields = "\n".join(field for line in lines for field in _fields(line))
-    driver = re.search(rf"(?:(?:Driver|KMD) Version *:\s*|<driver_version>|^){_DRIVER}(?:$|\s|<)", fields, re.M)
-    forms = (
-        r"^\| +\d+ +(\S.*?) +(?:On|Off) +\|",
-        r"^(?:Product Name +: |<product_name>)([^<\n]+)",
-        r"^GPU \d+: (.+?) \(UUID",
-    )
-    names = next(filter(None, (re.findall(form, text, re.MULTILINE) for form in forms)), [])
-    for name in names:
-        if name.endswith("...") and not _survives_cutting(catalog, name):
-            raise JaxmodError(f"nvidia-smi's table cut the GPU's name to {name!r}.", "Save `nvidia-smi -q` instead.")
-    cards = [catalog.gpu(name) for name in names] or _csv_cards(catalog, lines)
-    if not cards:
-        raise JaxmodError("This is not nvidia-smi's output, or it names no GPU.", "Save `nvidia-smi -q` on the node.")
-    mig = re.search(
-        r"MIG devices:|^MIG \d+g\.|MIG Mode\nCurrent +: Enabled|<current_mig>Enabled| Enabled\*? \|$", text, re.M
-    )
-    return Gpus(tuple(cards), Version(driver[1]) if driver else None, mig is not None)
-
-
-def _survives_cutting(catalog: Catalog, name: str) -> bool:
-    """`NVIDIA A100-SXM...` is an A100, but `NVIDIA RTX 6000...` and `NVIDIA A10...` each begin several models."""
-    whole_words = re.sub(r"[A-Za-z0-9]*\.\.\.$", "", name)
-    gpu = catalog.find_gpu(whole_words)
-    return gpu is not None and gpu == catalog.find_gpu(f"{whole_words} Ada")
 
 
 def given_or_detected(

@@ -20,6 +20,7 @@ from jaxmod.catalog.facts import (
     Release,
 )
 from jaxmod.catalog.flavor import CPU, Flavor
+from jaxmod.catalog.gpu_names import model_named, other_vendor
 from jaxmod.errors import JaxmodError
 from jaxmod.text import did_you_mean
 from jaxmod.versions import Version, parse_range, release_of
@@ -292,13 +293,15 @@ class Catalog:
         if (match := _CAPABILITY.fullmatch(spelled)) and spelled not in self.gpus:
             major, minor = match[1] or match[3], match[2] or match[4]
             return Gpu(f"sm_{major}{minor}", Version.of(int(major), int(minor))) if int(major) >= 3 else None
-        words = re.findall(r"[a-z0-9]+", re.sub("nvidia|geforce|tesla", " ", spelled))
-        runs = ("".join(words[start:end]) for start in range(len(words)) for end in range(start + 1, start + 5))
-        return self.gpus.get(max((run for run in runs if run in self.gpus), key=len, default=""))
+        generations = {gpu: self.architectures[gpu.capability].name for gpu in self.gpus.values()}
+        return model_named(spelled, self.gpus, generations)
 
     def gpu(self, text: str) -> Gpu:
         if gpu := self.find_gpu(text):
             return gpu
+        if vendor := other_vendor(text):
+            hint = "jaxmod has stacks for NVIDIA GPUs and for the CPU."
+            raise JaxmodError(f"{text!r} is a GPU from {vendor}, which is not supported yet.", hint)
         hint = did_you_mean(text, {gpu.name for gpu in self.gpus.values()})
         raise JaxmodError(
             f"{text!r} is not an NVIDIA GPU that jaxmod knows.",

@@ -6,14 +6,25 @@ import sys
 
 import click
 
-from jaxmod.cli.options import hardware_options, json_option, print_json, root_option, tree_at
+from jaxmod.cli.options import F, hardware_options, json_option, print_json, root_option, tree_at
 from jaxmod.detect import given_nodes
-from jaxmod.match.advice import advise, name_of
+from jaxmod.match.advice import name_of
 from jaxmod.match.given import read_combination
-from jaxmod.match.subject import read_cpu
-from jaxmod.modules.lookup import catalog_for, stack_named, visible_trees
-from jaxmod.text import wrapped
+from jaxmod.match.subject import describe_nodes, read_cpu
+from jaxmod.modules.lookup import catalog_for, visible_trees
+from jaxmod.query.checking import check_combination, published
+from jaxmod.text import listed, wrapped
 from jaxmod.versions import parse_version
+
+_LIBRARIES = ("ptxas", "cublas", "cufft", "cusolver", "cusparse", "cupti", "nccl", "nvrtc", "nvjitlink")
+_PACKAGES = ("plugin", "numpy", "scipy", "chex", "flax", "optax")
+
+
+def _component_options(command: F) -> F:
+    for name in reversed((*_LIBRARIES, *_PACKAGES)):
+        what = "JAX's CUDA plugin" if name == "plugin" else name
+        command = click.option(f"--{name}", metavar="VERSION", help=f"The version of {what}.")(command)
+    return command
 
 
 @click.command()
@@ -24,7 +35,9 @@ from jaxmod.versions import parse_version
 @click.option("--cuda", metavar="VERSION", help="The CUDA toolkit, such as 12.4.1 or 12.x.")
 @click.option("--cudnn", metavar="VERSION", help="Such as 8.9.7 or 8907.")
 @click.option("--python", metavar="VERSION", help="Such as 3.12.")
+@_component_options
 @hardware_options
+@click.option("--gpu-count", type=click.IntRange(1), metavar="N", help="The GPUs in one node.")
 @click.option("--arch", metavar="TARGET", help="x86_64, aarch64, or an archspec target such as zen3.")
 @click.option("--glibc", metavar="VERSION", help="Such as 2.28.")
 @root_option
@@ -32,6 +45,7 @@ from jaxmod.versions import parse_version
 def check(
     gpus: tuple[str, ...],
     drivers: tuple[str, ...],
+    gpu_count: int | None,
     arch: str | None,
     glibc: str | None,
     root: str | None,
@@ -40,24 +54,32 @@ def check(
 ) -> None:
     """Say whether a combination runs JAX on its GPU, and why not.
 
-    Only what is given is judged. NAME, such as jax/0.4.28-cuda12, stands for --jax and --flavor. The exit status is
-    0 for ok and degraded, and 1 for incompatible and unknown.
+    Only what is given is judged. NAME is a published module, which is judged as it is. Any other, such as
+    jax/0.4.28-cuda12, stands for --jax and --flavor. The exit status is 0 for ok and degraded, and otherwise 1.
     """
     if not (any(software.values()) or gpus or drivers or arch or glibc):
         raise click.UsageError("There is nothing to check. Try: jaxmod check --jax 0.4.28 --cuda 12.4 --cudnn 8.9")
     catalog = catalog_for(tree_at(root))
-    if name := software["name"]:
-        software["name"] = stack_named(visible_trees(tree_at(root)), name)
+    # With --jax or --flavor, a name such as jax/0.6.2 is a part of the combination, and no module.
+    entry = None if software["jax"] or software["flavor"] else published(visible_trees(tree_at(root)), software["name"])
+    if entry:
+        software["name"] = entry.name
     cpu = read_cpu(arch) if arch else None
     libc = parse_version(glibc, "glibc version") if glibc else None
-    nodes = [node._replace(cpu=cpu, glibc=libc) for node in given_nodes(catalog, gpus, drivers)]
-    verdict, other = advise(catalog, read_combination(**software), nodes)
+    nodes = [node._replace(cpu=cpu, glibc=libc, gpu_count=gpu_count) for node in given_nodes(catalog, gpus, drivers)]
+    verdict, other, judged_on, not_given = check_combination(catalog, read_combination(**software), nodes, entry)
     if as_json:
         alternative = other and {"name": str(name_of(other)), "verdict": other.status}
         reasons = [reason.to_json() for reason in verdict.reasons]
-        print_json({"verdict": verdict.status, "reasons": reasons, "alternative": alternative})
+        result = {"verdict": verdict.status, "reasons": reasons, "alternative": alternative}
+        print_json({**result, "not_given": not_given, "module": entry and entry.module})
     else:
         click.echo(verdict.status)
+        if entry:
+            hardware = describe_nodes(judged_on)
+            click.echo(wrapped(f"This is the published {entry.module}{f', on {hardware}' if hardware else ''}.", 0))
+        if not_given and verdict.runs:
+            click.echo(wrapped(f"Not given, and so not judged: {listed(not_given)}.", 0))
         for reason in verdict.reasons:
             click.echo(wrapped(f"- {reason.message}", 0, 2))
             click.echo(f"{wrapped(f'Fix: {reason.fix}', 2)}\n{wrapped(f'Source: {reason.source}', 2)}")

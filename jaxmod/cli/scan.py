@@ -19,6 +19,8 @@ from jaxmod.toolkits.views import match_json, match_listing, scan_table
 
 
 def _found_any(found: Scan) -> bool:
+    for name in found.cut_short:
+        click.echo(f"Warning: Lmod cut the list of {name} short. Save `module -t spider 2>&1` instead.", err=True)
     if all(module.component == OTHER for module in found.modules):
         click.echo(f"{found.source} shows no CUDA, cuDNN or NCCL module.", err=True)
         return False

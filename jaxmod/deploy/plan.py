@@ -134,7 +134,9 @@ def _outdated(request: Request, lock: Lock, repair: bool) -> str:
 
 def warn_of(verdict: Verdict, name: object, progress: Progress) -> None:
     for reason in verdict.reasons:
-        progress.warn(f"{name}: {in_words([reason])} {reason.fix}".strip())
+        # Whoever names a CPU stack means it.
+        if reason.id != "cpu-only-jaxlib":
+            progress.warn(f"{name}: {in_words([reason])} {reason.fix}".strip())
 
 
 @dataclass

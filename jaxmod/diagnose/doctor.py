@@ -86,7 +86,7 @@ def _reasons(
         if built and verdict.build and verdict.build.built_cudnn:
             again = judge_build(catalog, verdict.release, verdict.build._replace(built_cudnn=built), software, nodes)
             reasons += [reason for reason in again.reasons if reason.id in ("cudnn-too-old", "cudnn-too-new")]
-    return [reason for reason in reasons if reason.id not in _SETTLED_BY_RUNNING]
+    return [reason for reason in reasons if reason.id not in (*_SETTLED_BY_RUNNING, "cpu-only-jaxlib")]
 
 
 def _from_reason(catalog: Catalog, installation: Installation, software: Combination, reason: Reason) -> Finding:

@@ -44,7 +44,9 @@ def read_combination(
     cuda: str | None = None,
     cudnn: str | None = None,
     python: str | None = None,
+    **others: str | None,
 ) -> Combination:
+    """`others` are the versions of further components and packages that the rules name."""
     stack = read_name(name) if name else StackName()
     if stack is None:
         raise JaxmodError(f"{name!r} is not the name of a stack.", "A name looks like jax/0.4.28-cuda12.")
@@ -55,6 +57,7 @@ def read_combination(
         "cuda": parse_cuda(cuda) if cuda else None,
         "cudnn": parse_cudnn(cudnn) if cudnn else None,
     }
+    versions.update({key: parse_version(text, f"{key} version") for key, text in others.items() if text})
     return Combination(
         jax=_release(jax, "jax") if jax else stack.version,
         jaxlib=_release(jaxlib, "jaxlib") if jaxlib else None,

@@ -91,6 +91,10 @@ def node_limits(catalog: Catalog, build: Build, node: Node, cuda: Version | None
         why = f"CUDA {cuda_series(cuda)} needs driver {floor} or newer"
         source = catalog.source("minor_compatibility")
         yield Limit("driver-too-old", INCOMPATIBLE, ("driver",), Range(low=floor), why, source, node.name)
+    if build.cuda_major == 12 and (row := catalog.behaviour("driver-floor", build.jaxlib)):
+        why = f"On a driver older than {row['driver']}, jaxlib {build.jaxlib} {row['effect']}"
+        floors = Range(low=Version(row["driver"]))
+        yield Limit("driver-too-old", row["severity"], ("driver",), floors, why, row["source"], node.name)
     if node.gpu and (known := catalog.architectures.get(node.gpu.capability)):
         gpu = f"{node.gpu} (compute capability {known.capability})"
 
@@ -131,6 +135,8 @@ def issue_limits(catalog: Catalog, facts: Mapping[str, Version], node: Node) -> 
     known = dict(facts)
     if node.gpu:
         known["gpu"] = node.gpu.capability
+    if node.driver:
+        known["driver"] = node.driver
     if node.gpu_count is not None:
         known["gpu_count"] = Version.of(node.gpu_count)
     for issue in catalog.issues:
@@ -142,7 +148,7 @@ def issue_limits(catalog: Catalog, facts: Mapping[str, Version], node: Node) -> 
             if key not in known or not span.covers(known[key]):
                 break
         else:
-            name = node.name if "gpu" in issue.when or "gpu_count" in issue.when else ""
+            name = node.name if issue.when.keys() & {"gpu", "gpu_count", "driver"} else ""
             yield Limit(issue.id, severity, (issue.component,), issue.allowed, issue.message, issue.source, name)
 
 
@@ -173,8 +179,11 @@ def feasible(limits: Sequence[Limit]) -> dict[str, Range]:
 
 
 def hard_first(limits: Iterable[Limit]) -> list[Limit]:
-    """The order in which limits are met: a soft one gives way where the hard ones leave it no room."""
-    return sorted(limits, key=lambda limit: limit.severity != INCOMPATIBLE)
+    """The order in which limits are met. A soft one gives way where those before it leave it no room.
+
+    A ptxas that is newer than the driver costs only time, so that limit comes last.
+    """
+    return sorted(limits, key=lambda limit: (limit.severity != INCOMPATIBLE, limit.from_driver))
 
 
 def narrow(versions: Sequence[Version], limits: Iterable[Limit]) -> tuple[list[Version], Limit | None]:

@@ -82,6 +82,20 @@ def describe_nodes(nodes: Iterable[Node]) -> str:
     return "; ".join(dict.fromkeys(filter(None, (node.describe() for node in nodes))))
 
 
+class ForwardCompat(NamedTuple):
+    """NVIDIA's cuda-compat: the libcuda of a newer driver, which runs on the kernel modules of some older ones."""
+
+    driver: Version
+    branches: tuple[int, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"driver": str(self.driver), "branches": list(self.branches)}
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> ForwardCompat:
+        return cls(Version(record["driver"]), tuple(record["branches"]))
+
+
 class Combination(NamedTuple):
     """Some software. What is None or missing is free to be chosen."""
 
@@ -96,6 +110,7 @@ class Combination(NamedTuple):
     """By the catalog's component ids (cuda, cudnn, ptxas, ...), and `plugin`, `numpy` and `scipy`."""
     from_wheels: bool = False
     """Whether it is to be installed from the package index alone, CUDA included."""
+    compat: ForwardCompat | None = None
 
 
 def node_class_named(classes: Sequence[Node], name: str, hint: str = "") -> Node:

@@ -18,7 +18,8 @@ def oldest_driver(
     floors = []
     for node in nodes or [Node()]:
         limits = node_limits(catalog, build, node, combination.versions.get("cuda"))
-        floors.append(max((x.allowed.low or () for x in limits if x.components == ("driver",)), default=()))
+        hard = (limit for limit in limits if limit.components == ("driver",) and limit.severity == INCOMPATIBLE)
+        floors.append(max((limit.allowed.low or () for limit in hard), default=()))
     floor = min(floors)
     return floor if isinstance(floor, Version) else None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -15,12 +16,13 @@ from jaxmod.match.limits import (
     UNKNOWN,
     Limit,
     feasible,
+    hard_first,
     has_machine_code,
     software_limits,
 )
-from jaxmod.match.subject import Combination, Node
+from jaxmod.match.subject import Combination, ForwardCompat, Node
 from jaxmod.text import listed
-from jaxmod.versions import Range, Version, release_of
+from jaxmod.versions import Range, Version, parse_range, release_of
 
 RANK = {OK: 0, DEGRADED: 1, UNKNOWN: 2, INCOMPATIBLE: 3}
 _UPDATE = "Run `jaxmod catalog update`."
@@ -89,7 +91,8 @@ def _broken_limits(
     catalog: Catalog, limits: Sequence[Limit], facts: Mapping[str, Version], given: Mapping[str, Version]
 ) -> Iterator[Reason]:
     ranges = feasible(limits)
-    for limit in limits:
+    chosen = dict(ranges)
+    for limit in hard_first(limits):
         if limit.severity == PREFERRED:
             continue
         for component in limit.components:
@@ -98,7 +101,9 @@ def _broken_limits(
                 continue
             left = ranges.get(component, Range())
             if limit.severity != INCOMPATIBLE:
-                left &= limit.allowed
+                left = (chosen.get(component, Range()) if version is None else left) & limit.allowed
+                if version is None and not left.empty:
+                    chosen[component] = left
             if version is None:
                 # The version is free, so the limit only counts if it leaves nothing to choose.
                 if not left.empty or (limit.severity == INCOMPATIBLE and _leaves_a_choice(limit, component, limits)):
@@ -191,6 +196,14 @@ def _platform(catalog: Catalog, build: Build, combination: Combination, node: No
 def _kernels(catalog: Catalog, build: Build, node: Node) -> Iterator[Reason]:
     if node.gpu is None or build.cuda_major is None:
         return
+    report = catalog.behaviour("reported-on-gpu", build.jaxlib)
+    if (
+        report
+        and parse_range(report["gpu"]).covers(node.gpu.capability)
+        and has_machine_code(build, node.gpu.capability)
+    ):
+        message = f"With jaxlib {build.jaxlib} on a {node.gpu}, {report['effect']}."
+        yield Reason("reported-on-gpu", DEGRADED, message, report["source"], report["fix"], node=node.name)
     gpu, who = f"{node.gpu} (compute capability {node.gpu.capability})", f"jaxlib {build.jaxlib}"
     known = catalog.architectures.get(node.gpu.capability)
     if known and known.cuda.high and not known.cuda.admits(Version.of(build.cuda_major)):
@@ -209,21 +222,52 @@ def _kernels(catalog: Catalog, build: Build, node: Node) -> Iterator[Reason]:
         yield Reason("gpu-needs-jit", DEGRADED, message, build.source, node=node.name)
 
 
+def _gpu_left_unused(build: Build, node: Node) -> Iterator[Reason]:
+    if build.cuda_major is None and (node.gpu or node.driver):
+        message = f"This is a CPU build, so it leaves the {node.gpu or 'GPU'} unused."
+        yield Reason("cpu-only-jaxlib", DEGRADED, message, build.source, "Use a stack for CUDA.", node=node.name)
+
+
+def _compat_faults(compat: ForwardCompat, node: Node) -> Iterator[Reason]:
+    """On any other node its libcuda still takes the place of the driver's, and CUDA does not start at all."""
+    source = "the note in cuda-compat's libcuda, and NVIDIA's CUDA compatibility guide"
+    if node.driver and node.driver[0] not in compat.branches:
+        message = f"This cuda-compat supports drivers {listed(compat.branches)}; this is driver {node.driver}."
+        fix = "Use a stack without cuda-compat there." if node.driver > compat.driver else "Use another cuda-compat."
+        yield Reason("compat-unsupported", INCOMPATIBLE, message, source, fix, node=node.name)
+    if node.gpu and re.match(r"GTX|TITAN|RTX \d0[5-9]0", node.gpu.name):
+        message = f"cuda-compat is for data-centre GPUs, and does not run on a {node.gpu}."
+        yield Reason("compat-unsupported", INCOMPATIBLE, message, source, "Leave cuda-compat out.", node=node.name)
+
+
+def _driver_fault(floors: Sequence[Limit], node: Node) -> Iterator[Reason]:
+    broken = [limit for limit in floors if node.driver and not limit.allowed.admits(node.driver)]
+    if broken:
+        limit = max(broken, key=lambda limit: (limit.severity == INCOMPATIBLE, limit.allowed.low or ()))
+        message = f"{limit.why}; this is driver {node.driver}."
+        fix, change = f"Update the driver to {limit.allowed.in_words()}.", {"driver": str(limit.allowed.low)}
+        yield Reason(limit.id, limit.severity, message, limit.source, fix, change, node.name)
+
+
+def as_cuda_sees(nodes: Sequence[Node], compat: ForwardCompat | None) -> Sequence[Node]:
+    """With cuda-compat, CUDA sees that libcuda's driver, and not the node's."""
+    if compat is None:
+        return nodes
+    return [node._replace(driver=compat.driver) for node in nodes or [Node()]]
+
+
 def judge_build(
     catalog: Catalog, release: Release | None, build: Build, combination: Combination, nodes: Sequence[Node] = ()
 ) -> Verdict:
     """The verdict on one particular build."""
-    facts = known_versions(release, build, combination)
+    facts, compat = known_versions(release, build, combination), combination.compat if build.cuda_major else None
+    reasons = [reason for node in nodes for reason in _compat_faults(compat, node)] if compat else []
+    nodes = as_cuda_sees(nodes, compat)
     limits, on_drivers = software_limits(catalog, build, nodes, facts, combination.from_wheels)
-    reasons = [*_pairing(release, build, combination), *_broken_limits(catalog, limits, facts, combination.versions)]
+    reasons += [*_pairing(release, build, combination), *_broken_limits(catalog, limits, facts, combination.versions)]
     for node in nodes or [Node()]:
-        floors = [limit for owner, limit in on_drivers if owner is node]
-        if node.driver and floors:
-            limit = max(floors, key=lambda limit: limit.allowed.low or ())
-            if not limit.allowed.admits(node.driver):
-                message = f"{limit.why}; this is driver {node.driver}."
-                fix, change = f"Update the driver to {limit.allowed.in_words()}.", {"driver": str(limit.allowed.low)}
-                reasons.append(Reason(limit.id, limit.severity, message, limit.source, fix, change, node.name))
+        reasons += _driver_fault([limit for owner, limit in on_drivers if owner is node], node)
+        reasons += _gpu_left_unused(build, node)
         reasons += _kernels(catalog, build, node)
         reasons += _platform(catalog, build, combination, node)
     distinct = {(reason.message, reason.node): reason for reason in reasons}.values()

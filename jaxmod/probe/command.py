@@ -6,21 +6,17 @@ import subprocess
 import tempfile
 from typing import Any, Dict, List
 
-from .gpu import why_no_gpu
+from .driver import why_no_gpu
 from .parts import ON_CPU, SECONDS
 from .report import Failure
-
-
-def uses_gpu(plan: Dict[str, Any]) -> bool:
-    cuda = plan["cuda"]
-    return bool(cuda and not cuda["gpu_excuse"] and (cuda["gpu_required"] or why_no_gpu() is None))
 
 
 def run_command(command: List[str], plan: Dict[str, Any], share: float = 1.0) -> str:
     """It runs in an empty directory, for a `share` of the part's time. Returns where JAX was let run."""
     environ = {**os.environ, "XLA_PYTHON_CLIENT_PREALLOCATE": "false", "PYTHONDONTWRITEBYTECODE": "1"}
     environ["PYTHONNOUSERSITE"] = "1"
-    if not uses_gpu(plan):
+    uses_gpu = plan["cuda"] and (plan["cuda"]["gpu_required"] or why_no_gpu(plan["cuda"]) is None)
+    if not uses_gpu:
         environ.update(ON_CPU)
     seconds = 0.9 * share * plan.get("seconds", SECONDS)
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as output:
@@ -43,4 +39,4 @@ def run_command(command: List[str], plan: Dict[str, Any], share: float = 1.0) ->
     if status:
         how = signal.Signals(-status).name if status < 0 else f"exit status {status}"
         raise Failure(f"it ended with {how}: {' / '.join(lines[-3:])[-500:] or 'it printed nothing'}")
-    return "with the GPU in view" if uses_gpu(plan) else "on the CPU"
+    return "with the GPU in view" if uses_gpu else "on the CPU"

@@ -1,25 +1,11 @@
 """On a GPU, each of the CUDA libraries gives the same numbers as the CPU."""
 
-import ctypes
-import os
 from functools import partial
-from typing import Any, Callable, Dict, Optional, Tuple
+from typing import Any, Callable, Dict, Tuple
 
+from .driver import why_no_gpu
 from .libraries import foreign_libraries
 from .report import Failure, Skip, check
-
-
-def why_no_gpu() -> Optional[str]:
-    """Why there is no GPU, by the driver's own word: JAX's would not tell a missing GPU from a broken stack."""
-    try:
-        driver = ctypes.CDLL("libcuda.so.1")
-    except OSError:
-        return "this node has no NVIDIA driver"
-    count = ctypes.c_int()
-    status = driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count))
-    if status not in (0, 100) and os.path.exists("/dev/nvidia0"):
-        raise Failure(f"the NVIDIA driver does not start (CUDA error {status})")
-    return None if status == 0 and count.value else "the NVIDIA driver shows no GPU"
 
 
 def workloads() -> Dict[str, Tuple[Callable[[Any], Any], Any]]:
@@ -61,7 +47,7 @@ def compare(name: str, device: Any, reference: Any) -> str:
 
 def _default_device(plan: Dict[str, Any]) -> str:
     cuda = plan["cuda"]
-    absence = cuda["gpu_excuse"] or why_no_gpu()
+    absence = why_no_gpu(cuda)
     if absence and cuda["gpu_required"]:
         raise Failure(f"no GPU was found: {absence}")
     if absence:

@@ -8,7 +8,7 @@ import re
 from functools import partial
 from typing import Any, Dict, List, Optional, Tuple
 
-from .report import Failure, check
+from .report import Failure, Skip, check
 
 _NEED_A_DRIVER = ("cuda", "cupti")
 
@@ -117,7 +117,56 @@ def _plugin(plan: Dict[str, Any]) -> str:
     return f"the CUDA plugin {plan['jaxlib']} loads" if module else _built_in()
 
 
+class _WithoutDriver:
+    """JAX's module of library versions, with answers for the few calls that need a driver or a GPU."""
+
+    def __init__(self, versions: Any) -> None:
+        self._versions = versions
+
+    def cuda_device_count(self) -> int:
+        return 0
+
+    def __getattr__(self, name: str) -> Any:
+        call = getattr(self._versions, name)
+        if name not in ("cuda_runtime_get_version", "cupti_get_version"):
+            return call
+
+        def tolerant() -> Any:
+            try:
+                return call()
+            except RuntimeError:
+                return getattr(self._versions, name.replace("_get_", "_build_"))()
+
+        return tolerant
+
+
+def _jax_version_check(plan: Dict[str, Any]) -> str:
+    """What JAX runs at its start on a GPU node. Where it fails, most releases fall back to the CPU."""
+    owners = ["jax._src.xla_bridge"]
+    if plan["cuda"]["versions_module"]:
+        owners.insert(0, "jax_plugins.xla_" + plan["cuda"]["versions_module"].split("_")[1])
+    for name in owners:
+        try:
+            owner: Any = importlib.import_module(name)
+        except ImportError:
+            continue
+        if hasattr(owner, "_check_cuda_versions"):
+            break
+    else:
+        raise Skip(f"jax {plan['jax']} has no such check")
+    versions = plan["cuda"]["versions_module"] or "jaxlib.cuda._versions"
+    owner.cuda_versions = _WithoutDriver(importlib.import_module(versions))
+    try:
+        owner._check_cuda_versions()
+    except RuntimeError as error:
+        raise Failure(
+            "JAX would refuse these libraries: " + " ".join(str(error).replace("--", "").split())[:500]
+        ) from error
+    return "JAX's own check accepts the libraries that load"
+
+
 def run(plan: Dict[str, Any]) -> None:
     check("plugin", partial(_plugin, plan))
     for wanted in plan["cuda"]["libraries"]:
         check(f"library-{wanted['id']}", partial(_library, plan, wanted))
+    check("version-check", partial(_jax_version_check, plan))

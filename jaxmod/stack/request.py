@@ -14,7 +14,7 @@ from jaxmod.detect import arch_of_nodes, oldest_glibc
 from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.match.choose import candidates, refusal
 from jaxmod.match.names import StackName
-from jaxmod.match.subject import Combination, Node
+from jaxmod.match.subject import Combination, ForwardCompat, Node
 from jaxmod.match.verdict import Verdict
 from jaxmod.packages.project import Project, is_part_of_jax
 from jaxmod.packages.solver import Target
@@ -40,6 +40,7 @@ class Request:
     source: str = "wheels"
     """Where JAX comes from: `wheels` or `spack`."""
     project: Project = field(default_factory=Project)
+    compat: ForwardCompat | None = None
 
     @property
     def arch(self) -> str:
@@ -52,7 +53,9 @@ class Request:
     @property
     def combination(self) -> Combination:
         wanted = wanted_software(self.build.flavor, self.toolkit)
-        return wanted._replace(jax=self.release.jax, local=self.build.local, python=self.python.series)
+        return wanted._replace(
+            jax=self.release.jax, local=self.build.local, python=self.python.series, compat=self.compat
+        )
 
     @property
     def fingerprint(self) -> Fingerprint:
@@ -109,6 +112,7 @@ def possible_requests(
     toolkit: Toolkit | None,
     source: str,
     project: Project,
+    compat: ForwardCompat | None = None,
 ) -> Iterator[tuple[Request, Verdict]]:
     """All that `name` can mean, best first, on each of `pythons` that suits it. If there is none, it raises."""
     extras, arch = read_extras(extras), arch_of_nodes(nodes)
@@ -116,7 +120,7 @@ def possible_requests(
         name = name._replace(flavor=project.flavor(platform.python_version(), arch))
     if toolkit and name.flavor == CPU:
         raise JaxmodError(f"{name} uses no CUDA.", "Leave the CUDA out, or name a GPU stack.")
-    wanted = wanted_software(name.flavor, toolkit)
+    wanted = wanted_software(name.flavor, toolkit)._replace(compat=compat)
     needed: list[str] = []
     objections: list[str] = []
     found_one = False
@@ -140,7 +144,8 @@ def possible_requests(
                 check_safe(folder, "Python's library directory")
             release, build = verdict.release, verdict.build
             found_one = True
-            yield Request(full_name, release, build, python, tuple(nodes), extras, toolkit, source, project), verdict
+            request = Request(full_name, release, build, python, tuple(nodes), extras, toolkit, source, project, compat)
+            yield request, verdict
         needed = needed or [series for series in allowed if project.allows_python(f"{series.removesuffix('t')}.99")]
         if not needed and name.version:
             message = f"The project needs Python {project.requires_python}, and {name} has {listed(allowed)}."

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,7 @@ from jaxmod.match.advice import in_words
 from jaxmod.match.limits import INCOMPATIBLE, TOOLKIT, Limit, hard_first, software_limits
 from jaxmod.match.platforms import usable_tags
 from jaxmod.match.subject import Combination
-from jaxmod.match.verdict import Verdict, judge_build, known_versions
+from jaxmod.match.verdict import Verdict, as_cuda_sees, judge_build, known_versions
 from jaxmod.packages.conflicts import explain_conflict
 from jaxmod.packages.cutoff import past_the_cutoff, with_pins_lifted
 from jaxmod.packages.fallback import fallback_warnings, without_fallbacks
@@ -99,7 +98,8 @@ class _Resolver:
         request, packages = self.request, _versions(solution)
         combination = locked_combination(self.catalog, request, packages)
         facts = known_versions(request.release, request.build, combination)
-        limits, _ = software_limits(self.catalog, request.build, request.nodes, facts, combination.from_wheels)
+        nodes = as_cuda_sees(request.nodes, request.compat)
+        limits, _ = software_limits(self.catalog, request.build, nodes, facts, combination.from_wheels)
         for limit in hard_first(limits):
             breaking = []
             for component in limit.components:
@@ -121,12 +121,21 @@ class _Resolver:
         return problem.lifted(beyond).constrained(f"{wheel}{limit.allowed}" for wheel in wheels)
 
     def within_limits(self, problem: Problem, solution: Solution, held: Collection[str]) -> Solution:
-        """Tighten the bounds one broken limit at a time. A limit that nothing meets is left to the verdict."""
+        """Tighten the bounds one broken limit at a time. A limit that nothing meets is left to the verdict.
+
+        ptxas is not lowered to the driver's CUDA where that would break another limit.
+        """
         tried: set[tuple[Limit, tuple[str, ...]]] = set()
         while untried := [broken for broken in self._broken_limits(solution) if broken not in tried]:
             tried.add(untried[0])
-            with suppress(NoSolution):
-                problem, solution = past_the_cutoff(self.solver, self._within(problem, *untried[0]), held)
+            limit, wheels = untried[0]
+            try:
+                tighter, other = past_the_cutoff(self.solver, self._within(problem, limit, wheels), held)
+            except NoSolution:
+                continue
+            newly_broken = set(self._broken_limits(other)) - set(self._broken_limits(solution))
+            if not (limit.from_driver and limit.severity != INCOMPATIBLE and newly_broken):
+                problem, solution = tighter, other
         return solution
 
     def conflict(self, problem: Problem) -> Unsatisfiable:

@@ -77,3 +77,9 @@ def read_listing(text: str) -> list[ModuleName]:
         if module.name not in found or module.for_cuda:
             found[module.name] = module
     return list(found.values())
+
+
+def cut_short(text: str) -> tuple[str, ...]:
+    """`module spider` ends a line with three dots where the terminal has no room for more versions."""
+    lines = re.findall(r"^\s*(\S+): (\S+),.* (?:\.\.\.|…)\s*$", _ESCAPES.sub("", text), re.MULTILINE)
+    return tuple(name for name, first in lines if read_module_name(first).component != OTHER)

@@ -16,7 +16,7 @@ from jaxmod.toolkits.assemble import ADD_ONS, ToolkitFiles
 from jaxmod.toolkits.cache import cached
 from jaxmod.toolkits.contents import built_for, library_version
 from jaxmod.toolkits.layout import places_in, prefixes_among
-from jaxmod.toolkits.listing import read_listing
+from jaxmod.toolkits.listing import cut_short, read_listing
 from jaxmod.toolkits.names import CUDA, OTHER, read_module_name
 from jaxmod.toolkits.system import LoadFailed, ModuleSystem, Offered, find_module_system, watched_paths
 from jaxmod.versions import Version
@@ -49,6 +49,8 @@ class Scan(NamedTuple):
     source: str
     """The module system, or the file that was read."""
     by_name: bool = False
+    cut_short: tuple[str, ...] = ()
+    """The modules of which the listing shows only some versions."""
 
     def of(self, component: str) -> list[SiteModule]:
         """The usable modules of a component."""
@@ -129,5 +131,6 @@ def scan_site(catalog: Catalog, refresh: bool = False) -> Scan:
 
 def scan_listing(stream: BinaryIO) -> Scan:
     """Going by names alone. The modules that are something else are kept, as `other`."""
-    modules = [SiteModule(*named) for named in read_listing(read_text(stream))]
-    return Scan(modules, str(getattr(stream, "name", "the listing")), by_name=True)
+    text = read_text(stream)
+    modules = [SiteModule(*named) for named in read_listing(text)]
+    return Scan(modules, str(getattr(stream, "name", "the listing")), True, cut_short(text))

@@ -22,7 +22,7 @@ architectures:
     source: &old NVIDIA's release notes for CUDA 13.0 and cuDNN 9.11.0; cuDNN 9.10.2.21 is the last with these kernels
   5.2:
     name: Maxwell
-    models: [M40, M60, GTX 980, GTX TITAN X]
+    models: [M40, M60, M6, M4, GTX 980, GTX TITAN X, M2000, M4000, M5000, M6000]
     cuda: <13
     cudnn: <9.11
     source: *old
@@ -34,42 +34,46 @@ architectures:
     source: *old
   6.1:
     name: Pascal
-    models: [P40, P4, GTX 1080 Ti = 1080 Ti, GTX 1080 = 1080, GTX 1070, TITAN Xp, TITAN X, P5000, P6000]
+    models: [P40, P4, GTX 1080 Ti = 1080 Ti, GTX 1080 = 1080, GTX 1070, TITAN Xp, TITAN X, P5000, P6000,
+      P4000, P2200, P2000, P1000, P620, P6]
     cuda: '>=8.0,<13'
     cudnn: <9.11
     source: *old
   7.0:
     name: Volta
-    models: [V100 = V100S = V100L = V100X = Volta, GV100, TITAN V]
+    models: [V100 = V100S = V100L = V100X = V100D = V100DX = Volta, GV100, TITAN V]
     cuda: '>=9.0,<13'
     cudnn: <9.11
     source: *old
   7.5:
     name: Turing
-    models: [T4 = T4G, RTX 2080 Ti = 2080 Ti, RTX 2080 = 2080, RTX 2070, TITAN RTX, Quadro RTX 8000 = RTX 8000,
-      Quadro RTX 6000 = RTX 6000, Quadro RTX 5000 = RTX 5000, Quadro RTX 4000]
+    models: [T4 = T4G, RTX 2080 Ti = 2080 Ti, RTX 2080 = 2080, RTX 2070, TITAN RTX,
+      Quadro RTX 8000 = RTX 8000 = RTX8000P, Quadro RTX 6000 = RTX 6000 = RTX6000P,
+      Quadro RTX 5000 = RTX 5000, Quadro RTX 4000, T1000, T600, T400]
     cuda: '>=10.0'
     source: &notes NVIDIA's CUDA Toolkit release notes
   8.0:
     name: Ampere
-    models: [A100 = A100L = A100X, A30, A800]
+    models: [A100 = A100L = A100X = A100D = A100DX, A30, A800 = A800D = A800DX]
     cuda: '>=11.0'
     source: *notes
   8.6:
     name: Ampere
     models: [A40, A10 = A10G, A16, A2, RTX A6000 = A6000, RTX A5500 = A5500, RTX A5000 = A5000, RTX A4500 = A4500,
-      RTX A4000 = A4000, RTX 3090 = 3090 = RTX 3090 Ti, RTX 3080 = 3080 = RTX 3080 Ti, RTX 3070, RTX 3060]
+      RTX A4000 = A4000, RTX 3090 = 3090 = RTX 3090 Ti, RTX 3080 = 3080 = RTX 3080 Ti, RTX 3070, RTX 3060,
+      RTX A2000 = A2000, RTX A1000 = A1000, RTX A400]
     cuda: '>=11.1'
     source: *notes
   8.9:
     name: Ada
-    models: [L40S, L40, L4, L20, RTX 6000 Ada = 6000 Ada, RTX 5000 Ada = 5000 Ada, RTX 4500 Ada, RTX 4000 Ada,
-      RTX 4090 = 4090, RTX 4080 = 4080, RTX 4070]
+    models: [L40S, L40, L4, L20, RTX 6000 Ada = 6000 Ada, RTX 5000 Ada = 5000 Ada, RTX 4500 Ada = 4500 Ada,
+      RTX 4000 Ada = 4000 Ada = RTX 4000 SFF Ada, RTX 5880 Ada = 5880 Ada, RTX 2000 Ada = 2000 Ada, L2,
+      RTX 4090 = 4090, RTX 4080 = 4080, RTX 4070, RTX 4060]
     cuda: '>=11.8'
     source: *notes
   9.0:
     name: Hopper
-    models: [H100, H200, GH200, H800, H20]
+    models: [H100 = H100L = H100XM, H200 = H200X, GH200, H800, H20]
     cuda: '>=11.8'
     source: *notes
   10.0:
@@ -88,8 +92,16 @@ architectures:
     source: NVIDIA's CUDA Toolkit release notes; JAX issue 31399, from which 0.7.2 is a cautious floor
   12.0:
     name: Blackwell
-    models: [RTX PRO 6000 = PRO 6000, RTX PRO 5000, RTX 5090 = 5090, RTX 5080 = 5080]
+    models: [RTX PRO 6000 = PRO 6000, RTX PRO 5000 = PRO 5000, RTX PRO 4500 = PRO 4500, RTX PRO 4000 = PRO 4000,
+      RTX PRO 2000 = PRO 2000, RTX 5090 = 5090, RTX 5080 = 5080, RTX 5070, RTX 5060]
     cuda: '>=12.8'
     cudnn: '>=9.7'
     first_jaxlib: 0.5.3
     source: NVIDIA's CUDA Toolkit release notes; jaxlib 0.5.3 is the oldest that was seen to compile for it
+  12.1:
+    name: Blackwell
+    models: [GB10 = DGX Spark]
+    cuda: '>=12.9'
+    cudnn: '>=9.7'
+    first_jaxlib: 0.6.1
+    source: XLA pull request 26183, from just before jaxlib 0.6.1; AlphaFold 3 issue 434 shows 0.8.1 running on it

@@ -6,6 +6,120 @@ held_packages: [numpy, scipy, ml-dtypes]
 # Where all of `when` holds, `component` must be `allowed`. A lock steers around each of these.
 # An issue that depends on `gpu_count` counts as degraded while the count is not known.
 issues:
+  # JAX's start-up check. Up to 0.4.25 a library must be as new as the build's; from 0.4.26 the floors are fixed.
+  # A CUDA with a last number below 10 is a toolkit, and one with a larger number is the runtime's own build.
+  - id: cuda-library-too-old
+    severity: incompatible
+    when: {jax: '>=0.4.24,<0.4.26', cuda: 12}
+    component: cuda
+    allowed: '>=12.3.1'
+    message: JAX's start-up check wants CUDA 12.3 and cuSPARSE 12.2, which first came with CUDA 12.3.1
+    source: &check _check_cuda_versions at JAX's release tags, the build versions in its plugin, and NVIDIA's wheels
+  - id: cuda-library-too-old
+    severity: incompatible
+    when: {jax: '>=0.4.26', cuda: 12}
+    component: cuda
+    allowed: '>=12.1.1'
+    message: JAX's start-up check wants cuSPARSE 12.1, which first came with CUDA 12.1.1
+    source: *check
+  - id: cuda-library-too-old
+    severity: incompatible
+    when: {jax: '>=0.4.21', cusparse: 12}
+    component: cusparse
+    allowed: '>=12.1'
+    message: JAX's start-up check wants cuSPARSE 12.1 or newer
+    source: *check
+  - id: cuda-library-too-old
+    severity: incompatible
+    when: {jax: '>=0.4.24,<0.4.26', cusparse: 12}
+    component: cusparse
+    allowed: '>=12.2'
+    message: JAX's start-up check wants cuSPARSE 12.2 or newer
+    source: *check
+  - id: cuda-library-too-old
+    severity: incompatible
+    when: {jax: '>=0.4.26', cublas: 12}
+    component: cublas
+    allowed: '>=12.1'
+    message: JAX's start-up check wants cuBLAS 12.1 or newer
+    source: *check
+  - id: cuda-library-too-old
+    severity: incompatible
+    when: {jax: '>=0.4.21,<0.4.24', cublas: 12}
+    component: cublas
+    allowed: '>=12.2'
+    message: JAX's start-up check wants cuBLAS 12.2 or newer
+    source: *check
+  - id: cuda-library-too-old
+    severity: incompatible
+    when: {jax: '>=0.4.24,<0.4.26', cublas: 12}
+    component: cublas
+    allowed: '>=12.3'
+    message: JAX's start-up check wants cuBLAS 12.3 or newer
+    source: *check
+  - id: cuda-library-too-old
+    severity: incompatible
+    when: {jax: '>=0.4.17,<0.4.24', cupti: 12}
+    component: cupti
+    allowed: '>=12.2'
+    message: JAX's start-up check wants CUPTI 12.2 or newer
+    source: *check
+  - id: cuda-library-too-old
+    severity: incompatible
+    when: {jax: '>=0.4.24,<0.4.26', cupti: 12}
+    component: cupti
+    allowed: '>=12.3'
+    message: JAX's start-up check wants CUPTI 12.3 or newer
+    source: *check
+  - id: cuda-library-too-old
+    severity: incompatible
+    when: {jax: '>=0.4.17,<0.4.26', cuda: 12}
+    component: cusolver
+    allowed: '>=11.5'
+    message: JAX's start-up check wants cuSOLVER 11.5 or newer
+    source: *check
+  - id: cuda-library-too-old
+    severity: incompatible
+    when: {jax: '>=0.4.17,<0.11', cusolver: '<12'}
+    component: cusolver
+    allowed: '>=11.4'
+    message: JAX's start-up check wants cuSOLVER 11.4 or newer
+    source: *check
+  - id: ptxas-excluded
+    severity: incompatible
+    when: {jaxlib: '>=0.4.22', ptxas: 12.3.103}
+    component: ptxas
+    allowed: '>=12.3.107'
+    message: XLA will not use ptxas 12.3.103, which miscompiles
+    source: &excluded XLA's FindPtxAsExecutable and pull request 7922, and the pjrt wheels from 0.4.22
+  - id: ptxas-excluded
+    severity: incompatible
+    when: {jaxlib: '>=0.4.22', ptxas: 12.3.1}
+    component: ptxas
+    allowed: '>=12.3.2'
+    message: XLA will not use the ptxas of CUDA 12.3.1, which miscompiles
+    source: *excluded
+  - id: ptxas-too-old
+    severity: degraded
+    when: {jaxlib: '>=0.4.15', gpu: 9.0}
+    component: ptxas
+    allowed: '>=12'
+    message: On this GPU XLA asks for sm_90a, which ptxas knows only from CUDA 12, so the driver has to compile
+    source: &sm90a XLA pull request 4970 and issue 5932, and the pjrt wheels for CUDA 11
+  - id: ptxas-too-old
+    severity: incompatible
+    when: {jaxlib: '>=0.4.15', gpu: 9.0, driver: <525}
+    component: ptxas
+    allowed: '>=12'
+    message: On this GPU XLA asks for sm_90a, which neither this driver nor a ptxas before CUDA 12 knows
+    source: *sm90a
+  - id: ptxas-too-old-for-triton
+    severity: degraded
+    when: {jaxlib: '>=0.4.31,<0.4.36'}
+    component: ptxas
+    allowed: '>=12.4'
+    message: Kernels from Triton 3, such as AlphaFold 3's, fail to compile with a ptxas older than 12.4
+    source: JAX issue 25344. Triton 3.0 came out with jaxlib 0.4.31, and from 0.4.36 JAX asks for ptxas 12.6
   - id: cudnn-broken
     severity: incompatible
     when: {jaxlib: '>=0.6.2', cudnn: 9.10.0}
@@ -55,6 +169,13 @@ issues:
     allowed: '>=12.6.3'
     message: The ptxas of CUDA 12.0 to 12.6.2 miscompiles some edge cases of clamping, and XLA warns of it
     source: XLA's warning, in the pjrt wheels from 0.4.36
+  - id: ptxas-miscompiles
+    severity: degraded
+    when: {jaxlib: '>=0.4.36', ptxas: '>=12.6.10,<12.7'}
+    component: ptxas
+    allowed: '>=12.6.85'
+    message: The ptxas of CUDA 12.6.0 to 12.6.2 miscompiles some edge cases of clamping
+    source: XLA's warning, and the builds of ptxas in NVIDIA's wheels
   - id: nvcc-wheel-crash
     severity: incompatible
     when: {jax: 0.4.35}
@@ -148,6 +269,24 @@ behaviours:
       severity: preferred
       effect: the driver cannot compile any PTX that reaches it
       source: NVIDIA's CUDA compatibility guide
+  # Floors that lie above those of NVIDIA's minor version compatibility.
+  driver-floor:
+    - jaxlib: '>=0.4.34,<0.4.36'
+      driver: 530
+      severity: incompatible
+      effect: fails at its first operation with cudaErrorSymbolNotFound
+      source: JAX issue 24749 and AlphaFold 3 issue 79; 0.4.33 works on driver 525, and 0.4.34 on 535
+    - jaxlib: '>=0.4.36'
+      driver: 530
+      severity: degraded
+      effect: may fail with cudaErrorSymbolNotFound, as 0.4.34 and 0.4.35 do
+      source: JAX issue 24749, which is open; no later release is reported to work on driver 525, or to fail
+  reported-on-gpu:
+    - jaxlib: '>=0.10,<0.11'
+      gpu: 7.0
+      effect: matrix products are reported to fail in XLA's autotuner
+      fix: If they do, add --xla_gpu_autotune_level=0 to XLA_FLAGS, as under that node class's `env`.
+      source: one report in JAX issue 33715, which is open; it does not say whether its cuDNN still supported this GPU
   avx:
     - {jaxlib: '>=0.1.62', source: JAX issue 6671}
   # Compiling for a GPU that is absent.

@@ -1,0 +1,54 @@
+"""`jaxmod check`: what a name and some versions stand for, and what they leave unsaid."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from jaxmod.catalog import CPU, Catalog
+from jaxmod.match.advice import advise
+from jaxmod.match.subject import Combination, Node
+from jaxmod.match.support import built_for_others
+from jaxmod.match.verdict import Verdict
+from jaxmod.modules.index import Entry, read_index
+from jaxmod.stack.tree import Tree
+
+
+class Checked(NamedTuple):
+    verdict: Verdict
+    other: Verdict | None
+    """The nearest release that does better."""
+    nodes: Sequence[Node]
+    not_given: list[str]
+
+
+def published(trees: Sequence[Tree], name: str | None) -> Entry | None:
+    """The module that `module load NAME` would take."""
+    entries = (read_index(tree).find(name) for tree in trees if name)
+    return next(filter(None, entries), None)
+
+
+def _not_given(combination: Combination, nodes: Sequence[Node]) -> list[str]:
+    given: dict[str, object] = {"JAX": combination.jax or combination.jaxlib, "Python": combination.python}
+    if combination.flavor != CPU:
+        given["GPU"] = nodes and all(node.gpu for node in nodes)
+        given["driver"] = nodes and all(node.driver for node in nodes)
+        given["CUDA"], given["cuDNN"] = combination.versions.get("cuda"), combination.versions.get("cudnn")
+    return [what for what, value in given.items() if not value]
+
+
+def check_combination(catalog: Catalog, given: Combination, nodes: Sequence[Node], entry: Entry | None) -> Checked:
+    """A published module is judged as it is, but for the versions that are `given`.
+
+    With no GPU or driver in `nodes`, a CUDA module is judged for the nodes that it was made for.
+    """
+    if entry is None:
+        return Checked(*advise(catalog, given, nodes), nodes, _not_given(given, nodes))
+    own = entry.combination
+    combination = own._replace(jaxlib=given.jaxlib or own.jaxlib, versions={**own.versions, **given.versions})
+    if own.flavor != CPU and not any(node.gpu or node.driver or node.cpu or node.glibc for node in nodes):
+        nodes = [node for node in entry.nodes if node.gpu or node.driver]
+    verdict, other = advise(catalog, combination, nodes)
+    ruled_out = built_for_others(entry.contents["python"], entry.contents["arch"], given.python, nodes)
+    reasons = (*(reason._replace(fix="Install it for those.") for reason in ruled_out), *verdict.reasons)
+    return Checked(verdict._replace(reasons=reasons), other, nodes, _not_given(combination, nodes))
