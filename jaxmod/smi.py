@@ -67,7 +67,7 @@ def _survives_cutting(catalog: Catalog, name: str) -> bool:
     """`NVIDIA A100-SXM...` is an A100, but `NVIDIA RTX 6000...` and `NVIDIA A10...` each begin several models."""
     whole_words = re.sub(r"[A-Za-z0-9]*\.\.\.$", "", name)
     gpu = catalog.find_gpu(whole_words)
-    return gpu is not None and gpu == catalog.find_gpu(f"{whole_words} Ada")
+    return gpu is not None and catalog.find_gpu(f"{whole_words} Ada") in (None, gpu)
 
 
 def _by_label(text: str) -> list[str]:

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.detect import read_nvidia_smi
 from jaxmod.errors import JaxmodError
 from jaxmod.site.config import load_site
+from jaxmod.smi import read_nodes, read_nvidia_smi
 from support.command import jaxmod, jaxmod_json
 from support.shells import need
 
@@ -118,3 +118,34 @@ def test_any_text_gives_an_answer_or_an_error(catalog, lines):
         assert read_nvidia_smi(catalog, "\n".join(lines)).nodes()
     except JaxmodError as error:
         assert error.hint
+
+
+OTHER_TABLE = TABLE.replace("535.104.05", "550.54.15")
+
+
+def labelled(label, text):
+    return [f"{label}{line}" for line in text.splitlines()]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TABLE + OTHER_TABLE + TABLE,
+        "\n".join(map("\n".join, zip(labelled(" 9: ", TABLE), labelled("10: ", OTHER_TABLE), strict=True))),
+        "\n".join(labelled("gpu01: ", TABLE) + labelled("gpu02: ", OTHER_TABLE)),
+        "name, driver_version\n" + "A100, 535.104.05\n" * 2 + "name, driver_version\n" + "A100, 550.54.15\n" * 2,
+        "0: A100, 535.104.05\n1: A100, 550.54.15\n" * 2,
+        "A100, 535.104.05\n" * 2 + "A100, 550.54.15\n" * 2,
+    ],
+    ids=["tables", "srun", "pdsh", "csv", "srun-csv", "bare-csv"],
+)
+def test_each_node_keeps_its_own_driver(text):
+    assert jaxmod_json("detect", "--from", "-", input=text)["nodes"] == {
+        "a100-535.104.05": {"gpu": "A100", "gpu_count": 2, "driver": "535.104.05"},
+        "a100-550.54.15": {"gpu": "A100", "gpu_count": 2, "driver": "550.54.15"},
+    }
+
+
+@pytest.mark.parametrize("text", SAMPLES)
+def test_one_nodes_output_is_one_node(catalog, text):
+    assert read_nodes(catalog, text) == [read_nvidia_smi(catalog, text)]

@@ -21,9 +21,9 @@ def other_vendor(text: str) -> str | None:
 
 def _workstation_key(words: list[str]) -> str | None:
     """`RTX 6000` is a Turing card, and with `Ada`, `PRO` or `Blackwell` anywhere in its name it is another."""
-    joined = "".join(words)
-    number = re.search(r"(?:rtx|pro|ada|quadro|^)([2-8][05-8][08]0)(?!\d)", joined)
-    if number is None or number[1].endswith("080"):
+    joined = " ".join(words)
+    number = re.search(r"(?:rtx|pro|ada|quadro|\b)([2-8][05]00|5880)(?!\d)", joined)
+    if number is None:
         return None
     if "pro" in joined or "blackwell" in joined:
         return f"rtxpro{number[1]}"

@@ -23,6 +23,7 @@ from jaxmod.detect import given_or_detected
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.lookup import catalog_for, load_commands
 from jaxmod.progress import about_files, in_units
+from jaxmod.stack.results import NOT_ON_A_GPU
 
 
 @click.command()
@@ -45,6 +46,9 @@ from jaxmod.progress import about_files, in_units
 @click.option("--cuda-module", "cuda_modules", multiple=True, metavar="M...", help="Take CUDA from the site's modules.")
 @click.option(
     "--cuda-prefix", "cuda_prefixes", multiple=True, metavar="DIR...", help="Take CUDA from these directories."
+)
+@click.option(
+    "--cuda-compat", metavar="DIR|MODULE", help="The site's forward-compatibility package, for an old driver."
 )
 @click.option("--from", "source", type=click.Choice(["wheels", "spack"]), help="Where JAX comes from. Default: wheels.")
 @click.option(
@@ -71,6 +75,7 @@ def install(
     drivers: tuple[str, ...],
     cuda_modules: tuple[str, ...],
     cuda_prefixes: tuple[str, ...],
+    cuda_compat: str | None,
     source: str | None,
     library_path: bool | None,
     rebuild: bool,
@@ -110,6 +115,7 @@ def install(
         build=build,
         published_before=published_before,
         test=test,
+        cuda_compat=cuda_compat,
         description=description,
     )
     if dry_run:
@@ -121,6 +127,7 @@ def install(
         result = {key: getattr(done, key) for key in keys} | {
             "modulepath": Layout.of(tree).directory,
             "verdict": done.verdict.status,
+            "untested_on_gpu": done.untested_on_gpu,
         }
         print_json(result | {"reasons": [reason.to_json() for reason in done.verdict.reasons]})
     elif dry_run and done.lock:
@@ -138,6 +145,9 @@ def install(
         click.echo("\n".join(f"  {command}" for command in load_commands(tree, done.name)))
         run = f"jaxmod run --root {tree.root}" if root else "jaxmod run"
         click.echo(f"or, with no module system:\n  {run} {done.module} -- python")
+        if done.untested_on_gpu:
+            verify = f"jaxmod verify --root {tree.root}" if root else "jaxmod verify"
+            click.echo(f"It is {NOT_ON_A_GPU}. To test it:\n  {verify} {done.module} --slurm")
 
 
 @click.command()

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 import click
 
 from jaxmod.cli import cli
-from jaxmod.site.keys import MODULES_KEYS, NODE_KEYS, SITE_KEYS, SLURM_KEYS, STACK_KEYS
+from jaxmod.site.keys import MODULES_KEYS, NODE_KEYS, OWN_SLURM_KEYS, SITE_KEYS, SLURM_KEYS, STACK_KEYS
 
 
 def _table(heading: str, rows: Mapping[str, str]) -> Iterator[str]:
@@ -38,7 +38,9 @@ def reference() -> str:
     lines += _command(cli, click.Context(cli, info_name="jaxmod"))
     lines += ["", "## site.yaml", *_table("Key", SITE_KEYS), "", "### modules", *_table("Key", MODULES_KEYS)]
     lines += ["", "### A node class", *_table("Key", NODE_KEYS)]
-    lines += ["", f"`slurm` takes {', '.join(f'`{key}`' for key in SLURM_KEYS)}."]
+    usual, own = (", ".join(f"`{key}`" for key in keys) for keys in (SLURM_KEYS, OWN_SLURM_KEYS))
+    lines += ["", f"`slurm` takes any long option of sbatch, such as {usual}."]
+    lines += [f"One that has no value is written as in `exclusive: true`. It cannot take {own}."]
     lines += ["", "### A stack", *_table("Key", STACK_KEYS)]
     return "\n".join(lines) + "\n"
 

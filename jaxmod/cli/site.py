@@ -19,6 +19,7 @@ from jaxmod.deploy.access import tampering_warnings
 from jaxmod.deploy.gc import collect_garbage
 from jaxmod.deploy.plan import HELD, INSTALL, KEEP, Step
 from jaxmod.deploy.rollback import rollback as roll_back
+from jaxmod.deploy.verify import lacks_gpu_test
 from jaxmod.errors import JaxmodError
 from jaxmod.files import shipped, write_file
 from jaxmod.match.names import read_name
@@ -34,8 +35,9 @@ from jaxmod.site.identity import check_owns_tree
 from jaxmod.site.locks import architectures_of, file_count, lock_site, locked_wheels, plan_site, sizes
 from jaxmod.site.model import Site
 from jaxmod.site.plan import verdicts_by_class
+from jaxmod.stack.results import NOT_ON_A_GPU
 from jaxmod.stack.tree import Tree
-from jaxmod.text import listed
+from jaxmod.text import first_few, listed
 
 DEFAULT_FILE = Path("site.yaml")
 _PATH = click.Path(path_type=Path, readable=False)
@@ -65,6 +67,10 @@ def _load_tree(file: Path | None, root: str | None) -> tuple[Site | None, Tree, 
         described, catalog = _load(file, root, judged=False)
         return described, native_tree(described), catalog
     return None, tree_at(root), catalog_for(tree_at(root))
+
+
+def _untested_on_gpu(tree: Tree) -> list[str]:
+    return [name for name, entry in read_index(tree).entries.items() if lacks_gpu_test(tree, entry)]
 
 
 def _finish(described: Site, steps: Sequence[Step], status: int = 0) -> None:
@@ -197,11 +203,13 @@ def apply(
     names = [stack_named([native_tree(described)], name) for name in rebuild]
     names = [str(read_name(name) or name) for name in names]
     steps = apply_site(catalog, described, TerminalProgress(), upgrade, wheelhouse, names, take_over, locked)
-    layout = Layout.of(native_tree(described))
+    layout, untested = Layout.of(native_tree(described)), _untested_on_gpu(native_tree(described))
     if as_json:
-        print_json({"stacks": list(map(step_json, steps)), "modulepath": layout.directory})
+        print_json({"stacks": list(map(step_json, steps)), "modulepath": layout.directory, "untested_on_gpu": untested})
     else:
         print_steps(steps)
+        if untested:
+            click.echo(f"Published, but {NOT_ON_A_GPU}: {first_few(untested)}. `jaxmod verify NAME --slurm` does that.")
         click.echo(f"Users get these with: {layout.opening_command}")
     _finish(described, steps)
 
@@ -213,16 +221,17 @@ def status(file: Path | None, quick: bool, root: str | None, as_json: bool) -> N
     from jaxmod.site.status import site_status
 
     described, tree, catalog = _load_tree(file, root)
-    found = site_status(catalog, tree, described, quick)
+    found, untested = site_status(catalog, tree, described, quick), _untested_on_gpu(tree)
     warnings, progress = tampering_warnings(tree, read_index(tree)), TerminalProgress()
     for warning in warnings:
         progress.warn(warning)
     if as_json:
         stacks = [{"name": name, "problems": [problem._asdict() for problem in found[name]]} for name in found]
-        print_json({"stacks": stacks, "warnings": warnings})
+        print_json({"stacks": stacks, "warnings": warnings, "untested_on_gpu": untested})
     else:
         for name, problems in found.items():
-            click.echo(f"{name}:{'' if problems else ' ok'}")
+            summary = f" ok, {NOT_ON_A_GPU}" if name in untested else " ok"
+            click.echo(f"{name}:{'' if problems else summary}")
             for problem in problems:
                 click.echo(f"  {problem.message}\n    Fix: {problem.fix}")
     sys.exit(1 if any(found.values()) else 0)

@@ -41,8 +41,11 @@ def verify(
     worst = min(results, key=lambda result: (not result.failures, result.status == PASSED))
     if as_json:
         checks = [{**check._asdict(), "node": result.node or None} for result in results for check in result.checks]
+        skipped = any(result.skipped_the_gpu for result in results)
         runs = [result.to_json() for result in results]
-        print_json({"name": entry.name, "status": worst.status, "checks": checks, "runs": runs})
+        print_json(
+            {"name": entry.name, "status": worst.status, "checks": checks, "runs": runs, "untested_on_gpu": skipped}
+        )
     else:
         for result in results:
             for check in result.checks:

@@ -98,6 +98,7 @@ MOVED = {
     "jaxmod.stack.fetch:disk_needed": "jaxmod.compat.adapters",
     "jaxmod.stack.request:settle": "jaxmod.stack.request:choose_stack",
     "jaxmod.detect:read_nvidia_smi": "jaxmod.smi",
+    "jaxmod.site.config:SLURM_KEYS": "jaxmod.site.keys",
     "jaxmod.stack.lock:parse_toml": "jaxmod.toml",
     "jaxmod.stack.resolve:blocked_for_lack_of_dates": "jaxmod.sources.uv",
     "jaxmod.stack.tree:check_safe": "jaxmod.quoting",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -54,6 +55,8 @@ class Wanted:
     published_before: str | None = None
     test: str | None = None
     description: str | None = None
+    cuda_compat: str | None = None
+    """A directory, or else a module."""
 
 
 def _hardware(catalog: Catalog, wanted: Wanted, entry: Entry) -> Sequence[Node]:
@@ -92,14 +95,25 @@ def _over_published(catalog: Catalog, wanted: Wanted, asked: WantedStack, entry:
         stack = replace(stack, options=replace(stack.options, module=asked.options.module))
     if wanted.depends_on:
         stack = replace(stack, options=replace(stack.options, depends_on=asked.options.depends_on))
+    if wanted.cuda_compat is not None:
+        modules = tuple(dict.fromkeys([*stack.options.depends_on, *asked.options.depends_on]))
+        options = replace(stack.options, compat_directory=asked.options.compat_directory, depends_on=modules)
+        stack = replace(stack, options=options, compat_module=asked.compat_module)
     return stack
 
 
 def _as_asked(catalog: Catalog, tree: Tree, wanted: Wanted) -> WantedStack:
+    compat_directory, compat_module = "", None
+    if wanted.cuda_compat and wanted.cuda_compat.startswith(("/", ".", "~")):
+        compat_directory = os.path.abspath(os.path.expanduser(wanted.cuda_compat))
+    elif wanted.cuda_compat:
+        compat_module = read_dependency(wanted.cuda_compat)
+    depends_on = [*map(read_dependency, wanted.depends_on), compat_module]
     options = Options(
+        compat_directory=compat_directory,
         library_path=wanted.library_path is not False,
         module=Layout.of(tree).name if wanted.module is None else read_template(wanted.module),
-        depends_on=tuple(dict.fromkeys(map(read_dependency, wanted.depends_on))),
+        depends_on=tuple(dict.fromkeys(filter(None, depends_on))),
         test=read_test(wanted.test) if wanted.test else "",
         description=line_of_text(wanted.description or ""),
     )
@@ -111,6 +125,7 @@ def _as_asked(catalog: Catalog, tree: Tree, wanted: Wanted) -> WantedStack:
         cuda={"modules": tuple(wanted.cuda_modules), "prefixes": tuple(wanted.cuda_prefixes)},
         source=wanted.source or "wheels",
         options=options,
+        compat_module=compat_module,
         project=given_project(wanted.build, wanted.published_before),
         files=tuple(wanted.requirements),
     )
@@ -132,7 +147,7 @@ def _with_label(index: Index, stack: WantedStack) -> WantedStack:
 
 def _with_full_name(planner: Planner, stack: WantedStack, progress: Progress) -> WantedStack:
     """What `jax` or `jax/0.6.2` means for this hardware and these packages. It refuses what cannot run."""
-    requests = planner.requests_for(stack)
+    requests = planner.requests_for(planner.with_compat(stack))
     first = next(requests)
     entry = planner.index.entries.get(str(first.name))
     is_published = entry is not None and tuple(entry.request["with"]) == stack.extras

@@ -102,7 +102,9 @@ class Executor:
         options, held = step.stack.options, step.action == HELD
         made_for = entry.request if held else step.made_for
         new = entry_for(self.catalog, receipt, made_for, options, step.owner)
-        changes_what_runs = new.operations != entry.operations or options.test != entry.options.get("test", "")
+        changes_what_runs = new.operations != entry.operations or any(
+            new.options.get(key) != entry.options.get(key) for key in ("test", "networks", "compat")
+        )
         if changes_what_runs or not (held or step.fingerprint.matches(entry.request)):
             verify_before_publishing(self.catalog, self.change, receipt, made_for, options)
         self._put(new._replace(held_from=entry.held_from if held else None))

@@ -19,6 +19,7 @@ from jaxmod.deploy.file_count import files_needed
 from jaxmod.deploy.ledger import Ledger
 from jaxmod.deploy.plan import KEEP, Planner, Step, warn_of
 from jaxmod.deploy.space import expects_hard_links
+from jaxmod.deploy.verify import lacks_gpu_test
 from jaxmod.detect import arch_of_nodes
 from jaxmod.errors import JaxmodError
 from jaxmod.match.verdict import Verdict, judge
@@ -50,6 +51,7 @@ class Installed:
     module: str = ""
     files: int | None = None
     """Only of a dry run: how many it would add, if the wheels can be looked into."""
+    untested_on_gpu: bool = False
 
 
 def _download_size(tree: Tree, step: Step) -> int:
@@ -129,7 +131,8 @@ def install(
         packages=step.packages,
         python=receipt.python.path,
         changed=step.action != KEEP,
-        verdict=judge(catalog, receipt.combination, stack.nodes),
+        verdict=judge(catalog, change.index.entries[step.name].combination, stack.nodes),
+        untested_on_gpu=lacks_gpu_test(tree, change.index.entries[step.name]),
         download_bytes=download,
         action=step.action,
         module=change.index.entries[step.name].module,

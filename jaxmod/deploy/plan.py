@@ -5,15 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from packaging.requirements import Requirement
 
-from jaxmod.catalog import Catalog
+from jaxmod.catalog import CPU, Catalog
 from jaxmod.deploy.audit import intact_receipt
 from jaxmod.deploy.built_wheels import build_shell
+from jaxmod.deploy.forward_compat import compat_from, compat_in
 from jaxmod.deploy.ledger import Ledger, is_finished
 from jaxmod.deploy.stack_pythons import StackPythons
 from jaxmod.deploy.wanted import WantedStack, requests_for
@@ -165,10 +167,35 @@ class Planner:
     def __post_init__(self) -> None:
         self._published_layout = Layout.of(self.tree)
         self._layout = self.layout or self._published_layout
+        self._shell_with = cache(partial(build_shell, self._layout))
         self.pythons = StackPythons(self.tree, self._layout, self.arch, self.elsewhere, self.layout is not None)
 
     def published_python(self, entry: Entry) -> Interpreter | None:
         return self.pythons.published(entry)
+
+    def with_compat(self, stack: WantedStack) -> WantedStack:
+        """Any module in `depends_on` may turn out to give cuda-compat."""
+        options, entry = stack.options, self.index.entries.get(str(stack.name))
+        is_named = options.compat_directory or stack.compat_module
+        if stack.name.flavor == CPU and is_named:
+            raise JaxmodError(f"{stack.name} cannot take cuda-compat: it uses no CUDA.")
+        if stack.name.flavor == CPU or not (is_named or options.depends_on):
+            return replace(stack, options=replace(options, compat={}))
+        modules = self.pythons.modules_here(stack)
+        if options.compat_directory:
+            is_elsewhere = self.elsewhere and not os.path.isdir(options.compat_directory)
+        else:
+            is_elsewhere = modules is None
+        if is_elsewhere:
+            compat = entry.options.get("compat", {}) if entry else {}
+        elif options.compat_directory:
+            compat = compat_in(options.compat_directory)
+        else:
+            compat = compat_from(self._shell_with(modules or ()))
+        if is_named and not compat:
+            hint = "Run this on the cluster, and check that its libcuda.so.1 gets onto LD_LIBRARY_PATH."
+            raise JaxmodError(f"{is_named} gives no cuda-compat here.", hint)
+        return replace(stack, options=replace(options, compat=compat))
 
     def requests_for(
         self, stack: WantedStack, owner: str = BY_INSTALL, stored: Lock | None = None
@@ -202,7 +229,7 @@ class Planner:
         repair: bool = False,
     ) -> Step:
         """`stored` is the lock that a site keeps for the stack. A `repair` takes no notice of changed sources."""
-        entry = self.index.entries.get(str(stack.name))
+        entry, stack = self.index.entries.get(str(stack.name)), self.with_compat(stack)
         request = self.request_for(stack, owner, stored)
         step = Step(str(stack.name), self.arch, INSTALL, stack, request, owner=owner, rebuild=rebuild)
         # A name that is taken is refused before the work of locking, unless the lock decides the name.
@@ -285,7 +312,7 @@ class Planner:
         assert step.stack
         if not step.stack.project.build:
             return None
-        return build_shell(self._layout, self.pythons.modules_here(step.stack) or ())
+        return self._shell_with(self.pythons.modules_here(step.stack) or ())
 
     def _new_lock(self, step: Step) -> Lock:
         assert step.request

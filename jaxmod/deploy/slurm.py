@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import time
@@ -16,13 +15,13 @@ from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.group import tree_umask
+from jaxmod.deploy.network import chosen_network
 from jaxmod.deploy.verify import receipt_to_verify
-from jaxmod.detect import DRIVER_FILE
+from jaxmod.deploy.verify_job import job_shape, script_for
 from jaxmod.errors import JaxmodError
-from jaxmod.files import make_folder, remove_folder, user_folder
+from jaxmod.files import keys_on_disk, make_folder, remove_folder, user_folder
 from jaxmod.match.subject import Node, node_class_named
 from jaxmod.modules.index import Entry, read_index
-from jaxmod.modules.job_scripts import loading_lines
 from jaxmod.modules.layout import Layout
 from jaxmod.probe.parts import checks_in
 from jaxmod.process import MINUTE, run
@@ -44,28 +43,6 @@ _OVER = (
     "PREEMPTED",
     "TIMEOUT",
 )
-_SCRIPT = """#!/bin/bash
-if ! type module >/dev/null 2>&1; then
-  if [ -n "$LMOD_CMD" ]; then module() {{ eval "$("$LMOD_CMD" bash "$@")"; }}
-  elif [ -n "$MODULES_CMD" ]; then eval "$("$MODULES_CMD" bash autoinit)"
-  else . /etc/profile
-  fi
-fi
-cat {driver_file} > driver.txt 2>/dev/null
-nvidia-smi --query-gpu=name --format=csv,noheader > gpu.txt 2>/dev/null
-# A module that sbatch brought along must not make the stack pass. Slurm itself may come from one.
-slurm=$(dirname "$(command -v srun)") conf=$SLURM_CONF
-module purge >/dev/null 2>&1
-command -v srun >/dev/null || PATH=$PATH:$slurm
-[ -z "$conf" ] || export SLURM_CONF=$conf
-export JAXMOD_NODE_CLASS={node_class}
-{loading}
-export JAX_ENABLE_COMPILATION_CACHE=false
-[ "$JAXMOD_PREFIX" = {prefix} ] || {{ echo "module load gave the prefix '$JAXMOD_PREFIX'"; exit 1; }}
-python -I -B probe/launch.py < plan.json > checks.json || exit 1
-srun --kill-on-bad-exit --ntasks={tasks} --output=task-%t.out \\
-  bash -c 'exec python -I -B probe/launch.py collective < plan.json'
-"""
 
 
 @dataclass(frozen=True)
@@ -83,26 +60,6 @@ def _slurm(*command: str | Path, folder: Path | None = None) -> subprocess.Compl
     return run(command, 10 * MINUTE, environ=environ, cwd=folder)
 
 
-def _tasks_per_node(gpus: int, nodes: int) -> int:
-    if gpus * nodes > 1:
-        return gpus  # jax.distributed expects one task for each GPU.
-    if nodes > 1:
-        return 1  # The nodes alone give the collective several tasks.
-    return 2  # A collective needs two tasks, which then run on the CPU.
-
-
-def job_shape(options: Mapping[str, str], wants_gpu: bool) -> tuple[dict[str, str], bool]:
-    """sbatch's options, and whether the collective runs on GPUs: it takes one task for each, and at least two."""
-    shaped = {"nodes": "1", "time": "15"}
-    if wants_gpu:
-        shaped["gres"] = "gpu:1"
-    shaped.update(options)
-    match = re.search(r"\bgpu(?::[^:,]*?)??(?::(\d+))?(?:,|$)", shaped.get("gres", "")) if wants_gpu else None
-    nodes = int(re.sub(r"\D.*", "", shaped["nodes"]) or 1)
-    gpus = int(match[1] or 1) if match else 0
-    return {**shaped, "nodes": str(nodes), "ntasks-per-node": str(_tasks_per_node(gpus, nodes))}, gpus * nodes > 1
-
-
 def _submit(
     catalog: Catalog, tree: Tree, entry: Entry, receipt: Receipt, node: Node, options: Mapping[str, str]
 ) -> _Job:
@@ -116,42 +73,40 @@ def _submit(
         raise JaxmodError(f"{folder} was not made by jaxmod, which needs that name for a job.", "Move it away.")
     remove_folder(folder)
     make_folder(folder)
-    wants_gpu = bool(receipt.toolkit and node.gpu)
-    shape, on_gpus = job_shape(options, wants_gpu)
+    wants_gpu, network = receipt.toolkit is not None, entry.options.get("networks", {}).get(node.name)
+    shape, on_gpus = job_shape(options, wants_gpu, network)
     plan = probe_plan(catalog, receipt, [node], entry.request["with"], wants_gpu, test=entry.options.get("test", ""))
-    (folder / "plan.json").write_text(json.dumps({**plan, "collective_on_gpus": on_gpus}))
+    plan |= {"collective_on_gpus": on_gpus, "network": network, "nodes": int(shape["nodes"])}
+    (folder / "plan.json").write_text(json.dumps(plan))
     shutil.copytree(PROBE, folder / "probe", ignore=shutil.ignore_patterns("__pycache__"))
     (folder / "probe").chmod(folder.stat().st_mode)
-    layout = Layout.of(tree)
-    script = _SCRIPT.format(
-        driver_file=DRIVER_FILE,
-        node_class=shlex.quote(node.name),
-        loading="\n".join(loading_lines(entry, layout.directory, layout.level)),
-        prefix=shlex.quote(entry.prefix),
-        tasks=int(shape["nodes"]) * int(shape["ntasks-per-node"]),
-    )
-    (folder / "job.sh").write_text(script)
-    arguments = [f"--{key}={value}" for key, value in shape.items()]
-    done = _slurm(
-        "sbatch", "--parsable", "--job-name=jaxmod-verify", "--output=job.out", *arguments, "job.sh", folder=folder
-    )
-    match = re.search(r"^(\d+)(;.*)?$", done.stdout, re.MULTILINE)
+    (folder / "job.sh").write_text(script_for(entry, Layout.of(tree), node.name, shape))
+    arguments = [f"--{key}={value}" if value else f"--{key}" for key, value in shape.items()]
+    own = ["--parsable", "--output=job.out", "--error=job.out"]
+    done = _slurm("sbatch", "--job-name=jaxmod-verify", *arguments, *own, "job.sh", folder=folder)
+    # With several clusters, sbatch answers `4242;gpu`.
+    match = re.search(r"^\d+(;[\w.-]+)?$", done.stdout, re.MULTILINE)
     if done.returncode or not match:
-        return _Job(node, folder, refusal=" ".join(done.stderr.split()))
-    (folder / "id").write_text(match[1])
-    return _Job(node, folder, match[1])
+        said = " ".join((done.stderr or done.stdout).split())
+        return _Job(node, folder, refusal=said or f"it printed nothing, and ended with exit status {done.returncode}")
+    (folder / "id").write_text(match[0])
+    return _Job(node, folder, match[0])
 
 
 def _state(job: _Job) -> tuple[str, str]:
     """Slurm's word for the job, and its reason."""
     if job.refusal:
         return "FAILED", ""
-    done = _slurm("squeue", "--noheader", "--states=all", f"--jobs={job.id}", "--format=%T %r")
+    number, _, cluster = job.id.partition(";")
+    which = [f"--jobs={number}", *([f"--clusters={cluster}"] if cluster else [])]
+    done = _slurm("squeue", "--noheader", "--states=all", *which, "--format=%T %r")
     if done.returncode and "Invalid job id" not in done.stderr:
         return "UNKNOWN", " ".join(done.stderr.split())
-    if not done.stdout.strip() and shutil.which("sacct"):
-        done = _slurm("sacct", "--noheader", "--parsable2", "--allocations", f"--jobs={job.id}", "--format=State")
-    state, _, reason = (done.stdout.strip() if done.returncode == 0 else "").partition(" ")
+    answer = re.sub(r"^CLUSTER: .*", "", done.stdout).strip()
+    if not answer and shutil.which("sacct"):
+        done = _slurm("sacct", "--noheader", "--parsable2", "--allocations", *which, "--format=State")
+        answer = done.stdout.strip()
+    state, _, reason = (answer if done.returncode == 0 else "").partition(" ")
     # Slurm soon forgets a job that has ended; its files then tell how it went.
     if not state:
         state = "TIMEOUT" if "DUE TO TIME LIMIT" in _text(job.folder / "job.out") else "COMPLETED"
@@ -162,10 +117,19 @@ def _text(path: Path) -> str:
     return path.read_text(errors="replace") if path.exists() else ""
 
 
-def _collective(folder: Path) -> Check:
+def _collective(folder: Path) -> list[Check]:
+    """Each check once: as a task that failed saw it, or else as the first did."""
     outputs = [_text(path) for path in sorted(folder.glob("task-*.out"))] or [""]
-    checks = [Check(**check) for output in outputs for check in checks_in(output, "collective", "")]
-    return next((check for check in checks if check.status == FAILED), checks[0])
+    checks: dict[str, Check] = {}
+    for check in (Check(**row) for output in outputs for row in checks_in(output, "collective", "")):
+        if check.id not in checks or (check.status == FAILED and checks[check.id].status != FAILED):
+            checks[check.id] = check
+    plan = keys_on_disk(folder / "plan.json")
+    if plan.get("collective_on_gpus"):
+        checks["network"] = chosen_network(outputs, plan.get("network"), plan.get("nodes", 1))
+    elif plan.get("network"):
+        checks["network"] = Check("network", SKIPPED, "the job has one GPU, so NCCL does not run")
+    return list(checks.values())
 
 
 def _outcome(catalog: Catalog, job: _Job, state: str, reason: str) -> Result:
@@ -186,7 +150,7 @@ def _outcome(catalog: Catalog, job: _Job, state: str, reason: str) -> Result:
             detail += f": {said}"
         ending = Check("job", FAILED, detail)
     if checks:
-        checks.append(_collective(job.folder))
+        checks += _collective(job.folder)
     driver = re.search(r"\s(\d{3}\.\d+(?:\.\d+)?)\s", _text(job.folder / "driver.txt"))
     gpu = catalog.find_gpu(_text(job.folder / "gpu.txt").partition("\n")[0])
     status = TIMED_OUT if state in ("TIMEOUT", "DEADLINE") else None
@@ -212,6 +176,9 @@ def verify_on_slurm(
     if others := [name for name in asked if name not in nodes]:
         raise JaxmodError(f"{entry.name} is not for node class {others[0]}.", f"Its classes are {listed(nodes)}.")
     chosen = [node for name, node in nodes.items() if not asked or name in asked]
+    # Every job of a CUDA stack asks for a GPU, so classes that have none are left out unless they are named.
+    if receipt.toolkit and not asked:
+        chosen = [node for node in chosen if node.gpu] or chosen
     with tree_umask(tree):
         jobs = [_submit(catalog, tree, entry, receipt, node, index.slurm_options(node.name)) for node in chosen]
     for job in jobs:

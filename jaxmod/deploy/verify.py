@@ -8,14 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from jaxmod.catalog import Catalog
+from jaxmod.catalog import CPU, Catalog
 from jaxmod.deploy.audit import moved_from
 from jaxmod.deploy.change import Change
 from jaxmod.deploy.group import tree_umask
+from jaxmod.deploy.network import network_checks
 from jaxmod.detect import host_gpus
 from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.installed import installed_in
-from jaxmod.match.subject import Node
+from jaxmod.match.subject import ForwardCompat, Node
 from jaxmod.modules.entries import Options, environment_for
 from jaxmod.modules.index import Entry
 from jaxmod.modules.layout import Layout
@@ -24,7 +25,7 @@ from jaxmod.stack.environment import LOAD, NEEDED, Environment
 from jaxmod.stack.fingerprint import MadeFor
 from jaxmod.stack.node_class import CLASS_VARIABLE
 from jaxmod.stack.receipt import Receipt, read_receipt
-from jaxmod.stack.results import FAILED, PASSED, Check, Result, record_result
+from jaxmod.stack.results import FAILED, NOT_ON_A_GPU, PASSED, Check, Result, record_result, recorded_results
 from jaxmod.stack.tree import Tree
 from jaxmod.stack.verify import clean_environ, gpu_skip_reason, probe_plan, run_probe
 from jaxmod.text import listed
@@ -68,12 +69,15 @@ def verify_here(
     nodes: Sequence[Node],
     extras: Iterable[str],
     gpu_required: bool = False,
-    test: str = "",
+    options: Options | None = None,
 ) -> Result:
     """Run the probe on this node."""
-    here = host_gpus(catalog)
-    skip_reason = "" if gpu_required else gpu_skip_reason(catalog, receipt, nodes, here.nodes())
-    plan = probe_plan(catalog, receipt, nodes, extras, gpu_required, skip_reason, test)
+    here, options = host_gpus(catalog), options or Options()
+    compat = ForwardCompat.from_json(options.compat) if options.compat else None
+    skip_reason = "" if gpu_required else gpu_skip_reason(catalog, receipt, nodes, here.nodes(), compat)
+    plan = probe_plan(catalog, receipt, nodes, extras, gpu_required, skip_reason, options.test)
+    if compat and plan["cuda"]:
+        plan["cuda"]["compat"] = True
     try:
         environ = _with_the_sites_modules(environment)
     except NoModuleSystem:
@@ -83,8 +87,15 @@ def verify_here(
     else:
         checks = [*_module_checks(receipt, environment, environ), *run_probe(plan, environment, environ)]
         checks += [_class_check(plan, environment, environ, name) for name in environment.node_classes]
+        checks += network_checks(receipt, environment, environ, options.networks)
     gpu = here.cards[0].name if here.cards else None
     return Result.of(checks, host=os.uname().nodename, gpu=gpu, driver=str(here.driver) if here.driver else None)
+
+
+def lacks_gpu_test(tree: Tree, entry: Entry) -> bool:
+    """Whether a CUDA stack has never been seen to run on a GPU."""
+    results = recorded_results(tree, Path(entry.prefix))
+    return entry.stack.flavor != CPU and not any(result.ran_on_gpu for result in results)
 
 
 def receipt_to_verify(tree: Tree, entry: Entry) -> Receipt:
@@ -103,10 +114,11 @@ def verify_published(catalog: Catalog, tree: Tree, entry: Entry, gpu_required: b
     if gpu_required and receipt.toolkit is None:
         raise JaxmodError(f"{entry.name} uses no GPU.", "Leave --require-gpu out, or name a GPU stack.")
     environment = environment_of(tree, entry)
-    test = entry.options.get("test", "")
-    result = verify_here(catalog, receipt, environment, entry.nodes, entry.request["with"], gpu_required, test)
+    options = Options.from_json(entry.options)
+    result = verify_here(catalog, receipt, environment, entry.nodes, entry.request["with"], gpu_required, options)
     # Asking for a GPU on a node that has none says nothing about the prefix, and nor does a module that is missing.
-    if (result.gpu or not gpu_required) and not any(check.id == "modules" for check in result.failures):
+    had_its_gpu = not gpu_required or not any(check.detail.startswith("no GPU was found") for check in result.failures)
+    if had_its_gpu and not any(check.id == "modules" for check in result.failures):
         with suppress(OSError), tree_umask(tree):
             record_result(tree, receipt.prefix, result)
     return result
@@ -119,10 +131,13 @@ def verify_before_publishing(
     change.progress.step(f"Verifying {receipt.name}")
     environment = at_its_level(Layout.of(change.tree), environment_for(catalog, receipt, made_for, options))
     nodes = [Node.from_json(node) for node in made_for["nodes"]]
-    result = verify_here(catalog, receipt, environment, nodes, made_for["with"], test=options.test)
+    result = verify_here(catalog, receipt, environment, nodes, made_for["with"], options=options)
     change.confirm()
     if result.failures:
         causes = "".join(f"\n  {check.id}: {check.detail}" for check in result.failures)
         hint = "" if new else "If its files were damaged, build it anew with --rebuild."
         raise Refusal(f"{receipt.name} failed verification, and was not published:{causes}", hint)
+    if result.gpu and result.skipped_the_gpu:
+        why = next(check.detail for check in result.checks if check.id == "gpu")
+        change.progress.warn(f"{receipt.name} is {NOT_ON_A_GPU}: {why}.")
     record_result(change.tree, receipt.prefix, result)

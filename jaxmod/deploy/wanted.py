@@ -10,7 +10,7 @@ from jaxmod.catalog import Catalog
 from jaxmod.detect import arch_of_nodes
 from jaxmod.errors import Refusal
 from jaxmod.match.names import StackName
-from jaxmod.match.subject import Node
+from jaxmod.match.subject import ForwardCompat, Node
 from jaxmod.modules.entries import Options
 from jaxmod.modules.index import Entry
 from jaxmod.packages.project import Project
@@ -39,6 +39,8 @@ class WantedStack:
     options: Options = field(default_factory=Options)
     python_module: str | None = None
     """The module that gives the Python. It is among `options.depends_on` too."""
+    compat_module: str | None = None
+    """The module that is said to give cuda-compat. It is among `options.depends_on` too."""
     project: Project = field(default_factory=Project)
     files: tuple[str, ...] = ()
     """Files of requirements. `with_requirements_read` moves what they say into `extras` and `project`."""
@@ -80,9 +82,10 @@ def requests_for(
         from jaxmod.toolkits.assemble import site_toolkit
 
         toolkit = site_toolkit(catalog, stack.cuda.get("modules", ()), stack.cuda.get("prefixes", ()), level)
+    compat = ForwardCompat.from_json(stack.options.compat) if stack.options.compat else None
     try:
         possible = possible_requests(
-            catalog, stack.name, pythons, nodes, stack.extras, toolkit, stack.source, stack.project
+            catalog, stack.name, pythons, nodes, stack.extras, toolkit, stack.source, stack.project, compat
         )
         yield from (request for request, _ in possible)
     except Refusal as refusal:

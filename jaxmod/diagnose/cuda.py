@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import metadata
@@ -16,6 +15,7 @@ from jaxmod.catalog import Build, Catalog, Flavor
 from jaxmod.diagnose.findings import table
 from jaxmod.diagnose.installation import Installation, Part
 from jaxmod.diagnose.origins import folders_in, origin_of
+from jaxmod.elf import search_paths
 from jaxmod.stack.toolkit import LIBDEVICE, PTXAS, wheel_files
 from jaxmod.toolkits import contents
 from jaxmod.versions import Version, parse_cuda, parse_cudnn, release_of
@@ -27,22 +27,6 @@ def same_file(one: str, other: str) -> bool:
 
 def _first(paths: Iterable[str]) -> str:
     return next(filter(os.path.isfile, paths), "")
-
-
-def _search_paths(library: Path) -> tuple[list[str], list[str]]:
-    """A library's RPATH, which the loader tries before LD_LIBRARY_PATH, and its RUNPATH, which it tries after."""
-    from elftools.common.exceptions import ELFError
-    from elftools.elf.elffile import ELFFile
-
-    found = {"rpath": "", "runpath": ""}
-    with suppress(OSError, ELFError), library.open("rb") as stream:
-        segments: Any = ELFFile(stream).iter_segments("PT_DYNAMIC")
-        for tag in (tag for segment in segments for tag in segment.iter_tags()):
-            found.update({kind: getattr(tag, kind) for kind in found if hasattr(tag, kind)})
-    rpath, runpath = (
-        text.replace("$ORIGIN", str(library.parent)).split(":") if text else [] for text in found.values()
-    )
-    return [] if runpath else rpath, runpath
 
 
 def ptxas_version(path: str) -> str:
@@ -111,7 +95,7 @@ class Cuda:
 
     def plan(self) -> dict[str, Any]:
         """For each library, the file that the loader would come to, should the plugin not load it itself."""
-        rpath, runpath = _search_paths(self.backend)
+        rpath, runpath = search_paths(self.backend)
         libraries = []
         for name in self.components:
             component, soname = self.catalog.components[name], self.soname(name)

@@ -14,6 +14,7 @@ from jaxmod.diagnose.explain import explain_text
 from jaxmod.diagnose.faults import compiler_faults, flag_command, library_faults, package_faults, pip_command
 from jaxmod.diagnose.findings import Finding, finding_for, table
 from jaxmod.diagnose.installation import Answer, Installation, Part, ask, examine
+from jaxmod.diagnose.network import network_faults
 from jaxmod.diagnose.remedy import remedy
 from jaxmod.match.advice import advise
 from jaxmod.match.limits import INCOMPATIBLE, UNKNOWN
@@ -281,6 +282,8 @@ def diagnose(
         software, findings = Combination(), [absent]
     else:
         software, findings = _run_and_judge(catalog, installation, nodes, here, parts, notes)
+        if software.flavor != CPU:
+            findings += network_faults(trees, environ)
     variables = {name: environ[name] for name in table("places")["variables"] if name in environ}
     commands = remedy(catalog, trees, installation, software, nodes, findings)
     return Report(

@@ -21,7 +21,7 @@ from jaxmod.stack.tree import Tree
 from jaxmod.stack.venv_record import RECORD
 
 _OF_THE_SHELL = ("export ", "unset ", "module unload ")
-_OF_THE_NODE = ("no-gpu-visible", "gpu-busy", "driver-library-mismatch", "out-of-memory")
+_OF_THE_NODE = ("nccl-sockets", "no-gpu-visible", "gpu-busy", "driver-library-mismatch", "out-of-memory")
 _WRONG_VERSIONS = (
     "companion-mismatch",
     "cuda-library-too-old",

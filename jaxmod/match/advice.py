@@ -32,13 +32,13 @@ def _others(catalog: Catalog, combination: Combination, nodes: Sequence[Node]) -
 
 
 def alternative(catalog: Catalog, combination: Combination, nodes: Sequence[Node], failed: Verdict) -> Verdict | None:
-    """The nearest release that is ok where `failed` is not; failing that, the nearest that does better."""
+    """Another flavor that does better than `failed`, or the nearest release that is ok, or else one that is better."""
     better = None
     ids = {reason.id for reason in failed.reasons}
     for verdict in _others(catalog, combination, nodes):
-        if verdict.status == OK:
-            return verdict
         improves = verdict.runs and RANK[verdict.status] < RANK[failed.status]
+        if verdict.status == OK or (improves and verdict.release == failed.release):
+            return verdict
         if better is None and improves and ids.isdisjoint(reason.id for reason in verdict.reasons):
             better = verdict
     return better

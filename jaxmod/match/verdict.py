@@ -270,8 +270,11 @@ def judge_build(
         reasons += _gpu_left_unused(build, node)
         reasons += _kernels(catalog, build, node)
         reasons += _platform(catalog, build, combination, node)
-    distinct = {(reason.message, reason.node): reason for reason in reasons}.values()
-    return Verdict(tuple(sorted(distinct, key=lambda reason: -RANK[reason.severity])), release, build, limits)
+    distinct: dict[object, Reason] = {}
+    for reason in reasons:
+        # An old toolkit breaks several floors at once, and one change meets them all.
+        distinct.setdefault((reason.id, reason.node, str(reason.change) if reason.change else reason.message), reason)
+    return Verdict(tuple(sorted(distinct.values(), key=lambda reason: -RANK[reason.severity])), release, build, limits)
 
 
 def _unlisted(project: str, version: Version, known: Sequence[Version]) -> Verdict:

@@ -18,11 +18,12 @@ from jaxmod.match.verdict import judge
 from jaxmod.modules.index import BY_INSTALL, Entry
 from jaxmod.modules.naming import family_of, names_an_application
 from jaxmod.modules.records import Contents, StoredOptions
-from jaxmod.stack.environment import Environment, stack_environment
+from jaxmod.stack.environment import PREPEND, Environment, Operation, stack_environment
 from jaxmod.stack.fingerprint import MadeFor
 from jaxmod.stack.node_class import gpu_patterns
 from jaxmod.stack.receipt import Receipt
 from jaxmod.text import last_line
+from jaxmod.versions import Version
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,12 @@ class Options:
     """For each node class that has variables of its own, all that is set there in the place of `env`."""
     test: str = ""
     description: str = ""
+    networks: Mapping[str, str] = field(default_factory=dict)
+    """What NCCL must choose, by node class."""
+    compat_directory: str = ""
+    """Where the site has cuda-compat, unless a module in `depends_on` gives it."""
+    compat: Mapping[str, Any] = field(default_factory=dict)
+    """What the planner read from that: `ForwardCompat.to_json`, and the `libraries` of `compat_directory`."""
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Options:
@@ -78,7 +85,12 @@ def _describe_application(contents: Contents, receipt: Receipt, template: str) -
 def environment_for(catalog: Catalog, receipt: Receipt, request: MadeFor, options: Options) -> Environment:
     nodes = [Node.from_json(node) for node in request["nodes"]]
     gpus = gpu_patterns(catalog, nodes, options.class_env)
-    return stack_environment(receipt, options.env, options.library_path, options.depends_on, options.class_env, gpus)
+    environment = stack_environment(
+        receipt, options.env, options.library_path, options.depends_on, options.class_env, gpus
+    )
+    if libraries := options.compat.get("libraries"):
+        return Environment((*environment.operations, Operation(PREPEND, "LD_LIBRARY_PATH", libraries)))
+    return environment
 
 
 def entry_for(catalog: Catalog, receipt: Receipt, request: MadeFor, options: Options, owner: str = BY_INSTALL) -> Entry:
@@ -86,6 +98,8 @@ def entry_for(catalog: Catalog, receipt: Receipt, request: MadeFor, options: Opt
     verdict = judge(catalog, combination)
     release, build = verdict.release, verdict.build
     driver = build and oldest_driver(catalog, build, combination, [Node.from_json(node) for node in request["nodes"]])
+    if options.compat:
+        driver = Version.of(min(options.compat["branches"]))
     capabilities = supported_capabilities(catalog, release, build, combination) if release and build else []
     added = (Requirement(extra).name for extra in request["with"])
     contents: Contents = {

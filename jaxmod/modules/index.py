@@ -12,7 +12,7 @@ from jaxmod.errors import JaxmodError
 from jaxmod.files import Damaged, keys_on_disk, read_record, write_record
 from jaxmod.match.choose import flavor_order
 from jaxmod.match.names import StackName, read_name, stored_name
-from jaxmod.match.subject import Combination, Node
+from jaxmod.match.subject import Combination, ForwardCompat, Node
 from jaxmod.modules.headings import heading_of
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.naming import (
@@ -98,6 +98,7 @@ class Entry(NamedTuple):
             local=contents["local"],
             python=contents["python"],
             versions={component: Version(text) for component, text in contents["versions"].items()},
+            compat=ForwardCompat.from_json(self.options["compat"]) if "compat" in self.options else None,
         )
 
 

@@ -14,6 +14,12 @@ from jaxmod.stack.environment import Environment
 from jaxmod.stack.node_class import CLASS_VARIABLE
 
 COMMAND = "python train.py"
+FOR_TASKS = (
+    "# srun would inherit SBATCH_EXPORT=NONE, and start its tasks without the module.",
+    "export SLURM_EXPORT_ENV=ALL",
+    "# jax.distributed would connect through https_proxy, and hang. Downloads still use the proxy.",
+    "export grpc_proxy=",
+)
 
 
 def _directives(entry: Entry, nodes: int, per_node: int, slurm: Mapping[str, object]) -> Iterator[str]:
@@ -66,7 +72,7 @@ def job_script(
         lines += [f"source {shlex.quote(str(venv / 'bin' / 'activate'))} || exit"]
     else:
         lines += loading_lines(entry, module_path, level)
-    lines += ["set -eo pipefail", ""]
+    lines += ["set -eo pipefail", "", *FOR_TASKS, ""]
     if entry.stack.flavor != CPU:
         each = "srun --ntasks=$SLURM_JOB_NUM_NODES --ntasks-per-node=1 --kill-on-bad-exit " if nodes > 1 else ""
         lines += [

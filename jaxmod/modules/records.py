@@ -47,6 +47,9 @@ class StoredOptions(TypedDict, total=False):
     class_env: dict[str, dict[str, str]]
     test: str
     description: str
+    networks: dict[str, str]
+    compat_directory: str
+    compat: dict[str, Any]
 
 
 class EarlierBuild(TypedDict):

@@ -34,6 +34,7 @@ from jaxmod.stack.environment import (
     Environment,
     Operation,
 )
+from jaxmod.text import listed
 from jaxmod.versions import Version
 
 _NO_TREE = Layout(Path("/nonexistent"), Path("/nonexistent"))
@@ -78,6 +79,8 @@ class _Module(NamedTuple):
     packages: Mapping[str, str] = {}
     """Those that `module spider` and `module keyword` find it by."""
     is_a_stack: bool = False
+    compat_branches: Sequence[int] = ()
+    """With cuda-compat, the only drivers that it runs on."""
 
 
 def _steps(operations: Sequence[Operation]) -> list[tuple[Operation, bool]]:
@@ -101,6 +104,10 @@ def _record(steps: Sequence[tuple[Operation, bool]]) -> str:
         elif kind in (PREPEND, APPEND, FLAG) and not conditional:
             undo.append(f"{kind}:{name}:{value}")
     return " ".join(undo)
+
+
+def _drivers(oldest: str | None, compat_branches: Sequence[int]) -> str:
+    return f"{listed(compat_branches, 'or')}, for its cuda-compat" if compat_branches else f"{oldest} or newer"
 
 
 def _modulefiles(module: _Module, layout: Layout, driver_file: str = DRIVER_FILE) -> dict[str, str]:
@@ -141,8 +148,9 @@ def _modulefiles(module: _Module, layout: Layout, driver_file: str = DRIVER_FILE
         "oldest_driver": module.oldest_driver,
         "driver_file": driver_file,
         "driver_number": major * 10**6 + minor * 10**3 + patch,
+        "compat_branches": "".join(f" {branch} " for branch in module.compat_branches),
         "driver_warning": f"Warning: {module.name} cannot use the GPU here. It needs NVIDIA driver "
-        f"{module.oldest_driver} or newer, and this node has ",
+        f"{_drivers(module.oldest_driver, module.compat_branches)}, and this node has ",
     }
     files = {}
     for path, template in zip(layout.modulefiles(module.name), ("module.lua.j2", "module.tcl.j2"), strict=True):
@@ -158,7 +166,7 @@ def stack_modulefiles(entry: Entry, driver_file: str = DRIVER_FILE, layout: Layo
     description = (
         f"JAX {entry.stack.version} with {', '.join(cuda) or 'no GPU support'}, on Python {contents['python']}"
     )
-    details = []
+    details, branches = [], entry.options.get("compat", {}).get("branches", ())
     own_description = entry.options.get("description") or contents.get("summary")
     if own_description or entry.is_an_application:
         details.append(f"It has {description}.")
@@ -168,7 +176,7 @@ def stack_modulefiles(entry: Entry, driver_file: str = DRIVER_FILE, layout: Layo
     if contents["with"]:
         details.append("Also: " + ", ".join(f"{name} {version}" for name, version in contents["with"].items()))
     if contents["oldest_driver"]:
-        details.append(f"Needs NVIDIA driver {contents['oldest_driver']} or newer.")
+        details.append(f"Needs NVIDIA driver {_drivers(contents['oldest_driver'], branches)}.")
         details.append(f"Compute capabilities: {' '.join(contents['capabilities'])}")
     details += [f"Prefix: {entry.prefix}", "To add packages of your own: jaxmod venv DIR"]
     if entry.module != entry.name:
@@ -183,6 +191,7 @@ def stack_modulefiles(entry: Entry, driver_file: str = DRIVER_FILE, layout: Layo
         oldest_driver=contents["oldest_driver"],
         packages=_searchable(entry),
         is_a_stack=True,
+        compat_branches=branches,
     )
     return _modulefiles(module, layout, driver_file)
 

@@ -1,6 +1,7 @@
 """One task of a Slurm step: `jax.distributed` starts, and a collective reaches every task."""
 
 import os
+import time
 from functools import partial
 from typing import Any, Dict
 
@@ -10,6 +11,10 @@ from .report import Failure, Skip, check
 def _gather(on_gpus: bool) -> str:
     if not on_gpus:
         os.environ["JAX_PLATFORMS"] = "cpu"
+    # NCCL then prints the network that it chose.
+    os.environ["NCCL_DEBUG"] = "INFO"
+    for name in ("NCCL_DEBUG_FILE", "NCCL_DEBUG_SUBSYS"):
+        os.environ.pop(name, None)
     import jax
     import numpy as np
 
@@ -34,5 +39,27 @@ def _gather(on_gpus: bool) -> str:
     return f"{tasks} tasks gathered each other's ranks, on the {'GPU' if on_gpus else 'CPU'}"
 
 
+def _all_reduce(on_gpus: bool) -> str:
+    """The bus bandwidth, as nccl-tests define it, so that it can be held against a link's speed."""
+    import jax
+    import numpy as np
+
+    devices, rounds, size = jax.device_count(), 5, (256 if on_gpus else 4) << 20
+    add_up = jax.pmap(lambda x: jax.lax.psum(x, "i") / devices, "i")
+    values = add_up(np.full((jax.local_device_count(), size // 4), jax.process_index(), "float32"))
+    values = add_up(values).block_until_ready()
+    start = time.perf_counter()
+    for _ in range(rounds):
+        values = add_up(values)
+    values.block_until_ready()
+    seconds = (time.perf_counter() - start) / rounds
+    mean = np.asarray(jax.pmap(lambda x: x.mean())(values))
+    if not np.allclose(mean, (jax.process_count() - 1) / 2, rtol=1e-3):
+        raise Failure(f"the mean of the tasks' ranks came out as {mean[0]}")
+    bandwidth = size / seconds * 2 * (devices - 1) / devices / 1e9
+    return f"{bandwidth:.3g} GB/s bus bandwidth for {size >> 20} MiB on {devices} {'GPU' if on_gpus else 'CPU'}s"
+
+
 def run(plan: Dict[str, Any]) -> None:
-    check("collective", partial(_gather, plan["collective_on_gpus"]))
+    if check("collective", partial(_gather, plan["collective_on_gpus"])):
+        check("all-reduce", partial(_all_reduce, plan["collective_on_gpus"]))

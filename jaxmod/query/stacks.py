@@ -113,6 +113,7 @@ def published_stacks(
         for position, entry in enumerate([*index.ranked(), *(e for e in index.entries.values() if e.hidden)]):
             name, contents = entry.stack, entry.contents
             key = (name[:2], contents["arch"], contents["python"], contents["local"], *contents["versions"].items())
+            key += (str(entry.options.get("compat")),)
             if key not in verdicts:
                 verdict = judge(catalog, entry.combination, nodes)
                 ruled_out = built_for_others(contents["python"], contents["arch"], python, nodes)

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from jaxmod.catalog import Catalog, load_catalog
+from jaxmod.catalog import CPU, Catalog, load_catalog
 from jaxmod.catalog.flavor import DEFAULT_GPU_FLAVOR
 from jaxmod.deploy.wanted import WantedStack, arch_of
 from jaxmod.detect import read_driver
@@ -25,7 +25,7 @@ from jaxmod.packages.texts import typed_requirement
 from jaxmod.quoting import check_safe
 from jaxmod.site.conflicts import conflicts
 from jaxmod.site.document import Document, Value, truth, whole_number
-from jaxmod.site.keys import MODULES_KEYS, NODE_KEYS, SITE_KEYS, SLURM_KEYS, STACK_KEYS
+from jaxmod.site.keys import MODULES_KEYS, NODE_KEYS, OWN_SLURM_KEYS, SITE_KEYS, STACK_KEYS
 from jaxmod.site.model import ModuleSettings, Site
 from jaxmod.stack.environment import check_variable, merged_variables
 from jaxmod.stack.tree import ARCHITECTURES, Tree
@@ -55,9 +55,15 @@ def _place(text: str) -> str:
 
 
 def _slurm_value(text: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9\[][A-Za-z0-9_.,:=@/+&|*\[\]-]{0,199}", text):
+    if not re.fullmatch(r"[^\s\"'`$\\-][^\"'`$\\]{0,199}", text) or not text.isprintable():
         raise JaxmodError(f"{text[:60]!r} is not a value that sbatch takes.")
     return text
+
+
+def _network(text: str) -> str:
+    if not re.fullmatch(r"\w[\w .+-]{0,59}", text, re.ASCII):
+        raise JaxmodError(f"{text[:60]!r} is not the name of a network.", "Give it as NCCL prints it, such as IB.")
+    return "IB" if text.lower() == "infiniband" else text
 
 
 def _source(text: str) -> str:
@@ -95,6 +101,7 @@ class _Reader:
         self.catalog = load_catalog([self.root, *(self.root / arch for arch in ARCHITECTURES), Tree.at().root])
         self.slurm: dict[str, dict[str, str]] = {}
         self.class_env: dict[str, dict[str, str]] = {}
+        self.networks: dict[str, str | None] = {}
         self.nodes = self._nodes()
 
     def _path(self, text: str) -> str:
@@ -160,13 +167,33 @@ class _Reader:
                 document.scalar(keys.get("gpu_count"), "gpu_count", whole_number),
             )
             self.class_env[name] = self._variables(keys.get("env"))
-            options = document.mapping(keys.get("slurm"), "slurm", SLURM_KEYS)
-            read = {key: document.scalar(item, key, _slurm_value) for key, item in options.items()}
-            self.slurm[name] = {key: text for key, text in read.items() if text}
+            self.slurm[name] = self._slurm(keys.get("slurm"))
+            self.networks[name] = document.scalar(keys.get("network"), "network", _network)
         if any(node.cpu for node in nodes.values()):
             # Otherwise the same file would mean other trees on an Arm node than on an x86 one.
             return tuple(node._replace(cpu=node.cpu or read_cpu("x86_64")) for node in nodes.values())
         return tuple(nodes.values())
+
+    def _slurm(self, value: Value | None) -> dict[str, str]:
+        """An option that takes no value is written as `true`, and kept as an empty one."""
+        options = {}
+        for written, item in self.document.mapping(value, "slurm").items():
+            key = written.removeprefix("--").replace("_", "-")
+            text = self.document.scalar(item, key, _slurm_value)
+            if not re.fullmatch(r"[a-z][a-z-]{1,39}", key):
+                self.document.note(item.key_line, f"{written[:60]!r} is not the long name of an option of sbatch.")
+            elif key in OWN_SLURM_KEYS:
+                self.document.note(item.key_line, f"A node class cannot set {key}, which belongs to each job.")
+            elif text and text.lower() != "false":
+                options[key] = "" if text.lower() == "true" else text
+        return options
+
+    def _compat(self, value: Value | None) -> tuple[str, str | None]:
+        """The directory of cuda-compat, or the module that gives it."""
+        if value is None or not isinstance(value.content, dict):
+            return self.document.scalar(value, "cuda_compat", self._folder) or "", None
+        module = self.document.mapping(value, "cuda_compat", ["module"]).get("module")
+        return "", self.document.scalar(module, "module", read_dependency)
 
     def _class(self, text: str) -> Node:
         return node_class_named(self.nodes, text, "Describe it under `nodes`.")
@@ -210,7 +237,8 @@ class _Reader:
             python, python_module = for_all.python, for_all.python_module
         # The Python's module comes last, since in a hierarchy the others may be what makes it visible.
         own_modules = document.scalars(keys.get("depends_on"), "depends_on", read_dependency)
-        depends_on = dict.fromkeys(filter(None, [*for_all.depends_on, *own_modules, python_module]))
+        compat_directory, compat_module = self._compat(keys.get("cuda_compat"))
+        depends_on = dict.fromkeys(filter(None, [*for_all.depends_on, *own_modules, compat_module, python_module]))
         own_env = self._variables(keys.get("env"))
         options = Options(
             env=merged_variables(for_all.env, own_env),
@@ -226,6 +254,7 @@ class _Reader:
             deprecated=message,
             hidden=switch("hidden"),
             kernel=switch("kernel"),
+            compat_directory=compat_directory,
             test=document.scalar(keys.get("test"), "test", read_test) or "",
             description=document.scalar(keys.get("description"), "description", line_of_text) or "",
         )
@@ -235,6 +264,9 @@ class _Reader:
         if options.kernel:
             extras.add("ipykernel")
         name = document.scalar(keys.get("name"), "name", self._name)
+        if name and name.flavor != CPU:
+            networks = {node.name: network for node in nodes if (network := self.networks[node.name])}
+            options = replace(options, networks=networks)
         stack = WantedStack(
             name=name or StackName(),
             line=value.line,
@@ -242,6 +274,7 @@ class _Reader:
             extras=tuple(sorted(extras)),
             python=python,
             python_module=python_module,
+            compat_module=compat_module,
             cuda={
                 "modules": document.scalars(cuda.get("modules"), "modules", partial(_safe, "The module")),
                 "prefixes": document.scalars(cuda.get("prefixes"), "prefixes", self._folder),

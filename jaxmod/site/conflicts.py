@@ -33,6 +33,9 @@ def wanted_by(stack: WantedStack) -> Combination:
 
 def _impossible(catalog: Catalog, stack: WantedStack, nodes: Sequence[Node]) -> Iterator[str]:
     wanted = wanted_by(stack)
+    # What cuda-compat allows is known only once its files are read, so the planner judges those drivers.
+    if stack.options.compat_directory or stack.compat_module or "compat" in " ".join(stack.options.depends_on):
+        nodes = [node._replace(driver=None) for node in nodes]
     if judge(catalog, wanted, nodes).status != INCOMPATIBLE:
         return
     verdict, other = advise(catalog, wanted, nodes)

@@ -27,13 +27,14 @@ from jaxmod.modules.layout import Layout
 from jaxmod.modules.naming import family_of
 from jaxmod.site.model import Site
 from jaxmod.stack.receipt import Receipt, read_receipt
-from jaxmod.stack.results import FAILED, PASSED, Result, latest_by_class
+from jaxmod.stack.results import FAILED, NOT_ON_A_GPU, PASSED, Result, latest_by_class
 from jaxmod.stack.tree import Tree
 
 _LEGEND = (
     "A verdict comes from the versions of GPU, driver, CUDA and JAX; degraded runs, with a drawback that "
     "jaxmod query names. Tested means that a verification job passed on those nodes."
 )
+_FOR_USERS = ("partition", "gres", "constraint", "clusters")
 _PAGE_OF_4B12596 = (
     r"(# [^\n]*\n\n|<!DOCTYPE html>.*<p>)Each module is a matched JAX, CUDA and cuDNN\. Load one and run "
     r".*What is in each module"
@@ -63,6 +64,8 @@ def _cell(catalog: Catalog, entry: Entry, node: Node, result: Result | None) -> 
         return {"kind": FAILED, "text": "failed its test"}
     if node.gpu and entry.stack.flavor == CPU and verdict != INCOMPATIBLE:
         return {"kind": "", "text": "CPU only"}
+    if entry.stack.flavor != CPU and not (result and result.ran_on_gpu):
+        return {"kind": verdict, "text": f"{verdict}, {NOT_ON_A_GPU}"}
     return {"kind": verdict, "text": f"{verdict}, tested" if result and result.status == PASSED else verdict}
 
 
@@ -158,6 +161,4 @@ def write_docs(catalog: Catalog, site: Site, folder: Path) -> list[Path]:
 
 def _for_users(site: Site, node: Node) -> dict[str, str]:
     """The options that pick a class of nodes. The account and the others are the admin's own."""
-    return {
-        key: text for key, text in site.slurm.get(node.name, {}).items() if key in ("partition", "gres", "constraint")
-    }
+    return {key: text for key, text in site.slurm.get(node.name, {}).items() if key in _FOR_USERS}

@@ -33,6 +33,7 @@ NODE_KEYS = {
     "target": "x86_64, aarch64 or an archspec target. Default: x86_64 if another class names one, else this machine's.",
     "glibc": "The version of glibc. Default: this machine's.",
     "slurm": "sbatch options for `verify --slurm` and the job script of `site docs`.",
+    "network": "The network that NCCL must choose, as it prints it: `IB`, `AWS Libfabric` or `Socket`.",
     "env": "Variables for jobs on these nodes. They outrank the site's.",
 }
 STACK_KEYS = {
@@ -48,6 +49,7 @@ STACK_KEYS = {
     "python": "This stack's own Python.",
     "nodes": "The node classes that it must suit. Default: all.",
     "cuda": "The site's own CUDA: `{modules: [...]}` or `{prefixes: [...]}`.",
+    "cuda_compat": "NVIDIA's forward-compatibility package: its directory, or `{module: NAME}`.",
     "from": "`wheels` or `spack`. Default: wheels.",
     "default": "`true` makes it what `module load jax` takes.",
     "env": "Variables that the module sets. They outrank a node class's, and `XLA_FLAGS` adds up.",
@@ -57,3 +59,5 @@ STACK_KEYS = {
     "kernel": "`true` adds ipykernel, and publishes a Jupyter kernel under `ROOT/share/jupyter`.",
 }
 SLURM_KEYS = ("account", "constraint", "gres", "mem", "nodelist", "nodes", "partition", "qos", "reservation", "time")
+"""The usual options of a class. It may have any other, but for those in OWN_SLURM_KEYS."""
+OWN_SLURM_KEYS = ("array", "chdir", "error", "output", "parsable", "test-only", "wait", "wrap")

@@ -30,6 +30,7 @@ class Sources:
     trusted_hosts: tuple[str, ...] = ()
     optional: frozenset[str] = field(default=frozenset(), repr=False)
     """The places that only pip's configuration or a requirements file names. pip carries on if one is down."""
+    of_files: frozenset[str] = field(default=frozenset(), repr=False)
     answers: dict[str, bool] = field(default_factory=dict, repr=False, compare=False)
     """Whether each of those answered, once it has been asked."""
 
@@ -57,6 +58,7 @@ class Sources:
             extra_indexes=(*(index for index in indexes if index in new), *self.extra_indexes),
             wheel_folders=(*(folder for folder in folders if folder in new), *self.wheel_folders),
             optional=self.optional | new,
+            of_files=frozenset(new),
         ).with_logins()
 
     def with_logins(self) -> Sources:

@@ -24,7 +24,8 @@ def without_dead_places(sources: Sources, progress: Progress) -> Sources:
                 client.read(place)
         except JaxmodError as error:
             sources.answers[place] = False
-            progress.warn(f"{shown_url(place)} does not answer, so it is left out. {error.message}")
+            who = "A requirements file" if place in sources.of_files else "pip's configuration"
+            progress.warn(f"{who} names {shown_url(place)}, which is left out. {error.message}")
     return replace(
         sources,
         extra_indexes=tuple(place for place in sources.extra_indexes if sources.answers.get(place, True)),

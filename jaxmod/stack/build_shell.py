@@ -9,11 +9,8 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from elftools.common.exceptions import ELFError
-from elftools.elf.dynamic import DynamicSegment
-from elftools.elf.elffile import ELFFile
-
 from jaxmod.catalog import Catalog
+from jaxmod.elf import needed_libraries, search_paths
 from jaxmod.errors import JaxmodError
 from jaxmod.stack.toolkit import PTXAS, Toolkit, link_toolkit
 
@@ -87,17 +84,10 @@ def _links(wheel: Path) -> Iterator[tuple[str, list[str], list[str]]]:
     """Each shared library of a wheel, with the libraries that it needs and its own search path."""
     with zipfile.ZipFile(wheel) as archive, tempfile.TemporaryDirectory() as scratch:
         for name in archive.namelist():
-            if not (name.endswith(".so") or ".so." in name):
-                continue
-            with open(archive.extract(name, scratch), "rb") as stream:
-                try:
-                    segments = [each for each in ELFFile(stream).iter_segments() if isinstance(each, DynamicSegment)]
-                    tags = [tag for segment in segments for tag in segment.iter_tags()]
-                except ELFError:
-                    continue
-            needed = [tag.needed for tag in tags if hasattr(tag, "needed")]
-            paths = [getattr(tag, "runpath", None) or getattr(tag, "rpath", "") for tag in tags]
-            yield name, needed, [folder for path in paths if path for folder in path.split(":")]
+            if name.endswith(".so") or ".so." in name:
+                library = archive.extract(name, scratch)
+                rpath, runpath = search_paths(library)
+                yield name, needed_libraries(library), [*rpath, *runpath]
 
 
 def check_links(catalog: Catalog, wheel: Path, toolkit: Toolkit | None, own: list[Path]) -> None:

@@ -15,6 +15,7 @@ from jaxmod.stack.tree import Tree
 FORMAT = 1
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 PENDING, TIMED_OUT = "pending", "timed-out"
+NOT_ON_A_GPU = "not tested on a GPU"
 
 
 class Check(NamedTuple):
@@ -46,6 +47,14 @@ class Result(NamedTuple):
     def failures(self) -> list[Check]:
         return [check for check in self.checks if check.status == FAILED]
 
+    @property
+    def ran_on_gpu(self) -> bool:
+        return any(check.id == "gpu" and check.status == PASSED for check in self.checks)
+
+    @property
+    def skipped_the_gpu(self) -> bool:
+        return any(check.id == "gpu" and check.status == SKIPPED for check in self.checks)
+
     def to_json(self) -> dict[str, Any]:
         return {**self._asdict(), "checks": [check._asdict() for check in self.checks]}
 
@@ -56,7 +65,12 @@ class Result(NamedTuple):
         if self.status == PENDING:
             return f"pending on {self.node} as job {self.job}, {self.date[:10]}"
         place = f"{self.node or self.host} ({hardware})"
-        return f"{self.status} on {place}, {self.date[:10]}" + (f"; {skipped} skipped" if skipped else "")
+        notes = [f"{self.status} on {place}, {self.date[:10]}"]
+        if skipped:
+            notes.append(f"{skipped} skipped")
+        if self.skipped_the_gpu:
+            notes.append(NOT_ON_A_GPU)
+        return "; ".join(notes)
 
 
 def record_result(tree: Tree, prefix: Path, result: Result) -> None:

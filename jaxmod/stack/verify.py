@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 from jaxmod.catalog import Catalog, Flavor
 from jaxmod.installed import distributions_in, recorded_files
 from jaxmod.match.advice import in_words
-from jaxmod.match.subject import Node
+from jaxmod.match.subject import ForwardCompat, Node
 from jaxmod.match.support import supported_capabilities
 from jaxmod.match.verdict import judge
 from jaxmod.process import HOUR, run, without
@@ -98,10 +98,16 @@ def probe_plan(
     return plan
 
 
-def gpu_skip_reason(catalog: Catalog, receipt: Receipt, made_for: Sequence[Node], here: Sequence[Node]) -> str:
+def gpu_skip_reason(
+    catalog: Catalog,
+    receipt: Receipt,
+    made_for: Sequence[Node],
+    here: Sequence[Node],
+    compat: ForwardCompat | None = None,
+) -> str:
     """Why this node's GPU is no test of the stack: the stack was made for other GPUs, and cannot run on this one."""
     ours = {(node.gpu, node.driver) for node in made_for if node.gpu or node.driver}
-    verdict = judge(catalog, receipt.combination, here)
+    verdict = judge(catalog, receipt.combination._replace(compat=compat), here)
     if verdict.runs or not ours or any((node.gpu, node.driver) in ours for node in here):
         return ""
     return f"the stack was made for other nodes: {in_words(verdict.reasons[:1])}"
@@ -110,7 +116,7 @@ def gpu_skip_reason(catalog: Catalog, receipt: Receipt, made_for: Sequence[Node]
 def clean_environ(environ: Mapping[str, str]) -> dict[str, str]:
     """`environ` without what could make a broken stack pass, or a good one fail. The driver's directory stays."""
     ours = ("JAX", "XLA_", "TF_", "PYTHON", "VIRTUAL_ENV", "CUDA_ROOT", "CUDA_HOME", "CUDA_PATH", "CUDA_DIR", "LD_")
-    kept = without(environ, *ours)
+    kept = without(environ, *ours, "NCCL_", "FI_")
     folders = environ.get("LD_LIBRARY_PATH", "").split(":")
     if drivers := [folder for folder in folders if os.path.exists(f"{folder}/libcuda.so.1")]:
         kept["LD_LIBRARY_PATH"] = ":".join(drivers)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from jaxmod.elf import needed_libraries
 from jaxmod.process import MINUTE, run
 from jaxmod.stack.toolkit import PTXAS
 from jaxmod.toolkits.cache import cached
@@ -100,18 +101,6 @@ def library_version(family: str, library: Library) -> Version:
     return soname
 
 
-def _needed(path: str) -> list[str]:
-    from elftools.common.exceptions import ELFError
-    from elftools.elf.dynamic import DynamicSection
-    from elftools.elf.elffile import ELFFile
-
-    with suppress(OSError, ELFError, ValueError, OverflowError), open(path, "rb") as stream:
-        section = ELFFile(stream).get_section_by_name(".dynamic")
-        if isinstance(section, DynamicSection):
-            return [str(getattr(tag, "needed", "")) for tag in section.iter_tags("DT_NEEDED")]
-    return []
-
-
 def _asked(library: Library) -> Version | None:
     """In another process, since cuDNN aborts where one of its parts does not load."""
     folders = [os.path.dirname(library.path), os.environ.get("LD_LIBRARY_PATH", "")]
@@ -120,7 +109,7 @@ def _asked(library: Library) -> Version | None:
 
 
 def _linked(library: Library) -> Version | None:
-    needed = " ".join(name for path in set(library.links.values()) for name in _needed(path))
+    needed = " ".join(name for path in set(library.links.values()) for name in needed_libraries(path))
     return _found(r"libcu(?:dart|blas(?:Lt)?)\.so\.(1[1-9]|[2-9]\d)\b", needed)
 
 

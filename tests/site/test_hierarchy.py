@@ -167,7 +167,8 @@ def test_a_real_stack_with_a_real_mpi(open_mpi, slurm, folder, name, system):
     assert_a_user_can_work(site, LEVEL, module, f'JAX_PLATFORMS=cpu python -c "{code}"', "Open MPI 3.0")
     assert_the_shell_does_not_matter(site, described)
 
-    job = shlex.join([*JAXMOD, "verify", module, "--slurm", "--node=cpu"])
+    # A CUDA stack's job fails here, for lack of a GPU.
+    job = shlex.join([*JAXMOD, "verify", module, "--slurm", "--node=cpu"]) + ("" if "cpu" in name else "; test $? = 1")
     site.as_admin(f"export SLURM_CONF={slurm.env['SLURM_CONF']}", f"module load {LEVEL} {module}", job)
     assert "ONLY_THERE is left as it is" in next(described.root.glob("verified/*/job-cpu/job.out")).read_text()
 

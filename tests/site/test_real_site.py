@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.deploy.slurm import job_shape
+from jaxmod.deploy.verify_job import job_shape
 from jaxmod.files import remove_folder
 from jaxmod.permissions import closed_to_others
 from jaxmod.pythons import inspect_python
@@ -74,6 +74,17 @@ def test_status_notices_a_driver_that_breaks_a_stack(site, folder):
     assert "needs driver 525.60.13" in older.run("status", "--root", site.root, "--quick", status=1).stdout
 
 
+DEAD_PROXY = dict.fromkeys(["https_proxy", "http_proxy", "HTTPS_PROXY"], "http://127.0.0.1:9")
+HOSTILE = DEAD_PROXY | {"no_proxy": "", "NO_PROXY": "", "SBATCH_EXPORT": "NONE"}
+GATHER = """
+import os, jax
+from jax.experimental.multihost_utils import process_allgather
+jax.config.update("jax_cpu_collectives_implementation", "gloo")
+jax.distributed.initialize(initialization_timeout=60)
+print("gathered", process_allgather(jax.numpy.int32(jax.process_index())).size, os.environ.get("https_proxy"))
+"""
+
+
 def verify(site, slurm, system, name, *options, status):
     modules = {
         "LMOD_CMD": "",
@@ -81,18 +92,32 @@ def verify(site, slurm, system, name, *options, status):
         {"lmod": "LMOD_CMD", "tcl": "MODULES_CMD"}[system.name]: system.program,
     }
     arguments = ["verify", name, "--slurm", "--root", site.root, *options]
-    return jaxmod_json(*arguments, env={**slurm.env, **modules}, status=status)
+    return jaxmod_json(*arguments, env={**slurm.env, **modules, **HOSTILE}, status=status)
 
 
 def test_a_job_passes_with_a_collective_across_two_tasks(site, slurm, modules):
     checks = {check["id"]: check for check in verify(site, slurm, modules, CPU, "--node=cpu", status=0)["checks"]}
     assert {check["status"] for check in checks.values()} == {"passed"}
     assert checks["collective"]["detail"].startswith("2 tasks gathered")
+    assert "GB/s bus bandwidth" in checks["all-reduce"]["detail"]
     assert "passed on cpu" in jaxmod("query", CPU, "--root", site.root).stdout
+
+
+@pytest.mark.parametrize("export", ["ALL", "NONE"])
+def test_an_exported_job_survives_a_dead_proxy_and_an_empty_environment(site, slurm, folder, export):
+    (folder / "gather.py").write_text(GATHER)
+    options = ["--format=sbatch", "--nodes=2", "--command=python gather.py", "--root", site.root]
+    # This Slurm has one node, which takes both tasks. A site may set its proxy in every job.
+    script = jaxmod("export", CPU, *options).stdout.replace("\n\n", "\nexport https_proxy=http://127.0.0.1:9\n\n", 1)
+    (folder / "job.sh").write_text(script)
+    shape = ["--nodes=1", "--ntasks-per-node=2", "--wait", "--output=job.out"]
+    done = slurm.run("sbatch", *shape, "job.sh", env=HOSTILE | {"SBATCH_EXPORT": export}, cwd=folder, timeout=200)
+    assert (folder / "job.out").read_text().count("gathered 2 http://127.0.0.1:9") == 2, done.stderr
 
 
 @pytest.mark.skipif(os.path.exists("/dev/nvidiactl"), reason="this machine has a GPU")
 def test_a_gpu_class_whose_job_finds_no_gpu_fails(site, slurm):
+    assert f"{GPU}: ok, not tested on a GPU\n" in site.run("status", "--quick").stdout
     result = verify(site, slurm, ModuleSystem("lmod"), GPU, "--node=a100", status=1)
     failed = {check["id"]: check["detail"] for check in result["checks"] if check["status"] == "failed"}
     assert (result["status"], list(failed)) == ("failed", ["gpu"])

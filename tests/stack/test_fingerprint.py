@@ -6,6 +6,7 @@ import pytest
 
 from jaxmod.match.names import read_name
 from jaxmod.match.subject import Node
+from jaxmod.packages.project import Project
 from jaxmod.pythons import Interpreter
 from jaxmod.stack.fingerprint import Fingerprint
 from jaxmod.stack.toolkit import Toolkit
@@ -24,6 +25,7 @@ CHANGES = {
     "arch": ("aarch64", (False, True, True)),
     "nodes": ((Node(driver=Version("550")),), (True, True, False)),
     "toolkit": (replace(TOOLKIT, stamp="def"), (True, False, False)),
+    "project": (Project(build=("flax",)), (False, True, False)),
     "lock": ("4567", (True, False, False)),
 }
 

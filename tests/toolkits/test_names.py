@@ -159,3 +159,9 @@ def test_a_huge_line_is_no_module(unit):
 def test_a_listing_without_toolkits_says_so():
     done = jaxmod("scan", "--from", "-", input="gcc/12\n", status=1)
     assert "no CUDA, cuDNN or NCCL module" in done.stderr
+
+
+def test_a_listing_that_lmod_cut_short_gives_a_warning():
+    listing = "  craype: craype/2.7.20, ...\n  cuda: cuda/11.7.1, cuda/11.8.0\n  cudnn: cudnn/8.5.0.96-11.7, ...\n"
+    said = jaxmod("scan", "--from", "-", input=listing).stderr
+    assert said.count("Warning") == said.count("cut the list of cudnn short") == 1

@@ -282,9 +282,9 @@ behaviours:
       effect: may fail with cudaErrorSymbolNotFound, as 0.4.34 and 0.4.35 do
       source: JAX issue 24749, which is open; no later release is reported to work on driver 525, or to fail
   reported-on-gpu:
-    - jaxlib: '>=0.10,<0.11'
+    - jaxlib: '>=0.10'
       gpu: 7.0
-      effect: matrix products are reported to fail in XLA's autotuner
+      effect: matrix products may fail in XLA's autotuner, as was reported for 0.10.0
       fix: If they do, add --xla_gpu_autotune_level=0 to XLA_FLAGS, as under that node class's `env`.
       source: one report in JAX issue 33715, which is open; it does not say whether its cuDNN still supported this GPU
   avx:

@@ -92,6 +92,13 @@ causes:
     message: NCCL could not connect the GPUs.
     tell: With NCCL_DEBUG=WARN, NCCL prints its own reason.
     fix: Run again with NCCL_DEBUG=INFO. Between nodes, NCCL_SOCKET_IFNAME may have to name the cluster's network.
+  nccl-sockets:
+    severity: degraded
+    message: NCCL uses TCP sockets between nodes, and not the cluster's fast network.
+    tell: It matters only in a job with several nodes.
+    fix: >-
+      On Slingshot or EFA, load the site's aws-ofi-nccl module. On InfiniBand, the nodes need libibverbs.
+      Setting NCCL_NET to the network's name turns this fall-back into an error.
   ptxas-missing:
     message: XLA cannot find ptxas, CUDA's assembler, in a version that it accepts.
     tell: "`jaxmod doctor` lists ptxas as not found."

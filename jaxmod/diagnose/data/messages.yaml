@@ -296,6 +296,9 @@ messages:
   - says: ["NCCL operation ... failed: unhandled", "NCCL operation ... failed: internal error", "NCCL operation ... failed: remote process"]
     weight: symptom
     causes: [nccl-failure, out-of-memory, slurm-gpu-binding]
+  - says: ["NCCL INFO Using network Socket"]
+    weight: warning
+    causes: [nccl-sockets]
   - says: ["had a binary backward-compatibility issue due to reordered enum"]
     weight: root
     causes: [cudnn-broken]

@@ -628,6 +628,15 @@ class PyJaxlib(JaxlibPackage):
     conflicts("^cuda@13:", when="@=0.12.1 +cuda cuda_major=12 cuda_from=spack", msg="jaxlib 0.12.1 needs CUDA 12.1 or newer, below 13")
     conflicts("^cudnn@:9.9", when="@=0.12.1 +cuda cuda_major=12 cuda_from=spack", msg="jaxlib 0.12.1 was built with cuDNN 9.10.2, so it needs cuDNN 9.10 or a later 9.x")
     conflicts("^cudnn@10:", when="@=0.12.1 +cuda cuda_major=12 cuda_from=spack", msg="jaxlib 0.12.1 was built with cuDNN 9.10.2, so it needs cuDNN 9.10 or a later 9.x")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2,=0.5.3,=0.4.38,=0.4.31,=0.4.28 +cuda cuda_major=12 cuda_from=spack", msg="JAX's start-up check wants CUDA 12.3 and cuSPARSE 12.2, which first came with CUDA 12.3.1")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2,=0.5.3,=0.4.38,=0.4.31,=0.4.28 +cuda cuda_major=12 cuda_from=spack", msg="JAX's start-up check wants cuSPARSE 12.1, which first came with CUDA 12.1.1")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2,=0.5.3,=0.4.38,=0.4.31,=0.4.28 +cuda cuda_major=12 cuda_from=spack", msg="JAX's start-up check wants cuSPARSE 12.1 or newer")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2,=0.5.3,=0.4.38,=0.4.31,=0.4.28 +cuda cuda_major=12 cuda_from=spack", msg="JAX's start-up check wants cuSPARSE 12.2 or newer")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2,=0.5.3,=0.4.38,=0.4.31,=0.4.28 +cuda cuda_major=12 cuda_from=spack", msg="JAX's start-up check wants cuBLAS 12.1 or newer")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2,=0.5.3,=0.4.38,=0.4.31,=0.4.28 +cuda cuda_major=12 cuda_from=spack", msg="JAX's start-up check wants cuBLAS 12.2 or newer")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2,=0.5.3,=0.4.38,=0.4.31,=0.4.28 +cuda cuda_major=12 cuda_from=spack", msg="JAX's start-up check wants cuBLAS 12.3 or newer")
+    conflicts("^cuda@12.3.103:12.3.103", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2,=0.5.3,=0.4.38,=0.4.31,=0.4.28 +cuda cuda_major=12 cuda_from=spack", msg="XLA will not use ptxas 12.3.103, which miscompiles")
+    conflicts("^cuda@12.3.1:12.3.1", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2,=0.5.3,=0.4.38,=0.4.31,=0.4.28 +cuda cuda_major=12 cuda_from=spack", msg="XLA will not use the ptxas of CUDA 12.3.1, which miscompiles")
     conflicts("^cudnn@9.10:9.10.0", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2 +cuda cuda_major=12 cuda_from=spack", msg="JAX refuses cuDNN 9.10.0, which broke binary compatibility")
     for arch in cuda_archs(0, 37):
         conflicts(f"cuda_arch={arch}", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2,=0.5.3,=0.4.38,=0.4.31,=0.4.28 +cuda cuda_major=12", msg="CUDA 12 does not target sm_35 (compute capability 3.5)")
@@ -657,12 +666,23 @@ class PyJaxlib(JaxlibPackage):
         conflicts(f"cuda_arch={arch} ^cuda@:12.7", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2,=0.5.3,=0.4.38 +cuda cuda_major=12 cuda_from=spack", msg="sm_100 (compute capability 10.0) needs CUDA 12.8 or newer")
     for arch in cuda_archs(103, 120):
         conflicts(f"cuda_arch={arch} ^cuda@:12.8", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2 +cuda cuda_major=12 cuda_from=spack", msg="sm_103 (compute capability 10.3) needs CUDA 12.9 or newer")
-    for arch in cuda_archs(120, 1000):
+    for arch in cuda_archs(120, 121):
         conflicts(f"cuda_arch={arch} ^cuda@:12.7", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2,=0.5.3 +cuda cuda_major=12 cuda_from=spack", msg="sm_120 (compute capability 12.0) needs CUDA 12.8 or newer")
+    for arch in cuda_archs(121, 1000):
+        conflicts(f"cuda_arch={arch} ^cuda@:12.8", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2,=0.6.2 +cuda cuda_major=12 cuda_from=spack", msg="sm_121 (compute capability 12.1) needs CUDA 12.9 or newer")
     conflicts("^cuda@:12", when="@=0.12.1 +cuda cuda_major=13 cuda_from=spack", msg="jaxlib 0.12.1 needs CUDA 13.0 or newer, below 14")
     conflicts("^cuda@14:", when="@=0.12.1 +cuda cuda_major=13 cuda_from=spack", msg="jaxlib 0.12.1 needs CUDA 13.0 or newer, below 14")
     conflicts("^cudnn@:9.11", when="@=0.12.1 +cuda cuda_major=13 cuda_from=spack", msg="jaxlib 0.12.1 was built with cuDNN 9.12.0, so it needs cuDNN 9.12 or a later 9.x")
     conflicts("^cudnn@10:", when="@=0.12.1 +cuda cuda_major=13 cuda_from=spack", msg="jaxlib 0.12.1 was built with cuDNN 9.12.0, so it needs cuDNN 9.12 or a later 9.x")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2 +cuda cuda_major=13 cuda_from=spack", msg="JAX's start-up check wants CUDA 12.3 and cuSPARSE 12.2, which first came with CUDA 12.3.1")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2 +cuda cuda_major=13 cuda_from=spack", msg="JAX's start-up check wants cuSPARSE 12.1, which first came with CUDA 12.1.1")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2 +cuda cuda_major=13 cuda_from=spack", msg="JAX's start-up check wants cuSPARSE 12.1 or newer")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2 +cuda cuda_major=13 cuda_from=spack", msg="JAX's start-up check wants cuSPARSE 12.2 or newer")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2 +cuda cuda_major=13 cuda_from=spack", msg="JAX's start-up check wants cuBLAS 12.1 or newer")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2 +cuda cuda_major=13 cuda_from=spack", msg="JAX's start-up check wants cuBLAS 12.2 or newer")
+    conflicts("^cuda@12:12", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2 +cuda cuda_major=13 cuda_from=spack", msg="JAX's start-up check wants cuBLAS 12.3 or newer")
+    conflicts("^cuda@12.3.103:12.3.103", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2 +cuda cuda_major=13 cuda_from=spack", msg="XLA will not use ptxas 12.3.103, which miscompiles")
+    conflicts("^cuda@12.3.1:12.3.1", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2 +cuda cuda_major=13 cuda_from=spack", msg="XLA will not use the ptxas of CUDA 12.3.1, which miscompiles")
     conflicts("^cudnn@9.10:9.10.0", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2 +cuda cuda_major=13 cuda_from=spack", msg="JAX refuses cuDNN 9.10.0, which broke binary compatibility")
     for arch in cuda_archs(0, 37):
         conflicts(f"cuda_arch={arch}", when="@=0.12.1,=0.11.2,=0.10.2,=0.9.2,=0.8.3,=0.7.2 +cuda cuda_major=13", msg="CUDA 12 does not target sm_35 (compute capability 3.5)")
@@ -739,8 +759,10 @@ class PyJaxlib(JaxlibPackage):
     conflicts("^cudnn@10:", when="@=0.5.3 +cuda cuda_major=12 cuda_from=spack", msg="jaxlib 0.5.3 was built with cuDNN 9.1.1, so it needs cuDNN 9.1 or a later 9.x")
     for arch in cuda_archs(100, 103):
         conflicts(f"cuda_arch={arch} ^cudnn@:9.6", when="@=0.5.3,=0.4.38 +cuda cuda_major=12 cuda_from=spack", msg="sm_100 (compute capability 10.0) needs cuDNN 9.7 or newer")
-    for arch in cuda_archs(120, 1000):
+    for arch in cuda_archs(120, 121):
         conflicts(f"cuda_arch={arch} ^cudnn@:9.6", when="@=0.5.3 +cuda cuda_major=12 cuda_from=spack", msg="sm_120 (compute capability 12.0) needs cuDNN 9.7 or newer")
+    for arch in cuda_archs(121, 1000):
+        conflicts(f"cuda_arch={arch}", when="@=0.5.3,=0.4.38,=0.4.31 +cuda cuda_major=12", msg="sm_121 (compute capability 12.1) needs jaxlib 0.6.1 or newer")
     conflicts("^python@:3.9,3.14:", when="@=0.4.38", msg="jaxlib 0.4.38 has wheels for Python 3.10, 3.11, 3.12 and 3.13")
     conflicts("cuda_major=13", when="@=0.4.38 +cuda", msg="jaxlib 0.4.38 has no build for CUDA 13")
     conflicts("target=aarch64:", when="@=0.4.38 +cuda cuda_major=12", msg="The wheels of jaxlib 0.4.38 for CUDA 12 are missing or incomplete for aarch64")
@@ -752,7 +774,7 @@ class PyJaxlib(JaxlibPackage):
         conflicts(f"cuda_arch={arch}", when="@=0.4.38 +cuda cuda_major=12 cuda_from=wheels", msg="sm_100 (compute capability 10.0) needs CUDA 12.8 or newer, and jaxlib 0.4.38 comes with nvidia-cuda-nvcc-cu12 12.6.85. Use a later release, or cuda_from=spack")
     for arch in cuda_archs(100, 103):
         conflicts(f"cuda_arch={arch}", when="@=0.4.38 +cuda cuda_major=12 cuda_from=wheels", msg="sm_100 (compute capability 10.0) needs cuDNN 9.7 or newer, and jaxlib 0.4.38 comes with nvidia-cudnn-cu12 9.6.0.74. Use a later release, or cuda_from=spack")
-    for arch in cuda_archs(120, 1000):
+    for arch in cuda_archs(120, 121):
         conflicts(f"cuda_arch={arch}", when="@=0.4.38,=0.4.31 +cuda cuda_major=12", msg="sm_120 (compute capability 12.0) needs jaxlib 0.5.3 or newer")
     conflicts("^python@:3.9,3.13:", when="@=0.4.31", msg="jaxlib 0.4.31 has wheels for Python 3.10, 3.11 and 3.12")
     conflicts("cuda_major=13", when="@=0.4.31 +cuda", msg="jaxlib 0.4.31 has no build for CUDA 13")
@@ -773,8 +795,10 @@ class PyJaxlib(JaxlibPackage):
         conflicts(f"cuda_arch={arch}", when="@=0.4.28 +cuda cuda_major=12", msg="sm_100 (compute capability 10.0) needs cuDNN 9.7 or newer")
     for arch in cuda_archs(103, 120):
         conflicts(f"cuda_arch={arch}", when="@=0.4.28 +cuda cuda_major=12", msg="sm_103 (compute capability 10.3) needs cuDNN 9.7 or newer")
-    for arch in cuda_archs(120, 1000):
+    for arch in cuda_archs(120, 121):
         conflicts(f"cuda_arch={arch}", when="@=0.4.28 +cuda cuda_major=12", msg="sm_120 (compute capability 12.0) needs cuDNN 9.7 or newer")
+    for arch in cuda_archs(121, 1000):
+        conflicts(f"cuda_arch={arch}", when="@=0.4.28 +cuda cuda_major=12", msg="sm_121 (compute capability 12.1) needs cuDNN 9.7 or newer")
 
     # Spack's hash leaves out the checksums of resources, but covers the method that applies to a version.
     @when("@=0.12.1")

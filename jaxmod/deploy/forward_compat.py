@@ -1,0 +1,55 @@
+"""NVIDIA's cuda-compat, where a site supplies it: which libcuda a stack gets, and the drivers that it runs on."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from jaxmod.elf import section_data
+from jaxmod.errors import JaxmodError
+from jaxmod.match.subject import ForwardCompat
+from jaxmod.quoting import check_safe
+from jaxmod.versions import Version
+
+_LIBRARY = "libcuda.so.1"
+_SUBDIRECTORIES = (".", "compat", "cuda-compat", "lib64", "lib")
+
+
+def _read(library: Path) -> ForwardCompat | None:
+    """The library's note lists the driver branches as JSON, and its full name gives its own driver."""
+    note = re.search(rb"\{.*\}", section_data(library, ".note.cuda.fwd_compatibility"), re.DOTALL)
+    if note is None:
+        return None
+    try:
+        branches = tuple(sorted(map(int, json.loads(note[0])["driver"])))
+        named = re.search(r"\.so\.(\d{3}(?:\.\d+)+)$", os.path.realpath(library))
+        return ForwardCompat(Version(named[1]) if named else Version.of(branches[-1]), branches)
+    except (ValueError, KeyError, TypeError, IndexError) as error:
+        raise JaxmodError(f"{library} does not say which drivers it supports in a form that jaxmod knows.") from error
+
+
+def _first_library(directories: Iterable[str | Path]) -> Path | None:
+    libraries = (Path(os.path.normpath(directory), _LIBRARY) for directory in directories)
+    return next(filter(Path.is_file, libraries), None)
+
+
+def compat_in(directory: str) -> dict[str, Any]:
+    """For `Options.compat`."""
+    library = _first_library(Path(directory, name) for name in _SUBDIRECTORIES)
+    compat = library and _read(library)
+    if not (library and compat):
+        hint = f"Name the directory that has its {_LIBRARY}, such as /usr/local/cuda/compat."
+        raise JaxmodError(f"{directory} does not hold cuda-compat.", hint)
+    check_safe(library.parent, "The directory of cuda-compat")
+    return {**compat.to_json(), "libraries": str(library.parent)}
+
+
+def compat_from(environ: Mapping[str, str]) -> dict[str, Any]:
+    """The same for the modules that are loaded in `environ`. Empty if they give none."""
+    library = _first_library(filter(None, environ.get("LD_LIBRARY_PATH", "").split(":")))
+    compat = library and _read(library)
+    return compat.to_json() if compat else {}

@@ -1,0 +1,88 @@
+"""The job that `verify --slurm` sends: its script, and what it asks Slurm for."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Mapping
+
+from jaxmod.detect import DRIVER_FILE
+from jaxmod.modules.index import Entry
+from jaxmod.modules.job_scripts import FOR_TASKS, loading_lines
+from jaxmod.modules.layout import Layout
+
+_SCRIPT = """#!/bin/bash
+if ! type module >/dev/null 2>&1; then
+  if [ -n "$LMOD_CMD" ]; then module() {{ eval "$("$LMOD_CMD" bash "$@")"; }}
+  elif [ -n "$MODULES_CMD" ]; then eval "$("$MODULES_CMD" bash autoinit)"
+  else . /etc/profile
+  fi
+fi
+cat {driver_file} > driver.txt 2>/dev/null
+nvidia-smi --query-gpu=name --format=csv,noheader > gpu.txt 2>/dev/null
+# A module that sbatch brought along must not make the stack pass. Slurm itself may come from one.
+slurm=$(dirname "$(command -v srun)") conf=$SLURM_CONF
+module purge >/dev/null 2>&1
+command -v srun >/dev/null || PATH=$PATH:$slurm
+[ -z "$conf" ] || export SLURM_CONF=$conf
+export JAXMOD_NODE_CLASS={node_class}
+{loading}
+export JAX_ENABLE_COMPILATION_CACHE=false
+{for_tasks}
+[ "$JAXMOD_PREFIX" = {prefix} ] || {{ echo "module load gave the prefix '$JAXMOD_PREFIX'"; exit 1; }}
+python -I -B probe/launch.py < plan.json > checks.json || exit 1
+srun --kill-on-bad-exit --ntasks={tasks} --output=task-%t.out \\
+  bash -c 'exec python -I -B probe/launch.py collective < plan.json'
+"""
+
+
+def _tasks_per_node(gpus: int, nodes: int) -> int:
+    if gpus * nodes > 1:
+        return gpus  # jax.distributed expects one task for each GPU.
+    if nodes > 1:
+        return 1  # The nodes alone give the collective several tasks.
+    return 2  # A collective needs two tasks, which then run on the CPU.
+
+
+def _count(text: str) -> int:
+    """Of `4`, `a100:4` or `a100`."""
+    last = text.rpartition(":")[2]
+    return int(last) if last.isdecimal() else 1
+
+
+def _gpus_per_node(options: Mapping[str, str], nodes: int) -> int:
+    if "gpus-per-node" in options:
+        return _count(options["gpus-per-node"])
+    if "gpus" in options:
+        return max(_count(options["gpus"]) // nodes, 1)
+    return sum(_count(each) for each in options.get("gres", "").split(",") if re.match(r"(gres[:/])?gpu(:|$)", each))
+
+
+def job_shape(options: Mapping[str, str], wants_gpu: bool, network: str | None = None) -> tuple[dict[str, str], bool]:
+    """sbatch's options, and whether the collective runs on GPUs: it takes one task for each, and at least two.
+
+    A class that declares a `network` needs two nodes to show it.
+    """
+    # On the command line, this outranks SBATCH_EXPORT.
+    shaped = {"nodes": "2" if network and wants_gpu else "1", "time": "15", "export": "ALL", **options}
+    nodes = int(re.sub(r"\D.*", "", shaped["nodes"]) or 1)
+    # These would hide a node's other GPUs from each task, which NCCL cannot work with.
+    if per_task := shaped.pop("gpus-per-task", None):
+        shaped.setdefault("gpus-per-node", per_task)
+    for key in ("ntasks", "ntasks-per-gpu", "gpu-bind"):
+        shaped.pop(key, None)
+    if wants_gpu and not _gpus_per_node(shaped, nodes):
+        shaped["gres"] = ",".join(filter(None, [shaped.get("gres"), "gpu:1"]))
+    gpus = _gpus_per_node(shaped, nodes) if wants_gpu else 0
+    return {**shaped, "nodes": str(nodes), "ntasks-per-node": str(_tasks_per_node(gpus, nodes))}, gpus * nodes > 1
+
+
+def script_for(entry: Entry, layout: Layout, node_class: str, shape: Mapping[str, str]) -> str:
+    return _SCRIPT.format(
+        driver_file=DRIVER_FILE,
+        node_class=shlex.quote(node_class),
+        loading="\n".join(loading_lines(entry, layout.directory, layout.level)),
+        for_tasks="\n".join(FOR_TASKS),
+        prefix=shlex.quote(entry.prefix),
+        tasks=int(shape["nodes"]) * int(shape["ntasks-per-node"]),
+    )

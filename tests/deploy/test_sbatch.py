@@ -1,0 +1,47 @@
+"""What `verify --slurm` asks of sbatch, and makes of its answers. Both programs are stand-ins here."""
+
+import os
+
+import pytest
+
+from jaxmod.deploy.verify_job import job_shape
+from jaxmod.files import write_file
+from support.command import jaxmod_json
+from support.sites import SiteFile
+
+A = "jax/0.6.2-cpu"
+NODES = "nodes: {far: {slurm: {clusters: gpu, exclusive: true, cpus_per_task: 8, comment: a b, requeue: false}}}"
+
+
+@pytest.mark.parametrize(
+    ("options", "network", "asked"),
+    [
+        ({}, None, {"gres": "gpu:1", "nodes": "1"}),
+        ({"gres": "lscratch:10"}, None, {"gres": "lscratch:10,gpu:1"}),
+        ({"gpus-per-node": "a100:4"}, "IB", {"gres": None, "nodes": "2", "ntasks-per-node": "4"}),
+        ({"gpus": "4", "nodes": "2"}, None, {"gres": None, "ntasks-per-node": "2"}),
+        ({"gpus-per-task": "1"}, None, {"gpus-per-task": None, "gpus-per-node": "1"}),
+    ],
+)
+def test_a_cuda_stack_always_asks_for_a_gpu(options, network, asked):
+    shape, _ = job_shape(options, True, network)
+    assert {key: shape.get(key) for key in asked} == asked
+
+
+def test_any_option_several_clusters_and_a_silent_failure(index, folder):
+    site = SiteFile(folder).write(A, more=NODES)
+    site.run("apply")
+    squeue = 'case "$*" in *"--jobs=4242 --clusters=gpu"*) printf "CLUSTER: gpu\\nPENDING Priority\\n";; esac'
+    write_file(folder / "bin/squeue", f"#!/bin/sh\n{squeue}\n", 0o755)
+
+    def verify(sbatch):
+        write_file(folder / "bin/sbatch", f"#!/bin/sh\nprintf '%s\\n' \"$@\" > {folder}/asked\n{sbatch}\n", 0o755)
+        env = {"PATH": f"{folder}/bin:{os.environ['PATH']}"}
+        return jaxmod_json("verify", A, "--slurm", "--wait=0", "--root", site.root, env=env, status=1)["checks"][0]
+
+    assert "it printed nothing, and ended with exit status 1" in verify("exit 1")["detail"]
+    assert "job 4242;gpu is pending (Priority)" in verify("echo '4242;gpu'")["detail"]
+    asked = (folder / "asked").read_text().splitlines()
+    assert {"--clusters=gpu", "--exclusive", "--cpus-per-task=8", "--comment=a b"} <= set(asked)
+    assert "--requeue" not in asked
+    assert "cannot set wrap" in site.write(A, more="nodes: {a: {slurm: {wrap: x}}}").run("plan", status=2).stderr

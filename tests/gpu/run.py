@@ -1,0 +1,204 @@
+"""Try on a real GPU all that cannot be tried without one. It needs no network, no stack and no installed jaxmod.
+
+    python tests/gpu/run.py OUT [--anyway]
+
+Run it with a Python that has a CUDA JAX, after pack.py has filled tests/gpu/wheels/ on any machine. Each check runs
+as it should, and then broken on purpose. All that was printed is saved in OUT, with nvidia-smi's output and the
+driver's files. With no GPU it skips; `--anyway` goes on, and the checks that need one then fail.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+CAPTURES = {
+    "smi-table": "nvidia-smi",
+    "smi-list": "nvidia-smi -L",
+    "smi-query": "nvidia-smi -q",
+    "smi-xml": "nvidia-smi -q -x",
+    "smi-csv": "nvidia-smi --query-gpu=name,driver_version,compute_cap --format=csv",
+    "driver-version": "cat /proc/driver/nvidia/version",
+    "driver-gpus": "cat /proc/driver/nvidia/gpus/*/information",
+}
+COMPILE = """
+import jax, jax.numpy as jnp
+if jax.default_backend() == "cpu":
+    from jaxmod.probe.compiler import _compile_for
+    _compile_for("8.0")
+else:
+    jax.jit(lambda x: jnp.sin(x) * jnp.log1p(x))(jnp.ones(8)).block_until_ready()
+"""
+LMOD = """
+said = {}
+function LmodMessage(text) table.insert(said, text) end
+function mode() return "load" end
+function isDir() return true end
+isFile = isDir
+setmetatable(_G, {__index = function() return function() end end})
+"""
+
+
+class Session:
+    def __init__(self, out, scratch):
+        self.out, self.scratch, self.results = out, scratch, {}
+        # The carried wheels are for jaxmod alone. JAX's Python keeps its own packages.
+        for wheel in Path(__file__).with_name("wheels").glob("*.whl"):
+            with zipfile.ZipFile(wheel) as archive:
+                archive.extractall(scratch / "carried")
+        sys.path[:0] = [str(CHECKOUT), str(CHECKOUT / "tests"), str(scratch / "carried")]
+
+    def start(self, name, command, env=None, stdin=""):
+        environ = {**os.environ, "XDG_CACHE_HOME": str(self.scratch), **(env or {})}
+        environ = {key: value for key, value in environ.items() if value is not None}
+        (self.scratch / f"{name}.in").write_text(stdin)
+        with (self.scratch / f"{name}.in").open() as given, (self.out / f"{name}.txt").open("w") as log:
+            return subprocess.Popen(command, env=environ, stdin=given, stdout=log, stderr=log, cwd=self.scratch)
+
+    def output(self, name, process):
+        try:
+            process.wait(240)
+        except subprocess.TimeoutExpired:
+            process.kill()
+        return (self.out / f"{name}.txt").read_text(errors="replace")
+
+    def run(self, name, command, env=None, stdin=""):
+        return self.output(name, self.start(name, command, env, stdin))
+
+    def jaxmod(self, name, *arguments, env=None):
+        start = f"import sys; sys.path[:0] = {sys.path[:3]!r}; from jaxmod.cli import main; main()"
+        return self.run(name, [sys.executable, "-c", start, *arguments], env)
+
+    def expect(self, name, is_right):
+        self.results[name] = "right" if is_right else "WRONG"
+        print(f"{self.results[name]:<6} {name}", flush=True)
+
+
+def cuda_files():
+    from importlib.util import find_spec
+
+    from jaxmod.stack.toolkit import wheel_files
+
+    spec = find_spec("nvidia")
+    return wheel_files(Path(spec.submodule_search_locations[0]).parent) if spec else {}
+
+
+def probe(part):
+    return [sys.executable, "-B", str(CHECKOUT / "jaxmod/probe/launch.py"), part]
+
+
+def statuses(output, part):
+    from jaxmod.probe.parts import checks_in
+
+    return {check["id"]: check["status"] for check in checks_in(output, part, "")}
+
+
+def gpu_checks(session):
+    plan = json.dumps({"cuda": {"files": cuda_files(), "gpu_required": True, "gpu_excuse": ""}})
+    found = statuses(session.run("probe", probe("gpu"), stdin=plan), "gpu")
+    session.expect("probe: every GPU check passes", len(found) == 6 and set(found.values()) == {"passed"})
+    for name, env in (("hidden", {"CUDA_VISIBLE_DEVICES": ""}), ("on-cpu", {"JAX_PLATFORMS": "cpu"})):
+        found = statuses(session.run(f"probe-{name}", probe("gpu"), env, plan), "gpu")
+        session.expect(f"probe: fails under {next(iter(env))}", found.get("gpu") == "failed")
+
+
+def collective(session, gpus):
+    def run(name, tasks, on_gpus, env):
+        job = {"SLURM_JOB_ID": "7", "SLURM_STEP_NODELIST": "localhost", "SLURM_STEP_NUM_NODES": "1", "grpc_proxy": ""}
+        plan, processes = json.dumps({"collective_on_gpus": on_gpus}), []
+        for rank in map(str, range(tasks)):
+            task = {**job, **env, "SLURM_NTASKS": str(tasks), "SLURM_PROCID": rank, "SLURM_LOCALID": rank}
+            processes.append(session.start(f"{name}-{rank}", probe("collective"), task, plan))
+        outputs = [session.output(f"{name}-{rank}", process) for rank, process in enumerate(processes)]
+        return statuses(outputs[0], "collective")
+
+    passed = {"collective": "passed", "all-reduce": "passed"}
+    session.expect("collective: passes on the GPUs", run("collective", max(gpus, 1), True, {}) == passed)
+    session.expect("collective: passes on two CPU tasks", run("collective-cpu", 2, False, {}) == passed)
+    found = run("collective-on-cpu", 1, True, {"JAX_PLATFORMS": "cpu"})
+    session.expect("collective: fails where JAX takes the CPU", found.get("collective") == "failed")
+
+
+def detect(session):
+    """Returns the number of GPUs."""
+    from jaxmod.catalog import load_catalog
+    from jaxmod.detect import ask_nvml
+
+    found = ask_nvml(load_catalog())
+    said = session.jaxmod("detect", "detect")
+    session.expect("detect: names the GPU and the driver", bool(found.cards) and f"driver: {found.driver}" in said)
+    for form in ("smi-table", "smi-query", "smi-xml", "smi-csv"):
+        said = session.jaxmod(f"detect-{form}", "detect", "--from", str(session.out / f"{form}.txt"))
+        agrees = found.cards and f"gpu: {found.cards[0].name}," in said and f"driver: {found.driver}" in said
+        session.expect(f"detect: {form} agrees with NVML", agrees)
+    (session.scratch / "libnvidia-ml.so.1").write_text("not a library")
+    said = session.jaxmod("detect-broken", "detect", env={"LD_LIBRARY_PATH": str(session.scratch)})
+    session.expect("detect: finds no GPU through a broken NVML", "no NVIDIA GPU was found" in said)
+    return len(found.cards)
+
+
+def doctor(session):
+    command = ["doctor", "--python", sys.executable]
+    session.expect("doctor: computes on the GPU", "JAX computed on the GPU" in session.jaxmod("doctor", *command))
+    said = session.jaxmod("doctor-on-cpu", *command, env={"JAX_PLATFORMS": "cpu"})
+    session.expect("doctor: names JAX_PLATFORMS", "[platform-forced]" in said)
+
+
+def modulefile(session):
+    from lupa import LuaRuntime
+
+    from jaxmod.detect import DRIVER_FILE
+    from jaxmod.modules.render import stack_modulefiles
+    from support.trees import describe
+
+    entry = describe(session.scratch, "jax/0.4.28-cuda12")
+    for oldest, warns in (("300.1", False), ("999.1", True)):
+        entry.contents["oldest_driver"] = oldest
+        lua = LuaRuntime()
+        lua.execute(LMOD)
+        lua.execute(stack_modulefiles(entry, os.environ.get("DRIVER_FILE", DRIVER_FILE))[f"{entry.name}.lua"])
+        said = "\n".join(lua.globals().said.values())
+        (session.out / f"modulefile-{oldest}.txt").write_text(said)
+        session.expect(f"modulefile: {'warns' if warns else 'is silent'} if it needs {oldest}", bool(said) == warns)
+
+
+def cuda_root(session):
+    from jaxmod.stack.toolkit import Toolkit, link_toolkit
+
+    for name in ("by-flag", "by-root"):
+        link_toolkit(session.scratch / name, Toolkit("wheels", cuda_files()))
+    env = {"XLA_FLAGS": f"--xla_gpu_cuda_data_dir={session.scratch}/by-flag/cuda", "PYTHONPATH": str(CHECKOUT)}
+    env |= {"TF_CPP_MIN_LOG_LEVEL": "0", "TF_CPP_VMODULE": "nvptx_libdevice_path=2"}
+    for name, root in (("cuda-root", f"{session.scratch}/by-root/cuda"), ("cuda-root-unset", None)):
+        said = session.run(name, [sys.executable, "-B", "-c", COMPILE], {**env, "CUDA_ROOT": root})
+        is_used = f"Found libdevice dir {session.scratch}/by-root" in said
+        what = "outranks the flag" if root else "is not used when it is unset"
+        session.expect(f"CUDA_ROOT: {what}", "Found libdevice dir" in said and is_used == bool(root))
+
+
+def main(out, anyway):
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        session = Session(out, Path(scratch))
+        ask = "from jaxmod.probe.driver import why_no_gpu; print(why_no_gpu({'gpu_excuse': ''}))"
+        absence = session.run("driver", [sys.executable, "-B", "-c", ask], {"PYTHONPATH": str(CHECKOUT)}).strip()
+        if absence != "None" and not anyway:
+            print(f"Skipped: {absence}.")
+            return 0
+        for name, command in CAPTURES.items():
+            session.run(name, ["sh", "-c", command])
+        gpu_checks(session)
+        collective(session, detect(session))
+        doctor(session)
+        modulefile(session)
+        cuda_root(session)
+    (out / "results.json").write_text(json.dumps(session.results, indent=1))
+    return 0 if set(session.results.values()) == {"right"} else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve(), "--anyway" in sys.argv) if sys.argv[1:] else __doc__)
