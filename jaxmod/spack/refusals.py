@@ -73,14 +73,19 @@ def _platforms(catalog: Catalog, release: Release, build: Build) -> Iterator[Con
 
 
 def _broken_versions(catalog: Catalog, release: Release, build: Build) -> Iterator[Conflict]:
-    """The known issues of single versions, such as cuDNN 9.10.0."""
+    """The known issues of some versions of a package, such as cuDNN 9.10.0. Spack's cuda has no versions for cuBLAS."""
     for issue in catalog.issues:
         span = issue.when.get(issue.component)
-        if span and span.low and issue.component in catalog.components:
-            facts = {"jax": release.jax, "jaxlib": build.jaxlib, issue.component: span.low}
-            if any(x.id == issue.id and x.severity == INCOMPATIBLE for x in issue_limits(catalog, facts, Node())):
-                spec = f"^{spack_package(issue.component)}{inside(span)}"
-                yield Conflict(spec, f"{variants_of(build)} cuda_from=spack", issue.message)
+        if not (span and span.low and issue.component in (*TOOLKIT[:2], "cudnn", "nccl")):
+            continue
+        facts = {"jax": release.jax, "jaxlib": build.jaxlib, issue.component: span.low}
+        limits = issue_limits(catalog, facts, Node())
+        if not any(limit.why == issue.message and limit.severity == INCOMPATIBLE for limit in limits):
+            continue
+        broken = span & Range(high=issue.allowed.low)
+        if spack_package(issue.component) != "cuda" or not (broken & build.cuda).empty:
+            spec = f"^{spack_package(issue.component)}{inside(broken)}"
+            yield Conflict(spec, f"{variants_of(build)} cuda_from=spack", issue.message)
 
 
 def _gpus(selection: Selection, release: Release, build: Build, general: Verdict) -> Iterator[Conflict]:
