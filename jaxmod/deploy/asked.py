@@ -136,13 +136,14 @@ def _with_label(index: Index, stack: WantedStack) -> WantedStack:
     template = stack.options.module
     if stack.name.label or not stack.extras or not names_an_application(template):
         return stack
+    label = "-".join(re.findall(r"[a-z0-9.]+", template.lower()))[-40:].strip(".-")
     for entry in index.entries.values():
-        if entry.options.get("module") == template and stack.name._replace(label=entry.stack.label).matches(
-            entry.stack
-        ):
+        if entry.options.get("module") != template:
+            continue
+        label = entry.stack.label
+        if stack.name._replace(label=label).matches(entry.stack) and tuple(entry.request["with"]) == stack.extras:
             return replace(stack, name=entry.stack)
-    label = "-".join(re.findall(r"[a-z0-9.]+", template.lower()))
-    return replace(stack, name=stack.name._replace(label=label[-40:].strip(".-")))
+    return replace(stack, name=stack.name._replace(label=label))
 
 
 def _with_full_name(planner: Planner, stack: WantedStack, progress: Progress) -> WantedStack:
@@ -155,6 +156,9 @@ def _with_full_name(planner: Planner, stack: WantedStack, progress: Progress) ->
         return replace(stack, name=first.name)
     progress.step(f"Choosing the JAX for {first_few([Requirement(text).name for text in stack.extras])}")
     possible = [first, *requests]
+    if names_an_application(stack.options.module):
+        # A published application keeps its JAX for as long as that suits.
+        possible.sort(key=lambda request: str(request.name) not in planner.index.entries)
     sources = planner.sources().with_places(stack.project.indexes, stack.project.wheel_folders)
     assert planner.uv_cache
     best = best_request(planner.catalog, possible, sources, planner.uv_cache, progress)

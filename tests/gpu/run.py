@@ -166,13 +166,16 @@ def modulefile(session):
         session.expect(f"modulefile: {'warns' if warns else 'is silent'} if it needs {oldest}", bool(said) == warns)
 
 
-def cuda_root(session):
+def cuda_root(session, has_gpu):
+    from jaxmod.probe.parts import ON_CPU
     from jaxmod.stack.toolkit import Toolkit, link_toolkit
 
     for name in ("by-flag", "by-root"):
         link_toolkit(session.scratch / name, Toolkit("wheels", cuda_files()))
     env = {"XLA_FLAGS": f"--xla_gpu_cuda_data_dir={session.scratch}/by-flag/cuda", "PYTHONPATH": str(CHECKOUT)}
     env |= {"TF_CPP_MIN_LOG_LEVEL": "0", "TF_CPP_VMODULE": "nvptx_libdevice_path=2"}
+    if not has_gpu:
+        env |= ON_CPU
     for name, root in (("cuda-root", f"{session.scratch}/by-root/cuda"), ("cuda-root-unset", None)):
         said = session.run(name, [sys.executable, "-B", "-c", COMPILE], {**env, "CUDA_ROOT": root})
         is_used = f"Found libdevice dir {session.scratch}/by-root" in said
@@ -195,7 +198,7 @@ def main(out, anyway):
         collective(session, detect(session))
         doctor(session)
         modulefile(session)
-        cuda_root(session)
+        cuda_root(session, absence == "None")
     (out / "results.json").write_text(json.dumps(session.results, indent=1))
     return 0 if set(session.results.values()) == {"right"} else 1
 

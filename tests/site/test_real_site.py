@@ -75,7 +75,7 @@ def test_status_notices_a_driver_that_breaks_a_stack(site, folder):
 
 
 DEAD_PROXY = dict.fromkeys(["https_proxy", "http_proxy", "HTTPS_PROXY"], "http://127.0.0.1:9")
-HOSTILE = DEAD_PROXY | {"no_proxy": "", "NO_PROXY": "", "SBATCH_EXPORT": "NONE"}
+HOSTILE = DEAD_PROXY | {"no_proxy": "other.example", "NO_PROXY": "other.example", "SBATCH_EXPORT": "NONE"}
 GATHER = """
 import os, jax
 from jax.experimental.multihost_utils import process_allgather
