@@ -90,7 +90,7 @@ def explain_conflict(
     catalog: Catalog, solver: Solver, problem: Problem, held: Collection[str], jax: str, pythons: Sequence[str]
 ) -> Conflict:
     """For a problem that no date would solve. `jax` is the stack's release, and `pythons` are those that it runs on."""
-    problem = problem.at_any_date(held)
+    problem = problem.at_any_date([name for name in held if not problem.bounds_of(name)])
     texts = [*problem.stated_constraints, *problem.stated]
     problem = _only(problem, fewest(texts, lambda some: not solver.can_solve(_only(problem, some))))
     culprits, failure = listed([*problem.stated, *problem.stated_constraints]), _failure(solver, problem)

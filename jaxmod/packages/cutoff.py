@@ -45,7 +45,7 @@ def _earliest(solver: Solver, problem: Problem, name: str, too_early: str) -> Pr
 
 def past_the_cutoff(solver: Solver, problem: Problem, held: Collection[str]) -> tuple[Problem, Solution]:
     """The packages in `held` keep their caps unless the user names them. NoSolution is not the cut-off's fault."""
-    if not (problem.stated or problem.stated_constraints) or solver.can_solve(problem):
+    if solver.can_solve(problem):
         return problem, solver.solve(problem)
     held = {name for name in held if not problem.bounds_of(name)}
     free = solver.solve(problem.at_any_date(held))
@@ -55,6 +55,8 @@ def past_the_cutoff(solver: Solver, problem: Problem, held: Collection[str]) -> 
     def is_enough(names: list[str]) -> bool:
         return solver.can_solve(problem.lifted(names))
 
+    if not is_enough(late):
+        return problem.at_any_date(held), free
     late_and_asked = [name for name in late if name in asked]
     needed = fewest(late_and_asked if is_enough(late_and_asked) else late, is_enough)
     lifted = problem.lifted(needed)

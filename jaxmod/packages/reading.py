@@ -116,7 +116,7 @@ class _Reader:
             raise JaxmodError(f"{path} is neither a requirements.txt nor a pyproject.toml.", hint)
         if path.suffix in (".yml", ".yaml", ".json") or path.name in ("uv.lock", "poetry.lock", "pylock.toml"):
             raise JaxmodError(f"{path} is neither a requirements.txt nor a pyproject.toml.", "Export it as the first.")
-        if path.suffix == ".toml":
+        if path.suffix.lower() == ".toml":
             self.add_pyproject(path, extras, build)
         elif extras:
             raise JaxmodError(f"{path} cannot take {extras}: only a pyproject.toml has extras.")

@@ -125,3 +125,13 @@ def test_on_a_mirror_without_dates_a_stated_numpy_passes_its_cap(folder):
     done = jaxmod_json("install", "jax/0.6.2-cpu", "--with=numpy>=2.4", "--dry-run", "--root", folder, env=mirror.env)
     assert done["packages"]["numpy"] == "2.4.0"
     mirror.close()
+
+
+def test_a_wheel_of_jax_that_was_uploaded_again_later_is_taken(index, plan):
+    index.projects["jaxlib"]["jaxlib-0.6.2-py3-none-any.whl"]["upload-time"] = "2026-03-01T00:00:00Z"
+    assert plan().packages["jaxlib"] == "0.6.2"
+
+
+def test_a_stated_numpy_is_not_blamed_for_another_conflict(later, index, error):
+    index.add("old", "1.0", requires=["jax<0.6"])
+    assert "old cannot go with JAX 0.6.2" in error("numpy>=2.4", "old")
