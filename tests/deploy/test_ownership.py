@@ -92,7 +92,7 @@ def _assert_every_module_loads(root, system):
     assert system.run(*lines).stdout.split() == [entry.prefix for entry in entries]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (3, 4, 5))])
 def test_random_commands_leave_foreign_files_alone(index, folder, seed):
     index.add("ipykernel", "6.0")
     chance, site, foreign = random.Random(seed), SiteFile(folder), {}

@@ -24,7 +24,7 @@ def _damage(how, outcome):
         (outcome.modulepath / f"{A}.lua").unlink()
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (2, 3))])
 def test_all_three_plan_the_same_action_and_prefix(index, folder, seed):
     chance, site, root = random.Random(seed), SiteFile(folder / "site"), folder / "installed"
     wanted, actions = {"packages": "flax", "gpu": "A100", "python": "/usr/bin/python3"}, []
