@@ -98,9 +98,13 @@ def ask_nvml(catalog: Catalog) -> Gpus:
         pynvml.nvmlShutdown()
 
 
+def has_driver() -> bool:
+    return any(map(os.path.exists, (DRIVER_FILE, "/dev/nvidiactl", "/dev/dxg")))
+
+
 def host_gpus(catalog: Catalog) -> Gpus:
     """Like `ask_nvml`, but quick on a node that has no NVIDIA driver loaded."""
-    return ask_nvml(catalog) if any(map(os.path.exists, (DRIVER_FILE, "/dev/nvidiactl", "/dev/dxg"))) else Gpus()
+    return ask_nvml(catalog) if has_driver() else Gpus()
 
 
 def given_or_detected(

@@ -5,13 +5,16 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from jaxmod.catalog import CPU
+from jaxmod.deploy.wanted import WantedStack
 from jaxmod.elf import section_data
 from jaxmod.errors import JaxmodError
 from jaxmod.match.subject import ForwardCompat
+from jaxmod.modules.index import Entry
 from jaxmod.quoting import check_safe
 from jaxmod.versions import Version
 
@@ -53,3 +56,24 @@ def compat_from(environ: Mapping[str, str]) -> dict[str, Any]:
     library = _first_library(filter(None, environ.get("LD_LIBRARY_PATH", "").split(":")))
     compat = library and _read(library)
     return compat.to_json() if compat else {}
+
+
+def compat_of(
+    stack: WantedStack, entry: Entry | None, with_its_modules: Callable[[], Mapping[str, str] | None], elsewhere: bool
+) -> dict[str, Any]:
+    """Any module in `depends_on` may turn out to give it. Away from the cluster, the published `entry` has to do."""
+    directory = stack.options.compat_directory
+    named = directory or stack.compat_module
+    if stack.name.flavor == CPU and named:
+        raise JaxmodError(f"{stack.name} cannot take cuda-compat: it uses no CUDA.")
+    if stack.name.flavor == CPU or not (named or stack.options.depends_on):
+        return {}
+    if directory and (os.path.isdir(directory) or not elsewhere):
+        return compat_in(directory)
+    environ = None if directory else with_its_modules()
+    published = entry.options.get("compat", {}) if entry else {}
+    compat = published if environ is None else compat_from(environ)
+    if named and not compat:
+        hint = "Run this on the cluster, and check that its libcuda.so.1 gets onto LD_LIBRARY_PATH."
+        raise JaxmodError(f"{named} gives no cuda-compat here.", hint)
+    return compat

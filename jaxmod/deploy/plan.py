@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import count
@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from packaging.requirements import Requirement
 
-from jaxmod.catalog import CPU, Catalog
+from jaxmod.catalog import Catalog
 from jaxmod.deploy.audit import intact_receipt
 from jaxmod.deploy.built_wheels import build_shell
-from jaxmod.deploy.forward_compat import compat_from, compat_in
+from jaxmod.deploy.forward_compat import compat_of
 from jaxmod.deploy.ledger import Ledger, is_finished
 from jaxmod.deploy.stack_pythons import StackPythons
 from jaxmod.deploy.wanted import WantedStack, requests_for
@@ -174,28 +174,12 @@ class Planner:
         return self.pythons.published(entry)
 
     def with_compat(self, stack: WantedStack) -> WantedStack:
-        """Any module in `depends_on` may turn out to give cuda-compat."""
-        options, entry = stack.options, self.index.entries.get(str(stack.name))
-        is_named = options.compat_directory or stack.compat_module
-        if stack.name.flavor == CPU and is_named:
-            raise JaxmodError(f"{stack.name} cannot take cuda-compat: it uses no CUDA.")
-        if stack.name.flavor == CPU or not (is_named or options.depends_on):
-            return replace(stack, options=replace(options, compat={}))
-        modules = self.pythons.modules_here(stack)
-        if options.compat_directory:
-            is_elsewhere = self.elsewhere and not os.path.isdir(options.compat_directory)
-        else:
-            is_elsewhere = modules is None
-        if is_elsewhere:
-            compat = entry.options.get("compat", {}) if entry else {}
-        elif options.compat_directory:
-            compat = compat_in(options.compat_directory)
-        else:
-            compat = compat_from(self._shell_with(modules or ()))
-        if is_named and not compat:
-            hint = "Run this on the cluster, and check that its libcuda.so.1 gets onto LD_LIBRARY_PATH."
-            raise JaxmodError(f"{is_named} gives no cuda-compat here.", hint)
-        return replace(stack, options=replace(options, compat=compat))
+        def with_its_modules() -> Mapping[str, str] | None:
+            modules = self.pythons.modules_here(stack)
+            return None if modules is None else self._shell_with(modules)
+
+        compat = compat_of(stack, self.index.entries.get(str(stack.name)), with_its_modules, self.elsewhere)
+        return replace(stack, options=replace(stack.options, compat=compat))
 
     def requests_for(
         self, stack: WantedStack, owner: str = BY_INSTALL, stored: Lock | None = None

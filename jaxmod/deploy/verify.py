@@ -13,7 +13,7 @@ from jaxmod.deploy.audit import moved_from
 from jaxmod.deploy.change import Change
 from jaxmod.deploy.group import tree_umask
 from jaxmod.deploy.network import network_checks
-from jaxmod.detect import host_gpus
+from jaxmod.detect import has_driver, host_gpus
 from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.installed import installed_in
 from jaxmod.match.subject import ForwardCompat, Node
@@ -76,8 +76,7 @@ def verify_here(
     compat = ForwardCompat.from_json(options.compat) if options.compat else None
     skip_reason = "" if gpu_required else gpu_skip_reason(catalog, receipt, nodes, here.nodes(), compat)
     plan = probe_plan(catalog, receipt, nodes, extras, gpu_required, skip_reason, options.test)
-    if compat and plan["cuda"]:
-        plan["cuda"]["compat"] = True
+    plan["without_libcuda"] = bool(compat) and not has_driver()
     try:
         environ = _with_the_sites_modules(environment)
     except NoModuleSystem:

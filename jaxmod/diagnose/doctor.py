@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from jaxmod.catalog import CPU, Catalog, Flavor
+from jaxmod.deploy.forward_compat import compat_from
 from jaxmod.detect import Gpus
 from jaxmod.diagnose.cuda import Cuda, as_version, has_cuda_built_in
 from jaxmod.diagnose.explain import explain_text
@@ -18,7 +19,7 @@ from jaxmod.diagnose.network import network_faults
 from jaxmod.diagnose.remedy import remedy
 from jaxmod.match.advice import advise
 from jaxmod.match.limits import INCOMPATIBLE, UNKNOWN
-from jaxmod.match.subject import Combination, Node
+from jaxmod.match.subject import Combination, ForwardCompat, Node
 from jaxmod.match.verdict import Reason, judge, judge_build, plugin_mismatch
 from jaxmod.probe.parts import ON_CPU
 from jaxmod.stack.tree import Tree
@@ -71,7 +72,9 @@ def _software(catalog: Catalog, installation: Installation) -> Combination:
     if not re.match(r"cuda\d\d", local):
         local = ""
     jax = release_of(installation.version("jax"))
-    return Combination(jax, release_of(jaxlib), flavor, local, installation.series, versions)
+    found = compat_from(installation.environ)
+    compat = ForwardCompat.from_json(found) if found else None
+    return Combination(jax, release_of(jaxlib), flavor, local, installation.series, versions, compat=compat)
 
 
 def _reasons(

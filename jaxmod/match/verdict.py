@@ -230,6 +230,8 @@ def _gpu_left_unused(build: Build, node: Node) -> Iterator[Reason]:
 
 def _compat_faults(compat: ForwardCompat, node: Node) -> Iterator[Reason]:
     """On any other node its libcuda still takes the place of the driver's, and CUDA does not start at all."""
+    if node.driver == compat.driver:
+        return  # It is that driver's own libcuda.
     source = "the note in cuda-compat's libcuda, and NVIDIA's CUDA compatibility guide"
     if node.driver and node.driver[0] not in compat.branches:
         message = f"This cuda-compat supports drivers {listed(compat.branches)}; this is driver {node.driver}."

@@ -4,7 +4,6 @@ JAX's word would not tell a missing GPU from a broken stack.
 """
 
 import ctypes
-import os
 from typing import Any, Dict, Optional
 
 _LEAST_FREE = 1 << 30
@@ -28,9 +27,6 @@ def why_no_gpu(cuda: Dict[str, Any]) -> Optional[str]:
     """None if the first GPU can be used. `cuda` is that part of the probe's plan."""
     if cuda["gpu_excuse"]:
         return str(cuda["gpu_excuse"])
-    # As root, cuda-compat's libcuda would create /dev/nvidiactl, which then misleads JAX.
-    if cuda.get("compat") and not os.path.exists("/proc/driver/nvidia"):
-        return "this node has no NVIDIA driver"
     try:
         driver = ctypes.CDLL("libcuda.so.1")
     except OSError:

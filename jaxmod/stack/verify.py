@@ -137,6 +137,10 @@ def run_probe(
     """Run the probe on this node. It limits the time of each of its parts itself."""
     python = f"{plan['prefix']}/bin/python"
     environ = environment.applied_to(clean_environ(os.environ) if environ is None else environ)
+    # Started by root on a node with no driver, cuda-compat's libcuda creates /dev/nvidiactl, which misleads JAX.
+    if plan.get("without_libcuda"):
+        folders = environ.get("LD_LIBRARY_PATH", "").split(":")
+        environ["LD_LIBRARY_PATH"] = ":".join(each for each in folders if not os.path.exists(f"{each}/libcuda.so.1"))
     # A site's compilation cache could answer for a compiler that is broken.
     environ["JAX_ENABLE_COMPILATION_CACHE"] = "false"
     done = run([python, "-I", "-B", PROBE / "launch.py"], HOUR, stdin=json.dumps(plan), environ=environ, cwd="/")

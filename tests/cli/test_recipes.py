@@ -16,18 +16,11 @@ from jaxmod.stack.tree import Tree
 from support.command import jaxmod_json
 from support.projects import commit
 from support.shells import ModuleSystem, need
+from support.training import TRAINING_STEP
 
 pytestmark = pytest.mark.real
 PAGE = (Path(__file__).parents[2] / "site-docs/recipes.md").read_text()
-TRAINING_STEP = """
-import chex, flax.linen as nn, jax, numpyro, optax, flax
-model, x = nn.Dense(1), jax.numpy.ones((4, 3))
-params, optimizer = model.init(jax.random.PRNGKey(0), x), optax.sgd(0.01)
-loss = jax.jit(lambda params: ((model.apply(params, x) - 5) ** 2).mean())
-updates, _ = optimizer.update(jax.grad(loss)(params), optimizer.init(params))
-assert loss(optax.apply_updates(params, updates)) < loss(params)
-print(jax.__version__, flax.__version__, optax.__version__, chex.__version__)
-"""
+TRAINED = TRAINING_STEP + "print(jax.__version__, flax.__version__, optax.__version__, chex.__version__)"
 ALLREDUCE = """
 import jax, mpi4jax
 from mpi4py import MPI
@@ -97,8 +90,8 @@ def test_a_papers_requirements(real_stack, real_root, folder):
     real_stack()
     paper = Recipe("A paper's requirements", folder, real_root)
     write_file(folder / "requirements.txt", paper.block("text"))
-    assert paper.follow(python(TRAINING_STEP)) == "0.4.28 0.8.5 0.2.2 0.1.86"
-    assert paper.follow(python(TRAINING_STEP), "pip freeze > frozen.txt", number=1) == "0.4.28 0.8.5 0.2.2 0.1.86"
+    assert paper.follow(python(TRAINED)) == "0.4.28 0.8.5 0.2.2 0.1.86"
+    assert paper.follow(python(TRAINED), "pip freeze > frozen.txt", number=1) == "0.4.28 0.8.5 0.2.2 0.1.86"
     frozen = (folder / "frozen.txt").read_text().splitlines()
     assert {"jax==0.4.28", "flax==0.8.5"} <= set(frozen)
     assert [line for line in frozen if "==" not in line] == []

@@ -51,6 +51,9 @@ def test_a_module_outlives_its_sources_and_is_repaired_without_them(index, folde
     second = jaxmod_json(*command, cwd=folder)["prefix"]
     assert value(second, "model.VALUE") == 2
     assert value(second, "tools.build.ID") == value(first["prefix"], "tools.build.ID")
+    jaxmod("site", "gc", "--grace=0", *root)
+    jaxmod("site", "status", *root)
+    assert len(list(folder.glob("root/wheels/model-*"))) == 1
     exported = jaxmod("export", *root).stdout
     assert re.search(r"^tools @ git\+file://\S+@[0-9a-f]{40}$", exported, re.MULTILINE)
     assert "--hash" not in exported

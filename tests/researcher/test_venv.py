@@ -15,6 +15,7 @@ from jaxmod.stack.pip_guard import guard_pip
 from jaxmod.stack.shell import shell_lines
 from support.command import jaxmod, jaxmod_json
 from support.shells import SHELLS, ModuleSystem, users_part
+from support.training import TRAINING_STEP
 
 OPERATIONS = (
     Operation(SET, "CUDA_ROOT", "/s/cuda"),
@@ -24,13 +25,7 @@ OPERATIONS = (
     Operation(APPEND, "LD_LIBRARY_PATH", "/python/lib"),
     Operation(FLAG, "XLA_FLAGS", "--xla_gpu_cuda_data_dir=/s/cuda"),
 )
-TRAINING_STEP = """
-import chex, flax.linen as nn, flax.nnx, jax, numpyro, optax
-model, x = nn.Dense(1), jax.numpy.ones((4, 3))
-params, optimizer = model.init(jax.random.PRNGKey(0), x), optax.sgd(0.01)
-loss = jax.jit(lambda params: ((model.apply(params, x) - 5) ** 2).mean())
-updates, _ = optimizer.update(jax.grad(loss)(params), optimizer.init(params))
-assert loss(optax.apply_updates(params, updates)) < loss(params)
+WHERE = """
 import jaxlib, jax_cuda12_plugin.version as plugin
 print(jax.__file__, jaxlib.__file__, plugin.__file__)
 """
@@ -125,7 +120,7 @@ def test_pip_leaves_jax_alone_and_a_training_step_runs(real_stack, real_root, fo
     active = {"env": {"JAX_PLATFORMS": "cpu"}, "cwd": folder}
     source = "source 'my env/bin/activate'"
     bash(f"{source}; pip install --no-compile optax flax chex numpyro", **active)
-    files = bash(f"{source}; python -c {shlex.quote(TRAINING_STEP)}", **active).stdout.split()
+    files = bash(f"{source}; python -c {shlex.quote(TRAINING_STEP + WHERE)}", **active).stdout.split()
     assert [file.startswith(prefix) for file in files] == [True] * 3
     own = {row["name"] for row in json.loads(bash(f"{source}; pip list --local --format=json", **active).stdout)}
     assert not [name for name in own if name.startswith(("jax", "nvidia", "numpy-", "scipy")) or name == "numpy"]
