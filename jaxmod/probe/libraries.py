@@ -134,7 +134,7 @@ class _WithoutDriver:
         def tolerant() -> Any:
             try:
                 return call()
-            except RuntimeError:
+            except Exception:  # RuntimeError, or SystemError from the plugin of 0.12.1
                 return getattr(self._versions, name.replace("_get_", "_build_"))()
 
         return tolerant

@@ -75,6 +75,6 @@ def test_the_examples_for_an_existing_site_are_valid(folder):
 
 def test_the_compatibility_table_has_every_stack_that_is_offered():
     offered = re.findall(r"jax/\S+?(?=\.\.\.)", shell("jaxmod query --arch x86_64 --glibc 2.36 --driver 620"))
-    table = (CHECKOUT / "site-docs/compatibility.md").read_text()
+    table = (CHECKOUT / "site-docs/compatibility.md").read_text().partition("\n## ")[0]
     assert len(offered) > 100
     assert [name for name in offered if not re.search(rf"`{name}` .*\| passed \|", table)] == []

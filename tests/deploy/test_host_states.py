@@ -4,9 +4,11 @@ import json
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
+from jaxmod.probe.libraries import _WithoutDriver
 from jaxmod.probe.parts import checks_in
 from jaxmod.stack.verify import PROBE
 from support.command import jaxmod, jaxmod_json
@@ -65,3 +67,15 @@ def test_a_real_stack_beside_a_mismatched_driver(real_stack, real_root, folder):
         assert "not tested on a GPU" in " ".join(
             jaxmod(*command, "jax/0.4.28-cuda12", "--root", real_root).stdout.split()
         )
+
+
+@pytest.mark.parametrize("error", [RuntimeError, SystemError])
+def test_only_the_versions_that_need_a_driver_are_excused(error):
+    def fail():
+        raise error("no driver")
+
+    real = SimpleNamespace(cupti_get_version=fail, cupti_build_version=lambda: 130000, cudnn_get_version=fail)
+    versions = _WithoutDriver(real)
+    assert versions.cupti_get_version() == 130000
+    with pytest.raises(error):
+        versions.cudnn_get_version()
