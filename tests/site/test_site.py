@@ -28,9 +28,10 @@ def site(index, folder):
 def test_plan_changes_nothing_and_a_second_apply_neither(site, index, folder):
     site.write(FLAX, f"{{name: {B}, nodes: v100}}", more="nodes: {a100: {gpu: A100}, v100: {gpu: V100}}")
     plan = site.json("plan")
+    # A CPU build leaves the GPUs unused.
     assert [(x["action"], x["verdicts"]) for x in plan["stacks"]] == [
-        ("install", {"a100": "ok", "v100": "ok"}),
-        ("install", {"a100": None, "v100": "ok"}),
+        ("install", {"a100": "degraded", "v100": "degraded"}),
+        ("install", {"a100": None, "v100": "degraded"}),
     ]
     assert list(folder.iterdir()) == [site.path]
     applied = site.json("apply")

@@ -80,13 +80,13 @@ def test_files_are_counted_before_any_download(site, index):
 
 
 def test_what_a_driver_breaks_and_allows(catalog, site):
-    node = Node("h100", catalog.gpu("H100"), Version("550.54.15"))
+    node = Node("a100", catalog.gpu("A100"), Version("550.54.15"))
     publish_described(site.root, "jax/0.6.2-cuda12", "jax/0.4.25-cuda11", nodes=[node])
-    site.write(more="nodes: {h100: {gpu: H100, driver: 550.54.15}}")
-    (newer,) = site.json("plan", "--driver", "H100=580.95.05")["drivers"]
+    site.write(more="nodes: {a100: {gpu: A100, driver: 550.54.15}}")
+    (newer,) = site.json("plan", "--driver", "A100=580.95.05")["drivers"]
     assert "jax/0.10.2-cuda13" in newer["allows"]
     assert not any(effect["breaks"] for effect in newer["effects"])
-    said = site.run("plan", "--driver", "h100=520.61.05", status=1).stdout
+    said = site.run("plan", "--driver", "a100=520.61.05", status=1).stdout
     assert ("jax/0.6.2-cuda12 breaks" in said, "cuda11 breaks" in said) == (True, False)
     assert "no node class" in site.run("plan", "--driver", "v100=580.95.05", status=2).stderr
     assert "a100=580" in site.run("plan", "--driver", "580.95.05", status=2).stderr

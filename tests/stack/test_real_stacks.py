@@ -172,9 +172,9 @@ first, second = jax.devices()
 for name in gpu.workloads():
     print(name, gpu.compare(name, second, first))
 gpu.workloads = lambda: {{"off": (lambda x: x * (1.01 if x.devices() == {{second}} else 1), 1.0)}}
-gpu._absence = lambda: None
+gpu.why_no_gpu = lambda cuda: None
 report.check("off", lambda: gpu.compare("off", second, first))
-report.check("fallback", lambda: gpu._default_device({{"cuda": {{"gpu_excuse": ""}}}}))
+report.check("fallback", lambda: gpu._default_device({{"cuda": {{}}}}))
 """
     environ = {"JAX_PLATFORMS": "cpu", "XLA_FLAGS": "--xla_force_host_platform_device_count=2"}
     said = subprocess.check_output([f"{real_stack()['prefix']}/bin/python", "-IBc", code], env=environ, text=True)
