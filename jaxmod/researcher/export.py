@@ -57,8 +57,13 @@ def _published(tree: Tree, name: str | None) -> Entry | None:
 
 def _line_for(pin: Pin, hashed: bool) -> str:
     source = pin.source
-    line = f"{pin.name}=={pin.version}" if source is None or source.kind == SDIST else f"{pin.name} @ {source.url()}"
-    return f"{line} --hash=sha256:{source.digest if source else pin.sha256}" if hashed else line
+    line = f"{pin.name}=={pin.version}"
+    if source is not None and source.kind != SDIST:
+        line = f"{pin.name} @ {source.url()}"
+    if not hashed:
+        return line
+    digest = source.digest if source else pin.sha256
+    return f"{line} --hash=sha256:{digest}"
 
 
 def _own_lines(venv: Venv) -> dict[str, str]:

@@ -78,7 +78,11 @@ class SiteSteps:
 
     def _with_requirements(self, stack: WantedStack, stored: Lock | None) -> WantedStack:
         entry = self.index.entries.get(str(stack.name))
-        earlier = [*(stored.made_for.get("with", ()) if stored else ()), *(entry.request["with"] if entry else ())]
+        earlier: list[str] = []
+        if stored:
+            earlier += stored.made_for.get("with", ())
+        if entry:
+            earlier += entry.request["with"]
         try:
             return stack.with_requirements_read(self.catalog, lambda: self.sources, self.site.path.parent, earlier)
         except JaxmodError as error:
