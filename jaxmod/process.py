@@ -6,8 +6,8 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 MINUTE, HOUR = 60, 3600
@@ -26,6 +26,36 @@ def _kill(process: subprocess.Popen[bytes], group: bool) -> None:
             os.killpg(process.pid, signal.SIGKILL)
         else:
             process.kill()
+
+
+_this_thread = threading.local()
+
+
+class Children:
+    """The programs that some threads are running. Signals reach only the main thread, which ends them through this."""
+
+    def __init__(self) -> None:
+        self._running: dict[subprocess.Popen[bytes], bool] = {}
+        self._killed = False
+
+    def follow_this_thread(self) -> None:
+        _this_thread.children = self
+
+    @contextmanager
+    def holding(self, process: subprocess.Popen[bytes], group: bool) -> Iterator[None]:
+        self._running[process] = group
+        try:
+            if self._killed:
+                _kill(process, group)
+            yield
+        finally:
+            del self._running[process]
+
+    def kill(self) -> None:
+        """Also any program that those threads start from now on."""
+        self._killed = True
+        for process, group in self._running.copy().items():
+            _kill(process, group)
 
 
 def run(
@@ -57,7 +87,8 @@ def run(
         )
     except OSError as error:
         return subprocess.CompletedProcess(command, CANNOT_START, "", f"{command[0]} does not start: {error.strerror}")
-    with process:
+    children = getattr(_this_thread, "children", None) or Children()
+    with process, children.holding(process, kill_children):
         try:
             stdout, stderr = process.communicate(os.fsencode(stdin), timeout=seconds)
             status = process.returncode

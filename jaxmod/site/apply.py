@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +25,9 @@ from jaxmod.modules.layout import Layout
 from jaxmod.modules.publish import check_name_is_free
 from jaxmod.progress import SILENT, Progress
 from jaxmod.site.identity import check_owns_tree, remember_site
-from jaxmod.site.locks import store_lock
 from jaxmod.site.model import Site
 from jaxmod.site.plan import SiteSteps
+from jaxmod.site.runner import StepRunner
 from jaxmod.stack.tree import Tree
 from jaxmod.text import listed
 
@@ -56,46 +55,19 @@ def node_rows(site: Site, arch: str, index: Index) -> list[dict[str, Any]]:
     return rows
 
 
-def _keep_lock(planned: SiteSteps, step: Step) -> None:
-    site, progress = planned.site, planned.progress
-    if step.lock and not (step.repair or planned.locked) and step.lock.has_hashes:
-        try:
-            store_lock(site, step, step.lock)
-        except PermissionError:
-            progress.warn(f"The locks cannot be written beside {site.path}. Each stack's prefix has its own.")
-
-
-def _attempt(planned: SiteSteps, executor: Executor, step: Step) -> Step:
-    """Carry a step out and publish it, or return it as failed."""
-    if step.error:
-        return step
-    change = executor.change
-    try:
-        _keep_lock(planned, step)
-        step = executor.carry_out(step)
-        if step.builds:
-            _keep_lock(planned, step)
-            change.publish()
-    except LockLost:
-        raise
-    except (JaxmodError, OSError) as error:
-        return replace(step, action=FAILED, error=explained(error))
-    return step
-
-
 def _apply(catalog: Catalog, change: Change, planned: SiteSteps, wheelhouse: Path) -> list[Step]:
-    site = planned.site
     executor = Executor(catalog, change, lambda: planned.sources, [wheelhouse])
-    steps = [_attempt(planned, executor, planned.step(stack)) for stack in planned.stacks()]
+    runner = StepRunner(planned, executor)
+    steps = runner.run_all()
     try:
-        update_tool(change, site.jaxmod_module)
+        update_tool(change, planned.site.jaxmod_module)
     except LockLost:
         raise
     except (JaxmodError, OSError) as error:
         steps.append(Step("jaxmod", planned.arch, FAILED, error=explained(error)))
     any_failed = any(step.error for step in steps)
     for repair in planned.repairs():
-        step = _attempt(planned, executor, repair)
+        step = runner.run(repair)
         if step.error:
             change.progress.warn(f"{step.name} is broken, and cannot be built again: {step.error.message}")
         else:

@@ -426,6 +426,17 @@ def install_into(
     _output_of(run_uv(arguments, cache, stdin="\n".join(requirements), environ=environ, umask=umask, shell=shell))
 
 
+def unpack(requirement: str, python: str, environ: Mapping[str, str], cache: Path, umask: int = 0o022) -> None:
+    """Unpack a local wheel into the cache. uv does so only to install it, and symbolic links cost the least."""
+    target = Cache(cache).scratch()
+    arguments = ["pip", "install", f"--python={python}", f"--target={target}", "--link-mode=symlink", "--no-deps"]
+    arguments += ["--offline", "--no-index", "--require-hashes", "--requirements=-"]
+    try:
+        _output_of(run_uv(arguments, cache, stdin=requirement, environ=environ, umask=umask))
+    finally:
+        shutil.rmtree(target, ignore_errors=True)
+
+
 def users_command(action: str, python: str, arguments: Sequence[str], environ: Mapping[str, str]) -> list[str]:
     """`uv pip ACTION` for a user to type: with their own uv if they have one, and else with jaxmod's."""
     program = "uv" if shutil.which("uv", path=environ.get("PATH", "")) else find_uv_bin()
@@ -505,7 +516,7 @@ class Cache:
 
     def _forget(self, link: Path) -> None:
         link.with_name(f"{link.name}.rev").unlink(missing_ok=True)
-        link.unlink()
+        link.unlink(missing_ok=True)
 
     def forget(self, filenames: Iterable[str]) -> None:
         """Have uv unpack these wheels again."""

@@ -6,7 +6,8 @@ import json
 import os
 import stat
 import zipfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -49,13 +50,19 @@ def _umask(tree: Tree) -> int:
     return 0o002 if tree.group else 0o022
 
 
+@contextmanager
+def _uv_building(request: Request) -> Iterator[None]:
+    try:
+        yield
+    except uv.UvFailed as failure:
+        raise JaxmodError(f"Cannot build {request.name}: {failure.message}") from None
+
+
 def start_prefix(tree: Tree, request: Request, prefix: Path) -> None:
     """An empty venv. Scripts embed their prefix, so a stack is built where it will stay."""
     remove_folder(prefix)
-    try:
+    with _uv_building(request):
         uv.make_venv(prefix, request.python.path, request.python.environ(), [f"--prompt={request.name}"], _umask(tree))
-    except uv.UvFailed as failure:
-        raise JaxmodError(f"Cannot build {request.name}: {failure.message}") from None
 
 
 def finish_prefix(
@@ -131,6 +138,33 @@ def _forget_wheel_paths(site_packages: Path, lock: Lock) -> None:
         record.write_bytes(b"".join(rows))
 
 
+def unpack_wheel(tree: Tree, request: Request, pin: Pin, cache: Path) -> None:
+    (requirement,) = wheel_requirements(tree, [pin])
+    with _uv_building(request):
+        uv.unpack(requirement, request.python.path, request.python.environ(), cache, _umask(tree))
+
+
+def install_wheels(tree: Tree, request: Request, pins: Iterable[Pin], prefix: Path, cache: Path | None) -> None:
+    """The files become hard links to those in `cache`. With no `cache`, the wheels are unpacked again and copied."""
+    options = ["--offline", "--no-index", "--require-hashes", "--link-mode=hardlink"]
+    # uv's compiler script fails on Python 3.6.
+    if request.python.version >= (3, 7):
+        options.append("--compile-bytecode")
+    with _uv_building(request):
+        uv.install_into(prefix, wheel_requirements(tree, pins), options, request.python.environ(), cache, _umask(tree))
+
+
+def finish_stack(catalog: Catalog, request: Request, lock: Lock, prefix: Path) -> Receipt:
+    """All that follows once every wheel of `lock` is installed."""
+    site_packages = site_packages_of(prefix, request.python)
+    _forget_wheel_paths(site_packages, lock)
+    (prefix / "pylock.toml").write_text(lock.portable().to_toml(), encoding="utf-8")
+    toolkit = request.toolkit
+    if toolkit is None and request.build.cuda_major:
+        toolkit = Toolkit("wheels", wheel_files(site_packages))
+    return finish_prefix(catalog, request, prefix, lock.packages, toolkit)
+
+
 def build_stack(
     catalog: Catalog,
     tree: Tree,
@@ -139,31 +173,10 @@ def build_stack(
     prefix: Path,
     afresh: bool = False,
     cache: Path | None = None,
-    confirm: Callable[[], None] = lambda: None,
 ) -> Receipt:
-    """The stack's files become hard links to those in `cache`.
-
-    With no `cache`, or with `afresh`, the wheels are unpacked again and copied. `confirm` runs between the stages,
-    and may raise to end the build.
-    """
+    """Every stage in turn, for wheels that are all in the tree. With `afresh`, the cache is not used."""
     for pin in lock.pins:
         check_wheel(tree.wheels / pin.filename)
-    confirm()
     start_prefix(tree, request, prefix)
-    wheels = wheel_requirements(tree, lock.pins)
-    options = ["--offline", "--no-index", "--require-hashes", "--link-mode=hardlink"]
-    # uv's compiler script fails on Python 3.6.
-    if request.python.version >= (3, 7):
-        options.append("--compile-bytecode")
-    confirm()
-    try:
-        uv.install_into(prefix, wheels, options, request.python.environ(), None if afresh else cache, _umask(tree))
-    except uv.UvFailed as failure:
-        raise JaxmodError(f"Cannot build {request.name}: {failure.message}") from None
-    confirm()
-    _forget_wheel_paths(site_packages_of(prefix, request.python), lock)
-    (prefix / "pylock.toml").write_text(lock.portable().to_toml(), encoding="utf-8")
-    toolkit = request.toolkit
-    if toolkit is None and request.build.cuda_major:
-        toolkit = Toolkit("wheels", wheel_files(site_packages_of(prefix, request.python)))
-    return finish_prefix(catalog, request, prefix, lock.packages, toolkit)
+    install_wheels(tree, request, lock.pins, prefix, None if afresh else cache)
+    return finish_stack(catalog, request, lock, prefix)

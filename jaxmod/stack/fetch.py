@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,7 +21,7 @@ from jaxmod.stack.locate import Places
 from jaxmod.stack.lock import Lock, Pin
 from jaxmod.stack.repack import SUFFIX, fetch_repacked
 
-_PARALLEL = 6
+STREAMS = 6
 UNPACKED_PER_BYTE = 1.9
 """What a wheel takes unpacked and compiled. 0.4.28-cuda12 comes to 1.75, and later stacks to less."""
 
@@ -40,7 +40,7 @@ def check_space(folder: Path, needed: int, what: object) -> None:
     if needed > free:
         raise JaxmodError(
             f"Too little disk space: {what} needs about {in_units(needed)}, and {existing} has {in_units(free)} free.",
-            "Free some space, or choose another place with --root.",
+            "Free some space, or choose another directory with --root.",
         )
 
 
@@ -118,15 +118,51 @@ def _use_as_it_is(pin: Pin, wheelhouse: Path, downloader: _Downloader) -> Pin:
     return pin
 
 
-def _each_done(work: Callable[[Pin], Pin], pins: Sequence[Pin], client: Client) -> Iterator[Pin]:
-    with ThreadPoolExecutor(_PARALLEL) as pool:
-        futures = [pool.submit(work, pin) for pin in sorted(pins, key=lambda pin: -(pin.size or 0))]
-        try:
-            for future in as_completed(futures):
-                yield future.result()
-        finally:
-            client.cancelled.set()
-            pool.shutdown(cancel_futures=True)
+class Fetcher:
+    """Brings a lock's wheels into `wheelhouse`: from a `carried` wheelhouse if one has them, and else from an index.
+
+    A file with the wrong hash is fetched again only if its name is in `replaceable`.
+    """
+
+    def __init__(
+        self,
+        lock: Lock,
+        wheelhouse: Path,
+        sources: Sources,
+        progress: Progress = SILENT,
+        carried: Sequence[Path] = (),
+        replaceable: Collection[str] = (),
+    ) -> None:
+        make_folder(wheelhouse)
+        self._wheelhouse, self._replaceable = wheelhouse, replaceable
+        self._carried = [each for each in carried if each.is_dir() and not os.path.samefile(each, wheelhouse)]
+        lacking = missing(lock.from_index, wheelhouse)
+        for directory in self._carried:
+            lacking = missing(lacking, directory)
+        client = Client(without_dead_places(sources, progress) if lacking else sources)
+        self._downloader = _Downloader(client, progress, lock.fresh)
+
+    def _fetch(self, pin: Pin) -> Pin:
+        if pin.filename not in self._replaceable and os.path.lexists(self._wheelhouse / pin.filename):
+            return _use_as_it_is(pin, self._wheelhouse, self._downloader)
+        return _fetch(pin, self._wheelhouse, self._carried, self._downloader)
+
+    def fetch(
+        self, pins: Iterable[Pin], streams: int = STREAMS, on_arrival: Callable[[Pin], None] = lambda pin: None
+    ) -> list[Pin]:
+        """The largest wheels go first. Each pin comes back with its hash, also where the index gave none."""
+        fetched = []
+        with ThreadPoolExecutor(streams) as pool:
+            try:
+                futures = [pool.submit(self._fetch, pin) for pin in sorted(pins, key=lambda pin: -(pin.size or 0))]
+                for future in as_completed(futures):
+                    fetched.append(future.result())
+                    on_arrival(fetched[-1])
+            except BaseException:
+                self._downloader.client.cancelled.set()
+                pool.shutdown(cancel_futures=True)
+                raise
+        return fetched
 
 
 def fetch_wheels(
@@ -137,22 +173,6 @@ def fetch_wheels(
     carried: Sequence[Path] = (),
     replaceable: Collection[str] = (),
 ) -> Lock:
-    """Bring every wheel from an index into `wheelhouse`, from a `carried` wheelhouse if one has it.
-
-    A file with the wrong hash is fetched again only if its name is in `replaceable`. The lock that is returned has a
-    hash for each wheel, also where the index gave none.
-    """
-    make_folder(wheelhouse)
-    carried = [folder for folder in carried if folder.is_dir() and not os.path.samefile(folder, wheelhouse)]
-    lacking = missing(lock.from_index, wheelhouse)
-    for folder in carried:
-        lacking = missing(lacking, folder)
-    client = Client(without_dead_places(sources, progress) if lacking else sources)
-    downloader = _Downloader(client, progress, lock.fresh)
-
-    def fetch(pin: Pin) -> Pin:
-        if pin.filename not in replaceable and os.path.lexists(wheelhouse / pin.filename):
-            return _use_as_it_is(pin, wheelhouse, downloader)
-        return _fetch(pin, wheelhouse, carried, downloader)
-
-    return lock.with_pins(_each_done(fetch, lock.from_index, client))
+    """Fetch all of a lock's wheels. The lock that is returned has a hash for each."""
+    fetcher = Fetcher(lock, wheelhouse, sources, progress, carried, replaceable)
+    return lock.with_pins(fetcher.fetch(lock.from_index))
