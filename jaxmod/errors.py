@@ -6,6 +6,8 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from jaxmod.ulimits import limit_behind
+
 
 class JaxmodError(Exception):
     """The request is wrong, or the work could not be done. `hint` says what to try next."""
@@ -31,6 +33,18 @@ class NewerFormat(JaxmodError):
     """A stored file was written by a later jaxmod."""
 
 
+class LimitReached(RuntimeError):
+    """The work failed for lack of processes or open files, which says nothing about the stack.
+
+    It is not a JaxmodError, so that code which goes on to the next Python or index after one does not hide it.
+    """
+
+
+def raise_for_limit(failure: str) -> None:
+    if limit_behind(failure):
+        raise LimitReached(failure)
+
+
 def is_disk_full(error: OSError) -> bool:
     return error.errno in (errno.ENOSPC, errno.EDQUOT)
 
@@ -39,6 +53,8 @@ def explained(error: Exception) -> JaxmodError:
     """Any error as one for the user."""
     if isinstance(error, JaxmodError):
         return error
+    if limit := limit_behind(str(error)):
+        return JaxmodError(*limit)
     if isinstance(error, OSError) and error.strerror:
         place = f"{error.filename}: " if error.filename else ""
         hint = "Free some disk space, and run this again." if is_disk_full(error) else ""
@@ -52,3 +68,7 @@ def os_errors_explained() -> Iterator[None]:
         yield
     except OSError as error:
         raise explained(error) from error
+    except RuntimeError as error:
+        if limit_behind(str(error)):
+            raise explained(error) from error
+        raise

@@ -10,6 +10,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from jaxmod.errors import raise_for_limit
+from jaxmod.ulimits import on_usable_cores
+
 MINUTE, HOUR = 60, 3600
 TIMED_OUT, CANNOT_START = 124, 127
 """The exit statuses that timeout(1) and the shell use."""
@@ -74,18 +77,20 @@ def run(
     `kill_children` also ends what the program started. `pass_files` lets it inherit open files, such as a lock.
     """
     try:
-        process = subprocess.Popen(
-            command,
-            env=environ,
-            cwd=cwd,
-            umask=umask,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=kill_children,
-            close_fds=not pass_files,
-        )
+        with on_usable_cores():
+            process = subprocess.Popen(
+                command,
+                env=environ,
+                cwd=cwd,
+                umask=umask,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=kill_children,
+                close_fds=not pass_files,
+            )
     except OSError as error:
+        raise_for_limit(str(error))
         return subprocess.CompletedProcess(command, CANNOT_START, "", f"{command[0]} does not start: {error.strerror}")
     children = getattr(_this_thread, "children", None) or Children()
     with process, children.holding(process, kill_children):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -16,6 +15,7 @@ from jaxmod.stack.build import install_wheels, start_prefix, unpack_wheel
 from jaxmod.stack.lock import Pin
 from jaxmod.stack.receipt import Receipt
 from jaxmod.stack.request import Request
+from jaxmod.ulimits import usable_cores
 
 _MOST_UNPACKING = 4
 
@@ -26,7 +26,7 @@ class NewPrefix:
     def __init__(self, change: Change, request: Request, path: Path) -> None:
         self._change, self._request, self.path = change, request, path
         self._building = Background()
-        self._unpacking = Background(min(len(os.sched_getaffinity(0)), _MOST_UNPACKING))
+        self._unpacking = Background(min(len(usable_cores()), _MOST_UNPACKING))
         self._is_started = False
         self._receipt: Receipt | None = None
         change.ledger.prefixes.add(path.name)

@@ -67,7 +67,8 @@ def main(arguments: List[str]) -> None:
         importlib.import_module(f"{__package__}.{arguments[0]}").run(plan)
         return
     parts = list(_SETTINGS) if plan["cuda"] else ["cpu"]
-    with ThreadPoolExecutor() as pool:
+    # Under a low limit on processes, jaxmod gives the probe a single core.
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         checks = [check for found in pool.map(lambda part: _run_part(part, plan), parts) for check in found]
     # These may use the whole GPU, so they wait for the others.
     if plan.get("frameworks"):

@@ -15,9 +15,10 @@ from jaxmod.errors import JaxmodError, explained
 from jaxmod.modules.naming import family_of
 from jaxmod.site.locks import store_lock
 from jaxmod.site.plan import SiteSteps
+from jaxmod.ulimits import usable_cores
 
 T = TypeVar("T")
-_BUILDS_AT_ONCE = 3
+_MOST_BUILDS_AT_ONCE = 3
 
 
 def _or_failed(step: Step, work: Callable[[Step], T]) -> T | Step:
@@ -52,12 +53,13 @@ class StepRunner:
     def run_all(self) -> list[Step]:
         """The step of each stack, in the file's order."""
         stacks = self.planned.stacks()
+        at_once = min(len(usable_cores()), _MOST_BUILDS_AT_ONCE)
         try:
             for stack in stacks:
                 if self._loads_an_unfinished_module(stack):
                     self._finish_all()
                 self._begin(self.planned.step(stack))
-                while self._building and (len(self._building) >= _BUILDS_AT_ONCE or self._building[0].is_built):
+                while self._building and (len(self._building) >= at_once or self._building[0].is_built):
                     self._finish_oldest()
             self._finish_all()
         finally:

@@ -24,7 +24,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
-from jaxmod.errors import JaxmodError
+from jaxmod.errors import JaxmodError, raise_for_limit
 from jaxmod.files import sha256_of
 from jaxmod.process import HOUR, run, without
 from jaxmod.sources.urls import redact, with_escaped_login
@@ -161,6 +161,8 @@ def run_uv(
         # uv inherits the tree's lock, so that if jaxmod is killed, the next run waits for uv to end.
         pass_files=True,
     )
+    if done.returncode:
+        raise_for_limit(done.stderr)
     for code in (errno.ENOSPC, errno.EDQUOT):
         if done.returncode and (f"os error {code})" in done.stderr or f"[Errno {code}]" in done.stderr):
             raise OSError(code, os.strerror(code), cache and str(cache.parent))

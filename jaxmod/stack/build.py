@@ -24,6 +24,7 @@ from jaxmod.stack.receipt import Receipt, site_packages_of, write_receipt
 from jaxmod.stack.request import Request
 from jaxmod.stack.toolkit import Toolkit, link_toolkit, wheel_files
 from jaxmod.stack.tree import Tree
+from jaxmod.ulimits import process_limit
 
 
 def prefix_for(tree: Tree, request: Request, contents: object, rebuilds: int = 0) -> Path:
@@ -144,14 +145,24 @@ def unpack_wheel(tree: Tree, request: Request, pin: Pin, cache: Path) -> None:
         uv.unpack(requirement, request.python.path, request.python.environ(), cache, _umask(tree))
 
 
+def _within_the_process_limit(wheels: list[str]) -> list[list[str]]:
+    """uv starts a thread for each wheel that it is given, and must leave some for the work beside it."""
+    limit = process_limit()
+    if limit is None:
+        return [wheels]
+    size = max(limit // 4, 1)
+    return [wheels[start : start + size] for start in range(0, len(wheels), size)]
+
+
 def install_wheels(tree: Tree, request: Request, pins: Iterable[Pin], prefix: Path, cache: Path | None) -> None:
     """The files become hard links to those in `cache`. With no `cache`, the wheels are unpacked again and copied."""
     options = ["--offline", "--no-index", "--require-hashes", "--link-mode=hardlink"]
     # uv's compiler script fails on Python 3.6.
     if request.python.version >= (3, 7):
         options.append("--compile-bytecode")
-    with _uv_building(request):
-        uv.install_into(prefix, wheel_requirements(tree, pins), options, request.python.environ(), cache, _umask(tree))
+    for wheels in _within_the_process_limit(wheel_requirements(tree, pins)):
+        with _uv_building(request):
+            uv.install_into(prefix, wheels, options, request.python.environ(), cache, _umask(tree))
 
 
 def finish_stack(catalog: Catalog, request: Request, lock: Lock, prefix: Path) -> Receipt:

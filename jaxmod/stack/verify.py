@@ -13,6 +13,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from jaxmod.catalog import Catalog, Flavor
+from jaxmod.errors import raise_for_limit
 from jaxmod.installed import distributions_in, recorded_files
 from jaxmod.match.advice import in_words
 from jaxmod.match.subject import ForwardCompat, Node
@@ -145,4 +146,8 @@ def run_probe(
     environ["JAX_ENABLE_COMPILATION_CACHE"] = "false"
     done = run([python, "-I", "-B", PROBE / "launch.py"], HOUR, stdin=json.dumps(plan), environ=environ, cwd="/")
     said = last_line(done.stderr) or f"exit status {done.returncode}"
-    return read_checks(done.stdout) or [Check("python", FAILED, f"{python} cannot run the probe: {said}")]
+    checks = read_checks(done.stdout) or [Check("python", FAILED, f"{python} cannot run the probe: {said}")]
+    for check in checks:
+        if check.status == FAILED:
+            raise_for_limit(check.detail)
+    return checks

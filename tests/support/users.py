@@ -21,3 +21,14 @@ jaxmod.cli.main()
 
 def as_nobody(arguments):
     return subprocess.run([sys.executable, "-c", _DROP, *map(str, arguments)], capture_output=True, text=True, cwd="/")
+
+
+def as_user_of_its_own(command, home):
+    """Run as a user who has no other processes, if the tests run as root. That user can read whatever root can."""
+    command, user = list(map(str, command)), 200_000 + os.getpid()
+    if os.geteuid() == 0:
+        os.chown(home, user, user)
+        reads = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
+        command = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups", *reads, *command]
+    environ = {**os.environ, "HOME": str(home), "XDG_CACHE_HOME": "", "XDG_DATA_HOME": ""}
+    return subprocess.run(command, env=environ, capture_output=True, text=True, cwd="/")
