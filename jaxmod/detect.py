@@ -1,9 +1,8 @@
-"""The hardware of this node, or of the node whose nvidia-smi output was saved."""
+"""The hardware to plan for: this node's own, or what --gpu and --driver describe."""
 
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ DRIVER_FILE = "/proc/driver/nvidia/version"
 
 
 class Gpus(NamedTuple):
-    """A node's NVIDIA hardware. With MIG, `cards` still has the whole cards, whose compute capability applies."""
+    """A node's NVIDIA hardware. With MIG, `cards` lists the physical GPUs, not their instances."""
 
     cards: tuple[Gpu, ...] = ()
     driver: Version | None = None
@@ -28,7 +27,7 @@ class Gpus(NamedTuple):
         """One node for each model."""
         if not self.cards:
             return [Node(driver=self.driver, cpu=cpu, glibc=glibc)]
-        return [Node("", gpu, self.driver, cpu, glibc, len(self.cards)) for gpu in Counter(self.cards)]
+        return [Node("", gpu, self.driver, cpu, glibc, len(self.cards)) for gpu in dict.fromkeys(self.cards)]
 
 
 def host_glibc() -> Version | None:
@@ -54,12 +53,12 @@ def host_cpu(exact: bool = False) -> Cpu:
 
 
 def arch_of_nodes(nodes: Iterable[Node]) -> str:
-    """Nodes that do not say are taken to be like this machine."""
+    """If no node states an architecture, this machine's is used."""
     return next((node.cpu.arch for node in nodes if node.cpu), os.uname().machine)
 
 
 def oldest_glibc(nodes: Sequence[Node]) -> Version | None:
-    """A node that does not say is taken to have this machine's."""
+    """A node that states no glibc is assumed to have this machine's."""
     versions = [node.glibc or host_glibc() for node in nodes or [Node()]]
     return min(filter(None, versions), default=None)
 
@@ -114,7 +113,7 @@ def given_or_detected(
     arch: str | None = None,
     glibc: str | None = None,
 ) -> list[Node]:
-    """The nodes that the options describe. Where they say nothing of GPU or driver, this node's own are taken."""
+    """The nodes that the options describe. With no GPU and no driver given, this node's are detected."""
     cpu = read_cpu(arch) if arch else host_cpu()
     libc = parse_version(glibc, "glibc version") if glibc else host_glibc()
     if not gpus and not drivers:
@@ -125,17 +124,22 @@ def given_or_detected(
 def read_driver(text: str) -> Version:
     version = parse_version(text, "driver version")
     if version[0] < 100:
-        raise JaxmodError(f"{version} is not a driver version.", "nvidia-smi shows it, as in 535.104.05.")
+        raise JaxmodError(
+            f"{version} is not a driver version.", "Give the Driver Version that nvidia-smi shows, such as 535.104.05."
+        )
     return version
 
 
 def given_nodes(catalog: Catalog, gpus: Sequence[str], drivers: Sequence[str]) -> list[Node]:
-    """One node for each GPU. One driver goes with them all; several go with the GPUs in order."""
+    """One node for each GPU. A single driver applies to every GPU; several are paired with the GPUs in order."""
     cards = [catalog.gpu(name) for names in gpus for name in names.split(",")]
     versions = [read_driver(driver) for driver in drivers]
     if len(cards) > 1 and len(versions) > 1:
         if len(cards) != len(versions):
-            raise JaxmodError(f"There are {len(cards)} GPUs and {len(versions)} drivers.", "Give one, or one for each.")
+            hint = "Give one --driver for all the GPUs, or one for each GPU."
+            raise JaxmodError(f"There are {len(cards)} GPUs and {len(versions)} drivers.", hint)
         return [Node(gpu=card, driver=version) for card, version in zip(cards, versions, strict=True)]
     nodes = [Node(gpu=card) for card in cards] or [Node()]
-    return [node._replace(driver=version) for node in nodes for version in versions] or nodes
+    if not versions:
+        return nodes
+    return [node._replace(driver=version) for node in nodes for version in versions]

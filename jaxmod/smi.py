@@ -16,9 +16,11 @@ _LABEL = re.compile(r" *(\d+|[a-z][\w.-]*\d[\w.-]*):(?: |$)")
 """What `srun -l`, pdsh and clush put before each line."""
 _START = r"^(?=\| *NVIDIA-SMI \d|=+NVSMI LOG|<nvidia_smi_log|GPU 0: |\W*(?:index, *)?name *[,;])"
 
+_SAVE_THE_QUERY = "Run `nvidia-smi -q` on the node, and give its output to --from."
+
 
 def _fields(line: str) -> list[str]:
-    """Of nvidia-smi's CSV, also as a spreadsheet saves it again."""
+    """The fields of a line of nvidia-smi's CSV. A spreadsheet may have added quotes or changed the separator."""
     return [field.strip(' "') for field in re.split("[,;\t]", line)]
 
 
@@ -51,12 +53,12 @@ def read_nvidia_smi(catalog: Catalog, text: str) -> Gpus:
     names = next(filter(None, (re.findall(form, text, re.MULTILINE) for form in forms)), [])
     for name in names:
         if name.endswith("...") and not _survives_cutting(catalog, name):
-            raise JaxmodError(f"nvidia-smi's table cut the GPU's name to {name!r}.", "Save `nvidia-smi -q` instead.")
+            raise JaxmodError(f"nvidia-smi's table cut the GPU's name to {name!r}.", _SAVE_THE_QUERY)
     cards = [catalog.gpu(name) for name in names] or _csv_cards(catalog, lines)
     if not cards:
         if other_vendor(text) and not re.search("nvidia", text, re.IGNORECASE):
             raise JaxmodError(f"GPUs from {other_vendor(text)} are not supported yet.")
-        raise JaxmodError("This is not nvidia-smi's output, or it names no GPU.", "Save `nvidia-smi -q` on the node.")
+        raise JaxmodError("This is not nvidia-smi's output, or it names no GPU.", _SAVE_THE_QUERY)
     mig = re.search(
         r"MIG devices:|^MIG \d+g\.|MIG Mode\nCurrent +: Enabled|<current_mig>Enabled| Enabled\*? \|$", text, re.M
     )
@@ -71,6 +73,7 @@ def _survives_cutting(catalog: Catalog, name: str) -> bool:
 
 
 def _by_label(text: str) -> list[str]:
+    """The output of each task or host, if most lines start with a label. Otherwise the text as one part."""
     lines = [line for line in text.splitlines() if line.strip()]
     labelled = [(match[1], line[match.end() :]) for line in lines if (match := _LABEL.match(line))]
     if len(labelled) * 2 <= len(lines):
@@ -82,10 +85,10 @@ def _by_label(text: str) -> list[str]:
 
 
 def _by_report(text: str) -> list[str]:
-    """Reports that follow each other. Bare CSV rows show a new node only by a new driver."""
+    """Split reports that were saved one after another. In CSV with no header, only a new driver marks a new node."""
     before, *reports = re.split(_START, text, flags=re.MULTILINE)
     # `nvidia-smi; nvidia-smi -L` is two reports of one node.
-    if any(re.search(_DRIVER, each) for each in [before, *reports]) and any(x.startswith("GPU 0") for x in reports):
+    if re.search(_DRIVER, text) and any(report.startswith("GPU 0") for report in reports):
         return [text]
     found: list[str] = []
     for report in reports or [before]:
@@ -99,5 +102,5 @@ def _by_report(text: str) -> list[str]:
 
 
 def read_nodes(catalog: Catalog, text: str) -> list[Gpus]:
-    """One for each node, with its own driver."""
+    """The GPUs and the driver of each node in the text."""
     return [read_nvidia_smi(catalog, report) for part in _by_label(text) for report in _by_report(part)]

@@ -29,7 +29,7 @@ def _entry(node: Node) -> tuple[str, dict[str, object]]:
 
 
 def _entries(nodes: Sequence[Node]) -> dict[str, dict[str, object]]:
-    """Nodes that are alike make one class. Those with one model and different drivers or counts get those as names."""
+    """Identical nodes make one class. A class is named for its GPU, plus the driver or GPU count where those differ."""
     nodes, entries = list(dict.fromkeys(nodes)), {}
     for node in nodes:
         name, values = _entry(node)
@@ -44,7 +44,10 @@ def _entries(nodes: Sequence[Node]) -> dict[str, dict[str, object]]:
 
 @click.command()
 @click.option(
-    "--from", "saved", type=click.File("rb"), help="Read saved nvidia-smi output, also of many nodes; - is stdin."
+    "--from",
+    "saved",
+    type=click.File("rb"),
+    help="Read saved nvidia-smi output from one or many nodes. Give - for stdin.",
 )
 @root_option
 @json_option
@@ -71,4 +74,5 @@ def detect(saved: BinaryIO | None, root: str | None, as_json: bool) -> None:
             note = "  # MIG is on"
         elif "gpu" not in values:
             note = "  # no NVIDIA GPU was found"
-        click.echo(f"{name}: {{{', '.join(f'{key}: {value}' for key, value in values.items())}}}{note}")
+        fields = ", ".join(f"{key}: {value}" for key, value in values.items())
+        click.echo(f"{name}: {{{fields}}}{note}")

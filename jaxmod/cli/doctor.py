@@ -12,9 +12,9 @@ from jaxmod.modules.lookup import catalog_for
 
 
 @click.command()
-@click.option("--python", metavar="PATH", help="The Python to examine, or its environment. Default: the first on PATH.")
+@click.option("--python", metavar="PATH", help="The Python or venv to examine. Default: the first python on PATH.")
 @hardware_options
-@click.option("--node", "node_class", metavar="CLASS", help="Judge for a node class of the site.")
+@click.option("--node", "node_class", metavar="CLASS", help="Check against this node class of the site.")
 @root_option
 @json_option
 def doctor(
@@ -27,8 +27,8 @@ def doctor(
 ) -> None:
     """Find what is wrong with JAX in any Python environment.
 
-    It shows which jax, jaxlib, plugin, CUDA libraries, ptxas and libdevice would be used, and ends with the command
-    that fixes them. The report can be pasted into a help ticket. The exit status is 1 if something is wrong.
+    The report shows which jax, jaxlib, plugin, CUDA libraries, ptxas and libdevice JAX would use. It ends with the
+    commands that fix any problems, and can be pasted into a help ticket. The exit status is 1 if something is wrong.
     """
     from jaxmod.detect import given_or_detected, host_gpus
     from jaxmod.diagnose import ticket

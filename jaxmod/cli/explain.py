@@ -18,8 +18,8 @@ from jaxmod.text import wrapped
 def explain(files: tuple[str, ...], root: str | None, as_json: bool) -> None:
     """Name the likeliest cause of a failed job, from its log.
 
-    With no FILE, standard input is read. NAME.out and NAME.err count as one job's. The exit status is 1 if a cause
-    was found; a mere slow-down is reported, and gives 0.
+    With no FILE, it reads standard input. NAME.out and NAME.err are read together, as one job. The exit status is 1
+    if the cause of a failure was found, and 0 if the log shows only a slow-down or no known problem.
     """
     from jaxmod.diagnose.explain import explain_files
     from jaxmod.diagnose.findings import ON_THE_CPU, in_lines
@@ -38,12 +38,10 @@ def explain(files: tuple[str, ...], root: str | None, as_json: bool) -> None:
         if any(finding.id == "no-gpu-visible" for finding in findings):
             click.echo(wrapped(ON_THE_CPU, 0))
         if failed:
-            click.echo("To examine the job's environment, set it up in a shell and run: jaxmod doctor")
+            click.echo("To check the job's environment, load its modules and venv, and run: jaxmod doctor")
         else:
-            click.echo("None of this makes a job fail. If this one did, its last traceback is the place to look.")
+            click.echo("These notes do not make a job fail. If the job failed, read its last traceback.")
     else:
-        click.echo("No known problem with JAX, CUDA or the GPU shows in this log.")
-        click.echo(
-            "If the job failed, its last traceback is the place to look; `jaxmod doctor` checks the environment."
-        )
+        click.echo("This log shows no known problem with JAX, CUDA or the GPU.")
+        click.echo("If the job failed, read its last traceback. To check its environment, run: jaxmod doctor")
     sys.exit(1 if failed else 0)

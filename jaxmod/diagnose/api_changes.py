@@ -1,4 +1,4 @@
-"""What to say of a name that this JAX does not have: when it came or went, who uses it, and both ways out."""
+"""Advice on a name that this JAX lacks: when JAX added or removed it, which package uses it, and what to change."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from jaxmod.modules.index import Entry
 from jaxmod.versions import Range, Version, release_of
 
 ATTRIBUTE, MODULE, DEPRECATED = "attribute", "module", "deprecated"
-"""The values of `api` in messages.yaml: what Python did not find, or that the name still works."""
+"""The values of `api` in messages.yaml: a missing attribute, a missing module, or a name that is only deprecated."""
 
 
 class Advice(NamedTuple):
@@ -20,7 +20,7 @@ class Advice(NamedTuple):
 
 
 def dotted_name(values: Mapping[str, str]) -> str:
-    """A message gives a module and a name in it, or one whole name, or what follows `jax.`."""
+    """The full name, such as jax.random.KeyArray, from whichever parts of it the error message gives."""
     if "in_jax" in values:
         return f"jax.{values['in_jax']}"
     if "in_numpy" in values:
@@ -39,7 +39,7 @@ def history_of(kind: str, values: Mapping[str, str]) -> History | None:
 
 
 def is_dated(kind: str, values: Mapping[str, str]) -> bool:
-    """Whether the error is a matter of JAX's version, and not a typing error or a missing import."""
+    """Whether JAX's version causes the error, as opposed to a typo or a missing import."""
     history = history_of(kind, values)
     if history is None:
         return False
@@ -51,7 +51,7 @@ def is_dated(kind: str, values: Mapping[str, str]) -> bool:
 
 
 def _other_jax(catalog: Catalog, history: History, facts: Mapping[str, str], published: Sequence[Entry]) -> str:
-    """How to get the newest JAX that has the name. A module that is there comes before one to install."""
+    """How to get the newest JAX that has the name. A published module is preferred to a new install."""
     releases = [release for release in catalog.all_releases.values() if history.has(release.jax) and not release.yanked]
     if not releases:
         return "use a JAX that has it"
@@ -72,19 +72,20 @@ def advice_on(
     """`values` are the message's own, and `facts` those of the whole log."""
     name, package = dotted_name(values), values.get("package", "")
     history, jax = history_of(kind, values), Version(facts["jax"]) if "jax" in facts else None
-    user = package or "The code that the traceback ends in"
+    user = package or "The code at the end of the traceback"
     upgrade = f"Upgrade {package}" if package else "Update that code"
     if history and kind == DEPRECATED:
-        message = f"{package or 'This program'} uses {name}, which still works here and was removed in JAX "
-        return Advice(f"{message}{history.removed_in(None)}.", f"{upgrade} before you move to that JAX.")
+        removed = history.removed_in(None)
+        message = f"{package or 'This program'} uses {name}, which still works here but was removed in JAX {removed}."
+        return Advice(message, f"{upgrade} before you move to JAX {removed}.")
     if history and (removed := history.removed_in(jax)):
         message = f"{user} uses {name}, which was removed in JAX {removed}."
         return Advice(message, f"{upgrade}, or {_other_jax(catalog, history, facts, published)}.")
     if history and (added := history.added_in(jax)):
-        message = f"{user} uses {name}, which came with JAX {added}. This JAX is older."
-        older = f"Install an older {package}" if package else "Do without it"
+        message = f"{user} uses {name}, which was added in JAX {added}. This JAX is older."
+        older = f"Install an older {package}" if package else f"Avoid {name}"
         return Advice(message, f"{older}, or use JAX {added} or newer.")
-    if not package:
-        return Advice(f"{user} uses {name}, which this JAX does not have.", "Update that code, or use its own JAX.")
-    fix = f"Use the {package} that was current when this JAX came out."
-    return Advice(f"{package} uses {name}, which this JAX does not have.", fix)
+    message = f"{user} uses {name}, which this JAX does not have."
+    if package:
+        return Advice(message, f"Install the version of {package} that was current when this JAX was released.")
+    return Advice(message, "Update that code, or use the JAX that it was written for.")

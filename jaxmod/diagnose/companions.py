@@ -28,7 +28,7 @@ def _has_module(installation: Installation, package: str, module: str) -> bool:
 
 
 def modules_to_import(installation: Installation) -> dict[str, list[str]]:
-    """By package. A package's other top-level modules, such as its `tests`, are not safe to import."""
+    """The modules to try for each package that uses JAX. Others, such as a top-level `tests`, are unsafe to import."""
     modules = {}
     for name in sorted(on_jax(installation)):
         named = [module for module, package in table("places")["distributions"].items() if package == name]
@@ -58,7 +58,7 @@ def _raised_by(installation: Installation, error: str) -> str:
 def companion_faults(
     catalog: Catalog, installation: Installation, errors: Mapping[str, str], published: Sequence[Entry]
 ) -> list[Finding]:
-    """One for each package that raised."""
+    """One finding for each package that raised an error."""
     found: dict[str, Finding] = {}
     jax = str(release_of(installation.version("jax")))
     for imported, error in errors.items():
@@ -71,7 +71,7 @@ def companion_faults(
             found.setdefault(package, known[0]._replace(message=message, line=None, package=package))
         elif re.search(r"jax", last_line(error), re.IGNORECASE) or "/jax/_src/" in error:
             # A package's own missing dependency is no fault of JAX's, so an unknown error counts only if JAX is in it.
-            message = f"{title} cannot be imported beside this JAX."
+            message = f"{title} cannot be imported with this JAX."
             found.setdefault(
                 package, finding_for("companion-mismatch", message, evidence=last_line(error), package=package)
             )

@@ -48,7 +48,7 @@ class Cuda:
     """`cuda12` and the like; empty for a monolithic jaxlib that does not say."""
     build: Build | None
     verdict: Verdict | None = None
-    """On the build and the nodes, whatever CUDA is installed. Its limits say what a missing wheel may be."""
+    """The verdict on the build and the nodes, ignoring the installed CUDA. Its limits bound a replacement wheel."""
 
     @property
     def environ(self) -> Mapping[str, str]:
@@ -97,7 +97,7 @@ class Cuda:
         return [each.id for each in known if each.library and self.catalog.distribution(each.id, flavor)]
 
     def plan(self) -> dict[str, Any]:
-        """For each library, the file that the loader would come to, should the plugin not load it itself."""
+        """The examiner's plan. For each library it has the file to load if JAX's plugin does not load one itself."""
         rpath, runpath = search_paths(self.backend)
         libraries = []
         for name in self.components:
@@ -117,7 +117,7 @@ class Cuda:
         }
 
     def version_of(self, component: str, path: str) -> str:
-        """From the wheel that the file lies in, or else from its full name, such as libcudnn.so.8.9.7."""
+        """A library's version, from its wheel or else from its file name, such as libcudnn.so.8.9.7."""
         real = Path(os.path.realpath(path))
         if len(real.parents) > 3 and real.parents[2].name == "nvidia":
             ours = self.catalog.distribution(component, self.flavor) if self.flavor else None
@@ -142,7 +142,7 @@ class Cuda:
         return f"{origin}, through {through}" if through else origin
 
     def libraries(self, said: Mapping[str, Any]) -> dict[str, Part]:
-        """From what the examiner reported of `plan`."""
+        """The libraries that the examiner loaded, by component."""
         parts = {}
         for name in self.components:
             if (found := said.get(f"library {name}")) is None:
@@ -165,7 +165,10 @@ class Cuda:
                 yield Part(part.name, self.version_of("cudnn", first), first, self._origin(first))
 
     def data_folder(self, said: Mapping[str, Any]) -> tuple[str, str]:
-        """XLA's first place for ptxas and libdevice, and what names it. What JAX finds takes the place of the flag."""
+        """The directory where XLA looks first for ptxas and libdevice, and the variable that sets it, if any.
+
+        A directory that JAX finds by itself overrides the one in XLA_FLAGS.
+        """
         root, found = self.environ.get("CUDA_ROOT"), said.get("cuda_path")
         if root is not None and self.reads_cuda_root:
             return root, "CUDA_ROOT"

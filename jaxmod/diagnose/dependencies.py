@@ -46,7 +46,7 @@ def unmet_by(installation: Installation, versions: dict[str, str]) -> set[str]:
 
 
 def own_packages(installation: Installation) -> set[str]:
-    """All that no stack provides."""
+    """The installed packages that do not come from a stack."""
     stack, in_use = installation.stack_below, installation.distributions.values()
     if stack is None:
         return {each.name for each in in_use}
@@ -57,7 +57,7 @@ def own_packages(installation: Installation) -> set[str]:
 
 
 def asked_for(installation: Installation, among: Collection[str]) -> list[str]:
-    """Those that the user must have asked for, since nothing else needs them. JAX, CUDA and pip are left out."""
+    """The packages that nothing else needs, so the user must have asked for them. JAX, CUDA and pip are left out."""
     needed = {each.name for requirements in needs(installation).values() for each in requirements}
     names = set(among) - needed - set(_TOOLS)
     return sorted(name for name in names if not is_part_of_jax(name) and not name.startswith("nvidia-"))
@@ -82,7 +82,7 @@ def distribution_holding(installation: Installation, path: str) -> str:
 
 
 def as_requirement(installation: Installation, name: str) -> str:
-    """What installs the same package elsewhere, in any version."""
+    """An unpinned requirement that installs the same package from the same source."""
     source = source_of(installation, name)
     if not source:
         return name

@@ -1,4 +1,4 @@
-"""Choosing the stack to go over to, where an environment cannot be repaired."""
+"""Choosing the stack to switch to, when an environment cannot be repaired."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Destination(NamedTuple):
 
 @dataclass(frozen=True)
 class Search:
-    """For a stack that runs on `nodes` without any of `faults`, and whose JAX `suits` the user's packages."""
+    """A search for a stack that runs on `nodes` without any of `faults`, and whose JAX `suits` the user's packages."""
 
     catalog: Catalog
     trees: Sequence[Tree]
@@ -51,7 +51,7 @@ class Search:
         return self.faults.isdisjoint(reason.id for reason in verdict.reasons)
 
     def modules(self) -> list[Destination]:
-        """Those that are published already, best first."""
+        """The suitable stacks that are already published, best first."""
         in_use = self.installation.stack_below
         choices: list[tuple[tuple[int, bool], Tree, Entry]] = []
         for tree in self.trees:
@@ -78,7 +78,7 @@ class Search:
                 yield Destination(self.trees[0], self._free(name_of(verdict)), python=python.path if python else "")
 
     def _free(self, name: StackName) -> StackName:
-        """A stack of that name that the user has already may serve other nodes, so it is not replaced."""
+        """`name`, with a label if it is taken. The existing stack may be in use on other nodes, so it must stay."""
         taken = read_index(self.trees[0]).entries
         gpu = next((node.gpu.name for node in self.nodes if node.gpu), "new")
         label = re.sub(r"[^a-z0-9]", "", gpu.lower())
@@ -86,7 +86,7 @@ class Search:
         return next(each for each in names if str(each) not in taken)
 
     def best(self) -> Destination | None:
-        """The user's own JAX comes first, and then a module that is there before one to install."""
+        """Keeping the user's JAX version matters most. After that, a published module is preferred to a new install."""
         jax, modules = self.software.jax, self.modules()
         same = [each for each in modules if each.name.version == jax]
         if not same and jax in self.catalog.releases:

@@ -38,7 +38,7 @@ from jaxmod.text import first_few, last_line
 from jaxmod.versions import Version, parse_cudnn, release_of
 
 _SETTLED_BY_RUNNING = ("python-unsupported", "no-wheel")
-"""These say whether a wheel can be had, which an installation has shown."""
+"""These reasons say that no wheel exists, which cannot apply to a JAX that is already installed."""
 _WHEELS_ONLY = (
     "glibc-too-old",
     "gpu-needs-jit",
@@ -93,7 +93,7 @@ def _software(catalog: Catalog, installation: Installation) -> Combination:
 def _reasons(
     catalog: Catalog, installation: Installation, software: Combination, nodes: Sequence[Node], built: Version | None
 ) -> list[Reason]:
-    """The reasons of `check`. Of a jaxlib that someone else compiled, only what holds for any build is judged."""
+    """The reasons of `check`. For a jaxlib that conda or Spack compiled, the rules on JAX's wheels are skipped."""
     verdict = judge(catalog, software, nodes)
     reasons = list(verdict.reasons)
     if verdict.build is None and software.jaxlib:
@@ -125,7 +125,11 @@ def _from_failure(catalog: Catalog, errors: str, doing: str) -> list[Finding]:
 
 
 def _merged(placed: Sequence[Finding], judged: Sequence[Finding], observed: Sequence[Finding]) -> list[Finding]:
-    """Misplaced files explain wrong versions, so they lead; then what both the rules and a real failure show."""
+    """One list, likeliest cause first.
+
+    Misplaced files come first, since they explain wrong versions. Next come the faults that the rules predict and
+    that were also observed.
+    """
     seen = {(finding.id, finding.package): finding for finding in observed}
     known = []
     for finding in [*placed, *sorted(judged, key=lambda each: (each.id, each.package) not in seen)]:
@@ -157,13 +161,13 @@ def _setting_faults(
     if not (gpu := next((node.gpu for node in nodes if node.gpu), None)):
         return
     if software.flavor == CPU:
-        message = f"jaxlib {software.jaxlib} has no CUDA plugin beside it, so JAX would leave the {gpu} unused."
+        message = f"jaxlib {software.jaxlib} has no CUDA plugin, so JAX would not use the {gpu}."
         wheels = () if installation.stack_below else for_a_gpu(catalog, software, nodes)
         yield finding_for("cpu-only-jaxlib", message, **installing(installation, wheels))
     for name in _CHOSEN:
         if (value := installation.environ.get(name)) and not re.search("cuda|gpu", value):
             yield finding_for(
-                "platform-forced", f"{name} is {value}, so JAX leaves the GPU unused.", command=f"unset {name}"
+                "platform-forced", f"{name} is {value}, so JAX does not use the GPU.", command=f"unset {name}"
             )
 
 
@@ -171,7 +175,7 @@ def _absent(installation: Installation) -> Finding | None:
     for name in ("jax", "jaxlib"):
         file, version = installation.modules.get(name, ("", ""))
         if file and not version and not file.endswith("/__init__.py"):
-            return finding_for("package-shadowed", f"{file} is imported in the place of {name}.", "Rename that file.")
+            return finding_for("package-shadowed", f"{file} is imported instead of {name}.", "Rename that file.")
         if not file or not as_version(installation.version(name)):
             loaded = installation.environ.get("JAXMOD_PREFIX")
             aside = " A JAX module is loaded, but this Python does not see it." if loaded else ""
@@ -182,7 +186,11 @@ def _absent(installation: Installation) -> Finding | None:
 def _with_every_library(
     installation: Installation, environ: Mapping[str, str], plan: Mapping[str, Any], said: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """If JAX did not start, the plugin alone is asked. It crashes on a broken library, so the loader is asked last."""
+    """`said`, completed with the libraries that the first run did not report.
+
+    If JAX did not start, its plugin is asked without JAX. The plugin crashes on a broken library, so any library that
+    is still unreported is then loaded directly.
+    """
     said = dict(said)
 
     def ask_for_the_rest(version_modules: Sequence[str]) -> None:
@@ -245,23 +253,25 @@ class _Examination:
         failures = companion_faults(self.catalog, self.installation, errors, published_in(self.trees))
         if not failures:
             for name, error in errors.items():
-                self.notes.append(f"{name} cannot be imported, for a reason outside JAX: {last_line(error)}")
+                self.notes.append(f"{name} cannot be imported, for a reason unrelated to JAX: {last_line(error)}")
         if "done start" not in answer.said:
             failures += _from_failure(self.catalog, answer.errors, "Starting JAX")
             if modules:
-                self.notes.append(f"JAX did not start, so {first_few(list(modules))} could not be tried.")
+                self.notes.append(f"JAX did not start, so {first_few(list(modules))} could not be checked.")
         elif cuda and "done libraries" not in answer.said:
             failures += _from_failure(self.catalog, answer.errors, "Loading CUDA")
         return failures
 
     def _on_this_node(self, cuda: Cuda | None, started: bool) -> list[Finding]:
         if self.here.problem:
-            return _from_failure(self.catalog, self.here.problem, "Asking the NVIDIA driver")
+            return _from_failure(self.catalog, self.here.problem, "Querying the NVIDIA driver")
         if cuda and started and self.here.cards:
             return _gpu_faults(self.catalog, self.installation, self.notes)
         if cuda and not self.here.cards:
-            declared = "" if any(node.gpu for node in self.nodes) else " To judge one, add --gpu and --driver."
-            self.notes += [f"This node has no GPU, so nothing was run on one.{declared}", ON_THE_CPU]
+            declared = (
+                "" if any(node.gpu for node in self.nodes) else " To check against a GPU node, add --gpu and --driver."
+            )
+            self.notes += [f"This node has no GPU, so the GPU test was skipped.{declared}", ON_THE_CPU]
         return []
 
     def _by_the_rules(self, said: Mapping[str, Any]) -> list[Finding]:
@@ -325,7 +335,9 @@ def diagnose(
     wrong = wrong_python(installation) if _is_first_on_path(python, environ) else None
     if wrong:
         findings, cure = [wrong.finding], remedy_for_python(catalog, installation, wrong)
-        examination.notes.append("Nothing more was examined. Run this again once python is the right one.")
+        examination.notes.append(
+            "Nothing else was checked. Run `jaxmod doctor` again once the right python is first on PATH."
+        )
     else:
         findings = examination.findings()
         cure = plan_remedy(catalog, trees, installation, examination.software, nodes, findings, examination.failing)

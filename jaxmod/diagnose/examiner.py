@@ -1,6 +1,6 @@
 """Runs in the Python that `doctor` examines, which may be as old as 3.6 and has no jaxmod: import nothing from there.
 
-It reads a plan on standard input, and reports each thing as soon as it knows it, since the next may end the process.
+It reads a plan on standard input. It prints each result at once, since the next step may crash the process.
 """
 
 import ctypes
@@ -94,7 +94,7 @@ def _mapped(library: str) -> str:
 
 
 def _library(wanted: Any, plugin: Any) -> Any:
-    """JAX's plugin loads it if it can be made to, since the loader's choice depends on who asks."""
+    """Let JAX's plugin load the library if possible, since the file that the loader picks depends on the caller."""
     found = {}
     with suppress(Exception):
         found["number"] = getattr(plugin, wanted["call"])()
@@ -121,7 +121,7 @@ def libraries(plan: Any) -> None:
 
 def companions(plan: Any) -> None:
     for name in plan["companions"]:
-        say("companion " + name, "Python ended while it was imported")
+        say("companion " + name, "Python exited during the import")
         try:
             importlib.import_module(name)
             say("companion " + name, "")

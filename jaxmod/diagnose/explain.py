@@ -66,7 +66,7 @@ class _Job:
         return cause in self.broken or self._is("likely", cause) or any(_listed(hit)[0] == cause for hit in backing)
 
     def _possible(self, symptom: Hit) -> list[str]:
-        """Its causes that the rest of the log allows, with those that it supports first."""
+        """The symptom's causes that the log does not rule out. Those with other evidence in the log come first."""
         causes = _listed(symptom)
         if "vague" in symptom.pattern.rule:
             fatal = [name for name, reason in self.broken.items() if reason.severity == INCOMPATIBLE]
@@ -78,14 +78,14 @@ class _Job:
         return {effect for cause in causes for effect in self.causes[cause].get("leads_to", ())}
 
     def explanations(self) -> Iterator[tuple[Hit, list[str]]]:
-        """The messages to report, each with its causes: roots, the symptoms that those leave open, and warnings."""
+        """The messages to report, with their causes: root causes, then symptoms they do not explain, then warnings."""
         named = {_listed(hit)[0] for hit in self.weighing(ROOT)}
         effects = self._effects(named)
         for hit in self.weighing(ROOT):
             if _listed(hit)[0] not in effects:
                 yield hit, _listed(hit)
 
-        # The more exact a line is, the sooner it counts. A guess is made only where nothing has been named yet.
+        # Symptoms with the fewest causes go first. One with several causes is reported only if no cause is known yet.
         for hit in sorted(self.weighing(SYMPTOM), key=lambda hit: ("vague" in hit.pattern.rule, len(_listed(hit)))):
             causes = self._possible(hit)
             is_a_guess = "vague" in hit.pattern.rule or len(_listed(hit)) > 1
@@ -152,7 +152,7 @@ def explain_text(
 
 
 def explain_files(catalog: Catalog, names: Sequence[str], published: Sequence[Entry] = ()) -> Explanation:
-    """Each file is one job's, except that NAME.out and NAME.err are read together."""
+    """Each file is a separate job, except that NAME.out and NAME.err are read together."""
     jobs: dict[str, list[Hit]] = {}
     for name in dict.fromkeys(names):
         unpacked = Path(name.removesuffix(".gz").removesuffix(".bz2").removesuffix(".xz"))

@@ -1,4 +1,4 @@
-"""The faults that come from where files are, and not from their versions, which are for the rules of `match`."""
+"""Faults from missing or misplaced files, and from variables. Wrong versions are left to the rules of `match`."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def _described(part: Part) -> str:
 
 
 def installing(installation: Installation, requirements: Sequence[str], removals: Sequence[str] = ()) -> dict[str, Any]:
-    """The fields of a finding that pip can put right."""
+    """The fields of a finding that pip can fix."""
     commands = [pip_command(installation, "uninstall", *removals)] if removals else []
     if requirements:
         commands.append(pip_command(installation, "install", *requirements))
@@ -68,7 +68,7 @@ def package_faults(installation: Installation, catalog: Catalog | None = None) -
         for name in installation.plugins[0].plugin_wheels:
             if name not in used:
                 repair = installing(installation, [f"{name}=={installation.version('jaxlib')}"])
-                yield finding_for("plugin-mismatch", f"{name}, which is half of the CUDA plugin, is missing.", **repair)
+                yield finding_for("plugin-mismatch", f"The CUDA plugin is incomplete: {name} is missing.", **repair)
     if shadowing := shadowing_packages(catalog or load_catalog(), installation):
         yield shadowing
 
@@ -87,12 +87,14 @@ def library_faults(cuda: Cuda, libraries: Mapping[str, Part], gpu_count: int) ->
             broken = any(part.path.rpartition("/")[2].partition(".so")[0] in each.error for each in libraries.values())
             if broken or not (theirs and wanted and theirs[:2] >= wanted[:2]):
                 loaded = f"{part.name} {part.version}".strip()
-                place = f"in the place of JAX's own {ours or 'copy'}"
+                place = f"instead of JAX's own {ours or 'copy'}"
                 shadows[part.path] = f"{loaded} is loaded from {_described(part)}, {place}."
     cudnn = libraries.get("cudnn")
     if cudnn and cudnn.path and (foreign := next(cuda.foreign_cudnn_parts(cudnn), None)):
         other = f"another cuDNN {foreign.version}".strip()
-        shadows[foreign.path] = f"cuDNN {cudnn.version} would mix in a part of {other}: {_described(foreign)}."
+        shadows[foreign.path] = (
+            f"cuDNN {cudnn.version} would load one of its libraries from {other}: {_described(foreign)}."
+        )
     steps = without_foreign_libraries(cuda, shadows) if shadows else ()
     for message in shadows.values():
         yield finding_for("library-shadowed", message, command="; ".join(steps), steps=steps)
@@ -110,7 +112,7 @@ def library_faults(cuda: Cuda, libraries: Mapping[str, Part], gpu_count: int) ->
 
 
 def _wheel_repair(cuda: Cuda, component: str) -> dict[str, Any]:
-    """A wheel that has lost a file is uninstalled first, or pip would take it for whole."""
+    """A wheel that has lost a file is uninstalled first, or pip would say that it is already installed."""
     installation = cuda.installation
     wheel = cuda.catalog.distribution(component, cuda.flavor) if cuda.flavor else None
     if not wheel or not cuda.verdict or wheel not in of_the_time(cuda.verdict) or installation.stack:
@@ -120,7 +122,7 @@ def _wheel_repair(cuda: Cuda, component: str) -> dict[str, Any]:
 
 
 def compiler_faults(cuda: Cuda, compiler: Mapping[str, Part], folder: str, named_by: str) -> Iterator[Finding]:
-    """`folder` is XLA's data directory. Where a file is not in it, XLA takes the host's in silence."""
+    """`folder` is XLA's data directory. If a file is not there, XLA silently uses the host's."""
     own, stack = cuda.own, cuda.installation.stack
     if named_by == "CUDA_ROOT" and PTXAS in own and not same_file(f"{folder}/{PTXAS}", own[PTXAS]):
         usable = all(os.path.exists(f"{folder}/{link}") for link in (PTXAS, LIBDEVICE))
@@ -131,7 +133,7 @@ def compiler_faults(cuda: Cuda, compiler: Mapping[str, Part], folder: str, named
         value = folder or "empty"
         if module:
             value += f" (the module {module})"
-        message = f"CUDA_ROOT is {value}, so JAX takes {effect} in the place of its own."
+        message = f"CUDA_ROOT is {value}, so JAX uses {effect} instead of its own."
         command = f"export CUDA_ROOT={stack.prefix}/cuda" if stack else "unset CUDA_ROOT"
         fits = usable and compiler["ptxas"].version.startswith(f"{cuda.major}.")
         yield finding_for("foreign-cuda-root", message, severity=DEGRADED if fits else INCOMPATIBLE, command=command)
@@ -150,9 +152,11 @@ def compiler_faults(cuda: Cuda, compiler: Mapping[str, Part], folder: str, named
                 flags = (
                     f"{cuda.environ.get('XLA_FLAGS', '')} --xla_gpu_cuda_data_dir={own[link].removesuffix(f'/{link}')}"
                 )
-                message = f"Nothing tells XLA of {own[link]}, so {result}."
+                message = f"XLA_FLAGS does not point to {own[link]}, so {result}."
                 command = f"export XLA_FLAGS={shlex.quote(flags.strip())}"
-                yield finding_for(f"{name}-missing", message, "Name its directory in XLA_FLAGS.", command=command)
+                yield finding_for(
+                    f"{name}-missing", message, "Add --xla_gpu_cuda_data_dir to XLA_FLAGS.", command=command
+                )
             else:
                 yield finding_for(f"{name}-missing", f"{place}, and {result}.", **_wheel_repair(cuda, "ptxas"))
 

@@ -25,17 +25,17 @@ class Finding(NamedTuple):
     command: str = ""
     """The fix as a shell command, where there is one."""
     minor: bool = False
-    """It may slow a job or matter later, and fails nothing."""
+    """True for a note: it may slow a job down or matter later, but it is not a failure."""
     package: str = ""
     """The distribution whose code failed."""
     name: str = ""
-    """The name in JAX that it did not find."""
+    """The name in JAX that the failing code did not find."""
     requirements: tuple[str, ...] = ()
-    """What pip would have to install to put it right."""
+    """What pip must install to fix the fault."""
     removals: tuple[str, ...] = ()
-    """What pip would have to uninstall first."""
+    """What pip must uninstall first."""
     steps: tuple[str, ...] = ()
-    """The commands that put it right in the shell itself, where there are several."""
+    """The commands that fix the fault by changing only the shell's environment."""
 
     def to_json(self) -> dict[str, Any]:
         in_the_command = ("requirements", "removals", "steps")
@@ -44,14 +44,14 @@ class Finding(NamedTuple):
 
 class Remedy(NamedTuple):
     commands: list[str]
-    """For sh."""
+    """In sh syntax."""
     changes: list[str]
     """What they change beyond the fault itself, or why there are none."""
 
 
 ON_THE_CPU = (
-    "`JAX_PLATFORMS=cpu python script.py` tries a script on the CPU, as on a login node. "
-    "Do not export that variable: sbatch would carry it into your jobs."
+    "To try a script without a GPU, run `JAX_PLATFORMS=cpu python script.py`. "
+    "Do not export JAX_PLATFORMS: sbatch would copy it into your jobs."
 )
 
 
@@ -61,7 +61,7 @@ def table(name: str) -> dict[str, Any]:
 
 
 def finding_for(cause: str, message: str = "", fix: str = "", **details: Any) -> Finding:
-    """A finding with the general words of causes.yaml for whatever is not given."""
+    """The message, fix and severity default to those of causes.yaml."""
     row = table("causes")["causes"][cause]
     return Finding(
         cause,
@@ -80,6 +80,6 @@ def in_lines(findings: Sequence[Finding]) -> Iterator[str]:
             yield f"   {place}: {finding.evidence}"
             shown = (finding.file, finding.evidence)
         if finding.tell:
-            yield wrapped(f"To tell: {finding.tell}", 3, 2)
+            yield wrapped(f"To confirm: {finding.tell}", 3, 2)
         yield wrapped(f"Fix: {finding.fix}", 3, 2)
         yield ""

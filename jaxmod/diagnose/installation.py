@@ -54,12 +54,12 @@ class Answer(NamedTuple):
 
 
 def find_python(text: str | None) -> str:
-    """Links are kept, since a venv is known by the path through which its Python is started."""
+    """Symlinks are not resolved, since a venv is known by the path through which its Python is started."""
     names = [os.path.expanduser(text), f"{os.path.expanduser(text)}/bin/python"] if text else ["python", "python3"]
     if found := next(filter(None, map(shutil.which, names)), None):
         return os.path.abspath(found)
     where = f"at {text}" if text else "on PATH"
-    raise JaxmodError(f"There is no Python {where}.", "Name one with --python.")
+    raise JaxmodError(f"There is no Python {where}.", "Give the path of a Python or a venv with --python.")
 
 
 def ask(python: str, environ: Mapping[str, str], steps: Sequence[str], **plan: Any) -> Answer:
@@ -105,7 +105,7 @@ class Installation:
         return recorded if recorded.startswith(imported) else imported
 
     def folder(self, name: str) -> Path:
-        """Of jax or jaxlib."""
+        """The package directory of jax or jaxlib."""
         return Path(self.modules[name][0]).parent
 
     def part(self, name: str) -> Part:
@@ -144,7 +144,7 @@ class Installation:
 
     @cached_property
     def metadata(self) -> dict[str, metadata.Distribution]:
-        """Of the copies in use."""
+        """The metadata of each package, from the copy that Python would import."""
         by_folder = {folder: distributions_in(Path(folder)) for folder in {each.folder for each in self.copies}}
         in_use = self.distributions.values()
         return {each.name: by_folder[each.folder][each.name] for each in in_use if each.name in by_folder[each.folder]}
@@ -158,7 +158,7 @@ class Installation:
 def examine(python: str, environ: Mapping[str, str]) -> Installation:
     said, errors = ask(python, environ, ["packages"])
     if "modules" not in said:
-        hint = "It must be Python 3.6 or newer. If it belongs to a module, load that first."
+        hint = "doctor needs Python 3.6 or newer. If this Python comes from a module, load the module first."
         raise JaxmodError(f"{python} cannot be examined: {last_line(errors) or 'it gave no answer'}", hint)
     copies = [Distribution(*row) for row in said["distributions"]]
     return Installation(python, environ, said["python"], copies, said["modules"])

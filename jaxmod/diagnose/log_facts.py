@@ -20,7 +20,7 @@ _READERS = {
 
 
 def readable(values: Mapping[str, str]) -> dict[str, str]:
-    """Versions in their usual form, and without those that are none."""
+    """The values, with each version in its usual form. A version that cannot be parsed is dropped."""
     kept = {}
     for name, text in values.items():
         with suppress(JaxmodError):
@@ -38,7 +38,7 @@ def _facts_of(catalog: Catalog, hit: Hit) -> dict[str, str]:
 
 
 def facts_in(catalog: Catalog, hits: Sequence[Hit]) -> dict[str, str]:
-    """An error knows better than a list of modules, and an earlier line better than a later one."""
+    """Where lines disagree, an error message wins over any other line, and then the earlier line wins."""
     errors = [hit for hit in hits if "causes" in hit.pattern.rule]
     others = [hit for hit in hits if "causes" not in hit.pattern.rule]
     facts: dict[str, str] = {}
@@ -57,7 +57,7 @@ def versions_among(facts: Mapping[str, str]) -> dict[str, str]:
 
 
 def broken_rules(catalog: Catalog, facts: Mapping[str, str]) -> dict[str, Reason]:
-    """By their ids. The rules need to know which JAX it was."""
+    """The rules of `check` that the job breaks, by id. Empty unless the log gives the version of jax or jaxlib."""
     known = {name: Version(text) for name, text in facts.items() if name in _READERS}
     if not known.keys() & {"jax", "jaxlib"}:
         return {}

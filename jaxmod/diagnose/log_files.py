@@ -1,4 +1,4 @@
-"""Opening a log as people keep it. What is not text is refused, since finding nothing in it would prove nothing."""
+"""Opening a plain or compressed log. A binary file is refused, since "no known problem" would be a false answer."""
 
 from __future__ import annotations
 
@@ -48,11 +48,11 @@ def _check_is_text(name: str, sample: bytes) -> None:
     for magic, command in _UNPACKERS.items():
         if sample.startswith(magic):
             hint = f"Try: {command.format(shlex.quote(name))} | jaxmod explain"
-            raise JaxmodError(f"{shown} is packed in a way that jaxmod does not read.", hint)
+            raise JaxmodError(f"{shown} is in a format that jaxmod cannot read.", hint)
     text = sample.replace(b"\0", b"")
     controls = len(text) - len(text.translate(None, _CONTROLS))
     if controls > len(text) / 20 or sample.startswith((*_OPENERS, b"\x7fELF")):
-        raise JaxmodError(f"{shown} is not text.", "Name the job's output, such as slurm-123.out.")
+        raise JaxmodError(f"{shown} is not text.", "Give the job's log file, such as slurm-123.out.")
 
 
 @contextmanager
@@ -70,5 +70,5 @@ def opened_log(name: str) -> Iterator[IO[bytes]]:
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
             if not opener:
                 raise
-            hint = "Unpack what is left of it, and name that file."
+            hint = "Decompress as much of it as you can, and run `jaxmod explain` on the result."
             raise JaxmodError(f"{name} is a damaged compressed file: {error}.", hint) from error

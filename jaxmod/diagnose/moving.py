@@ -1,4 +1,4 @@
-"""The last resort of `doctor`: going over to another stack, with the user's packages. The old environment stays."""
+"""The last resort of `doctor`: switching to another stack, with the user's packages. The old environment stays."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def _loading(installation: Installation, destination: Destination) -> list[str]:
 
 
 def _packages(old: Installation, destination: Destination) -> list[str]:
-    """What the user has now, and would not have there."""
+    """The user's packages that the destination stack lacks."""
     is_a_venv = (old.prefix / "pyvenv.cfg").exists()
     own = own_packages(old)
     # Of conda's or a system's packages, most have nothing to do with JAX, and many are on no index.
@@ -120,7 +120,7 @@ def move(
         from_the_old_stack = [each for each in names if each not in own_packages(old)]
         commands += [_making_a_venv(old.prefix, destination, from_the_old_stack), *leaving, activation(old.prefix)]
         if name.version != software.jax:
-            changes.append("The venv's packages that use JAX will be chosen again.")
+            changes.append("The venv's packages that use JAX will change to versions that work with the new JAX.")
         return Remedy(commands, changes)
 
     staying = _with_their_own_cuda(catalog, old, names) if name.flavor != CPU else []
@@ -133,7 +133,10 @@ def move(
         commands += [*leaving, *_loading(installation, destination)]
     if staying:
         both = f"jaxmod install {name._replace(label=staying[0])} --with {staying[0]}"
-        changes.append(f"{listed(staying)} must stay behind, with a CUDA of its own. For a stack with both: {both}")
+        changes.append(
+            f"The new environment leaves out {listed(staying)}, because of conflicting CUDA libraries. "
+            f"For a stack that has both, run: {both}"
+        )
     if own_packages(old) and (on_jax(old) or (old.prefix / "pyvenv.cfg").exists()):
-        changes.append(f"{old.prefix} stays as it is, with any other packages.")
+        changes.append(f"The old environment, {old.prefix}, is not changed and keeps all its packages.")
     return Remedy(commands, changes)

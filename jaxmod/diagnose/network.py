@@ -14,7 +14,7 @@ _ADAPTERS = {"Slingshot": "sys/class/cxi/*", "EFA": "sys/bus/pci/drivers/efa/0*"
 
 
 def _fast_networks(trees: Sequence[Tree], prefix: str | None, system: Path) -> list[str]:
-    """Those that the site declares for the loaded stack, or else that this node has adapters for."""
+    """The fast networks that the site declares for the loaded stack, or else those that this node has adapters for."""
     for entry in (entry for tree in trees for entry in read_index(tree).entries.values()):
         if entry.prefix == prefix and entry.options.get("networks"):
             return [name for name in entry.options["networks"].values() if not nccl.is_same_network(name, nccl.SOCKETS)]
@@ -31,7 +31,7 @@ def network_faults(trees: Sequence[Tree], environ: Mapping[str, str], system: Pa
         "NCCL_NET_PLUGIN": bool(by_plugin) and not nccl.plugin_names(environ),
     }
     for variable in (name for name, is_at_fault in causes.items() if is_at_fault):
-        message = f"{variable} is {environ[variable]}, so NCCL uses TCP sockets between nodes, and not {networks[0]}."
+        message = f"{variable} is {environ[variable]}, so NCCL uses TCP sockets between nodes instead of {networks[0]}."
         yield finding_for("nccl-sockets", message, f"Unset {variable}.", command=f"unset {variable}")
         return
     if by_plugin and nccl.find_plugin(environ) is None:

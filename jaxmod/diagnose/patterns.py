@@ -1,4 +1,4 @@
-"""The messages of data/messages.yaml, as patterns that hold however a log was wrapped, labelled or coloured."""
+"""The messages of data/messages.yaml, as patterns that match however a log was wrapped, labelled or coloured."""
 
 from __future__ import annotations
 

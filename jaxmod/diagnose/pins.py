@@ -1,4 +1,4 @@
-"""The requirements that put a wrong version right and leave JAX's own version as it is."""
+"""The pip requirements that fix a wrong version without changing the version of JAX."""
 
 from __future__ import annotations
 
@@ -20,13 +20,13 @@ def of_the_time(verdict: Verdict) -> dict[str, str]:
 
 
 def requirement_for(verdict: Verdict, component: str, wheel: str) -> str:
-    """Inside every limit that can be met. A range leaves pip room for the user's own constraints."""
+    """A requirement within every limit that can be met. It is a range, to leave room for the user's constraints."""
     allowed = Range()
     for limit in hard_first(verdict.limits):
         if component in limit.components and not (allowed & limit.allowed).empty:
             allowed &= limit.allowed
     current = of_the_time(verdict).get(wheel)
-    # Later versions have broken old releases, so none is taken that is newer than JAX's own time.
+    # Later versions have broken old releases, so stop at the one that was current when this JAX came out.
     if current and allowed.admits(release_of(current)):
         floor = f">={allowed.low}," if allowed.low else ""
         return f"{wheel}{floor}<={current}"
@@ -51,7 +51,7 @@ def for_reason(
 
 
 def for_a_gpu(catalog: Catalog, software: Combination, nodes: Sequence[Node]) -> tuple[str, ...]:
-    """What gives a CPU-only JAX its CUDA; empty if no build of this release suits the nodes."""
+    """The requirements that add CUDA to a CPU-only JAX; empty if no build of this release suits the nodes."""
     if software.jax not in catalog.releases:
         return ()
     wanted = Combination(python=software.python, from_wheels=True)

@@ -19,7 +19,7 @@ from jaxmod.sources.urls import local_path
 
 
 def can_change(installation: Installation) -> bool:
-    """Whether pip is what changes this environment, and this user may."""
+    """Whether pip manages this environment, and this user has permission to change it."""
     if installation.stack_below:
         return not inside(installation.prefix, installation.stack_below.prefix)
     if installation.about.get("externally_managed") or not installation.from_wheels:
@@ -54,7 +54,7 @@ def _constraint_files(installation: Installation) -> Iterable[str]:
 
 
 def constraints(installation: Installation) -> list[Requirement]:
-    """What the user has told this environment's pip to keep to."""
+    """The constraints that the user has configured for this environment's pip."""
     found = []
     for name in _constraint_files(installation):
         with suppress(OSError), open(local_path(name) if name.startswith("file:") else name, "rb") as stream:

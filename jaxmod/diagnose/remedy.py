@@ -49,7 +49,7 @@ def _shell_steps(finding: Finding) -> Sequence[str]:
 
 
 def _in_the_shell(installation: Installation, findings: Sequence[Finding]) -> Remedy:
-    """Variables are set before modules are unloaded, since their values are from before."""
+    """Variables are set first: their new values were computed with the modules loaded, and would undo an unload."""
     steps = dict.fromkeys(step for finding in findings for step in _shell_steps(finding))
     commands = sorted(steps, key=lambda step: step.startswith("module "))
     if not any(finding.id == "package-shadowed" and finding.steps for finding in findings):
@@ -64,9 +64,8 @@ def _in_the_shell(installation: Installation, findings: Sequence[Finding]) -> Re
         return Remedy(commands, [])
     options = " ".join(f"--with {name}" for name in lost)
     folder = installation.prefix if installation.is_our_venv else "~/myenv"
-    return Remedy(
-        commands, [f"{listed(lost)} may go off PYTHONPATH too. For those, run: jaxmod venv {folder} {options}"]
-    )
+    warning = f"{listed(lost)} may no longer be found once PYTHONPATH changes."
+    return Remedy(commands, [f"{warning} To reinstall, run: jaxmod venv {folder} {options}"])
 
 
 def _lost_files(installation: Installation, stack: Receipt) -> Remedy:
@@ -81,10 +80,10 @@ def _lost_files(installation: Installation, stack: Receipt) -> Remedy:
     entry = read_index(tree).entries.get(str(stack.name))
     command = f"jaxmod install {stack.name} --rebuild --root {tree.root}"
     if entry and entry.owner == BY_SITE:
-        return Remedy([], [f"{stack.name} has lost files. Whoever keeps its site.yaml can run: jaxmod site apply"])
+        return Remedy([], [f"{stack.name} has missing files. Ask the site's admin to run: jaxmod site apply"])
     if not os.access(tree.root, os.W_OK):
-        return Remedy([], [f"{stack.name} has lost files. Its owner can run: {command}"])
-    return Remedy([command], ["That makes a new build. Load the module again, or run `jaxmod venv` on a venv."])
+        return Remedy([], [f"{stack.name} has missing files. Ask the owner of {tree.root} to run: {command}"])
+    return Remedy([command], ["After the rebuild, load the module again. If you use a venv, run `jaxmod venv DIR`."])
 
 
 def _in_place(
@@ -94,7 +93,7 @@ def _in_place(
     left: Sequence[Finding],
     failing: Collection[str],
 ) -> Remedy:
-    """With no commands where it cannot be done."""
+    """A repair that keeps the environment and its JAX. It has no commands if no such repair exists."""
     blamed = {each.package for each in left if each.id == "companion-mismatch" and each.package}
     others = [each for each in left if each.package not in blamed]
     if blamed or any(each.severity == INCOMPATIBLE for each in left):
@@ -164,7 +163,7 @@ def _elsewhere(
 ) -> Remedy:
     histories = [name_history(each.name) for each in left if each.name]
     blames_this_jax = any(each.id == "companion-mismatch" and each.package for each in left)
-    # A package that failed beside this JAX is tried beside another only where it is known which JAX it needs.
+    # For a package that failed with this JAX, another JAX is advised only if it is known which one the package needs.
     if blames_this_jax and not any(histories):
         return Remedy([], [])
 
@@ -176,10 +175,12 @@ def _elsewhere(
     search = Search(catalog, trees, installation, software, nodes, faults, suits)
     destination = search.best()
     if destination is None:
-        return Remedy([], ["No stack that jaxmod can install fits all of this."])
+        return Remedy([], ["No stack that jaxmod can install fixes these problems on this hardware."])
     moved = move(catalog, installation, installation, destination, nodes, software)
     if destination.entry is None and (other := next(iter(search.modules()), None)):
-        moved.changes.append(f"{other.name} is installed already, and would do too if JAX's version may change.")
+        moved.changes.append(
+            f"{other.name} is already installed, and also works if you can use a different JAX version."
+        )
     removals = sorted({name for each in left if each.id == "package-shadowed" for name in each.removals})
     if removals:
         return moved._replace(commands=[pip_command(installation, "uninstall", *removals), *moved.commands])
@@ -206,7 +207,9 @@ def plan_remedy(
         try:
             parts.append(_in_place(catalog, installation, software, left, failing))
         except JaxmodError as error:
-            again = "Run this again on a node that reaches it, to get the versions that suit this JAX."
+            again = (
+                "To get the versions that work with this JAX, run `jaxmod doctor` on a node that can reach the index."
+            )
             parts.append(Remedy([], [f"The package index did not answer: {error.message} {again}"]))
         else:
             if not parts[-1].commands:
@@ -221,7 +224,7 @@ def remedy_for_python(catalog: Catalog, installation: Installation, wrong: Wrong
     tree = Tree(stack.prefix.parents[1])
     entry = read_index(tree).entries.get(str(stack.name))
     if entry is None:
-        return Remedy([], [f"{stack.name} is no longer published. Load another module, and run this again."])
+        return Remedy([], [f"{stack.name} is no longer published. Load another module, and run `jaxmod doctor` again."])
     return move(catalog, installation, wrong.stranded, Destination(tree, stack.name, entry), (), Combination())
 
 

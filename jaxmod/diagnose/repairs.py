@@ -1,4 +1,4 @@
-"""Putting an environment right where it is, with the same JAX."""
+"""Repairing an environment in place, without changing the version of JAX."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from jaxmod.text import listed
 
 
 def _merged(findings: Sequence[Finding], versions: Mapping[str, str]) -> dict[str, Requirement]:
-    """One requirement for each package. The versions that the index gave are the more exact."""
+    """One requirement for each package. An exact version from `versions` replaces a finding's range."""
     wanted = {}
     for text in (text for finding in findings for text in finding.requirements):
         wanted[Requirement(text).name] = Requirement(text)
@@ -28,7 +28,7 @@ def _merged(findings: Sequence[Finding], versions: Mapping[str, str]) -> dict[st
 
 
 def _likely_version(requirement: Requirement) -> str:
-    """About what pip will take: the top of the range."""
+    """Roughly the version that pip will pick: the top of the range."""
     for each in requirement.specifier:
         if each.operator in ("==", "<="):
             return each.version
@@ -68,7 +68,7 @@ def with_pip(
     if pinning := sorted(name for name in following if name in frameworks or source_of(installation, name)):
         return Remedy([], [f"A repair in place would break {listed(pinning)}."])
 
-    # pip keeps to the requirements of only those packages that the command names.
+    # pip honours a package's requirements only if the command names that package.
     named = sorted((following | built_on(installation, following)) - wanted.keys())
     named = [name for name in named if not is_part_of_jax(name) and not source_of(installation, name)]
     kept = []
@@ -85,14 +85,16 @@ def with_pip(
         if name in installation.distributions:
             changes.append(f"{name} changes from {installation.version(name)} to {version}.")
     if named:
-        changes.append(f"{listed(named)} may change too, to keep working.")
+        changes.append(f"{listed(named)} may also change version, to stay compatible.")
     if (installation.prefix.parent / "uv.lock").exists():
-        changes.append("`uv run` and `uv sync` undo this, unless pyproject.toml gets the same requirements.")
+        changes.append(
+            "`uv run` and `uv sync` will undo this fix, unless you add the same requirements to pyproject.toml."
+        )
     return Remedy(commands, changes)
 
 
 def _stranded_by(catalog: Catalog, installation: Installation, removals: Collection[str]) -> set[str]:
-    """The venv's packages that were chosen for the copies which go, and may not work with the stack's."""
+    """The venv's packages that were chosen to fit `removals`, and may not work with the stack's versions of those."""
     stack = installation.stack_below
     if stack is None or not removals:
         return set()
@@ -121,4 +123,4 @@ def in_our_venv(
         is_possible = name not in versions or bounds.contains(versions[name], prereleases=True)
         options.append(f"--with={name}{bounds if is_possible else ''}")
     commands.append(shlex.join(["jaxmod", "venv", str(installation.prefix), *options]))
-    return Remedy(commands, [f"{listed(names)} will be chosen again, to suit this venv's JAX."])
+    return Remedy(commands, [f"{listed(names)} will be reinstalled, in a version that works with this venv's JAX."])

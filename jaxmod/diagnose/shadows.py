@@ -1,4 +1,4 @@
-"""Packages and libraries that stand in front of JAX's own, and the commands that take them all away at once."""
+"""Packages and libraries that hide JAX's own, and the commands that remove all such copies at once."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from jaxmod.text import listed
 
 
 def without_folders(environ: Mapping[str, str], variable: str, unwanted: Collection[str]) -> tuple[str, ...]:
-    """The commands that take these directories off `variable`. One that a module put there goes with its module."""
+    """The commands that remove these directories from `variable`. If a module added one, that module is unloaded."""
     modules = {folder: module_behind(folder, environ) for folder in unwanted}
     by_hand = [folder for folder, module in modules.items() if not module]
     steps = []
@@ -33,7 +33,7 @@ def without_folders(environ: Mapping[str, str], variable: str, unwanted: Collect
 
 
 def _copies_in_front(catalog: Catalog, installation: Installation) -> list[Distribution]:
-    """Every copy of a package that the stack holds, and not only the first, behind which the next would come up."""
+    """Every copy that hides one of the stack's packages. Removing only the first would expose the next."""
     stack = installation.stack_below
     if stack is None:
         return []
@@ -54,7 +54,8 @@ def shadowing_packages(catalog: Catalog, installation: Installation) -> Finding 
     first = installation.part(harmful[0].name)
     names = listed(dict.fromkeys(f"{each.name} {each.version}" for each in harmful))
     place = f"{harmful[0].folder} ({first.origin})" if first.origin else harmful[0].folder
-    message = f"{names} in {place} {'hide' if len(harmful) > 1 else 'hides'} what {stack.name} has."
+    hides = "hide the versions" if len(harmful) > 1 else "hides the version"
+    message = f"{names} in {place} {hides} in {stack.name}."
 
     on_path = folders_in(installation.environ, "PYTHONPATH")
     unwanted = [folder for folder in on_path if any(same_file(folder, each.folder) for each in harmful)]
@@ -68,7 +69,7 @@ def shadowing_packages(catalog: Catalog, installation: Installation) -> Finding 
 
 
 def _hides_a_library(cuda: Cuda, folder: str) -> bool:
-    """Whether it has a copy of one of JAX's libraries that is not known to be as new. cuDNN's parts must be its own."""
+    """Whether `folder` has one of JAX's libraries in an older or unknown version, or any other version of cuDNN."""
     for component in cuda.components:
         own = cuda.own.get(f"lib/{cuda.soname(component)}", "")
         other = os.path.join(folder, cuda.soname(component))
@@ -81,7 +82,7 @@ def _hides_a_library(cuda: Cuda, folder: str) -> bool:
 
 
 def without_foreign_libraries(cuda: Cuda, seen: Collection[str]) -> tuple[str, ...]:
-    """`seen` are the files that were loaded in the place of JAX's own. More may wait behind them."""
+    """`seen` are the files that were loaded instead of JAX's own. Later directories may hold more such files."""
     unwanted = []
     for folder in folders_in(cuda.environ, "LD_LIBRARY_PATH"):
         if cuda.installation.stack and inside(folder, cuda.installation.stack.prefix):

@@ -34,11 +34,11 @@ from jaxmod.versions import release_of
 
 
 class NoSuitingVersion(JaxmodError):
-    """The index answered, and has nothing that cures the package."""
+    """The index answered, and has no release of the package that works with this JAX."""
 
 
 def _problem(catalog: Catalog, installation: Installation, release: Release, stubs: Path) -> Problem:
-    """JAX and what it holds stay as they are. The index may not have them, so the resolver is shown stubs."""
+    """JAX and its held packages keep their versions. The index may not have those, so the resolver gets stubs."""
     held = [name for name in installation.distributions if is_part_of_jax(name) or name in catalog.held_packages]
     kept = [f"{name} @ {write_stub(stubs, name, installation.version(name)).as_uri()}" for name in held]
     own = [str(each) for each in constraints(installation) if each.name not in held]
@@ -98,7 +98,7 @@ def _check_imports(
     answer = ask(installation.python, environ, ["start", "companions"], companions=companions)
     for name, error in import_errors(modules, answer.said).items():
         version = versions.get(name, installation.version(name))
-        raise NoSuitingVersion(f"{name} {version} was tried in its place, and fails too: {last_line(error)}")
+        raise NoSuitingVersion(f"doctor also tried {name} {version}, which fails too: {last_line(error)}")
 
 
 def suiting_versions(
@@ -106,11 +106,13 @@ def suiting_versions(
 ) -> dict[str, str]:
     """What to install: the releases that were current when this JAX came out.
 
-    A package that fails only through a `blamed` one moves too if it is on the same side of that time, since its own
-    faults are hidden.
+    A package that fails only through a `blamed` one may have faults of its own, which are hidden. So it changes too,
+    if it is too old or too new in the same way.
     """
     if own := sorted(name for name in blamed if source_of(installation, name)):
-        raise NoSuitingVersion(f"{listed(own)} did not come from a package index, so no other release can be chosen.")
+        raise NoSuitingVersion(
+            f"{listed(own)} did not come from a package index, so doctor cannot choose another release."
+        )
     sample = Sample(str(release.jax), release.date)
     with tempfile.TemporaryDirectory() as name, relayed(configured_sources(), sample, Path(name), SILENT) as relay:
         scratch = Path(name)
@@ -122,7 +124,9 @@ def suiting_versions(
         undeclared = [need for each in moving for need in table("places")["undeclared"].get(each, ())]
         solution = solver.attempt(replace(problem, stated=(*moving, *undeclared)))
         if 0 in blamed_go or solution is None:
-            raise NoSuitingVersion(f"No other release of {listed(sorted(blamed))} is known to suit JAX {release.jax}.")
+            raise NoSuitingVersion(
+                f"No other release of {listed(sorted(blamed))} is known to work with JAX {release.jax}."
+            )
         versions = _staged(installation, solution, moving, scratch)
         _check_imports(installation, versions, candidates, scratch / "trial")
     return versions

@@ -77,7 +77,7 @@ def _lines(report: Report, shell: str) -> Iterator[str]:
 
 
 def to_text(report: Report, environ: Mapping[str, str]) -> str:
-    # Secrets go before the lines are wrapped, which could cut one in two.
+    # Secrets are removed before the lines are wrapped, which could cut one in two.
     findings = [type(each)(*without_secrets(list(each), environ)) for each in report.findings]
     lines = _lines(report._replace(findings=findings), environ.get("SHELL", "sh"))
     text = "\n".join(without_secrets(list(lines), environ))

@@ -6,8 +6,9 @@ import re
 
 from jaxmod.diagnose.findings import table
 
-# On text with no white space. After the file comes Python's `", line 7`, IPython's ` in f` or `:7`, or the `:7: ` of
-# a warning. A warning's place counts only where the text ends, for then the message is that warning.
+# Matches a frame in text whose white space has been removed. The file name is followed by `", line 7` in Python, by
+# ` in f` or `:7` in IPython, and by `:7: ` in a warning. A warning's file counts only at the very end of the text,
+# because only then does it belong to the message that was matched.
 _FRAME = re.compile(r"""([\w./~+-]{1,300}?\.py)(?:",line\d|in[<\w]|:\d+(?::$|(?![\d:])))""")
 _PASSING_ON = re.compile(r"/(deprecations|warnings|traceback_util)\.py$|/importlib/")
 _INSTALLED = re.compile(r".*(?:site|dist)-packages/(\w+)(?:/(\w+))?")

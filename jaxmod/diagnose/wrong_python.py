@@ -1,4 +1,4 @@
-"""Whether `python` is the one that the loaded module or the active venv meant."""
+"""Whether the first `python` on PATH belongs to the loaded module or the active venv."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def _wrong(message: str, fix: str, *steps: str) -> WrongPython:
 
 
 def _stranded(message: str, venv: Installation) -> WrongPython:
-    fix = "An ordinary venv cannot see a module's JAX. Use one that `jaxmod venv` made on top of the module."
+    fix = "An ordinary venv cannot see a module's JAX. Make the venv with `jaxmod venv` instead."
     return WrongPython(finding_for("wrong-python", message, fix), venv)
 
 
@@ -55,21 +55,21 @@ def activation(venv: str | Path) -> str:
 def _something_in_front(installation: Installation, meant: str, title: str) -> WrongPython:
     environ, python = installation.environ, installation.python
     if same_file(environ.get("CONDA_PREFIX", "/"), str(installation.prefix)):
-        message = f"python is {python}, of a conda environment that stands in front of {title}."
-        return _wrong(message, "Leave the conda environment.", *conda_deactivations(environ))
+        message = f"python is {python}, from a conda environment that comes before {title} on PATH."
+        return _wrong(message, "Deactivate the conda environment.", *conda_deactivations(environ))
     if module := module_behind(python, environ):
-        message = f"python is {python}, of the module {module}, which was loaded after {title}."
+        message = f"python is {python}, from the module {module}, which was loaded after {title}."
     else:
-        message = f"python is {python}, which stands on PATH in front of {title}."
+        message = f"python is {python}, which comes before {title} on PATH."
     # The module may be needed for its other programs, so it stays loaded.
     first = f'export PATH={shlex.quote(f"{meant}/bin")}:"$PATH"'
-    return _wrong(message, f"Put {title} first on PATH. In a job script, set it up last.", first)
+    return _wrong(message, f"Put {title} first on PATH. In a job script, load or activate it last.", first)
 
 
 def _module_over_venv(installation: Installation, venv: str, stack: Receipt) -> WrongPython | None:
     module = module_behind(str(stack.prefix), installation.environ)
     hidden = examine(f"{venv}/bin/python", installation.environ)
-    message = f"{module or stack.name} was loaded over the venv {venv}, so python does not see the venv's packages."
+    message = f"{module or stack.name} was loaded after the venv {venv}, so python does not see the venv's packages."
     if "jax" not in hidden.modules:
         return _stranded(message, hidden) if asked_for(hidden, own_packages(hidden)) else None
     unloading = [shlex.join(["module", "unload", module])] if module else []
@@ -82,15 +82,20 @@ def _venv_over_module(installation: Installation, stack: Receipt) -> WrongPython
         message = f"`uv run` starts the Python of {venv}, which does not see {stack.name}."
         fix = "Start python without `uv run`."
         if asked_for(installation, own_packages(installation)):
-            return WrongPython(finding_for("wrong-python", message, f"{fix} Its packages need a venv."), installation)
+            return WrongPython(
+                finding_for(
+                    "wrong-python", message, f"{fix} Put the project's packages in a venv made by `jaxmod venv`."
+                ),
+                installation,
+            )
         return _wrong(message, fix)
     module = module_behind(str(stack.prefix), environ)
-    message = f"{module or stack.name} is loaded, but python is that of the venv {venv}, which does not see it."
+    message = f"{module or stack.name} is loaded, but python comes from the venv {venv}, which cannot see the module."
     if "jax" not in installation.modules:
         return _stranded(message, installation)
-    fix = "The venv has its own JAX, to which the module only adds a foreign CUDA. Use one of the two."
+    fix = "The venv has its own JAX, and the module's CUDA may not match it. Use the venv or the module, not both."
     if not module:
-        return _wrong(message, f"{fix} For the venv, start a new shell.")
+        return _wrong(message, f"{fix} To use the venv alone, start a new shell.")
     return _wrong(message, fix, "deactivate", shlex.join(["module", "unload", module]), activation(venv))
 
 

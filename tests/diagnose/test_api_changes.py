@@ -85,14 +85,14 @@ def test_the_table_agrees_with_a_real_jax_and_each_of_its_errors_is_understood(c
         ("AttributeError: jax.tree_map was removed in JAX v0.6.0: use jax.tree.map", "removed in JAX 0.6.0"),
         ("AttributeError: jax.interpreters.xla.pytype_aval_mappings was deprecated in JAX v0.5.0 and removed", "0.7.0"),
         ("AttributeError: Shape has been removed in JAX v0.6.0; use StableHLO instead.", "removed in JAX 0.6.0"),
-        ("AttributeError: module 'jax' has no attribute 'tree'", "came with JAX 0.4.25"),
+        ("AttributeError: module 'jax' has no attribute 'tree'", "added in JAX 0.4.25"),
     ],
 )
 @pytest.mark.parametrize("files", [(), ("/v/site-packages/flax/a.py", "/v/site-packages/orbax/checkpoint/b.py")])
 def test_each_wording(catalog, error, said, files):
     finding = only(catalog, traceback(error, *files))
     assert said in finding.message
-    assert finding.message.startswith("orbax-checkpoint uses" if files else "The code that")
+    assert finding.message.startswith("orbax-checkpoint uses" if files else "The code at the end")
     assert not finding.minor
 
 
@@ -111,7 +111,7 @@ def test_the_frames_of_a_notebook_and_of_jax_itself(catalog):
 def test_a_deprecation_is_a_note(catalog):
     finding = only(catalog, "/v/site-packages/haiku/a.py:3: DeprecationWarning: jax.tree_map is deprecated: use x")
     assert finding.minor
-    assert finding.message == "dm-haiku uses jax.tree_map, which still works here and was removed in JAX 0.6.0."
+    assert finding.message == "dm-haiku uses jax.tree_map, which still works here but was removed in JAX 0.6.0."
 
 
 def test_both_ways_out_name_what_is_there(folder):

@@ -54,7 +54,7 @@ def test_a_dm_haiku_too_new_for_0_4_13_in_a_venv_with_no_pip(plain, researcher):
     visit = researcher.is_cured(env.activation, then=f"import haiku; {is_jax('0.4.13')}")
     assert visit.causes == ["companion-mismatch"]
     assert "1. dm-haiku 0." in visit.words
-    assert "which came with JAX 0.4." in visit.words
+    assert "which was added in JAX 0.4." in visit.words
     assert visit.commands[0].startswith("uv pip install")
     assert "dm-haiku==0.0.10" in visit.commands[0]
 
@@ -149,7 +149,7 @@ def test_the_users_own_jax_is_preferred_to_a_module_with_another(real_stack, rea
     setup = [f"module use {folder}/modules {real_root}/modules", "module load jax/0.4.22-cpu"]
     visit = researcher.asks(*setup, options=V100)
     assert visit.commands[0] == "jaxmod install jax/0.4.22-cuda11 --gpu=V100 --driver=570.124.06"
-    assert "is installed already, and would do too" in visit.words
+    assert "is already installed, and also works" in visit.words
 
 
 def test_a_module_loaded_over_a_venv_and_the_reverse(stack, plain, modules, folder):
@@ -256,4 +256,4 @@ def test_with_no_index_no_version_is_guessed(plain, researcher):
         }
         visit = researcher.asks(env.activation)
     assert (visit.causes, visit.commands) == (["companion-mismatch"], [])
-    assert "Run this again on a node that reaches it" in visit.words
+    assert "run `jaxmod doctor` on a node that can reach the index" in visit.words

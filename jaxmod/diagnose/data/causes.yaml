@@ -1,105 +1,105 @@
 format: 1
 
 # The ids that `doctor` and `explain` report. `doctor` also reports the ids of `check`.
-#   message, fix   for when nothing more exact is known
-#   specific       a better message, for when the log gives the values in it
-#   tell           shown where the evidence allows other causes too
-#   likely         conditions on the log's versions that move this cause to the front of such a list
-#   ruled_out      conditions that take it out of such a list
-#   leads_to       causes that are only its effects, when it is a root cause
+#   message, fix   the general wording, used when nothing more exact is known
+#   specific       a better message, used when the log gives the values that it names
+#   tell           how to confirm this cause; shown when the log allows other causes too
+#   likely         conditions on the log's versions that put this cause first among several
+#   ruled_out      conditions on the log that rule this cause out
+#   leads_to       the causes that follow from this one, and are not reported beside it
 
-# Only these are reported for a job on AMD's GPUs. The advice of the rest is about CUDA.
+# The causes that are reported for a job on AMD GPUs. Any other cause gives advice on CUDA, and becomes rocm-failure.
 not_of_cuda: [jax-missing, jax-jaxlib-mismatch, plugin-mismatch, numpy-abi, companion-mismatch, deprecated-name,
   package-shadowed, bad-xla-flag, coordinator-unreachable, task-died, out-of-memory, host-out-of-memory, thread-limit,
   open-file-limit, shm-too-small, disk-full, fork-with-threads, cpu-instructions, glibc-too-old, rocm-failure]
 
 causes:
   jax-missing:
-    message: The Python that ran has no JAX.
-    fix: Load the module, or activate the venv, in the job script itself. `jaxmod export --format sbatch` writes one.
+    message: The job's Python has no JAX.
+    fix: Load the module, or activate the venv, in the job script itself. `jaxmod export --format sbatch` writes such a script.
   cpu-only-jaxlib:
-    message: This JAX has no CUDA plugin, so it runs on the CPU. A plain `pip install jax` gives that.
+    message: This JAX has no CUDA plugin, so it runs on the CPU. A plain `pip install jax` installs no plugin.
     tell: "`pip list` shows no jax-cuda12-plugin or jax-cuda13-plugin, and no `+cuda` in jaxlib's version."
     fix: Load a GPU module (`jaxmod query --installed` lists them), or install jax with its cuda12 extra.
   jax-jaxlib-mismatch:
-    message: jax and jaxlib are from releases that do not go together.
+    message: jax and jaxlib are from incompatible releases.
     specific: jax {jax} does not work with jaxlib {jaxlib}.
     tell: "`pip list` shows different versions for jax and jaxlib."
-    fix: Install both from one release. In a venv made by `jaxmod venv`, pip cannot move one without the other.
+    fix: Install jax and jaxlib from the same release. A venv made by `jaxmod venv` stops pip from changing either.
   plugin-mismatch:
-    message: The CUDA plugin is from another release than jaxlib.
+    message: The CUDA plugin and jaxlib are from different releases.
     specific: The CUDA plugin is {plugin} and jaxlib is {jaxlib}; they must be the same.
     tell: "`pip list` shows different versions for jaxlib, jax-cudaNN-plugin and jax-cudaNN-pjrt."
-    fix: Install jaxlib, the plugin and its pjrt at one version. In a venv made by `jaxmod venv`, pip keeps them so.
+    fix: Install the same version of jaxlib, jax-cudaNN-plugin and jax-cudaNN-pjrt. A venv made by `jaxmod venv` stops pip from changing them.
     leads_to: [cpu-only-jaxlib, no-gpu-visible]
   plugin-conflict:
-    message: The plugins of two CUDA series are installed, and both claim the GPU.
-    fix: Uninstall one plugin together with its pjrt, such as jax-cuda13-plugin and jax-cuda13-pjrt.
+    message: Plugins for two major versions of CUDA are installed, and both claim the GPU.
+    fix: Uninstall one plugin and its pjrt package, such as jax-cuda13-plugin and jax-cuda13-pjrt.
     leads_to: [cpu-only-jaxlib]
   numpy-abi:
     message: A compiled package, such as an old jaxlib, was built for another major version of NumPy.
-    tell: "`pip list` shows NumPy 2 beside a jaxlib older than 0.4.26."
-    fix: Install 'numpy<2', or move to a newer release of the package that the traceback names.
+    tell: "`pip list` shows NumPy 2 and a jaxlib older than 0.4.26."
+    fix: Install 'numpy<2', or upgrade the package that the traceback names.
     leads_to: [companion-mismatch]
   nvcc-wheel-crash:
-    message: Importing jax 0.4.35 crashes beside a recent nvcc wheel.
+    message: Importing jax 0.4.35 crashes when nvidia-cuda-nvcc-cu12 is 12.9 or newer.
     fix: Install 'nvidia-cuda-nvcc-cu12<12.9', or use another release of jax.
   companion-mismatch:
-    message: A package beside JAX is much older or newer than JAX itself.
+    message: An installed package is too old or too new for this JAX.
     tell: The traceback's last file is in that package.
-    fix: Use the version that was current when this JAX came out.
+    fix: Install the version of that package that was current when this JAX was released.
   deprecated-name:
     severity: degraded
     message: The program uses a name that a later JAX has removed.
-    fix: Update it before you move to a newer JAX.
+    fix: Update the program before you upgrade JAX.
   extension-without-cuda:
-    message: A compiled package that adds operations to JAX was built without its GPU part.
+    message: A compiled package that adds operations to JAX was built without CUDA support.
     tell: The operation that the error names belongs to a package, and the program works under JAX_PLATFORMS=cpu.
     fix: >-
-      Build that package again where it finds nvcc, with a cuda module loaded or CUDA_ROOT set. Give pip
-      --force-reinstall --no-deps --no-cache-dir, or it installs its earlier build again.
+      Load a cuda module or set CUDA_ROOT, so that the build finds nvcc. Then reinstall that package with
+      `pip install --force-reinstall --no-deps --no-cache-dir`; without those options, pip reuses the old build.
   wrong-python:
-    message: The python on PATH is not the one that the loaded module or the active venv meant.
-    fix: Take away what stands in front of it.
+    message: The first python on PATH does not belong to the loaded module or the active venv.
+    fix: Put the module or the venv first on PATH.
   package-shadowed:
     message: Another copy of a package hides the one that the module provides.
     tell: A file of yours is named jax.py, or `jaxmod doctor` shows jax and jaxlib from different places.
-    fix: Uninstall that copy, or take its directory off PYTHONPATH.
+    fix: Uninstall that copy, or remove its directory from PYTHONPATH.
   cuda-library-missing:
     message: A CUDA library that JAX needs cannot be loaded.
     tell: "`jaxmod doctor` lists the library as not found."
-    fix: Load a JAX module, which brings all its libraries, or the site's cuda module of the series that jaxlib needs.
+    fix: Load a JAX module, which includes all its libraries. Or load the site's cuda module, in the major version that jaxlib needs.
     leads_to: [cpu-only-jaxlib]
   cuda-library-too-old:
-    message: A CUDA library is older than this jaxlib takes.
+    message: A CUDA library is too old for this jaxlib.
     tell: "`jaxmod doctor` lists each library's version, and says which is too old."
-    fix: Use a newer CUDA. An older one often comes from a cuda module, or from PyTorch in the same environment.
+    fix: Use a newer CUDA. An old library often comes from a cuda module, or from PyTorch in the same environment.
     leads_to: [cpu-only-jaxlib]
   library-shadowed:
-    message: A CUDA library from elsewhere, usually a cuda or cudnn module, is loaded in the place of JAX's own.
+    message: Another copy of a CUDA library is loaded instead of JAX's own. It usually comes from a cuda or cudnn module.
     tell: The error goes away under `env -u LD_LIBRARY_PATH`; `jaxmod doctor` names the file.
-    fix: Unload the cuda and cudnn modules, or take their directories off LD_LIBRARY_PATH.
+    fix: Unload the cuda and cudnn modules, or remove their directories from LD_LIBRARY_PATH.
     leads_to: [cuda-library-missing, cudnn-missing, cpu-only-jaxlib]
   cudnn-missing:
-    message: The cuDNN that jaxlib was built for cannot be loaded. Another major version does not count.
-    specific: cuDNN cannot be loaded. jaxlib {jaxlib} needs {needed_cudnn}, or a later one of that major version.
+    message: The cuDNN that jaxlib was built for cannot be loaded. A different major version of cuDNN will not work.
+    specific: cuDNN cannot be loaded. jaxlib {jaxlib} needs cuDNN {needed_cudnn} or newer, in the same major version.
     tell: "`jaxmod doctor` lists cuDNN as not found."
-    fix: Provide that major version of cuDNN, or load a JAX module, which brings its own.
+    fix: Install or load the major version of cuDNN that jaxlib needs. Or load a JAX module, which includes cuDNN.
     leads_to: [cpu-only-jaxlib]
   cudnn-too-old:
     message: The cuDNN that was loaded is older than the one that jaxlib was built with.
     tell: An earlier line says "Loaded runtime CuDNN library", or `jaxmod doctor` shows an old cuDNN.
-    fix: Provide a newer cuDNN. An old one often comes from a cudnn module, or from PyTorch in the same environment.
+    fix: Install or load a newer cuDNN. An old one often comes from a cudnn module, or from PyTorch in the same environment.
     leads_to: [cpu-only-jaxlib]
   cudnn-too-new:
-    message: The cuDNN that was loaded is of a later major version than the one that jaxlib was built with.
-    fix: Provide the major version that jaxlib was built with, or use a newer JAX.
+    message: The cuDNN that was loaded has a newer major version than the one that jaxlib was built with.
+    fix: Install or load the major version of cuDNN that jaxlib was built with, or use a newer JAX.
   cudnn-broken:
     message: JAX refuses cuDNN 9.10.0.
     fix: Use cuDNN 9.10.1 or newer.
     leads_to: [cpu-only-jaxlib]
   cudnn-multi-gpu:
-    message: On several GPUs, JAX refuses this cuDNN beside this cuBLAS, since they give wrong matrix products.
+    message: JAX refuses these versions of cuDNN and cuBLAS, because together they give wrong matrix products on several GPUs.
     fix: Use cuDNN 9.10.1 or newer.
     leads_to: [cpu-only-jaxlib]
   cublas-corruption:
@@ -112,36 +112,36 @@ causes:
   nccl-failure:
     message: NCCL could not connect the GPUs.
     tell: With NCCL_DEBUG=WARN, NCCL prints its own reason.
-    fix: Run again with NCCL_DEBUG=INFO. Between nodes, NCCL_SOCKET_IFNAME may have to name the cluster's network.
+    fix: Run again with NCCL_DEBUG=INFO. In a multi-node job, try setting NCCL_SOCKET_IFNAME to the cluster's network interface.
     leads_to: [coordinator-unreachable]
   memlock-limit:
-    message: The job may not lock enough memory for NCCL's network buffers.
+    message: The job's limit on locked memory (`ulimit -l`) is too low for NCCL's network buffers.
     fix: >-
-      Put `ulimit -l unlimited` in the job script, and start the tasks with `srun --propagate=NONE`, which leaves out
-      the login node's limits. In Docker, give --ulimit memlock=-1.
+      Put `ulimit -l unlimited` in the job script. Start the tasks with `srun --propagate=NONE`, so that they do not
+      inherit the login node's limits. In Docker, give --ulimit memlock=-1.
     leads_to: [nccl-failure]
   shm-too-small:
-    message: /dev/shm is full or too small, and the processes of one node share memory through it.
+    message: /dev/shm is full or too small. The processes on a node need it to share memory.
     tell: "`df -h /dev/shm` in the job shows little free space."
     fix: >-
-      In Docker, give --shm-size=8g or --ipc=host. Under Slurm, ask for more with --mem, and report a full /dev/shm to
-      the site's staff. NCCL_SHM_DISABLE=1 does without it, more slowly.
+      In Docker, give --shm-size=8g or --ipc=host. Under Slurm, raise --mem, and report a full /dev/shm to
+      the site's staff. With NCCL_SHM_DISABLE=1, NCCL avoids /dev/shm but is slower.
     leads_to: [nccl-failure, disk-full]
   nccl-sockets:
     severity: degraded
-    message: NCCL uses TCP sockets between nodes, and not the cluster's fast network.
+    message: NCCL uses TCP sockets between nodes instead of the cluster's fast network.
     tell: It matters only in a job with several nodes.
     fix: >-
       On Slingshot or EFA, load the site's aws-ofi-nccl module. On InfiniBand, the nodes need libibverbs.
-      Setting NCCL_NET to the network's name turns this fall-back into an error.
+      To make NCCL fail instead of using sockets, set NCCL_NET to the network's name.
   ptxas-missing:
-    message: XLA cannot find ptxas, CUDA's assembler, in a version that it accepts.
+    message: XLA cannot find a usable ptxas, CUDA's assembler.
     tell: "`jaxmod doctor` lists ptxas as not found."
-    fix: Load a JAX module, which brings one; or install NVIDIA's nvcc wheel; or put a CUDA toolkit's bin on PATH.
+    fix: Load a JAX module, which includes ptxas. Or install NVIDIA's nvcc wheel, or put a CUDA toolkit's bin directory on PATH.
   ptxas-too-old:
     message: The ptxas that XLA found is too old for this GPU or this jaxlib.
     tell: "`jaxmod doctor --gpu MODEL` shows which ptxas is used, and what the GPU needs."
-    fix: Use the ptxas of a newer CUDA; an old one often comes from a cuda module. `jaxmod query --gpu MODEL` lists what fits.
+    fix: Use the ptxas of a newer CUDA; an old one often comes from a cuda module. `jaxmod query --gpu MODEL` lists the stacks for your GPU.
   ptxas-miscompiles:
     severity: degraded
     message: This ptxas is known to miscompile some programs.
@@ -149,18 +149,18 @@ causes:
   libdevice-missing:
     message: XLA cannot find libdevice, CUDA's library of mathematical functions.
     fix: >-
-      Load a JAX module, which brings one. Or name the directory that has nvvm/libdevice both in CUDA_ROOT and in
-      XLA_FLAGS=--xla_gpu_cuda_data_dir=FOLDER.
+      Load a JAX module, which includes libdevice. Or find the directory DIR that contains nvvm/libdevice, and set both
+      CUDA_ROOT=DIR and XLA_FLAGS=--xla_gpu_cuda_data_dir=DIR.
   foreign-cuda-root:
-    message: CUDA_ROOT makes JAX compile with another CUDA than its own.
+    message: CUDA_ROOT makes JAX compile with a different CUDA instead of its own.
     fix: Unset CUDA_ROOT, or unload the module that sets it.
   bad-xla-flag:
-    message: XLA_FLAGS has something that this release of XLA does not accept, so XLA ends the process.
-    fix: Take it out of XLA_FLAGS, in the job script or in the program. Flags come and go between releases.
+    message: XLA_FLAGS has a flag or value that this release of XLA does not accept, so XLA aborts.
+    fix: Remove that flag from XLA_FLAGS, in the job script or in the program. XLA's flags change between releases.
   platform-forced:
     message: JAX has been told not to use the GPU.
     tell: JAX_PLATFORMS or JAX_PLATFORM_NAME is set in the job.
-    fix: Unset JAX_PLATFORMS and JAX_PLATFORM_NAME. sbatch carries them over from the login shell.
+    fix: Unset JAX_PLATFORMS and JAX_PLATFORM_NAME. sbatch copies them from the login shell into the job.
   no-gpu-visible:
     message: The job saw no GPU, or no NVIDIA driver.
     tell: "`nvidia-smi -L` in the same job lists no GPU, or CUDA_VISIBLE_DEVICES is empty."
@@ -168,37 +168,37 @@ causes:
   container-driver-check:
     message: The container runtime could not give the container the node's NVIDIA driver.
     fix: >-
-      Run it on a GPU node where `nvidia-smi` works. If it does, the site's staff have to set the runtime up for NVIDIA's
-      GPUs.
+      Run the container on a GPU node where `nvidia-smi` works. If it fails there too, ask the site's staff to set up
+      the container runtime for NVIDIA GPUs.
     leads_to: [no-gpu-visible, cpu-only-jaxlib, driver-library-mismatch, driver-too-old]
   fabric-manager-down:
-    message: CUDA is not ready on this node. On nodes with NVSwitch, that means that NVIDIA's Fabric Manager is not working.
+    message: CUDA is not ready on this node. On nodes with NVSwitch, this means that NVIDIA's Fabric Manager is not working.
     fix: >-
-      Nothing in the job can cure it. Leave the node out with --exclude, and report it: nvidia-fabricmanager must run
-      there, at the driver's own version.
+      The fault is in the node, not in the job. Avoid the node with --exclude, and report it to the site's staff:
+      nvidia-fabricmanager must be running there, in the same version as the driver.
     leads_to: [no-gpu-visible, cpu-only-jaxlib, nccl-failure, gpu-busy]
   gpu-busy:
     message: The GPU is held by another process, or is in a bad state.
-    tell: "`nvidia-smi` shows another process on it, or an error."
+    tell: "`nvidia-smi` shows another process on the GPU, or an error."
     fix: Start one process for each GPU. If there is no other process, report the node to the site's staff.
     leads_to: [no-gpu-visible, nccl-failure]
   slurm-gpu-binding:
-    message: A task asked for a GPU that Slurm hid from it, or two tasks took the same one.
+    message: A task asked for a GPU that Slurm hid from it, or two tasks took the same GPU.
     tell: The job uses --gpus-per-task or --gpu-bind, or has more tasks on a node than GPUs.
     fix: >-
       Ask for --gres=gpu:N with N tasks on each node, and no --gpus-per-task. Or call
       jax.distributed.initialize(local_device_ids=[0]).
     leads_to: [no-gpu-visible, nccl-failure, coordinator-unreachable]
   coordinator-unreachable:
-    message: The tasks of jax.distributed did not all reach the first one in time.
-    fix: Look for an earlier error in another task. Otherwise start the program with srun, and unset http_proxy and https_proxy.
+    message: Some tasks of jax.distributed did not connect to the coordinator (task 0) in time.
+    fix: Look for an earlier error in another task. If there is none, start the program with srun, and unset http_proxy and https_proxy.
   task-died:
-    message: Another task of the job ended or hung, and this one stopped because of that.
-    fix: The cause is in that task's output. `srun --label` shows which task wrote each line.
+    message: Another task of the job ended or hung, so this task stopped too.
+    fix: Look for the cause in the other task's output. `srun --label` shows which task wrote each line.
   driver-too-old:
     message: The node's NVIDIA driver is too old for this CUDA.
     specific: Driver {driver}, which supports CUDA {driver_cuda}, is too old for this build of JAX.
-    tell: "`jaxmod check --jax VERSION --gpu MODEL --driver VERSION` says so."
+    tell: "`jaxmod check --jax VERSION --gpu MODEL --driver VERSION` reports that the driver is too old."
     likely: ['driver ~ [34]\d\d\..*']
     fix: Use a stack for an older CUDA (`jaxmod query --driver VERSION` lists them), or have the driver updated.
     leads_to: [no-gpu-visible, cpu-only-jaxlib]
@@ -209,40 +209,40 @@ causes:
       - CUDA {cuda} is newer than the driver, which supports CUDA {driver_cuda}.
     likely: [cuda > driver_cuda]
     tell: "`ptxas --version` is above the CUDA version that `nvidia-smi` shows."
-    fix: Use a CUDA no newer than the driver's; `jaxmod install --driver VERSION` picks one. Or have the driver updated.
+    fix: Use a CUDA version that the driver supports; `jaxmod install jax --driver VERSION` picks one. Or have the driver updated.
   driver-library-mismatch:
-    message: The libcuda that was loaded is not the one of the kernel's NVIDIA driver.
+    message: The libcuda that was loaded does not match the kernel's NVIDIA driver.
     tell: "`nvidia-smi` fails too, or LD_LIBRARY_PATH has a `compat` directory."
     fix: >-
-      Take any `compat` or `stubs` directory off LD_LIBRARY_PATH, so that the host's libcuda is used. If nvidia-smi fails
+      Remove any `compat` or `stubs` directory from LD_LIBRARY_PATH, so that the host's libcuda is used. If nvidia-smi fails
       as well, the node needs a reboot after its driver update.
     leads_to: [no-gpu-visible, cpu-only-jaxlib]
   gpu-unsupported:
     message: This build of JAX, or its cuDNN, has no code for this GPU.
-    tell: "`jaxmod check --jax VERSION --gpu MODEL` says so."
+    tell: "`jaxmod check --jax VERSION --gpu MODEL` reports that the GPU is not supported."
     fix: Use a release that supports the GPU; `jaxmod query --gpu MODEL` lists them.
   kernel-needs-newer-gpu:
     message: The program chose a kernel, such as Triton's or cuDNN's flash attention, that needs a newer GPU.
-    tell: The error goes away with XLA's own attention, or with float32 in the place of bfloat16.
+    tell: The error goes away with XLA's own attention, or with float32 instead of bfloat16.
     fix: >-
       Ask for a newer GPU; most such kernels need an A100 or later. Or choose XLA's own kernel: implementation="xla" for
       attention, and in AlphaFold 3 --flash_attention_implementation=xla.
   rocm-failure:
-    message: This job uses AMD's ROCm, for which jaxmod has no stacks and no rules.
+    message: This job failed on AMD's ROCm, which jaxmod does not support.
     fix: >-
-      Advice about CUDA does not apply. Check that ROCM_PATH names a whole ROCm of the version that the jax-rocm plugin
-      was built for, that it supports this GPU, and that the job can open /dev/kfd and /dev/dri.
+      Check that ROCM_PATH points to a complete ROCm, in the version that the jax-rocm plugin was built for. Check that
+      this ROCm supports the GPU, and that the job can open /dev/kfd and /dev/dri. Advice about CUDA does not apply.
   out-of-memory:
     message: The GPU ran out of memory.
     ruled_out: [memory_free]
-    tell: "`nvidia-smi` shows the memory taken before JAX starts, as by TensorFlow, PyTorch or a second JAX process."
+    tell: "`nvidia-smi` shows GPU memory in use before JAX starts, for example by TensorFlow, PyTorch or a second JAX process."
     fix: >-
-      Use a smaller batch or a larger GPU. If a library or a second process needs some too, hide the GPU from it or
-      set XLA_PYTHON_CLIENT_PREALLOCATE=false.
+      Use a smaller batch or a larger GPU. If another library or process also takes GPU memory, hide the GPU from it,
+      or set XLA_PYTHON_CLIENT_PREALLOCATE=false.
     leads_to: [nccl-failure, coordinator-unreachable]
   host-out-of-memory:
-    message: The job used more of the node's own memory than it had asked for.
-    fix: Ask for more with --mem.
+    message: The job used more host memory (RAM) than it asked for.
+    fix: Ask for more memory with --mem.
     leads_to: [nccl-failure, coordinator-unreachable]
   thread-limit:
     message: The job reached a limit on its processes and threads. XLA starts several threads for each core that it sees.
@@ -256,20 +256,20 @@ causes:
     leads_to: [nccl-failure]
   disk-full:
     message: A file system is full, or you are over your quota on it.
-    fix: Free some space. XLA compiles in TMPDIR, and keeps its cache in JAX_COMPILATION_CACHE_DIR; point those at scratch.
+    fix: Free some space. XLA writes to TMPDIR and JAX_COMPILATION_CACHE_DIR, so point both at a scratch file system.
   fork-with-threads:
-    message: The program forked after JAX had started its threads, which can hang the child or break its CUDA.
+    message: The program forked after JAX had started its threads, so the child process can hang or fail to use CUDA.
     tell: The program uses multiprocessing, or a data loader with workers.
     fix: >-
       Start workers with `spawn`: multiprocessing.set_start_method("spawn"), or multiprocessing_context="spawn" for
-      PyTorch's DataLoader. Or make them before the first JAX call.
+      PyTorch's DataLoader. Or start the workers before the first JAX call.
     leads_to: [no-gpu-visible]
   cpu-instructions:
     message: The node's CPU lacks instructions that the program uses. jaxlib needs AVX.
-    fix: Use a node with AVX (`grep -c avx /proc/cpuinfo` is not 0). A package compiled on a newer node does this too.
+    fix: Use a node with AVX (`grep -c avx /proc/cpuinfo` is not 0). If the node has AVX, look for a package that was compiled on a newer CPU.
   glibc-too-old:
     message: The node's C or C++ library is older than a compiled package needs.
-    fix: Use an older release (`jaxmod check --glibc VERSION` judges one), or a container.
+    fix: Use an older release of the package, or a container. To check a release of JAX, run `jaxmod check --jax VERSION --glibc VERSION`.
   import-failed:
-    message: JAX fails in a way that jaxmod has no rule for.
-    fix: Use a module, which is verified before it is published; `jaxmod query` lists them.
+    message: JAX fails with an error that jaxmod does not know.
+    fix: Load a JAX module, since each one is verified before it is published. `jaxmod query` lists them.

@@ -1,18 +1,28 @@
 format: 1
 
-# `says` holds a message as its program prints it, in each wording. Case, spaces and line breaks do not count.
-#   ...           up to 400 characters of anything
-#   {name}        a version or a number; {name:word} and {name:path} take other values
-# Each of `messages` needs a literal run of 15 letters or more. Shorter `facts` count only in a log's first 2 MB.
-#   weight        root: it names the cause. symptom: it has several, likeliest first. warning: the job may go on.
-#                 note: it fails nothing, so the exit status stays 0.
-#                 hint: no finding alone, but it moves its cause to the front of a symptom's.
-#   vague         a symptom of nearly anything, which counts only when nothing else does
-#   where, when   conditions on the message's own values, and on those of the whole log. `where` also knows `caller`, the
-#                 installed package that raised; `package`, the last one outside JAX; and `dated`, true for a name that
-#                 came or went with a release of JAX
-#   api           the message gives such a name, and api_changes.py words the finding
-#   message, fix  for the first cause; of a list, the first whose values are all known
+# An entry of `facts` reads a version or the hardware from a log. An entry of `messages` recognises an error.
+#
+#   says     The line as its program prints it, once for each wording. Case, spaces and line breaks are ignored.
+#            `...` stands for up to 400 characters, and {name} for a version or a number. {name:word} and {name:path}
+#            stand for other values. A wording in `messages` needs 15 letters in a row without any of these. A shorter
+#            wording in `facts` is looked for only in the first 2 MB of a log.
+#   causes   Ids from causes.yaml, likeliest first.
+#   weight   root     The line names the cause.
+#            symptom  The line follows from one of its causes.
+#            warning  The job may have gone on.
+#            note     Nothing failed, so the exit status stays 0.
+#            hint     The line is not reported, but it puts its cause first among the causes of a symptom.
+#   vague    The symptom has many causes, so it is reported only if no other line names one.
+#   where    Conditions on the line's own values (see conditions.py). These three can be used too:
+#            caller   the installed package that raised the error
+#            package  the last package in the traceback that is not JAX
+#            dated    true if the line gives a name that a release of JAX added or removed
+#   when     Conditions on the facts of the whole log.
+#   shows    Facts that the line proves, for use in `when`.
+#   gives    `gpu` if the line names the GPU's model.
+#   api      The line gives a name that this JAX lacks or deprecates. api_changes.py writes the message and the fix.
+#   message, fix
+#            The wording for the first cause. From a list, the first text whose values are all known is used.
 
 facts:
   - says: ["NVIDIA-SMI ... Driver Version: {driver} CUDA Version: {driver_cuda}", "kernel reported version is: {driver}"]
@@ -33,7 +43,7 @@ facts:
   - says: ["jaxmod-job: nodes={nodes}"]
     where: [nodes ~ 1]
     shows: [one_node]
-  # XLA prints this where cuDNN does not start, whatever the driver is.
+  # XLA prints this whenever cuDNN does not start, so it gives the driver's version but does not prove the driver too old.
   - says: ["Possibly insufficient driver version: {driver}"]
   - says: &free-memory ["Memory usage: {free} bytes free, {total} bytes total"]
     where: ['free ~ \d{10,}']
@@ -56,7 +66,7 @@ messages:
     where: [name ~ jax|jaxlib]
     weight: root
     causes: [jax-missing]
-    message: The Python that ran has no {name}.
+    message: The job's Python has no {name}.
   - says:
       - jaxlib version {jaxlib} is newer than and incompatible with jax version {jax}
       - jaxlib is version {jaxlib}, but this version of jax requires version >= {floor}
@@ -113,14 +123,16 @@ messages:
     weight: root
     causes: [companion-mismatch]
     message: JAX needs {part}.{name}, which the installed version of that package does not have.
-    fix: Install the NumPy, SciPy and ml_dtypes that were current when this JAX was released. A module has those; `jaxmod export NAME` prints its pins.
+    fix: >-
+      Install the versions of NumPy, SciPy and ml_dtypes that were current when this JAX was released. A JAX module has
+      those versions, and `jaxmod export NAME` prints them.
   - says: ["module 'scipy.linalg' has no attribute 'tril'", "JAX requires ml_dtypes version {floor} or newer"]
     weight: root
     causes: [companion-mismatch]
     message: ["This JAX needs ml_dtypes {floor} or newer.", This JAX is older than 0.4.24 and its SciPy is 1.13 or newer.]
     fix: ["Install 'ml_dtypes>={floor}'.", "Install 'scipy<1.13', or use a newer JAX."]
 
-  # Names that came or went. In a script of the user's, a name that no release of JAX has is a typing error.
+  # Names that JAX added or removed. If the user's own script uses a name that no release has, that is a typo.
   - says: &missing-name
       - "AttributeError: module '{part:word}' has no attribute '{name:word}'"
       - "ImportError: cannot import name '{name:word}' from '{part:word}'"
@@ -214,13 +226,13 @@ messages:
     where: ['name !~ (cusolver|cublas|cusparse|cudnn|cu_|cuda_).*|eig|schur|hessenberg']
     weight: symptom
     causes: [extension-without-cuda]
-    message: The operation {name} has no GPU code here. Most often its package was built without CUDA.
+    message: The operation {name} has no GPU implementation. Most often its package was built without CUDA.
 
   # Containers
   - says: ["requirement error: unsatisfied condition: cuda>={needed}"]
     weight: root
     causes: [container-driver-check]
-    message: The image asks for a driver that supports CUDA {needed}, and the node's is older.
+    message: The container image needs a driver that supports CUDA {needed}, but the node's driver is older.
     fix: >-
       Use an image for an older CUDA, or have the driver updated. Within one major version of CUDA, setting
       NVIDIA_DISABLE_REQUIRE=1 skips this check.
@@ -228,7 +240,7 @@ messages:
       - "This container was built for NVIDIA Driver Release {needed} or later"
     weight: root
     causes: [container-driver-check]
-    message: The image was built for driver {needed} or newer, and the node's is older.
+    message: The container image needs driver {needed} or newer, but the node's driver is older.
     fix: Use an image for an older CUDA, or have the driver updated.
   - says:
       - "nvidia-container-cli: requirement error"
@@ -248,7 +260,7 @@ messages:
     weight: symptom
     causes: [no-gpu-visible]
     message: The container has no NVIDIA driver in it.
-  # Apptainer also says so where the GPU then works.
+  # Apptainer also prints these in jobs whose GPU works.
   - says: [Could not find any nv files on this host, Could not find any nv libraries on this host]
     weight: hint
     causes: [no-gpu-visible]
@@ -391,7 +403,7 @@ messages:
   - says: ["cudaErrorSymbolNotFound : named symbol not found"]
     weight: symptom
     causes: [driver-too-old]
-    message: CUDA did not find a kernel of jaxlib's. From 0.4.34, jaxlib fails so on a driver older than 530.
+    message: CUDA did not find one of jaxlib's kernels. This happens with jaxlib 0.4.34 or newer on a driver older than 530.
     fix: Have the driver updated to 535 or newer, or use JAX 0.4.33 or older.
 
   # Libraries
@@ -419,16 +431,16 @@ messages:
     where: ['name ~ cu(?!dnn).*']
     weight: root
     causes: [cuda-library-too-old]
-    message: ["{name} reports version {found}, but this jaxlib needs {floor} or newer.", "{name} is older than this jaxlib takes."]
+    message: ["{name} reports version {found}, but this jaxlib needs {floor} or newer.", "{name} is too old for this jaxlib."]
   - says: ["version libcudnn.so.{major} not defined", "undefined symbol: cudnn"]
     weight: symptom
     causes: [cudnn-too-old, library-shadowed]
-    message: The cuDNN that was loaded lacks a function that jaxlib calls, so it is older than jaxlib's.
+    message: "The cuDNN that was loaded is too old: it lacks a function that jaxlib calls."
   - says: ["undefined symbol: cublasSetEnvironmentMode", "symbol cublasSetEnvironmentMode ... not defined"]
     weight: root
     causes: [cuda-library-too-old]
-    message: This cuSOLVER needs cuBLAS 12.9 or newer, and an older one was loaded.
-    fix: Install nvidia-cublas-cu12>=12.9. With jax 0.6.1, which forbids that, install nvidia-cusolver-cu12<11.7.4.
+    message: This cuSOLVER needs cuBLAS 12.9 or newer, but an older cuBLAS was loaded.
+    fix: Install 'nvidia-cublas-cu12>=12.9'. jax 0.6.1 does not allow that version, so with 0.6.1 install 'nvidia-cusolver-cu12<11.7.4'.
   - says:
       - "undefined symbol: __nvJitLink"
       - "symbol __nvJitLink ... not defined in file libnvJitLink"
@@ -466,7 +478,7 @@ messages:
       - Failed to load the NVSHMEM library
     weight: symptom
     causes: [cuda-library-missing]
-  # JAX tries these after the others, and they alone need nvJitLink.
+  # JAX loads cuSPARSE and cuSOLVER after the other libraries, and only these two need nvJitLink.
   - says:
       - Unable to load cuSPARSE. Is it installed?
       - Unable to load cuSOLVER. Is it installed?
@@ -509,13 +521,13 @@ messages:
     causes: [nccl-failure]
     message: NCCL could not reach another node over the network that it chose.
     fix: >-
-      Name the cluster's own network in NCCL_SOCKET_IFNAME, and its InfiniBand adapters in NCCL_IB_HCA. If other jobs
-      pass with the same settings, report these nodes to the site's staff.
+      Set NCCL_SOCKET_IFNAME to the cluster's network interface, and NCCL_IB_HCA to its InfiniBand adapters. If other
+      jobs work with the same settings, report these nodes to the site's staff.
   - says: ["peer access is not supported between these two devices", "P2P is disabled between NVLINK connected GPUs"]
     weight: symptom
     causes: [nccl-failure]
     message: NCCL could not connect two GPUs of one node directly.
-    fix: NCCL_P2P_DISABLE=1 goes through the node's memory instead, more slowly. Report the node to the site's staff.
+    fix: Set NCCL_P2P_DISABLE=1 to copy through host memory, which is slower. Report the node to the site's staff.
   - says:
       - "Call to ibv_reg_mr failed"
       - "Call to ibv_reg_mr_iova2 failed with error Cannot allocate memory"
@@ -539,7 +551,7 @@ messages:
     weight: symptom
     vague: yes
     causes: [shm-too-small]
-    message: The program died of a bus error. Most often /dev/shm is full; a file that changed while it was mapped does it too.
+    message: The program died of a bus error. Most often /dev/shm is full. Another cause is a memory-mapped file that changed.
   - says:
       - "failed: unhandled cuda error"
       - "failed: unhandled system error"
@@ -580,11 +592,11 @@ messages:
       - Attempting to perform BLAS operation using StreamExecutor without BLAS support
     weight: symptom
     causes: [out-of-memory, cuda-library-missing, library-shadowed]
-  # cuSOLVER says the same when it cannot be loaded at all, as beside too old a cuBLAS.
+  # cuSOLVER also prints these when it cannot be loaded at all, for example because cuBLAS is too old.
   - says: ["gpusolverDnCreate(&handle) failed", "cusolverDnCreate(&handle) failed", "INTERNAL: cuSolver internal error"]
     weight: symptom
     causes: [out-of-memory, cuda-library-missing, library-shadowed, cuda-library-too-old]
-  # This name of the exception dates the job to 0.6.1 or soon after, whose pins let pip give it such a cuBLAS.
+  # The exception has this name in JAX 0.6.1 and soon after. Their requirements let pip install a cuBLAS that is too old.
   - says: ["jaxlib._jax.XlaRuntimeError: INTERNAL: cuSolver internal error"]
     weight: hint
     causes: [cuda-library-too-old]
@@ -614,7 +626,9 @@ messages:
     weight: symptom
     causes: [kernel-needs-newer-gpu]
     message: A kernel needs {wanted} bytes of the GPU's on-chip shared memory, and this GPU has {there}.
-    fix: Use smaller blocks or XLA's own attention, or an A100 or H100, which have more. For a matrix product, try --xla_gpu_enable_triton_gemm=false in XLA_FLAGS.
+    fix: >-
+      Use smaller block sizes or XLA's own attention, or run on an A100 or H100, which have more shared memory.
+      For a matrix product, try --xla_gpu_enable_triton_gemm=false in XLA_FLAGS.
   - says:
       - "which is lower than the minimum supported compute capability"
       - "requires compute capability '{needed:word}' but is of"
@@ -712,8 +726,8 @@ messages:
       - "Could not open file ... to read flags for environment variable XLA_FLAGS"
     weight: root
     causes: [bad-xla-flag]
-    message: "This release of XLA has no flag {flag}, so it ends the process."
-    fix: Take {flag} out of XLA_FLAGS, in the job script or in the program.
+    message: "This release of XLA has no flag {flag}, so XLA aborts."
+    fix: Remove {flag} from XLA_FLAGS, in the job script or in the program.
 
   # The node
   - says:
@@ -734,7 +748,7 @@ messages:
       - Failed to create cuFFT batched plan with scratch allocator
     weight: root
     causes: [out-of-memory]
-  # XLA tries again with less after these, and often succeeds.
+  # XLA tries again with less memory after these lines, and often succeeds.
   - says: ["ran out of memory trying to allocate", "CUDA_ERROR_OUT_OF_MEMORY"]
     weight: hint
     causes: [out-of-memory]
@@ -763,7 +777,7 @@ messages:
     weight: symptom
     vague: yes
     causes: [host-out-of-memory]
-    message: The program was killed. Most often it used more of the node's own memory than it was allowed.
+    message: The program was killed. Most often it used more host memory (RAM) than the job was allowed.
   - says:
       - "creation via pthread_create() failed"
       - "pthread_create failed: Resource temporarily unavailable"

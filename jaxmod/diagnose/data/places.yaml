@@ -14,11 +14,11 @@ companions:
   numpyro: [numpyro]
   orbax-checkpoint: [orbax.checkpoint]
 
-# What some of their releases import without declaring it.
+# Dependencies that some releases of those packages import but do not declare.
 undeclared:
   dm-haiku: [typing-extensions]
 
-# The names that pip takes, where a log's paths show another. `doctor` reads them from the installed packages.
+# Import name to package name, where the two differ. The paths in a traceback show only the import name.
 distributions:
   haiku: dm-haiku
   orbax: orbax-checkpoint
