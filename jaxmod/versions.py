@@ -43,7 +43,7 @@ class Version(tuple[int, ...]):
 
     def next(self) -> Version:
         """The first version that does not begin with this one: 12.5 after 12.4."""
-        return Version.of(*self[:-1], self[-1] + 1)
+        return _next(self)
 
 
 @lru_cache(maxsize=4096)
@@ -52,6 +52,11 @@ def _interned(text: str) -> Version:
     version = tuple.__new__(Version, map(int, text.split(".")))
     version.text = text
     return version
+
+
+@lru_cache(maxsize=1024)
+def _next(version: Version) -> Version:
+    return Version.of(*version[:-1], version[-1] + 1)
 
 
 def parse_version(text: str, what: str = "version") -> Version:
@@ -79,6 +84,7 @@ def parse_cuda(text: str) -> Version:
     return Version.of(version[0] // 1000, version[0] % 1000 // 10)
 
 
+@lru_cache(maxsize=1024)
 def release_of(text: str) -> Version:
     """The numbers that lead a Python distribution's version: 2.0.0 of `2.0.0rc1+local`."""
     match = re.match(r"(?:\d+!)?(\d{1,20}(?:\.\d{1,20})*)", text, re.ASCII)
@@ -102,15 +108,17 @@ class Range(NamedTuple):
 
     def admits(self, version: Version) -> bool:
         """Whether some version that begins with `version` lies inside."""
-        return (self.low is None or version + _BEYOND >= self.low) and (
-            self.high is None or version < _trimmed(self.high)
-        )
+        low, high = self
+        if low is not None and version + _BEYOND < low:
+            return False
+        return high is None or version < _trimmed(high)
 
     def covers(self, version: Version) -> bool:
         """Whether every version that begins with `version` lies inside."""
-        return (self.low is None or version >= _trimmed(self.low)) and (
-            self.high is None or version + _BEYOND < self.high
-        )
+        low, high = self
+        if high is not None and version + _BEYOND >= high:
+            return False
+        return low is None or version >= _trimmed(low)
 
     def __and__(self, other: Range) -> Range:
         low, high = self

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from jaxmod.catalog.facts import (
@@ -25,13 +25,14 @@ from jaxmod.errors import JaxmodError
 from jaxmod.text import did_you_mean
 from jaxmod.versions import Version, parse_range, release_of
 
-_CAPABILITY = re.compile(r"(?:sm|compute|cc)?[_-]?(?:(\d{1,2})\.(\d)|(\d{1,2})(\d)[af]?)", re.ASCII)
+_CAPABILITY = r"(?:sm|compute|cc)?[_-]?(?:(\d{1,2})\.(\d)|(\d{1,2})(\d)[af]?)"
 
 
 def _optional(text: str | None) -> Version | None:
     return Version(text) if text else None
 
 
+@cache
 def _capabilities(text: str) -> tuple[Version, ...]:
     return tuple(map(Version, text.split()))
 
@@ -128,6 +129,8 @@ class Catalog:
 
     def __init__(self, tables: Mapping[str, Any]) -> None:
         self.tables = tables
+        self._builds: dict[Version, tuple[Build, ...]] = {}
+        self._issues: dict[tuple[Version | None, Version | None], list[Issue]] = {}
 
     @cached_property
     def releases(self) -> dict[Version, Release]:
@@ -146,22 +149,24 @@ class Catalog:
         return self.releases.get(jax) or self.all_releases.get(jax)
 
     @cached_property
-    def _legacy_builds(self) -> dict[Version, list[Build]]:
-        legacy = self.tables["legacy"]
-        builds: dict[Version, list[Build]] = {}
-        for jaxlib in map(Version, legacy["jaxlib"].split()):
-            platform, kernels = (
-                next(row for row in legacy[table] if parse_range(row["jaxlib"]).admits(jaxlib))
-                for table in ("platforms", "kernels")
-            )
-            shared = {**kernels, "platforms": {"x86_64": platform}}
-            builds[jaxlib] = [
-                _build(jaxlib, Flavor.cuda(Version(row["built_cuda"])[0]), {**shared, **row}, row["source"])
-                for row in legacy["wheels"]
-                if parse_range(row["jaxlib"]).admits(jaxlib)
-            ]
-            if jaxlib not in self.releases:
-                builds[jaxlib].append(_build(jaxlib, CPU, shared, platform["source"]))
+    def _legacy_jaxlibs(self) -> set[Version]:
+        return set(map(Version, self.tables["legacy"]["jaxlib"].split()))
+
+    def _legacy_builds(self, jaxlib: Version) -> list[Build]:
+        if jaxlib not in self._legacy_jaxlibs:
+            return []
+
+        def rows(table: str) -> list[Any]:
+            return [row for row in self.tables["legacy"][table] if parse_range(row["jaxlib"]).admits(jaxlib)]
+
+        platform = rows("platforms")[0]
+        shared = {**rows("kernels")[0], "platforms": {"x86_64": platform}}
+        builds = [
+            _build(jaxlib, Flavor.cuda(Version(row["built_cuda"])[0]), {**shared, **row}, row["source"])
+            for row in rows("wheels")
+        ]
+        if jaxlib not in self.releases:
+            builds.append(_build(jaxlib, CPU, shared, platform["source"]))
         return builds
 
     @property
@@ -171,9 +176,11 @@ class Catalog:
 
     def builds(self, jaxlib: Version) -> tuple[Build, ...]:
         """Every build of a jaxlib: those on the index, then the monolithic ones."""
-        release = self.releases.get(jaxlib)
-        listed = release.builds if release and release.jaxlib == jaxlib else ()
-        return (*listed, *self._legacy_builds.get(jaxlib, ()))
+        if jaxlib not in self._builds:
+            release = self.releases.get(jaxlib)
+            listed = release.builds if release and release.jaxlib == jaxlib else ()
+            self._builds[jaxlib] = (*listed, *self._legacy_builds(jaxlib))
+        return self._builds[jaxlib]
 
     def is_on_index(self, build: Build) -> bool:
         return not build.local and (build.jaxlib in self.releases or build.jaxlib in self.old_releases.cpu_on_index)
@@ -245,19 +252,27 @@ class Catalog:
         return {Version(cuda): Version(driver) for cuda, driver in self.tables["cuda"]["toolkits"]["drivers"].items()}
 
     @cached_property
-    def _branches(self) -> dict[Version, int]:
-        return {cuda.cut(2): driver[0] for cuda, driver in self.toolkit_drivers.items()}
+    def _branches(self) -> dict[tuple[int, ...], Version]:
+        return {cuda.cut(2): driver.cut(1) for cuda, driver in self.toolkit_drivers.items()}
+
+    @cached_property
+    def _cuda_by_branch(self) -> dict[int, Version]:
+        """The newest CUDA that came with each driver branch, newest branch first."""
+        by_branch = {driver[0]: cuda.cut(2) for cuda, driver in self.toolkit_drivers.items()}
+        return dict(sorted(by_branch.items(), reverse=True))
 
     def driver_branch(self, cuda: Version) -> Version | None:
         """The first driver branch that supports all of a CUDA release: 535 for 12.2."""
-        branch = self._branches.get(Version.of(*(*cuda, 0)[:2]))
-        return None if branch is None else Version.of(branch)
+        return self._branches.get((*cuda, 0)[:2])
 
     def cuda_of_driver(self, driver: Version) -> Version | None:
         """The CUDA version that nvidia-smi shows for a driver; None for a driver outside the table."""
-        if driver[0] > max(self._branches.values()):
+        if driver[0] > max(self._cuda_by_branch):
             return None
-        return max((cuda for cuda, branch in self._branches.items() if branch <= driver[0]), default=None)
+        for branch, cuda in self._cuda_by_branch.items():
+            if branch <= driver[0]:
+                return cuda
+        return None
 
     def oldest_driver(self, cuda: Version) -> Version | None:
         """The oldest driver under which programs built with a CUDA release start at all."""
@@ -294,7 +309,9 @@ class Catalog:
     def find_gpu(self, text: str) -> Gpu | None:
         """The GPU that nvidia-smi, Slurm or a person means: `NVIDIA A100-SXM4-80GB`, `gpu:a100:4`, `sm_80`, `8.0`."""
         spelled = text.strip().lower()[:200]
-        if (match := _CAPABILITY.fullmatch(spelled)) and spelled not in self.gpus:
+        if spelled in self.gpus:
+            return self.gpus[spelled]
+        if match := re.fullmatch(_CAPABILITY, spelled, re.ASCII):
             major, minor = match[1] or match[3], match[2] or match[4]
             return Gpu(f"sm_{major}{minor}", Version.of(int(major), int(minor))) if int(major) >= 3 else None
         generations = {gpu: self.architectures[gpu.capability].name for gpu in self.gpus.values()}
@@ -315,6 +332,19 @@ class Catalog:
     @cached_property
     def issues(self) -> tuple[Issue, ...]:
         return tuple(map(issue_from, self.tables["issues"]["issues"]))
+
+    def issues_for(self, jax: Version | None, jaxlib: Version | None) -> list[Issue]:
+        """The issues that these versions of jax and jaxlib do not rule out. Every build of a release asks this."""
+        if (jax, jaxlib) not in self._issues:
+            found = []
+            for issue in self.issues:
+                if "jax" in issue.when and not (jax and issue.when["jax"].covers(jax)):
+                    continue
+                if "jaxlib" in issue.when and not (jaxlib and issue.when["jaxlib"].covers(jaxlib)):
+                    continue
+                found.append(issue)
+            self._issues[jax, jaxlib] = found
+        return self._issues[jax, jaxlib]
 
     def behaviour(self, name: str, jaxlib: Version) -> Mapping[str, str] | None:
         """The row of a table under `behaviours` in issues.yaml that applies to a jaxlib."""

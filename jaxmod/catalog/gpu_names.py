@@ -11,7 +11,7 @@ _OTHER_VENDORS = {
     "AMD": r"(?<![a-z])amd|radeon|instinct|rocm|(?<![a-z])mi[ _-]?\d\d|gfx\d",
     "Intel": r"intel|gaudi|(?<![a-z])pvc(?![a-z])",
 }
-_GLUED_ENDING = re.compile(r"(?<=\d)(?:sxm\d?|pcie|nvl|(?:16|24|32|40|48|80|94|96|141)gb?)+$")
+_GLUED_ENDING = r"(?<=\d)(?:sxm\d?|pcie|nvl|(?:16|24|32|40|48|80|94|96|141)gb?)+$"
 _GENERATIONS = {"kepler", "maxwell", "pascal", "volta", "turing", "ampere", "ada", "hopper", "blackwell"}
 
 
@@ -35,7 +35,7 @@ def model_named(text: str, models: Mapping[str, Gpu], generations: Mapping[Gpu, 
     if other_vendor(text):
         return None
     words = re.findall(r"[a-z0-9]+", re.sub("nvidia|geforce|tesla", " ", text.lower()))
-    words = [_GLUED_ENDING.sub("", word) if word not in models else word for word in words]
+    words = [re.sub(_GLUED_ENDING, "", word) if word not in models else word for word in words]
     if key := _workstation_key(words):
         return models.get(key)
     runs = ("".join(words[start:end]) for start in range(len(words)) for end in range(start + 1, start + 5))

@@ -1,99 +1,27 @@
 """The command line. A command parses, calls one function, and prints."""
 
-from __future__ import annotations
-
 import atexit
 import gc
-import importlib
 import os
 import signal
 import sys
-from typing import Any
-
-import click
-
-from jaxmod import __version__
-from jaxmod.errors import explained
-from jaxmod.text import did_you_mean
-
-# A command's module is imported only when it runs, which keeps `jaxmod query` quick.
-COMMANDS = {
-    "catalog": "catalog",
-    "check": "check",
-    "detect": "detect",
-    "doctor": "doctor",
-    "env": "use",
-    "explain": "explain",
-    "export": "export",
-    "install": "install",
-    "kernel": "kernel",
-    "query": "query",
-    "remove": "install",
-    "run": "use",
-    "scan": "scan",
-    "site": "site",
-    "spack": "spack",
-    "venv": "venv",
-    "verify": "verify",
-}
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            if ctx.resilient_parsing:
-                return None
-            ctx.fail(f"No such command {cmd_name!r}. {did_you_mean(cmd_name, COMMANDS, 1)}")
-        command: click.Command = getattr(importlib.import_module(f"jaxmod.cli.{COMMANDS[cmd_name]}"), cmd_name)
-        return command
-
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
-            raise
-        except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            sys.exit(130)
-        except Exception as error:
-            shown = explained(error)
-            if ctx.params["debug"] or ctx.meta.get("jaxmod.debug"):
-                import traceback
-
-                from jaxmod.sources.urls import redact
-
-                click.echo(redact(traceback.format_exc()), err=True)
-            click.echo(f"Error: {shown}", err=True)
-            sys.exit(shown.exit_status)
-
-
-@click.group("jaxmod", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, message="jaxmod %(version)s")
-@click.option("--root", metavar="DIR", help="The same as a command's own --root.")
-@click.option("--debug", is_flag=True, help="Show the traceback of an error.")
-def cli(root: str | None, debug: bool) -> None:
-    """Matched JAX, CUDA and cuDNN stacks as Lmod and Tcl modules.
-
-    Exit status: 0 yes; 1 no (no match, incompatible, a check failed); 2 the request is wrong, or the work could not
-    be done.
-    """
 
 
 def _stop(number: int, frame: object) -> None:
-    """Exiting, unlike dying, ends uv too, deletes an unfinished prefix or venv, and gives up the tree's lock."""
+    """A normal exit cleans up: it stops uv, deletes an unfinished prefix or venv, and releases the tree's lock."""
     sys.exit(128 + number)
 
 
 def main() -> None:
+    # Collecting garbage during the imports and at exit would take a fifth of a short command's time.
+    # For that reason click is imported only after these two lines.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    from jaxmod.cli.group import cli
+
     for number in (signal.SIGTERM, signal.SIGHUP):
-        # Under nohup, SIGHUP is ignored, and stays so.
+        # Under nohup, SIGHUP is ignored, and must stay ignored.
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _stop)
-    # Most commands end sooner than it takes to scan, and then tear down, all that their imports made.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-    # A tree is for all to read. The commands that make a user's own files go back to the user's mask.
+    # Everyone must be able to read a tree. Commands that write a user's own files restore the user's umask.
     cli(prog_name="jaxmod", obj={"umask": os.umask(0o022)})

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -52,6 +51,21 @@ def _install_options(nodes: Sequence[Node], python: str | None) -> str:
     if python:
         options.append(f" --python {python}")
     return "".join(options)
+
+
+def _requirements_options(
+    files: Sequence[str], extras: Sequence[str], build: Sequence[str], published_before: str | None
+) -> str:
+    """The options as they were given, for a command that the user can copy."""
+    import shlex
+
+    words = []
+    for option, values in (("-r", files), ("--with", extras), ("--build", build)):
+        for value in values:
+            words += [option, value]
+    if published_before:
+        words += ["--published-before", published_before]
+    return f" {shlex.join(words)}"
 
 
 def _suiting(
@@ -149,10 +163,7 @@ def query(
     requirements, paths = "", with_extras(files, file_extras)
     if paths or extras:
         found = _suiting(catalog, found, extras, paths, build, published_before, nodes, series)
-        given = [(" -r ", paths), (" --with ", extras), (" --build ", build)]
-        requirements = "".join(option + shlex.quote(value) for option, values in given for value in values)
-        if published_before:
-            requirements += f" --published-before {shlex.quote(published_before)}"
+        requirements = _requirements_options(paths, extras, build, published_before)
     fitting = [stack for stack in found if stack.fits]
     shown = found if everything else fitting
     if as_json:

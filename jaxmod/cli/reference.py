@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 
 import click
 
-from jaxmod.cli import cli
+from jaxmod.cli.group import cli
 from jaxmod.site.keys import MODULES_KEYS, NODE_KEYS, OWN_SLURM_KEYS, SITE_KEYS, SLURM_KEYS, STACK_KEYS
 
 

@@ -13,6 +13,8 @@ from types import ModuleType
 
 # A row is "old.module": "new.module", or "old.module:name": "new.module". A new name follows the colon.
 MOVED = {
+    "jaxmod.cli:COMMANDS": "jaxmod.cli.group",
+    "jaxmod.cli:cli": "jaxmod.cli.group",
     "jaxmod.cli.options:catalog_for": "jaxmod.modules.lookup",
     "jaxmod.diagnose.examination": "jaxmod.diagnose.installation",
     "jaxmod.diagnose.examination:ON_CPU": "jaxmod.probe.parts",

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from jaxmod.catalog import Build, Catalog, Component
+from jaxmod.catalog import Architecture, Build, Catalog, Component
 from jaxmod.match.subject import Node
 from jaxmod.versions import Range, Version
 
@@ -29,21 +30,32 @@ class Limit(NamedTuple):
     """Whether a newer driver would lift the limit."""
 
 
+@cache
+def _library_limits(who: str, cuda: Range, built_cudnn: Version, source: str) -> tuple[Limit, ...]:
+    """Cached, because a build is judged again for each module, GPU and pair of site modules."""
+    assert cuda.low
+    for_cuda = f"{who} needs CUDA {cuda.in_words()}"
+    same_major = Range(high=cuda.low.cut(1).next())
+    # XLA accepts the cuDNN major that it was built with, from that minor on, whatever JAX's documentation says.
+    floor = built_cudnn.cut(2)
+    for_cudnn = f"{who} was built with cuDNN {built_cudnn}, so it needs cuDNN {floor} or a later {floor[0]}.x"
+    return (
+        Limit("cuda-library-too-old", INCOMPATIBLE, ("cuda", "ptxas"), Range(low=cuda.low), for_cuda, source),
+        Limit("cuda-too-new", INCOMPATIBLE, ("cuda", "ptxas"), Range(high=cuda.high), for_cuda, source),
+        Limit("cuda-too-new", INCOMPATIBLE, ("cublas", "nvjitlink"), same_major, for_cuda, source),
+        Limit("cudnn-too-old", INCOMPATIBLE, ("cudnn",), Range(low=floor), for_cudnn, source),
+        Limit("cudnn-too-new", INCOMPATIBLE, ("cudnn",), Range(high=floor.cut(1).next()), for_cudnn, source),
+    )
+
+
 def build_limits(catalog: Catalog, build: Build, from_wheels: bool) -> Iterator[Limit]:
     if build.built_cudnn is None or build.cuda.low is None:
         return
     who = f"jaxlib {build.jaxlib}+{build.local}" if build.local else f"jaxlib {build.jaxlib}"
-    why = f"{who} needs CUDA {build.cuda.in_words()}"
-    yield Limit("cuda-library-too-old", INCOMPATIBLE, ("cuda", "ptxas"), Range(low=build.cuda.low), why, build.source)
-    yield Limit("cuda-too-new", INCOMPATIBLE, ("cuda", "ptxas"), Range(high=build.cuda.high), why, build.source)
-    series = Range(high=build.cuda.low.cut(1).next())
-    yield Limit("cuda-too-new", INCOMPATIBLE, ("cublas", "nvjitlink"), series, why, build.source)
-    # XLA takes a cuDNN of the major that it was built with and of no lower minor, whatever JAX's documents say.
-    floor = build.built_cudnn.cut(2)
-    why = f"{who} was built with cuDNN {build.built_cudnn}, so it needs cuDNN {floor} or a later {floor[0]}.x"
-    yield Limit("cudnn-too-old", INCOMPATIBLE, ("cudnn",), Range(low=floor), why, build.source)
-    yield Limit("cudnn-too-new", INCOMPATIBLE, ("cudnn",), Range(high=floor.cut(1).next()), why, build.source)
-    specifier = build.requires.get(catalog.distribution("ptxas", build.flavor) or "", "") if from_wheels else ""
+    yield from _library_limits(who, build.cuda, build.built_cudnn, build.source)
+    if not from_wheels:
+        return
+    specifier = build.requires.get(catalog.distribution("ptxas", build.flavor) or "", "")
     if specifier.startswith(">="):
         floor = Version(specifier[2:].partition(",")[0])
         why = f"{who} asks for the ptxas wheel {floor} or newer"
@@ -82,11 +94,33 @@ def needs_library(component: Component, has_plugin: bool, gpu_count: int) -> boo
     return component.needed_by == "jax"
 
 
+@cache
+def _gpu_limits(gpu: str, known: Architecture, first_driver: Version | None, node: str) -> tuple[Limit, ...]:
+    """What a GPU needs of CUDA, cuDNN and the driver. It is the same for every build."""
+    limits = []
+
+    def add(name: str, components: tuple[str, ...], allowed: Range, why: str) -> None:
+        limits.append(Limit(name, INCOMPATIBLE, components, allowed, why, known.source, node))
+
+    if first := known.cuda.low:
+        add("ptxas-too-old", TOOLKIT, Range(low=first), f"{gpu} needs CUDA {first} or newer")
+    if first_driver:
+        add("driver-too-old", ("driver",), Range(low=first_driver), f"{gpu} needs driver {first_driver} or newer")
+    if end := known.cuda.high:
+        add("gpu-unsupported", ("cuda",), Range(high=end), f"CUDA {end} does not target {gpu}")
+    if first := known.cudnn.low:
+        add("cudnn-too-old", ("cudnn",), Range(low=first), f"{gpu} needs cuDNN {first} or newer")
+    if end := known.cudnn.high:
+        add("gpu-unsupported", ("cudnn",), Range(high=end), f"cuDNN has no kernels for {gpu} from {end}")
+    return tuple(limits)
+
+
 def node_limits(catalog: Catalog, build: Build, node: Node, cuda: Version | None) -> Iterator[Limit]:
-    """`cuda` is the toolkit in use, if that is settled."""
+    """`cuda` is the toolkit in use, if that is known."""
     if build.cuda.low is None or build.built_cuda is None:
         return
-    cuda = cuda if cuda and build.cuda.covers(cuda) else build.cuda.low
+    if cuda is None or not build.cuda.covers(cuda):
+        cuda = build.cuda.low
     if floor := catalog.oldest_driver(cuda):
         why = f"CUDA {cuda_series(cuda)} needs driver {floor} or newer"
         source = catalog.source("minor_compatibility")
@@ -97,37 +131,18 @@ def node_limits(catalog: Catalog, build: Build, node: Node, cuda: Version | None
         yield Limit("driver-too-old", row["severity"], ("driver",), floors, why, row["source"], node.name)
     if node.gpu and (known := catalog.architectures.get(node.gpu.capability)):
         gpu = f"{node.gpu} (compute capability {known.capability})"
-
-        def limit(name: str, components: tuple[str, ...], allowed: Range, why: str) -> Limit:
-            return Limit(name, INCOMPATIBLE, components, allowed, why, known.source, node.name)
-
-        if first := known.cuda.low:
-            yield limit("ptxas-too-old", TOOLKIT, Range(low=first), f"{gpu} needs CUDA {first} or newer")
-            if branch := catalog.driver_branch(first):
-                yield limit("driver-too-old", ("driver",), Range(low=branch), f"{gpu} needs driver {branch} or newer")
-        if end := known.cuda.high:
-            yield limit("gpu-unsupported", ("cuda",), Range(high=end), f"CUDA {end} does not target {gpu}")
-        if first := known.cudnn.low:
-            yield limit("cudnn-too-old", ("cudnn",), Range(low=first), f"{gpu} needs cuDNN {first} or newer")
-        if end := known.cudnn.high:
-            yield limit("gpu-unsupported", ("cudnn",), Range(high=end), f"cuDNN has no kernels for {gpu} from {end}")
+        first_driver = catalog.driver_branch(known.cuda.low) if known.cuda.low else None
+        yield from _gpu_limits(gpu, known, first_driver, node.name)
         branch = catalog.driver_branch(build.built_cuda)
         if branch and not has_machine_code(build, known.capability):
             why = f"jaxlib {build.jaxlib} has only PTX for {gpu}, which takes driver {branch} or newer to compile"
             yield Limit("driver-too-old", INCOMPATIBLE, ("driver",), Range(low=branch), why, build.source, node.name)
-    supported = node.driver and catalog.cuda_of_driver(node.driver)
+    supported = catalog.cuda_of_driver(node.driver) if node.driver else None
     if supported and supported[0] == build.cuda_major and (row := catalog.behaviour("newer-ptxas", build.jaxlib)):
         why = f"Driver {node.driver} supports CUDA {supported}, and with a newer ptxas {row['effect']}"
-        yield Limit(
-            "driver-older-than-ptxas",
-            row["severity"],
-            ("ptxas",),
-            Range(high=supported.next()),
-            why,
-            row["source"],
-            node.name,
-            from_driver=True,
-        )
+        allowed = Range(high=supported.next())
+        limit = Limit("driver-older-than-ptxas", row["severity"], ("ptxas",), allowed, why, row["source"], node.name)
+        yield limit._replace(from_driver=True)
 
 
 def issue_limits(catalog: Catalog, facts: Mapping[str, Version], node: Node) -> Iterator[Limit]:
@@ -139,7 +154,7 @@ def issue_limits(catalog: Catalog, facts: Mapping[str, Version], node: Node) -> 
         known["driver"] = node.driver
     if node.gpu_count is not None:
         known["gpu_count"] = Version.of(node.gpu_count)
-    for issue in catalog.issues:
+    for issue in catalog.issues_for(known.get("jax"), known.get("jaxlib")):
         severity = issue.severity
         for key, span in issue.when.items():
             if key == "gpu_count" and node.gpu_count is None:
@@ -164,7 +179,9 @@ def software_limits(
                 on_drivers.append((node, limit))
             else:
                 limits.append(limit)
-        limits += issue_limits(catalog, facts, node if build.cuda_major else node._replace(gpu=None))
+        if node.gpu and not build.cuda_major:
+            node = node._replace(gpu=None)
+        limits += issue_limits(catalog, facts, node)
     return limits, on_drivers
 
 
@@ -176,6 +193,17 @@ def feasible(limits: Sequence[Limit]) -> dict[str, Range]:
             for component in limit.components:
                 ranges[component] = ranges[component] & limit.allowed if component in ranges else limit.allowed
     return ranges
+
+
+def cudnn_ranges(catalog: Catalog) -> list[Range]:
+    """Every range that a GPU or a known issue tests cuDNN's version against. A build adds its own."""
+    ranges = [architecture.cudnn for architecture in catalog.architectures.values()]
+    for issue in catalog.issues:
+        if "cudnn" in issue.when:
+            ranges.append(issue.when["cudnn"])
+        if issue.component == "cudnn":
+            ranges.append(issue.allowed)
+    return list(dict.fromkeys(ranges))
 
 
 def hard_first(limits: Iterable[Limit]) -> list[Limit]:

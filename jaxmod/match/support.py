@@ -43,8 +43,8 @@ def expected_version(catalog: Catalog, verdict: Verdict, component: str) -> str 
     if not newest:
         return None
     allowed = Range()
-    for limit in hard_first(verdict.limits):
-        if component in limit.components and not (allowed & limit.allowed).empty:
+    for limit in hard_first(limit for limit in verdict.limits if component in limit.components):
+        if not (allowed & limit.allowed).empty:
             allowed &= limit.allowed
     if allowed.admits(release_of(newest)):
         return newest

@@ -11,17 +11,15 @@ from jaxmod.versions import Version
 
 _VERSION = r"(?:v(?=0\.))?\d{1,8}(?:\.(?:\d{1,8}|[x*]))*"
 _CLAUSE = rf"(?:[<>=!~]=|[<>=@/-])?{_VERSION}"
-_REQUIREMENT = re.compile(
-    rf"""
+# These patterns are compiled on first use, since a query without a term needs none of them.
+_REQUIREMENT = rf"""
     (?:py-)? (?P<project>jaxlib|jax)?
     (?:\[ (?P<extras>[\w,-]*) \])?
     (?P<clauses> {_CLAUSE} (?:,{_CLAUSE})* )?
     (?:[+-] (?P<build>(?:cpu|cuda)[\d.]*(?:cudnn\d+)?|gpu) )?
-    """,
-    re.ASCII | re.VERBOSE,
-)
-_PART_OF_A_NAME = re.compile(r"(jax/)?\d[\d.]*(-(cpu|cuda\d*))?", re.ASCII)
-_LATEST = re.compile(r"(jax(/|@|-|==?))?(latest|newest)")
+"""
+_PART_OF_A_NAME = r"(jax/)?\d[\d.]*(-(cpu|cuda\d*))?"
+_LATEST = r"(jax(/|@|-|==?))?(latest|newest)"
 
 
 class Term(NamedTuple):
@@ -77,12 +75,12 @@ def _words(typed: str) -> list[str]:
 
 def _with_word(term: Term, word: str) -> Term | None:
     """None for a word that is only to be looked for, such as scipy, or 0.4.2, with which several names begin."""
-    if _LATEST.fullmatch(word):
+    if re.fullmatch(_LATEST, word):
         return term._replace(latest=True)
     if re.fullmatch(r"cpu|gpu|cuda\d\d", word):
         return term._replace(flavor=_flavor_in(word))
-    match = _REQUIREMENT.fullmatch(word)
-    if not match or not (match["project"] or match["clauses"]) or _PART_OF_A_NAME.fullmatch(word):
+    match = re.fullmatch(_REQUIREMENT, word, re.ASCII | re.VERBOSE)
+    if not match or not (match["project"] or match["clauses"]) or re.fullmatch(_PART_OF_A_NAME, word, re.ASCII):
         return None
     return term._replace(
         project=match["project"] or term.project,

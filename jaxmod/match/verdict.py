@@ -87,41 +87,62 @@ def nearest_inside(allowed: Range, version: Version) -> Version:
     return max(below, allowed.low) if allowed.low else below
 
 
+def _with_driver_fix(catalog: Catalog, reason: Reason, limit: Limit, cuda: Version | None) -> Reason:
+    """Where the limit comes from the driver, the fix is a driver that supports `cuda`."""
+    driver = catalog.driver_branch(cuda) if limit.from_driver and cuda else None
+    if driver is None:
+        return reason
+    return reason._replace(fix=f"Update the driver to {driver} or newer.", change={"driver": str(driver)})
+
+
+def _outside_limit(
+    catalog: Catalog,
+    limit: Limit,
+    component: str,
+    version: Version,
+    given: Mapping[str, Version],
+    hard: Mapping[str, Range],
+) -> Reason:
+    """The reason for a `version` that `limit` does not admit."""
+    fitting = hard.get(component, Range()) & limit.allowed
+    if component not in given:
+        component = "cuda"  # Its version followed from the toolkit's.
+        fitting &= hard.get(component, Range())
+    title = catalog.components[component].title if component in catalog.components else component
+    message = f"{limit.why}; this is {title} {given[component]}."
+    reason = Reason(limit.id, limit.severity, message, limit.source, node=limit.node)
+    if fitting.empty:
+        return _with_driver_fix(catalog, reason, limit, version)
+    change = {component: str(nearest_inside(fitting, version))}
+    return reason._replace(fix=f"Use {title} {fitting.in_words()}.", change=change)
+
+
 def _broken_limits(
     catalog: Catalog, limits: Sequence[Limit], facts: Mapping[str, Version], given: Mapping[str, Version]
 ) -> Iterator[Reason]:
-    ranges = feasible(limits)
-    chosen = dict(ranges)
+    """At most one reason for each limit. A component with no version breaks a limit only if no version is left."""
+    hard = feasible(limits)
+    chosen = dict(hard)
     for limit in hard_first(limits):
         if limit.severity == PREFERRED:
             continue
         for component in limit.components:
-            version = facts.get(component)
-            if version is not None and limit.allowed.admits(version):
-                continue
-            left = ranges.get(component, Range())
-            if limit.severity != INCOMPATIBLE:
-                left = (chosen.get(component, Range()) if version is None else left) & limit.allowed
-                if version is None and not left.empty:
-                    chosen[component] = left
-            if version is None:
-                # The version is free, so the limit only counts if it leaves nothing to choose.
-                if not left.empty or (limit.severity == INCOMPATIBLE and _leaves_a_choice(limit, component, limits)):
+            if component in facts:
+                if limit.allowed.admits(facts[component]):
                     continue
-                message = f"{limit.why}."
+                yield _outside_limit(catalog, limit, component, facts[component], given, hard)
+                break
+            if limit.severity == INCOMPATIBLE:
+                left = hard[component]
+                if not left.empty or _leaves_a_choice(limit, component, limits):
+                    continue
             else:
-                component = component if component in given else "cuda"
-                title = catalog.components[component].title if component in catalog.components else component
-                message = f"{limit.why}; this is {title} {given[component]}."
-                left &= ranges.get(component, Range())
-            reason = Reason(limit.id, limit.severity, message, limit.source, node=limit.node)
-            if version is not None and not left.empty:
-                change = {component: str(nearest_inside(left, version))}
-                reason = reason._replace(fix=f"Use {title} {left.in_words()}.", change=change)
-            elif limit.from_driver and (driver := catalog.driver_branch(version or left.low or Version("0"))):
-                fix = f"Update the driver to {driver} or newer."
-                reason = reason._replace(fix=fix, change={"driver": str(driver)})
-            yield reason
+                left = chosen.get(component, Range()) & limit.allowed
+                if not left.empty:
+                    chosen[component] = left
+                    continue
+            reason = Reason(limit.id, limit.severity, f"{limit.why}.", limit.source, node=limit.node)
+            yield _with_driver_fix(catalog, reason, limit, left.low)
             break
 
 
@@ -196,19 +217,16 @@ def _platform(catalog: Catalog, build: Build, combination: Combination, node: No
 def _kernels(catalog: Catalog, build: Build, node: Node) -> Iterator[Reason]:
     if node.gpu is None or build.cuda_major is None:
         return
+    has_code = has_machine_code(build, node.gpu.capability)
     report = catalog.behaviour("reported-on-gpu", build.jaxlib)
-    if (
-        report
-        and parse_range(report["gpu"]).covers(node.gpu.capability)
-        and has_machine_code(build, node.gpu.capability)
-    ):
+    if report and has_code and parse_range(report["gpu"]).covers(node.gpu.capability):
         message = f"With jaxlib {build.jaxlib} on a {node.gpu}, {report['effect']}."
         yield Reason("reported-on-gpu", DEGRADED, message, report["source"], report["fix"], node=node.name)
     gpu, who = f"{node.gpu} (compute capability {node.gpu.capability})", f"jaxlib {build.jaxlib}"
     known = catalog.architectures.get(node.gpu.capability)
     if known and known.cuda.high and not known.cuda.admits(Version.of(build.cuda_major)):
         return  # One of the node's limits says that already.
-    if not has_machine_code(build, node.gpu.capability) and not (build.ptx and build.ptx <= node.gpu.capability):
+    if not has_code and not (build.ptx and build.ptx <= node.gpu.capability):
         yield Reason("gpu-unsupported", INCOMPATIBLE, f"{who} has no code for {gpu}.", build.source, node=node.name)
     elif known is None:
         message = f"The catalog does not have compute capability {node.gpu.capability}."
@@ -217,7 +235,7 @@ def _kernels(catalog: Catalog, build: Build, node: Node) -> Iterator[Reason]:
     elif known.first_jaxlib and build.jaxlib < known.first_jaxlib:
         message = f"{gpu} needs jaxlib {known.first_jaxlib} or newer."
         yield Reason("gpu-unsupported", INCOMPATIBLE, message, known.source, node=node.name)
-    elif not has_machine_code(build, node.gpu.capability):
+    elif not has_code:
         message = f"{who} has no machine code for {gpu}, so each job waits for the driver to compile its PTX."
         yield Reason("gpu-needs-jit", DEGRADED, message, build.source, node=node.name)
 
@@ -262,9 +280,12 @@ def judge_build(
     catalog: Catalog, release: Release | None, build: Build, combination: Combination, nodes: Sequence[Node] = ()
 ) -> Verdict:
     """The verdict on one particular build."""
-    facts, compat = known_versions(release, build, combination), combination.compat if build.cuda_major else None
-    reasons = [reason for node in nodes for reason in _compat_faults(compat, node)] if compat else []
-    nodes = as_cuda_sees(nodes, compat)
+    facts = known_versions(release, build, combination)
+    reasons: list[Reason] = []
+    if combination.compat and build.cuda_major:
+        for node in nodes:
+            reasons += _compat_faults(combination.compat, node)
+        nodes = as_cuda_sees(nodes, combination.compat)
     limits, on_drivers = software_limits(catalog, build, nodes, facts, combination.from_wheels)
     reasons += [*_pairing(release, build, combination), *_broken_limits(catalog, limits, facts, combination.versions)]
     for node in nodes or [Node()]:
@@ -272,6 +293,8 @@ def judge_build(
         reasons += _gpu_left_unused(build, node)
         reasons += _kernels(catalog, build, node)
         reasons += _platform(catalog, build, combination, node)
+    if not reasons:
+        return Verdict((), release, build, limits)
     distinct: dict[object, Reason] = {}
     for reason in reasons:
         # An old toolkit breaks several floors at once, and one change meets them all.

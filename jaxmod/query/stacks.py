@@ -123,12 +123,15 @@ def published_stacks(
     catalog: Catalog, indexes: Sequence[tuple[Tree, Index]], nodes: Sequence[Node], python: str | None = None
 ) -> list[Found]:
     """Each tree's modules, best default first. Hidden ones come last."""
-    found, verdicts = [], dict[object, Verdict]()
+    found = []
+    verdicts: dict[object, Verdict] = {}
     for tree, index in indexes:
-        for position, entry in enumerate([*index.ranked(), *(e for e in index.entries.values() if e.hidden)]):
+        hidden = [entry for entry in index.entries.values() if entry.hidden]
+        for position, entry in enumerate([*index.ranked(), *hidden]):
             name, contents = entry.stack, entry.contents
-            key = (name[:2], contents["arch"], contents["python"], contents["local"], *contents["versions"].items())
-            key += (str(entry.options.get("compat")),)
+            # Modules that differ only in their label or their added packages share one verdict.
+            software = (name.version, name.flavor, contents["jaxlib"], contents["local"], *contents["versions"].items())
+            key = (software, contents["arch"], contents["python"], str(entry.options.get("compat")))
             if key not in verdicts:
                 verdict = judge(catalog, entry.combination, nodes)
                 ruled_out = built_for_others(contents["python"], contents["arch"], python, nodes)
@@ -166,13 +169,14 @@ def _full_text(catalog: Catalog, stack: Found) -> str:
 
 def matching(catalog: Catalog, stacks: Sequence[Found], term: str, full_text: bool = False) -> list[Found]:
     """The stacks of exactly that name, or else those with `term` in their names or among their contents."""
-    asked = read_name(term)
-    if exact := [stack for stack in stacks if stack.name == asked or stack.module == term.strip()]:
-        return exact
-    term = term.strip().lower()
     shown = [stack for stack in stacks if not (stack.entry and stack.entry.hidden)]
+    term = term.strip()
     if not term:
         return shown
+    asked = read_name(term)
+    if exact := [stack for stack in stacks if stack.name == asked or stack.module == term]:
+        return exact
+    term = term.lower()
     content = re.fullmatch(r"([a-z][a-z0-9_-]*?)(?:[ /=@-]*(\d[\d.]*))?", term)
 
     # Any package of a published stack is found by its whole name, which takes reading each receipt.
@@ -254,7 +258,7 @@ def search(
     stacks = published_stacks(catalog, indexes, nodes, python)
     # A label, and a site's own name for a module, keep their case.
     name = read_name(term)
-    as_it_is = full_text or (name and name.flavor) or any(stack.module == term.strip() for stack in stacks)
+    as_it_is = not term or full_text or (name and name.flavor) or any(stack.module == term.strip() for stack in stacks)
     asked = Term(term) if as_it_is else read_term(term)
     if not installed_only:
         others = installable_stacks(catalog, nodes, python)
@@ -264,7 +268,8 @@ def search(
         stacks += [stack for stack in others if stack.name not in served]
     if flavors:
         stacks = [stack for stack in stacks if stack.name.flavor in flavors]
-    stacks = [stack for stack in stacks if asked.admits(stack.name.version, stack.jaxlib, stack.name.flavor)]
+    if asked.flavor or asked.specifier:
+        stacks = [stack for stack in stacks if asked.admits(stack.name.version, stack.jaxlib, stack.name.flavor)]
     stacks = matching(catalog, stacks, asked.text, full_text)
     if cuda:
         stacks = _for_cuda(stacks, cuda)

@@ -40,9 +40,12 @@ def _comment(catalog: Catalog, stack: Found) -> str:
 
 
 def _by_flavor(catalog: Catalog, stacks: Sequence[Found]) -> Iterator[str]:
-    for flavor in sorted({str(stack.name.flavor) for stack in stacks}, reverse=True):
+    by_flavor: dict[str, list[Found]] = {}
+    for stack in stacks:
+        by_flavor.setdefault(str(stack.name.flavor), []).append(stack)
+    for flavor in sorted(by_flavor, reverse=True):
         yield f"      {flavor}"
-        for stack in (stack for stack in stacks if stack.name.flavor == flavor):
+        for stack in by_flavor[flavor]:
             yield dotted(stack.module, _comment(catalog, stack), stack.preferred and stack.fits)
             if not stack.fits:
                 yield from (wrapped(reason.message, 12) for reason in stack.verdict.reasons)

@@ -10,13 +10,22 @@ from packaging.specifiers import SpecifierSet
 
 from jaxmod.catalog import Build, Catalog, Flavor, Release
 from jaxmod.errors import Refusal
-from jaxmod.match.limits import INCOMPATIBLE, OK, build_limits, cuda_series, feasible, nccl_specifier, suits
+from jaxmod.match.limits import (
+    INCOMPATIBLE,
+    OK,
+    build_limits,
+    cuda_series,
+    cudnn_ranges,
+    feasible,
+    nccl_specifier,
+    suits,
+)
 from jaxmod.match.names import StackName, read_name
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.terms import read_term
 from jaxmod.match.verdict import RANK, Reason, Verdict, judge_build
 from jaxmod.text import listed
-from jaxmod.toolkits.names import CUDA, CUDNN, NCCL
+from jaxmod.toolkits.names import CUDA, CUDNN, NCCL, OTHER
 from jaxmod.toolkits.scan import Scan, SiteModule
 from jaxmod.versions import Version
 
@@ -33,7 +42,10 @@ class Pair(NamedTuple):
     @property
     def modules(self) -> list[str]:
         """In the order of loading."""
-        return list(dict.fromkeys(name for module in self.members for name in (*module.after, module.name)))
+        names: list[str] = []
+        for module in self.members:
+            names += [*module.after, module.name]
+        return list(dict.fromkeys(names))
 
     @property
     def versions(self) -> dict[str, Version]:
@@ -146,57 +158,82 @@ class _Candidate(NamedTuple):
     pair: Pair
     cuda: Version
     cudnn: Version
-    builds: Sequence[int]
-    """The positions of the builds that it is in range of."""
+    builds: tuple[int, ...]
+    """The positions of the builds whose ranges admit this CUDA and cuDNN."""
 
 
 class _Matcher:
-    """Judges the site's pairs for each release. There are as many pairs as toolkits times cuDNNs."""
+    """Judges the site's pairs for each release. There are as many pairs as toolkits times cuDNNs, so it judges few."""
 
     def __init__(self, catalog: Catalog, scan: Scan, python: str | None, nodes: Sequence[Node]) -> None:
-        self.catalog, self.scan, self.nodes = catalog, scan, nodes
-        self.wanted, self.pairs = Combination(python=python), site_pairs(scan)
+        self.catalog = catalog
+        self.scan = scan._replace(modules=[module for module in scan.modules if module.component != OTHER])
+        self.nodes = nodes
+        self.wanted = Combination(python=python)
+        self.pairs = site_pairs(self.scan)
         self._ordered: dict[object, list[_Candidate]] = {}
+        # Versions of cuDNN that lie in the same ranges get the same status, so the first stands in for the rest.
+        ranges = cudnn_ranges(catalog)
+        first_in: dict[object, Version] = {}
+        self._stand_ins: dict[Version, Version] = {}
+        for cudnn in dict.fromkeys(_version(pair.cudnn) for pair in self.pairs):
+            inside = tuple((each.admits(cudnn), each.covers(cudnn)) for each in ranges)
+            self._stand_ins[cudnn] = first_in.setdefault(inside, cudnn)
 
     def _candidates(self, builds: Sequence[Build]) -> list[_Candidate]:
         """The pairs in range of some build, in the order of preference. Many releases have the same ranges."""
         allowed = [feasible(list(build_limits(self.catalog, build, from_wheels=False))) for build in builds]
         key = tuple((each[CUDA], each[CUDNN], build.built_cuda) for each, build in zip(allowed, builds, strict=True))
+
+        @cache
+        def admitting(component: str, version: Version) -> set[int]:
+            return {position for position, ranges in enumerate(allowed) if ranges[component].admits(version)}
+
         if key not in self._ordered:
             found = []
             for pair in self.pairs:
                 cuda, cudnn = _version(pair.cuda), _version(pair.cudnn)
-                in_range = [
-                    n for n, each in enumerate(allowed) if each[CUDA].admits(cuda) and each[CUDNN].admits(cudnn)
-                ]
-                if in_range:
-                    found.append(_Candidate(pair, cuda, cudnn, in_range))
+                if in_range := admitting(CUDA, cuda) & admitting(CUDNN, cudnn):
+                    found.append(_Candidate(pair, cuda, cudnn, tuple(sorted(in_range))))
             self._ordered[key] = sorted(found, key=lambda each: _preference(builds[each.builds[0]], each.pair))
         return self._ordered[key]
 
     def _judged(self, release: Release, builds: Sequence[Build], every_pair: bool) -> list[tuple[Verdict, Pair]]:
-        """Best first. Unless `every_pair`, those that cannot be the best are passed over."""
+        """Best first. Without `every_pair`, pairs that cannot be the best are skipped.
 
-        def verdict_on(versions: dict[str, Version], among: Iterable[Build]) -> Verdict:
-            combination = self.wanted._replace(versions=versions)
+        Only the first verdict is sure to name its own pair's cuDNN. Of the rest, only status and build are of use.
+        """
+
+        def verdict_on(cuda: Version, cudnn: Version, among: Iterable[Build]) -> Verdict:
+            combination = self.wanted._replace(versions={CUDA: cuda, CUDNN: cudnn})
             return min((judge_build(self.catalog, release, x, combination, self.nodes) for x in among), key=_badness)
 
         @cache
-        def rank(cuda: Version, cudnn: Version) -> int:
-            return RANK[verdict_on({CUDA: cuda, CUDNN: cudnn}, builds).status]
+        def best_with_cuda(cuda: Version, cudnn_major: int) -> int:
+            return RANK[verdict_on(cuda, Version.of(cudnn_major), builds).status]
 
-        judged: list[tuple[Verdict, Pair]] = []
+        @cache
+        def best_with_cudnn(cuda_major: int, cudnn: Version) -> int:
+            return RANK[verdict_on(Version.of(cuda_major), cudnn, builds).status]
+
+        by_rank: dict[int, list[tuple[Verdict, Pair]]] = {}
+        known: dict[object, tuple[int, Verdict]] = {}
         best = RANK[INCOMPATIBLE]
         for pair, cuda, cudnn, in_range in self._candidates(builds):
             # A bare major version stands for the best of its series, so no pair does better than these two.
-            if judged and not every_pair and (rank(cuda, cudnn.cut(1)) >= best or rank(cuda.cut(1), cudnn) >= best):
+            may_skip = bool(known) and not every_pair
+            if may_skip and (best_with_cuda(cuda, cudnn[0]) >= best or best_with_cudnn(cuda[0], cudnn) >= best):
                 continue
-            verdict = verdict_on(pair.versions, (builds[number] for number in in_range))
-            judged.append((verdict, pair))
-            best = min(best, RANK[verdict.status])
+            key = (cuda, self._stand_ins[cudnn], in_range)
+            if key not in known:
+                verdict = verdict_on(cuda, cudnn, (builds[position] for position in in_range))
+                known[key] = (RANK[verdict.status], verdict)
+            rank, verdict = known[key]
+            by_rank.setdefault(rank, []).append((verdict, pair))
+            best = min(best, rank)
             if best == RANK[OK] and not every_pair:
                 break
-        return sorted(judged, key=lambda each: RANK[each[0].status])
+        return [each for rank in sorted(by_rank) for each in by_rank[rank]]
 
     def match(self, release: Release, flavor: Flavor, every_pair: bool) -> Match:
         name = StackName(release.jax, flavor)
