@@ -11,7 +11,7 @@ from jaxmod.catalog import Catalog
 from jaxmod.diagnose.dependencies import distribution_holding, on_jax, source_of
 from jaxmod.diagnose.explain import explain_text
 from jaxmod.diagnose.findings import Finding, finding_for, table
-from jaxmod.diagnose.installation import Installation
+from jaxmod.diagnose.installation import Answer, Installation, ask
 from jaxmod.modules.index import Entry
 from jaxmod.packages.project import is_part_of_jax
 from jaxmod.sources.urls import local_path
@@ -38,6 +38,19 @@ def modules_to_import(installation: Installation) -> dict[str, list[str]]:
         elif _has_module(installation, name, guessed):
             modules[name] = [guessed]
     return modules
+
+
+def start_and_import(
+    installation: Installation,
+    environ: Mapping[str, str],
+    modules: Mapping[str, Sequence[str]],
+    cuda_plan: Mapping[str, Any] | None = None,
+) -> Answer:
+    """In one process: start JAX, load the CUDA libraries if there is a plan for them, and import `modules`."""
+    companions = [module for each in modules.values() for module in each]
+    if not cuda_plan:
+        return ask(installation.python, environ, ["start", "companions"], companions=companions)
+    return ask(installation.python, environ, ["start", "libraries", "companions"], companions=companions, **cuda_plan)
 
 
 def import_errors(modules: Mapping[str, Sequence[str]], said: Mapping[str, Any]) -> dict[str, str]:

@@ -8,16 +8,25 @@ from collections.abc import Iterable, Mapping
 from jaxmod.versions import release_of
 
 
+def _matches(regex: str, value: str) -> bool:
+    return re.fullmatch(regex, value, re.VERBOSE | re.IGNORECASE) is not None
+
+
 def _holds(condition: str, values: Mapping[str, str]) -> bool:
-    name, sign, other = [*condition.split(None, 2), "", ""][:3]
-    if name == "not":
-        return not values.get(sign)
-    value = values.get(name, "")
-    if sign in ("~", "!~"):
-        return bool(re.fullmatch(other, value, re.VERBOSE | re.IGNORECASE)) == (sign == "~")
-    if sign == ">":
-        return bool(value and values.get(other)) and release_of(value)[:2] > release_of(values[other])[:2]
-    return bool(value)
+    match condition.split(None, 2):
+        case [name]:
+            return bool(values.get(name))
+        case ["not", name]:
+            return not values.get(name)
+        case [name, "~", regex]:
+            return _matches(regex, values.get(name, ""))
+        case [name, "!~", regex]:
+            return not _matches(regex, values.get(name, ""))
+        case [name, ">", other]:
+            if not (values.get(name) and values.get(other)):
+                return False
+            return release_of(values[name])[:2] > release_of(values[other])[:2]
+    raise ValueError(f"{condition!r} is not a condition.")
 
 
 def holds(conditions: Iterable[str], values: Mapping[str, str]) -> bool:

@@ -14,16 +14,12 @@ from typing import Any
 from jaxmod.catalog import Build, Catalog, Flavor
 from jaxmod.diagnose.findings import table
 from jaxmod.diagnose.installation import Installation, Part
-from jaxmod.diagnose.origins import folders_in, origin_of
+from jaxmod.diagnose.origins import folders_in, origin_of, same_file
 from jaxmod.elf import search_paths
 from jaxmod.match.verdict import Verdict
 from jaxmod.stack.toolkit import LIBDEVICE, PTXAS, wheel_files
 from jaxmod.toolkits import contents
 from jaxmod.versions import Version, parse_cuda, parse_cudnn, release_of
-
-
-def same_file(one: str, other: str) -> bool:
-    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def _first(paths: Iterable[str]) -> str:
@@ -90,6 +86,10 @@ class Cuda:
         own = [link.removeprefix("lib/") for link in self.own if re.fullmatch(r"lib/libcudnn\.so\.\d+", link)]
         return max(own, default="libcudnn.so")
 
+    def own_library(self, component: str) -> str:
+        """The installation's own copy of a library; empty if it has none."""
+        return self.own.get(f"lib/{self.soname(component)}", "")
+
     @property
     def components(self) -> list[str]:
         flavor = self.flavor or self.catalog.cuda_flavors[0]
@@ -105,7 +105,7 @@ class Cuda:
             folders = [*rpath, *folders_in(self.environ, "LD_LIBRARY_PATH"), *runpath]
             # NVIDIA's wheels find each other. A site's CUDA is found only while its module is loaded.
             paths = [f"{folder}/{soname}" for folder in folders]
-            own = self.own.get(f"lib/{soname}", "")
+            own = self.own_library(name)
             if "-packages/nvidia/" in own:
                 paths.append(own)
             found = _first(paths)
@@ -127,14 +127,13 @@ class Cuda:
         suffix = re.search(r"\.so\.(\d+(?:\.\d+){2,})$", real.name)
         return suffix[1] if suffix else ""
 
+    def _is_on_library_path(self, path: str) -> bool:
+        folders = folders_in(self.environ, "LD_LIBRARY_PATH")
+        return any(same_file(path, f"{folder}/{name}") for folder in folders for name in _names(path))
+
     def _origin(self, path: str, through: str = "") -> str:
         is_own = any(same_file(path, file) for file in self.own.values())
-        folders = folders_in(self.environ, "LD_LIBRARY_PATH")
-        if (
-            not is_own
-            and not through
-            and any(same_file(path, f"{each}/{name}") for each in folders for name in _names(path))
-        ):
+        if not is_own and not through and self._is_on_library_path(path):
             through = "LD_LIBRARY_PATH"
         origin = origin_of(path, self.environ)
         if not origin:
@@ -172,8 +171,11 @@ class Cuda:
         root, found = self.environ.get("CUDA_ROOT"), said.get("cuda_path")
         if root is not None and self.reads_cuda_root:
             return root, "CUDA_ROOT"
-        if found or ("cuda_path" not in said and PTXAS in self.own):
-            return found or str(Path(self.own[PTXAS]).parents[1]), ""
+        if found:
+            return found, ""
+        if "cuda_path" not in said and PTXAS in self.own:
+            # JAX did not start, so assume that it would have found its own.
+            return str(Path(self.own[PTXAS]).parents[1]), ""
         flagged = re.findall(r"--xla_gpu_cuda_data_dir=(\S+)", self.environ.get("XLA_FLAGS", ""))
         return (flagged[-1].strip("'\""), "XLA_FLAGS") if flagged else ("", "")
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 
 from packaging.requirements import Requirement
 
+from jaxmod.catalog import Catalog
 from jaxmod.diagnose.findings import table
 from jaxmod.diagnose.installation import Installation
 from jaxmod.diagnose.origins import inside
@@ -35,6 +36,11 @@ def on_jax(installation: Installation) -> set[str]:
     return {name for name in known | built_on(installation, ["jax", "jaxlib", *known]) if not is_part_of_jax(name)}
 
 
+def framework_packages(catalog: Catalog) -> set[str]:
+    """The packages of PyTorch, TensorFlow and the like, which pin NVIDIA's libraries themselves."""
+    return {name for framework in catalog.frameworks for name in framework.distributions}
+
+
 def unmet_by(installation: Installation, versions: dict[str, str]) -> set[str]:
     """The packages whose requirements these versions would break."""
     unmet = set()
@@ -50,10 +56,10 @@ def own_packages(installation: Installation) -> set[str]:
     stack, in_use = installation.stack_below, installation.distributions.values()
     if stack is None:
         return {each.name for each in in_use}
-    in_the_venv = {
-        each.name for each in in_use if installation.is_our_venv and inside(each.folder, installation.prefix)
-    }
-    return in_the_venv | {each.name for each in in_use if stack.packages.get(each.name) != each.version}
+    own = {each.name for each in in_use if stack.packages.get(each.name) != each.version}
+    if installation.is_our_venv:
+        own |= {each.name for each in in_use if inside(each.folder, installation.prefix)}
+    return own
 
 
 def asked_for(installation: Installation, among: Collection[str]) -> list[str]:

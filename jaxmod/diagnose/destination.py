@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from jaxmod.catalog import CPU, Catalog
-from jaxmod.diagnose.cuda import same_file
 from jaxmod.diagnose.installation import Installation
+from jaxmod.diagnose.origins import same_file
 from jaxmod.match.advice import name_of
 from jaxmod.match.choose import candidates
 from jaxmod.match.names import StackName
@@ -91,4 +91,8 @@ class Search:
         same = [each for each in modules if each.name.version == jax]
         if not same and jax in self.catalog.releases:
             same = list(self._installable(jax))
-        return next(iter(same or modules), None) or next(self._installable(None), None)
+        if same:
+            return same[0]
+        if modules:
+            return modules[0]
+        return next(self._installable(None), None)

@@ -9,46 +9,28 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from jaxmod.catalog import CPU, Catalog, Flavor
-from jaxmod.deploy.forward_compat import compat_from
 from jaxmod.detect import Gpus
-from jaxmod.diagnose.companions import companion_faults, import_errors, modules_to_import
-from jaxmod.diagnose.cuda import Cuda, as_version, has_cuda_built_in
-from jaxmod.diagnose.dependencies import on_jax
+from jaxmod.diagnose.companions import companion_faults, import_errors, modules_to_import, start_and_import
+from jaxmod.diagnose.cuda import Cuda, as_version
 from jaxmod.diagnose.explain import explain_text
-from jaxmod.diagnose.faults import (
-    compiler_faults,
-    flag_command,
-    installing,
-    library_faults,
-    package_faults,
-)
+from jaxmod.diagnose.faults import compiler_faults, flag_command, installing, library_faults, package_faults
 from jaxmod.diagnose.findings import ON_THE_CPU, Finding, finding_for, table
 from jaxmod.diagnose.installation import Answer, Installation, Part, ask, examine
 from jaxmod.diagnose.network import network_faults
-from jaxmod.diagnose.pins import for_a_gpu, for_reason
+from jaxmod.diagnose.pins import for_a_gpu
 from jaxmod.diagnose.remedy import plan_remedy, remedy_for_python
+from jaxmod.diagnose.rules import finding_from_reason, reasons_against, software_of
 from jaxmod.diagnose.wrong_python import wrong_python
 from jaxmod.match.limits import INCOMPATIBLE, UNKNOWN
-from jaxmod.match.subject import Combination, ForwardCompat, Node
-from jaxmod.match.verdict import Reason, judge, judge_build, plugin_mismatch
+from jaxmod.match.subject import Combination, Node
+from jaxmod.match.verdict import judge
 from jaxmod.modules.lookup import published_in
 from jaxmod.probe.parts import ON_CPU
 from jaxmod.stack.tree import Tree
 from jaxmod.text import first_few, last_line
 from jaxmod.versions import Version, parse_cudnn, release_of
 
-_SETTLED_BY_RUNNING = ("python-unsupported", "no-wheel")
-"""These reasons say that no wheel exists, which cannot apply to a JAX that is already installed."""
-_WHEELS_ONLY = (
-    "glibc-too-old",
-    "gpu-needs-jit",
-    "cuda-library-too-old",
-    "cuda-too-new",
-    "cudnn-too-old",
-    "cudnn-too-new",
-    "yanked",
-)
-_CHOSEN = ("JAX_PLATFORMS", "JAX_PLATFORM_NAME")
+_PLATFORM_VARIABLES = ("JAX_PLATFORMS", "JAX_PLATFORM_NAME")
 
 
 class Report(NamedTuple):
@@ -63,64 +45,9 @@ class Report(NamedTuple):
     """What the commands change beyond the faults themselves, or why there are none."""
 
 
-def _flavor(installation: Installation, local: str) -> Flavor | None:
-    """None for a jaxlib that has CUDA built in, and does not say which."""
-    if installation.plugins:
-        return installation.plugins[0]
-    if tagged := re.match(r"cuda(\d\d)", local):
-        return Flavor.cuda(int(tagged[1]))
-    return None if has_cuda_built_in(installation) else CPU
-
-
-def _software(catalog: Catalog, installation: Installation) -> Combination:
-    jaxlib, _, local = installation.version("jaxlib").partition("+")
-    flavor = _flavor(installation, local)
-    packages = {name: each.version for name, each in installation.distributions.items()}
-    versions = catalog.versions_in(packages, CPU)
-    if flavor:
-        for name in flavor.plugin_wheels:
-            version = as_version(installation.version(name))
-            if version and version != release_of(jaxlib):
-                versions.setdefault("plugin", version)
-    if not re.match(r"cuda\d\d", local):
-        local = ""
-    jax = release_of(installation.version("jax"))
-    found = compat_from(installation.environ)
-    compat = ForwardCompat.from_json(found) if found else None
-    return Combination(jax, release_of(jaxlib), flavor, local, installation.series, versions, compat=compat)
-
-
-def _reasons(
-    catalog: Catalog, installation: Installation, software: Combination, nodes: Sequence[Node], built: Version | None
-) -> list[Reason]:
-    """The reasons of `check`. For a jaxlib that conda or Spack compiled, the rules on JAX's wheels are skipped."""
-    verdict = judge(catalog, software, nodes)
-    reasons = list(verdict.reasons)
-    if verdict.build is None and software.jaxlib:
-        reasons += plugin_mismatch(software, software.jaxlib)
-    if not installation.from_wheels:
-        reasons = [reason for reason in reasons if reason.id not in _WHEELS_ONLY]
-        if built and verdict.build and verdict.build.built_cudnn:
-            again = judge_build(catalog, verdict.release, verdict.build._replace(built_cudnn=built), software, nodes)
-            reasons += [reason for reason in again.reasons if reason.id in ("cudnn-too-old", "cudnn-too-new")]
-    return [reason for reason in reasons if reason.id not in (*_SETTLED_BY_RUNNING, "cpu-only-jaxlib")]
-
-
-def _from_reason(
-    catalog: Catalog, installation: Installation, software: Combination, nodes: Sequence[Node], reason: Reason
-) -> Finding:
-    finding = Finding(reason.id, reason.message, reason.fix or "Use another stack.", reason.severity)
-    if companion := next(iter(reason.change.keys() & on_jax(installation)), ""):
-        return finding._replace(package=companion)
-    if installation.stack_below:
-        return finding
-    return finding._replace(**installing(installation, for_reason(catalog, installation, software, nodes, reason)))
-
-
 def _from_failure(catalog: Catalog, errors: str, doing: str) -> list[Finding]:
-    found = [
-        each._replace(line=None) for each in explain_text(catalog, errors.encode()) if each.severity == INCOMPATIBLE
-    ]
+    explained = explain_text(catalog, errors.encode())
+    found = [each._replace(line=None) for each in explained if each.severity == INCOMPATIBLE]
     return found or [finding_for("import-failed", f"{doing} fails.", evidence=last_line(errors))]
 
 
@@ -164,7 +91,7 @@ def _setting_faults(
         message = f"jaxlib {software.jaxlib} has no CUDA plugin, so JAX would not use the {gpu}."
         wheels = () if installation.stack_below else for_a_gpu(catalog, software, nodes)
         yield finding_for("cpu-only-jaxlib", message, **installing(installation, wheels))
-    for name in _CHOSEN:
+    for name in _PLATFORM_VARIABLES:
         if (value := installation.environ.get(name)) and not re.search("cuda|gpu", value):
             yield finding_for(
                 "platform-forced", f"{name} is {value}, so JAX does not use the GPU.", command=f"unset {name}"
@@ -277,24 +204,22 @@ class _Examination:
     def _by_the_rules(self, said: Mapping[str, Any]) -> list[Finding]:
         built = parse_cudnn(str(said["built_cudnn"])) if "built_cudnn" in said else None
         findings = []
-        for reason in _reasons(self.catalog, self.installation, self.software, self.nodes, built):
+        for reason in reasons_against(self.catalog, self.installation, self.software, self.nodes, built):
             if reason.severity == UNKNOWN:
                 self.notes.append(f"{reason.message} {reason.fix}")
             else:
-                findings.append(_from_reason(self.catalog, self.installation, self.software, self.nodes, reason))
+                findings.append(finding_from_reason(self.catalog, self.installation, self.software, self.nodes, reason))
         return findings
 
     def findings(self) -> list[Finding]:
         catalog, installation = self.catalog, self.installation
         if absent := _absent(installation):
             return [absent]
-        self.software, environ = _software(catalog, installation), {**installation.environ, **ON_CPU}
+        self.software, environ = software_of(catalog, installation), {**installation.environ, **ON_CPU}
         cuda, modules = self._cuda(), modules_to_import(installation)
         self.parts += [installation.part(name) for name in modules if name in table("places")["companions"]]
-        steps = ["start", "libraries", "companions"] if cuda else ["start", "companions"]
         plan = cuda.plan() if cuda else {}
-        companions = [module for each in modules.values() for module in each]
-        answer = ask(installation.python, environ, steps, companions=companions, **plan)
+        answer = start_and_import(installation, environ, modules, plan)
         said, observed = answer.said, self._failures(answer, modules, cuda)
 
         misplaced = list(package_faults(installation, catalog))

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from jaxmod.catalog import Catalog, Flavor, load_catalog
-from jaxmod.diagnose.cuda import Cuda, as_version, same_file
+from jaxmod.diagnose.cuda import Cuda, as_version
 from jaxmod.diagnose.findings import Finding, finding_for
 from jaxmod.diagnose.installation import Installation, Part
-from jaxmod.diagnose.origins import folders_in, module_behind
+from jaxmod.diagnose.origins import folders_in, module_behind, same_file
 from jaxmod.diagnose.pins import of_the_time, requirement_for
 from jaxmod.diagnose.pip import pip_command as pip_command
 from jaxmod.diagnose.shadows import shadowing_packages, without_folders, without_foreign_libraries
@@ -22,7 +22,7 @@ from jaxmod.text import last_line, listed
 
 
 def without_folder(environ: Mapping[str, str], variable: str, file: str) -> str:
-    """The command after which `variable` no longer leads to `file`."""
+    """The command after which `variable` no longer leads to `file`. Kept only as part of a released interface."""
     stem = os.path.basename(file).partition(".so")[0]
 
     def leads_there(folder: str) -> bool:
@@ -77,24 +77,31 @@ def _needs_the_driver(part: Part) -> bool:
     return "libcuda.so" in part.error
 
 
-def library_faults(cuda: Cuda, libraries: Mapping[str, Part], gpu_count: int) -> Iterator[Finding]:
-    own = {name: cuda.own.get(f"lib/{cuda.soname(name)}", "") for name in libraries}
+def _shadowing_libraries(cuda: Cuda, libraries: Mapping[str, Part]) -> dict[str, str]:
+    """A message for each file that is loaded instead of JAX's own, unless it works and is at least as new."""
     shadows = {}
     for name, part in libraries.items():
-        if part.path and os.path.exists(own[name]) and not same_file(part.path, own[name]):
-            ours = cuda.version_of(name, own[name])
-            theirs, wanted = as_version(part.version), as_version(ours)
-            broken = any(part.path.rpartition("/")[2].partition(".so")[0] in each.error for each in libraries.values())
-            if broken or not (theirs and wanted and theirs[:2] >= wanted[:2]):
-                loaded = f"{part.name} {part.version}".strip()
-                place = f"instead of JAX's own {ours or 'copy'}"
-                shadows[part.path] = f"{loaded} is loaded from {_described(part)}, {place}."
+        own = cuda.own_library(name)
+        if not part.path or not os.path.exists(own) or same_file(part.path, own):
+            continue
+        ours = cuda.version_of(name, own)
+        theirs, wanted = as_version(part.version), as_version(ours)
+        is_as_new = theirs and wanted and theirs[:2] >= wanted[:2]
+        stem = os.path.basename(part.path).partition(".so")[0]
+        breaks_a_library = any(stem in each.error for each in libraries.values())
+        if breaks_a_library or not is_as_new:
+            loaded = f"{part.name} {part.version}".strip()
+            shadows[part.path] = f"{loaded} is loaded from {_described(part)}, instead of JAX's own {ours or 'copy'}."
     cudnn = libraries.get("cudnn")
     if cudnn and cudnn.path and (foreign := next(cuda.foreign_cudnn_parts(cudnn), None)):
         other = f"another cuDNN {foreign.version}".strip()
-        shadows[foreign.path] = (
-            f"cuDNN {cudnn.version} would load one of its libraries from {other}: {_described(foreign)}."
-        )
+        message = f"cuDNN {cudnn.version} would load one of its libraries from {other}: {_described(foreign)}."
+        shadows[foreign.path] = message
+    return shadows
+
+
+def library_faults(cuda: Cuda, libraries: Mapping[str, Part], gpu_count: int) -> Iterator[Finding]:
+    shadows = _shadowing_libraries(cuda, libraries)
     steps = without_foreign_libraries(cuda, shadows) if shadows else ()
     for message in shadows.values():
         yield finding_for("library-shadowed", message, command="; ".join(steps), steps=steps)
@@ -103,12 +110,11 @@ def library_faults(cuda: Cuda, libraries: Mapping[str, Part], gpu_count: int) ->
             continue
         if needs_library(cuda.catalog.components[name], bool(cuda.installation.plugins), gpu_count):
             cause = {"cudnn": "cudnn-missing", "nccl": "nccl-missing"}.get(name, "cuda-library-missing")
-            problem = (
-                f"does not load: {last_line(part.error)}"
-                if part.error
-                else f"is not found: there is no {cuda.soname(name)}"
-            )
-            yield finding_for(cause, f"{part.name} {problem}.", **_wheel_repair(cuda, name))
+            if part.error:
+                message = f"{part.name} does not load: {last_line(part.error)}."
+            else:
+                message = f"{part.name} is not found: there is no {cuda.soname(name)}."
+            yield finding_for(cause, message, **_wheel_repair(cuda, name))
 
 
 def _wheel_repair(cuda: Cuda, component: str) -> dict[str, Any]:
@@ -121,44 +127,54 @@ def _wheel_repair(cuda: Cuda, component: str) -> dict[str, Any]:
     return installing(installation, [requirement_for(cuda.verdict, component, wheel)], removals)
 
 
+def _foreign_cuda_root(cuda: Cuda, ptxas: Part, folder: str) -> Finding:
+    usable = all(os.path.exists(f"{folder}/{link}") for link in (PTXAS, LIBDEVICE))
+    value = folder or "empty"
+    if module := module_behind(folder, cuda.environ):
+        value += f" (the module {module})"
+    if usable:
+        message = f"CUDA_ROOT is {value}, so JAX uses ptxas {ptxas.version} from there instead of its own."
+    else:
+        message = f"CUDA_ROOT is {value}. JAX uses it instead of its own CUDA, but ptxas or libdevice is missing there."
+    stack = cuda.installation.stack
+    command = f"export CUDA_ROOT={stack.prefix}/cuda" if stack else "unset CUDA_ROOT"
+    fits = usable and ptxas.version.startswith(f"{cuda.major}.")
+    return finding_for("foreign-cuda-root", message, severity=DEGRADED if fits else INCOMPATIBLE, command=command)
+
+
+def _is_a_bad_fallback(cuda: Cuda, part: Part, link: str, folder: str) -> bool:
+    """Whether XLA took this file from the host, although JAX should have its own or needs another major version."""
+    own = cuda.own.get(link, "")
+    if (folder and os.path.exists(f"{folder}/{link}")) or same_file(part.path, own) or "-packages/" in part.path:
+        return False
+    has_wheel = cuda.flavor and cuda.catalog.distribution("ptxas", cuda.flavor) in cuda.installation.distributions
+    if (has_wheel or cuda.installation.stack) and not os.path.exists(own):
+        return True
+    return bool(cuda.flavor and part.version) and not part.version.startswith(f"{cuda.major}.")
+
+
+def _missing_from_compiler(cuda: Cuda, part: Part, link: str, folder: str) -> Finding:
+    cause, own = f"{part.name}-missing", cuda.own.get(link, "")
+    result = f"XLA would fall back on {part.path}" if part.path else "XLA finds none elsewhere"
+    if part.version:
+        result += f", from CUDA {part.version}"
+    if not folder and os.path.exists(own):
+        flags = f"{cuda.environ.get('XLA_FLAGS', '')} --xla_gpu_cuda_data_dir={own.removesuffix(f'/{link}')}"
+        message = f"XLA_FLAGS does not point to {own}, so {result}."
+        command = f"export XLA_FLAGS={shlex.quote(flags.strip())}"
+        return finding_for(cause, message, "Add --xla_gpu_cuda_data_dir to XLA_FLAGS.", command=command)
+    place = f"There is no {link} in {folder}" if folder else f"JAX has no {part.name} of its own"
+    return finding_for(cause, f"{place}, and {result}.", **_wheel_repair(cuda, "ptxas"))
+
+
 def compiler_faults(cuda: Cuda, compiler: Mapping[str, Part], folder: str, named_by: str) -> Iterator[Finding]:
     """`folder` is XLA's data directory. If a file is not there, XLA silently uses the host's."""
-    own, stack = cuda.own, cuda.installation.stack
-    if named_by == "CUDA_ROOT" and PTXAS in own and not same_file(f"{folder}/{PTXAS}", own[PTXAS]):
-        usable = all(os.path.exists(f"{folder}/{link}") for link in (PTXAS, LIBDEVICE))
-        module = module_behind(folder, cuda.environ)
-        effect = (
-            f"its ptxas {compiler['ptxas'].version}" if usable else "that directory, which lacks ptxas or libdevice,"
-        )
-        value = folder or "empty"
-        if module:
-            value += f" (the module {module})"
-        message = f"CUDA_ROOT is {value}, so JAX uses {effect} instead of its own."
-        command = f"export CUDA_ROOT={stack.prefix}/cuda" if stack else "unset CUDA_ROOT"
-        fits = usable and compiler["ptxas"].version.startswith(f"{cuda.major}.")
-        yield finding_for("foreign-cuda-root", message, severity=DEGRADED if fits else INCOMPATIBLE, command=command)
+    if named_by == "CUDA_ROOT" and PTXAS in cuda.own and not same_file(f"{folder}/{PTXAS}", cuda.own[PTXAS]):
+        yield _foreign_cuda_root(cuda, compiler["ptxas"], folder)
         return
-    has_wheel = bool(cuda.flavor) and cuda.catalog.distribution("ptxas", cuda.flavor) in cuda.installation.distributions
-    for name, link in (("ptxas", PTXAS), ("libdevice", LIBDEVICE)):
-        part = compiler[name]
-        lost = (has_wheel or bool(stack)) and not os.path.exists(own.get(link, ""))
-        other_series = bool(cuda.flavor and part.version) and not part.version.startswith(f"{cuda.major}.")
-        fell_back = not (folder and os.path.exists(f"{folder}/{link}")) and not same_file(part.path, own.get(link, ""))
-        if not part.path or (fell_back and (lost or other_series) and "-packages/" not in part.path):
-            place = f"There is no {link} in {folder}" if folder else f"JAX has no {name} of its own"
-            version = f", of CUDA {part.version}" if part.version else ""
-            result = f"XLA would fall back on {part.path}{version}" if part.path else "XLA finds none elsewhere"
-            if not folder and os.path.exists(own.get(link, "")):
-                flags = (
-                    f"{cuda.environ.get('XLA_FLAGS', '')} --xla_gpu_cuda_data_dir={own[link].removesuffix(f'/{link}')}"
-                )
-                message = f"XLA_FLAGS does not point to {own[link]}, so {result}."
-                command = f"export XLA_FLAGS={shlex.quote(flags.strip())}"
-                yield finding_for(
-                    f"{name}-missing", message, "Add --xla_gpu_cuda_data_dir to XLA_FLAGS.", command=command
-                )
-            else:
-                yield finding_for(f"{name}-missing", f"{place}, and {result}.", **_wheel_repair(cuda, "ptxas"))
+    for part, link in ((compiler["ptxas"], PTXAS), (compiler["libdevice"], LIBDEVICE)):
+        if not part.path or _is_a_bad_fallback(cuda, part, link, folder):
+            yield _missing_from_compiler(cuda, part, link, folder)
 
 
 def flag_command(environ: Mapping[str, str], unknown: Sequence[str]) -> str:

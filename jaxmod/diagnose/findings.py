@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -69,6 +69,10 @@ def finding_for(cause: str, message: str = "", fix: str = "", **details: Any) ->
         fix or row["fix"],
         **{"severity": row.get("severity", INCOMPATIBLE), **details},
     )
+
+
+def removals_of(findings: Iterable[Finding]) -> list[str]:
+    return sorted({name for finding in findings for name in finding.removals})
 
 
 def in_lines(findings: Sequence[Finding]) -> Iterator[str]:

@@ -95,6 +95,11 @@ class Installation:
         return {each.name: each for each in reversed(self.copies) if each.version[:1].isdigit()}
 
     @property
+    def packages(self) -> dict[str, str]:
+        """The version of each package in use."""
+        return {name: each.version for name, each in self.distributions.items()}
+
+    @property
     def series(self) -> str:
         series = str(self.about["version"]).rpartition(".")[0]
         return f"{series}t" if self.about["threaded"] else series
@@ -137,6 +142,10 @@ class Installation:
     @property
     def prefix(self) -> Path:
         return Path(self.about["prefix"])
+
+    @property
+    def is_a_venv(self) -> bool:
+        return (self.prefix / "pyvenv.cfg").exists()
 
     @property
     def is_our_venv(self) -> bool:

@@ -8,16 +8,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from jaxmod.catalog import CPU, Catalog
-from jaxmod.diagnose.cuda import same_file
-from jaxmod.diagnose.dependencies import as_requirement, asked_for, built_on, on_jax, own_packages
+from jaxmod.diagnose.dependencies import as_requirement, asked_for, built_on, framework_packages, on_jax, own_packages
 from jaxmod.diagnose.destination import Destination
 from jaxmod.diagnose.findings import Remedy
 from jaxmod.diagnose.installation import Installation
-from jaxmod.diagnose.origins import module_behind
+from jaxmod.diagnose.origins import entry_of, module_behind, same_file, unloading
 from jaxmod.diagnose.wrong_python import activation, conda_deactivations, is_under_uv_run, loaded_stack
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Combination, Node
-from jaxmod.modules.index import read_index
 from jaxmod.modules.lookup import load_commands
 from jaxmod.stack.tree import Tree
 from jaxmod.text import listed
@@ -32,15 +30,14 @@ def _leaving(installation: Installation, old: Installation) -> list[str]:
     environ, prefix = installation.environ, str(old.prefix)
     stack = loaded_stack(environ)
     module = module_behind(str(stack.prefix), environ) if stack else ""
-    unloading = [shlex.join(["module", "unload", module])] if module else []
     deactivating = []
     if same_file(environ.get("VIRTUAL_ENV", "/"), prefix) and not is_under_uv_run(environ):
         deactivating = ["deactivate"]
     elif same_file(environ.get("CONDA_PREFIX", "/"), prefix):
         deactivating = conda_deactivations(environ)
     if installation is old:
-        return [*deactivating, *unloading]
-    return [*unloading, *deactivating]
+        return [*deactivating, *unloading(module)]
+    return [*unloading(module), *deactivating]
 
 
 def _loading(installation: Installation, destination: Destination) -> list[str]:
@@ -52,13 +49,11 @@ def _loading(installation: Installation, destination: Destination) -> list[str]:
 
 def _packages(old: Installation, destination: Destination) -> list[str]:
     """The user's packages that the destination stack lacks."""
-    is_a_venv = (old.prefix / "pyvenv.cfg").exists()
     own = own_packages(old)
     # Of conda's or a system's packages, most have nothing to do with JAX, and many are on no index.
-    names = asked_for(old, own) if is_a_venv else sorted(on_jax(old) & own)
-    if old.stack_below:
-        entry = read_index(Tree(old.stack_below.prefix.parents[1])).entries.get(str(old.stack_below.name))
-        names += [name for name in (entry.contents["with"] if entry else ()) if name not in names]
+    names = asked_for(old, own) if old.is_a_venv else sorted(on_jax(old) & own)
+    if old.stack_below and (entry := entry_of(old.stack_below)):
+        names += [name for name in entry.contents["with"] if name not in names]
     if destination.entry:
         names = [name for name in names if name not in destination.entry.packages]
     return names
@@ -66,12 +61,12 @@ def _packages(old: Installation, destination: Destination) -> list[str]:
 
 def _with_their_own_cuda(catalog: Catalog, old: Installation, names: Sequence[str]) -> list[str]:
     """PyTorch and TensorFlow pin other NVIDIA libraries than a stack has, which a venv cannot change."""
-    frameworks = {name for each in catalog.frameworks for name in each.distributions}
+    frameworks = framework_packages(catalog)
     return [name for name in names if name in frameworks | built_on(old, frameworks)]
 
 
 def _new_folder(old: Installation, name: StackName) -> Path:
-    is_a_venv = old.is_our_venv or ((old.prefix / "pyvenv.cfg").exists() and not old.stack_below)
+    is_a_venv = old.is_our_venv or (old.is_a_venv and not old.stack_below)
     first = Path(f"{old.prefix}-{name.tail}")
     if not (is_a_venv and os.access(old.prefix.parent, os.W_OK)):
         first = Path(old.environ.get("HOME", "~"), f"venv-{name.slug}").expanduser()
@@ -137,6 +132,6 @@ def move(
             f"The new environment leaves out {listed(staying)}, because of conflicting CUDA libraries. "
             f"For a stack that has both, run: {both}"
         )
-    if own_packages(old) and (on_jax(old) or (old.prefix / "pyvenv.cfg").exists()):
+    if own_packages(old) and (on_jax(old) or old.is_a_venv):
         changes.append(f"The old environment, {old.prefix}, is not changed and keeps all its packages.")
     return Remedy(commands, changes)

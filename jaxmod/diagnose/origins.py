@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from jaxmod.errors import JaxmodError
+from jaxmod.modules.index import Entry, read_index
 from jaxmod.stack.receipt import RECEIPT, Receipt, read_receipt
+from jaxmod.stack.tree import Tree
+
+
+def same_file(one: str, other: str) -> bool:
+    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def inside(path: str | Path, folder: str | Path) -> bool:
@@ -28,21 +35,35 @@ def stack_holding(path: str | Path) -> Receipt | None:
     return None
 
 
+def tree_of(stack: Receipt) -> Tree:
+    return Tree(stack.prefix.parents[1])
+
+
+def entry_of(stack: Receipt) -> Entry | None:
+    """None if no module of the stack's name is published any more."""
+    return read_index(tree_of(stack)).entries.get(str(stack.name))
+
+
 def module_behind(path: str, environ: Mapping[str, str]) -> str:
-    """The loaded module whose name is in `path`, or whose file names the directory that `path` lies in."""
+    """The loaded module whose modulefile names a directory that holds `path`, or else whose name is in `path`."""
     names, files = folders_in(environ, "LOADEDMODULES"), folders_in(environ, "_LMFILES_")
+    # A directory as high up as /usr would match too many modulefiles.
     folders = [str(folder) for folder in (Path(path), *Path(path).parents)[:4] if len(folder.parts) > 2]
     texts = {}
     for name, file in zip(names, files, strict=False):
         with suppress(OSError):
             texts[name] = Path(file).read_text(errors="replace")
-    named = (
-        name
-        for folder in folders
-        for name, text in texts.items()
-        if re.search(re.escape(folder) + r"""/?["'\s}]""", text)
-    )
-    return next(named, "") or next((name for name in names if f"/{name}/" in f"{path}/"), "")
+    for folder in folders:
+        for name, text in texts.items():
+            if re.search(re.escape(folder) + r"""/?["'\s}]""", text):
+                return name
+    return next((name for name in names if f"/{name}/" in f"{path}/"), "")
+
+
+def unloading(*modules: str) -> list[str]:
+    """The command that unloads these modules, or no command if `module_behind` found none."""
+    names = list(dict.fromkeys(filter(None, modules)))
+    return [shlex.join(["module", "unload", *names])] if names else []
 
 
 def origin_of(path: str, environ: Mapping[str, str], installer: str = "", user_site: str = "") -> str:

@@ -16,7 +16,12 @@ from jaxmod.versions import Range, release_of
 
 def of_the_time(verdict: Verdict) -> dict[str, str]:
     """The versions of JAX's dependencies, and of NVIDIA's wheels, that were current when it came out."""
-    return {**(verdict.release.period if verdict.release else {}), **(verdict.build.period if verdict.build else {})}
+    versions: dict[str, str] = {}
+    if verdict.release:
+        versions.update(verdict.release.period)
+    if verdict.build:
+        versions.update(verdict.build.period)
+    return versions
 
 
 def requirement_for(verdict: Verdict, component: str, wheel: str) -> str:
@@ -64,4 +69,6 @@ def for_a_gpu(catalog: Catalog, software: Combination, nodes: Sequence[Node]) ->
     taken = catalog.versions_in(build.period, build.flavor)
     verdict = judge(catalog, wanted._replace(jax=software.jax, flavor=build.flavor, versions=taken), nodes)
     requirements = [f"{name}=={build.jaxlib}" for name in ("jaxlib", *build.plugin_wheels)]
-    return (*requirements, *(requirement_for(verdict, components.get(name, name), name) for name in build.period))
+    for wheel in build.period:
+        requirements.append(requirement_for(verdict, components.get(wheel, wheel), wheel))
+    return tuple(requirements)

@@ -8,13 +8,12 @@ from collections.abc import Collection, Sequence
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.catalog.api_names import name_history
 from jaxmod.diagnose import repairs
-from jaxmod.diagnose.cuda import same_file
 from jaxmod.diagnose.dependencies import asked_for
 from jaxmod.diagnose.destination import Destination, Search
-from jaxmod.diagnose.findings import Finding, Remedy
+from jaxmod.diagnose.findings import Finding, Remedy, removals_of
 from jaxmod.diagnose.installation import Installation
 from jaxmod.diagnose.moving import move
-from jaxmod.diagnose.origins import folders_in
+from jaxmod.diagnose.origins import entry_of, folders_in, same_file, tree_of
 from jaxmod.diagnose.pip import pip_command
 from jaxmod.diagnose.suiting import NoSuitingVersion, suiting_versions
 from jaxmod.diagnose.wrong_python import WrongPython, activation, loaded_stack
@@ -22,7 +21,7 @@ from jaxmod.errors import JaxmodError
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import judge
-from jaxmod.modules.index import BY_SITE, read_index
+from jaxmod.modules.index import BY_SITE
 from jaxmod.modules.lookup import load_commands
 from jaxmod.stack.receipt import Receipt
 from jaxmod.stack.tree import Tree
@@ -69,15 +68,15 @@ def _in_the_shell(installation: Installation, findings: Sequence[Finding]) -> Re
 
 
 def _lost_files(installation: Installation, stack: Receipt) -> Remedy:
-    tree = Tree(stack.prefix.parents[1])
-    is_whole = stack.toolkit and all(map(os.path.exists, stack.toolkit.files.values()))
-    if is_whole and installation.environ.get("JAXMOD_PREFIX") != str(stack.prefix):
+    tree = tree_of(stack)
+    if stack.toolkit and all(map(os.path.exists, stack.toolkit.files.values())):
+        if installation.environ.get("JAXMOD_PREFIX") == str(stack.prefix):
+            return Remedy([], [])
+        # The files are all there. JAX misses them because the stack's variables are not set.
         if installation.is_our_venv:
             return Remedy([activation(installation.prefix)], [])
         return Remedy(load_commands(tree, stack.name), [])
-    if is_whole:
-        return Remedy([], [])
-    entry = read_index(tree).entries.get(str(stack.name))
+    entry = entry_of(stack)
     command = f"jaxmod install {stack.name} --rebuild --root {tree.root}"
     if entry and entry.owner == BY_SITE:
         return Remedy([], [f"{stack.name} has missing files. Ask the site's admin to run: jaxmod site apply"])
@@ -122,12 +121,12 @@ def _of_foreign_cuda(
     catalog: Catalog, installation: Installation, software: Combination, nodes: Sequence[Node]
 ) -> set[str]:
     """The faults that JAX has with the CUDA that it loaded, and would not have with its own."""
-    packages = {name: each.version for name, each in installation.distributions.items()}
     others = {name: version for name, version in software.versions.items() if name not in catalog.components}
-    own = software._replace(versions=catalog.versions_in(packages, software.flavor or CPU) | others)
+    own = software._replace(versions=catalog.versions_in(installation.packages, software.flavor or CPU) | others)
     if installation.stack:
         own = installation.stack.combination
-    loaded_ids, own_ids = ({reason.id for reason in judge(catalog, each, nodes).reasons} for each in (software, own))
+    loaded_ids = {reason.id for reason in judge(catalog, software, nodes).reasons}
+    own_ids = {reason.id for reason in judge(catalog, own, nodes).reasons}
     return loaded_ids - own_ids
 
 
@@ -181,7 +180,7 @@ def _elsewhere(
         moved.changes.append(
             f"{other.name} is already installed, and also works if you can use a different JAX version."
         )
-    removals = sorted({name for each in left if each.id == "package-shadowed" for name in each.removals})
+    removals = removals_of(each for each in left if each.id == "package-shadowed")
     if removals:
         return moved._replace(commands=[pip_command(installation, "uninstall", *removals), *moved.commands])
     return moved
@@ -221,11 +220,11 @@ def remedy_for_python(catalog: Catalog, installation: Installation, wrong: Wrong
     stack = loaded_stack(installation.environ)
     if wrong.stranded is None or stack is None:
         return Remedy(list(wrong.finding.steps), [])
-    tree = Tree(stack.prefix.parents[1])
-    entry = read_index(tree).entries.get(str(stack.name))
+    entry = entry_of(stack)
     if entry is None:
         return Remedy([], [f"{stack.name} is no longer published. Load another module, and run `jaxmod doctor` again."])
-    return move(catalog, installation, wrong.stranded, Destination(tree, stack.name, entry), (), Combination())
+    destination = Destination(tree_of(stack), stack.name, entry)
+    return move(catalog, installation, wrong.stranded, destination, (), Combination())
 
 
 def remedy(
@@ -236,5 +235,5 @@ def remedy(
     nodes: Sequence[Node],
     findings: Sequence[Finding],
 ) -> list[str]:
-    """Empty where nothing is wrong, or where no command helps."""
+    """The commands of `plan_remedy`. jaxmod no longer calls this, but it is part of a released interface."""
     return plan_remedy(catalog, trees, installation, software, nodes, findings).commands

@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from packaging.requirements import Requirement
 
 from jaxmod.catalog import Catalog
-from jaxmod.diagnose.dependencies import built_on, on_jax, own_packages, source_of, unmet_by
-from jaxmod.diagnose.findings import Finding, Remedy
+from jaxmod.diagnose.dependencies import built_on, framework_packages, on_jax, own_packages, source_of, unmet_by
+from jaxmod.diagnose.findings import Finding, Remedy, removals_of
 from jaxmod.diagnose.installation import Installation
 from jaxmod.diagnose.pip import can_change, constraints, pip_command
 from jaxmod.files import keys_on_disk
@@ -22,8 +22,9 @@ from jaxmod.text import listed
 def _merged(findings: Sequence[Finding], versions: Mapping[str, str]) -> dict[str, Requirement]:
     """One requirement for each package. An exact version from `versions` replaces a finding's range."""
     wanted = {}
-    for text in (text for finding in findings for text in finding.requirements):
-        wanted[Requirement(text).name] = Requirement(text)
+    for finding in findings:
+        for requirement in map(Requirement, finding.requirements):
+            wanted[requirement.name] = requirement
     return wanted | {name: Requirement(f"{name}=={version}") for name, version in versions.items()}
 
 
@@ -64,7 +65,7 @@ def with_pip(
     if forbidden := _forbidden(installation, wanted):
         return Remedy([], [f"pip's constraints here ({listed(forbidden)}) rule out a repair in place."])
     following = unmet_by(installation, {name: _likely_version(each) for name, each in wanted.items()})
-    frameworks = {name for each in catalog.frameworks for name in each.distributions}
+    frameworks = framework_packages(catalog)
     if pinning := sorted(name for name in following if name in frameworks or source_of(installation, name)):
         return Remedy([], [f"A repair in place would break {listed(pinning)}."])
 
@@ -77,7 +78,7 @@ def with_pip(
         kept = [f"{name}=={installation.version(name).partition('+')[0]}" for name in staying]
 
     commands, changes = [], []
-    if removals := sorted({name for finding in findings for name in finding.removals}):
+    if removals := removals_of(findings):
         commands.append(pip_command(installation, "uninstall", *removals))
     if wanted:
         commands.append(pip_command(installation, "install", *map(str, wanted.values()), *kept, *named))
@@ -109,11 +110,10 @@ def in_our_venv(
     catalog: Catalog, installation: Installation, findings: Sequence[Finding], versions: Mapping[str, str]
 ) -> Remedy:
     """`jaxmod venv` does the installing: it keeps to the stack and to the venv's constraints, and tries the imports."""
-    removals = sorted({name for finding in findings for name in finding.removals})
+    removals = removals_of(findings)
     commands = [pip_command(installation, "uninstall", *removals)] if removals else []
-    names = sorted(
-        _stranded_by(catalog, installation, removals) | (versions.keys() & installation.distributions.keys())
-    )
+    replaced = versions.keys() & installation.distributions.keys()
+    names = sorted(_stranded_by(catalog, installation, removals) | replaced)
     if not names:
         return Remedy(commands, [])
     recorded = [Requirement(text) for text in keys_on_disk(installation.prefix / RECORD).get("wanted", ())]

@@ -9,10 +9,10 @@ from itertools import takewhile
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
-from jaxmod.diagnose.cuda import Cuda, as_version, same_file
+from jaxmod.diagnose.cuda import Cuda, as_version
 from jaxmod.diagnose.findings import Finding, finding_for
 from jaxmod.diagnose.installation import Distribution, Installation
-from jaxmod.diagnose.origins import folders_in, inside, module_behind
+from jaxmod.diagnose.origins import folders_in, inside, module_behind, same_file, unloading
 from jaxmod.diagnose.pip import pip_command
 from jaxmod.packages.project import is_part_of_jax
 from jaxmod.stack.held import held_packages
@@ -27,9 +27,7 @@ def without_folders(environ: Mapping[str, str], variable: str, unwanted: Collect
     if by_hand:
         left = [each for each in folders_in(environ, variable) if each not in by_hand]
         steps.append(f"export {variable}={shlex.quote(':'.join(left))}" if left else f"unset {variable}")
-    if names := dict.fromkeys(filter(None, modules.values())):
-        steps.append(shlex.join(["module", "unload", *names]))
-    return tuple(steps)
+    return (*steps, *unloading(*modules.values()))
 
 
 def _copies_in_front(catalog: Catalog, installation: Installation) -> list[Distribution]:
@@ -71,7 +69,7 @@ def shadowing_packages(catalog: Catalog, installation: Installation) -> Finding 
 def _hides_a_library(cuda: Cuda, folder: str) -> bool:
     """Whether `folder` has one of JAX's libraries in an older or unknown version, or any other version of cuDNN."""
     for component in cuda.components:
-        own = cuda.own.get(f"lib/{cuda.soname(component)}", "")
+        own = cuda.own_library(component)
         other = os.path.join(folder, cuda.soname(component))
         if not (os.path.exists(own) and os.path.exists(other)) or same_file(own, other):
             continue
@@ -83,13 +81,12 @@ def _hides_a_library(cuda: Cuda, folder: str) -> bool:
 
 def without_foreign_libraries(cuda: Cuda, seen: Collection[str]) -> tuple[str, ...]:
     """`seen` are the files that were loaded instead of JAX's own. Later directories may hold more such files."""
+    loaded = {os.path.realpath(file) for file in seen}
     unwanted = []
     for folder in folders_in(cuda.environ, "LD_LIBRARY_PATH"):
         if cuda.installation.stack and inside(folder, cuda.installation.stack.prefix):
             break
-        files = Path(folder).glob("lib*.so*")
-        if _hides_a_library(cuda, folder) or {os.path.realpath(file) for file in files} & set(
-            map(os.path.realpath, seen)
-        ):
+        files = {os.path.realpath(file) for file in Path(folder).glob("lib*.so*")}
+        if files & loaded or _hides_a_library(cuda, folder):
             unwanted.append(folder)
     return without_folders(cuda.environ, "LD_LIBRARY_PATH", unwanted)

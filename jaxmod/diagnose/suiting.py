@@ -12,10 +12,10 @@ from packaging.version import Version
 
 from jaxmod.catalog import Catalog, Release
 from jaxmod.detect import host_glibc
-from jaxmod.diagnose.companions import import_errors, modules_to_import
+from jaxmod.diagnose.companions import import_errors, modules_to_import, start_and_import
 from jaxmod.diagnose.dependencies import source_of
 from jaxmod.diagnose.findings import table
-from jaxmod.diagnose.installation import Installation, ask
+from jaxmod.diagnose.installation import Installation
 from jaxmod.diagnose.pip import constraints
 from jaxmod.errors import JaxmodError
 from jaxmod.installed import always_required, distributions_in
@@ -78,10 +78,11 @@ def _staged(installation: Installation, solution: Solution, moving: Collection[s
         _install(installation, versions, scratch)
         staged = distributions_in(scratch / "trial").values()
         wanted = set()
-        for need in (need for each in staged for need in always_required(each, installation.series)):
-            installed = installation.version(need.name)
-            if not installed or not need.specifier.contains(installed, prereleases=True):
-                wanted.add(need.name)
+        for distribution in staged:
+            for need in always_required(distribution, installation.series):
+                installed = installation.version(need.name)
+                if not installed or not need.specifier.contains(installed, prereleases=True):
+                    wanted.add(need.name)
         # The metadata of a package's extras is not followed, so whatever else is missing comes too.
         wanted |= solution.keys() - installation.distributions.keys()
         wanted = (wanted & solution.keys()) - versions.keys()
@@ -93,9 +94,8 @@ def _check_imports(
 ) -> None:
     path = ":".join(filter(None, (str(trial), installation.environ.get("PYTHONPATH"))))
     modules = {name: each for name, each in modules_to_import(installation).items() if name in names}
-    companions = [module for each in modules.values() for module in each]
     environ = {**installation.environ, **ON_CPU, "PYTHONPATH": path}
-    answer = ask(installation.python, environ, ["start", "companions"], companions=companions)
+    answer = start_and_import(installation, environ, modules)
     for name, error in import_errors(modules, answer.said).items():
         version = versions.get(name, installation.version(name))
         raise NoSuitingVersion(f"doctor also tried {name} {version}, which fails too: {last_line(error)}")

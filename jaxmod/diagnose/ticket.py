@@ -10,7 +10,7 @@ from typing import Any
 from jaxmod import __version__
 from jaxmod.diagnose.dialects import in_dialect
 from jaxmod.diagnose.doctor import Report
-from jaxmod.diagnose.findings import in_lines
+from jaxmod.diagnose.findings import Finding, in_lines
 from jaxmod.match.subject import describe_nodes
 from jaxmod.sources.urls import redact
 from jaxmod.text import wrapped
@@ -54,7 +54,8 @@ def _lines(report: Report, shell: str) -> Iterator[str]:
     yield f"GPU: {describe_nodes(report.nodes) or 'none'}"
     yield ""
     parts, origin = [report.python, *report.parts], ""
-    names, versions = (max(len(part[column]) for part in parts) for column in (0, 1))
+    name_width = max(len(part.name) for part in parts)
+    version_width = max(len(part.version) for part in parts)
     for part in parts:
         if part.path and part.origin != origin:
             origin = part.origin
@@ -62,7 +63,7 @@ def _lines(report: Report, shell: str) -> Iterator[str]:
         state = part.path or "not found"
         if part.error:
             state = f"{part.path} (does not load)"
-        yield f"  {part.name:{names}}  {part.version:{versions}}  {state}"
+        yield f"  {part.name:{name_width}}  {part.version:{version_width}}  {state}"
     yield ""
     yield from (f"{name}={value}" for name, value in report.variables.items())
     yield from (line for note in report.notes for line in wrapped(note, 0).splitlines())
@@ -78,7 +79,7 @@ def _lines(report: Report, shell: str) -> Iterator[str]:
 
 def to_text(report: Report, environ: Mapping[str, str]) -> str:
     # Secrets are removed before the lines are wrapped, which could cut one in two.
-    findings = [type(each)(*without_secrets(list(each), environ)) for each in report.findings]
+    findings = [Finding(*without_secrets(list(each), environ)) for each in report.findings]
     lines = _lines(report._replace(findings=findings), environ.get("SHELL", "sh"))
     text = "\n".join(without_secrets(list(lines), environ))
     return re.sub(r"\n{3,}", "\n\n", text).strip()

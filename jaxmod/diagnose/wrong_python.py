@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from jaxmod.diagnose.cuda import same_file
 from jaxmod.diagnose.dependencies import asked_for, own_packages
 from jaxmod.diagnose.findings import Finding, finding_for
 from jaxmod.diagnose.installation import Installation, examine
-from jaxmod.diagnose.origins import module_behind, stack_holding
+from jaxmod.diagnose.origins import module_behind, same_file, stack_holding, unloading
 from jaxmod.stack.receipt import RECEIPT, Receipt
 
 
@@ -33,10 +32,15 @@ def is_under_uv_run(environ: Mapping[str, str]) -> bool:
 
 def conda_deactivations(environ: Mapping[str, str]) -> list[str]:
     """One for each level, since the base environment has a python too."""
-    # conda's shell function exports CONDA_EXE. That of mamba may export MAMBA_EXE, and micromamba's nothing.
-    program = "conda" if "CONDA_EXE" in environ else os.path.basename(environ.get("MAMBA_EXE", "micromamba"))
-    levels = environ.get("CONDA_SHLVL", "")
-    return [f"{program} deactivate"] * (int(levels) if levels.isdecimal() else 1)
+    # conda's shell function exports CONDA_EXE. mamba's may export MAMBA_EXE, and micromamba's exports neither.
+    program = "micromamba"
+    if "CONDA_EXE" in environ:
+        program = "conda"
+    elif "MAMBA_EXE" in environ:
+        program = os.path.basename(environ["MAMBA_EXE"])
+    stated = environ.get("CONDA_SHLVL", "")
+    levels = int(stated) if stated.isdecimal() else 1
+    return [f"{program} deactivate" for _ in range(levels)]
 
 
 def _wrong(message: str, fix: str, *steps: str) -> WrongPython:
@@ -72,8 +76,7 @@ def _module_over_venv(installation: Installation, venv: str, stack: Receipt) -> 
     message = f"{module or stack.name} was loaded after the venv {venv}, so python does not see the venv's packages."
     if "jax" not in hidden.modules:
         return _stranded(message, hidden) if asked_for(hidden, own_packages(hidden)) else None
-    unloading = [shlex.join(["module", "unload", module])] if module else []
-    return _wrong(message, "The venv has its own JAX, and needs no module.", *unloading, activation(venv))
+    return _wrong(message, "The venv has its own JAX, and needs no module.", *unloading(module), activation(venv))
 
 
 def _venv_over_module(installation: Installation, stack: Receipt) -> WrongPython:
@@ -96,7 +99,7 @@ def _venv_over_module(installation: Installation, stack: Receipt) -> WrongPython
     fix = "The venv has its own JAX, and the module's CUDA may not match it. Use the venv or the module, not both."
     if not module:
         return _wrong(message, f"{fix} To use the venv alone, start a new shell.")
-    return _wrong(message, fix, "deactivate", shlex.join(["module", "unload", module]), activation(venv))
+    return _wrong(message, fix, "deactivate", *unloading(module), activation(venv))
 
 
 def wrong_python(installation: Installation) -> WrongPython | None:
