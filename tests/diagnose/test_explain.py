@@ -13,10 +13,11 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jaxmod.diagnose.explain import WEIGHTS, explain_text
+from jaxmod.diagnose.explain import WEIGHTS, explain_text, weigh
 from jaxmod.diagnose.findings import table
 from jaxmod.diagnose.patterns import all_patterns
 from jaxmod.diagnose.scanning import BLOCK, scan
@@ -25,6 +26,7 @@ from support.command import jaxmod, jaxmod_json
 LOGS = Path(__file__).with_name("logs")
 ROWS = csv.DictReader((LOGS / "index.tsv").read_text().splitlines(), delimiter="\t")
 EXAMPLES = {row["file"]: row["causes"].split(",") for row in ROWS}
+SAMPLES = yaml.safe_load(Path(__file__).with_name("samples.yaml").read_text())
 NO_ALLOCATOR = "module 'jaxlib.xla_extension' has no attribute 'GpuAllocatorConfig'"
 LIBDEVICE = b"RuntimeError: Internal: libdevice not found at ./libdevice.10.bc\n"
 
@@ -65,10 +67,15 @@ def causes(catalog):
 def test_an_example_gets_its_likeliest_cause_however_it_is_mangled(catalog, name):
     log = (LOGS / name).read_bytes()
     found = explain_text(catalog, log)
-    failures = [finding.id for finding in found if not finding.minor]
-    assert [*failures, "none"][0] == EXAMPLES[name][0]
-    if not failures:
-        assert {finding.id for finding in found} >= set(EXAMPLES[name][1:])
+    ids, (likeliest, *others) = [finding.id for finding in found], EXAMPLES[name]
+    if likeliest == "none":
+        assert ids == others
+        assert all(finding.minor for finding in found)
+    else:
+        assert (ids[0], found[0].minor) == (likeliest, False)
+        # `tell` marks a list of possible causes. Such a list must leave out none that the report allows.
+        if found[0].tell:
+            assert set(others) <= set(ids)
     for finding in found:
         assert " ".join(log.decode().splitlines()[finding.line - 1].split())[:40] in finding.evidence or (
             finding.evidence.startswith("...")
@@ -81,45 +88,18 @@ def test_an_example_gets_its_likeliest_cause_however_it_is_mangled(catalog, name
             assert [each[:3] for each in again] == [each[:3] for each in found], how
 
 
-@pytest.mark.parametrize(
-    ("log", "cause"),
-    [
-        ("libdevice not found at ./libdevice.10.bc", "libdevice-missing"),
-        ("symbol cudnnSetCTCLossDescriptorEx version libcudnn.so.7 not defined", "cudnn-too-old"),
-        (f"Unable to initialize backend 'cuda': {NO_ALLOCATOR}", "cpu-only-jaxlib"),
-        ("module 'jax.interpreters.xla' has no attribute 'DeviceArray'", "companion-mismatch"),
-        (raised("AttributeError: module 'jax.interpreters.xla' has no attribute 'DeviceArray'"), "companion-mismatch"),
-        (
-            raised("ImportError: cannot import name 'Anew' from 'jax.sharding' (/x)", "/v/site-packages/flax/a.py"),
-            "companion-mismatch",
-        ),
-        (raised("AttributeError: jax.tree_map was removed in JAX v0.6.0: use jax.tree.map"), "companion-mismatch"),
-        (raised("ModuleNotFoundError: No module named 'jax'"), "jax-missing"),
-        ("jaxlib is version 0.1.57, but this version of jax requires version 0.1.60.", "jax-jaxlib-mismatch"),
-        (
-            "Found cuSOLVER version 11405, but JAX was built against version 11502, which is newer.",
-            "cuda-library-too-old",
-        ),
-        ("Found CUDA version 12010, but JAX was built against version 12020, which is newer.", "cuda-library-too-old"),
-        ("Found cuDNN version 8700, but JAX was built against version 8800, which is newer.", "cudnn-too-old"),
-        ("Loaded runtime CuDNN library: 9.1.0 but source was compiled with: 8.9.6.  CuDNN", "cudnn-too-new"),
-        (
-            "libcusparse.so.12: undefined symbol: __nvJitLinkAddData_12_1, version libnvJitLink.so.12",
-            "library-shadowed",
-        ),
-        ("libcusolver.so.11: undefined symbol: cublasSetEnvironmentMode, version", "cuda-library-too-old"),
-        ("ptxas fatal   : Value 'sm_90a' is not defined for option 'gpu-name'", "ptxas-too-old"),
-        ("No PTX compilation provider is available. Neither ptxas/nvlink nor nvjtlink is available.", "ptxas-missing"),
-        ("Unknown flags in XLA_FLAGS: --xla_a=1 --xla_b", "bad-xla-flag"),
-        ("CUDA driver version is insufficient for CUDA runtime version", "driver-too-old"),
-        ("RuntimeError: Resource exhausted: Out of memory while trying to allocate 80 bytes.", "out-of-memory"),
-        ("slurmstepd: error: Detected 1 oom_kill event in StepId=7.batch.", "host-out-of-memory"),
-        ("ImportError: /lib64/libm.so.6: version `GLIBC_2.27' not found (required by /v/jaxlib/x.so)", "glibc-too-old"),
-        ("This version of jaxlib was built using AVX instructions, which your CPU", "cpu-instructions"),
-    ],
-)
-def test_other_wordings(causes, log, cause):
-    assert causes(log)[0] == cause
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample["log"].splitlines()[-1][:50])
+def test_a_sample_gets_its_cause_and_its_versions(catalog, sample):
+    findings, versions = weigh(catalog, scan(io.BytesIO(sample["log"].encode()), ""))
+    assert (findings[0].id if findings else "none") == sample["cause"]
+    assert versions.items() >= sample.get("versions", {}).items()
+
+
+def test_each_entry_of_messages_yaml_matches_a_log_or_a_sample():
+    texts = [(LOGS / name).read_bytes() for name in EXAMPLES] + [sample["log"].encode() for sample in SAMPLES]
+    matched = [hit.pattern.rule for text in texts for hit in scan(io.BytesIO(text), "")]
+    entries = table("messages")["facts"] + table("messages")["messages"]
+    assert [entry["says"][0] for entry in entries if entry not in matched] == []
 
 
 @pytest.mark.parametrize(
@@ -239,7 +219,7 @@ def test_the_versions_in_the_log_decide_between_causes(catalog):
     assert "B200" in new_card.message
 
 
-def test_the_data_is_whole():
+def test_the_data_is_consistent():
     known = table("causes")["causes"]
     assert {cause for each in EXAMPLES.values() for cause in each} - {"none"} <= set(known)
     assert {effect for row in known.values() for effect in row.get("leads_to", ())} <= set(known)
@@ -255,8 +235,8 @@ def test_the_data_is_whole():
 @pytest.mark.parametrize(
     "pattern", [each for each in all_patterns() if "where" not in each.rule], ids=lambda x: x.text[:40]
 )
-def test_each_message_is_found_at_every_alignment(pattern):
-    """This tests the sieve. Whether a message is worded as its program prints it is for the logs to show."""
+def test_the_sieve_lets_each_pattern_through_at_every_alignment(pattern):
+    """The text is made from the pattern, so only the logs and samples.yaml test the wording."""
     sample = re.sub(r"\{\w+(:\w+)?\}", "12.1", pattern.text)
     for shift in range(8):
         assert pattern in [hit.pattern for hit in scan(io.BytesIO(f"{'x' * shift}\n{sample}\n".encode()), "")]
