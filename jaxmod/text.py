@@ -50,10 +50,10 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def line_of_text(text: str) -> str:
-    """What a user wrote, to be shown to others."""
+    """A user's text as one printable line, for showing to other users."""
     text = " ".join(text.split())
     if not text.isprintable() or len(text) > 500:
-        raise JaxmodError("It must be at most 500 printable characters.")
+        raise JaxmodError("The text must be at most 500 printable characters.")
     return text
 
 

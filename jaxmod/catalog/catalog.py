@@ -140,7 +140,7 @@ class Catalog:
 
     @cached_property
     def all_releases(self) -> dict[Version, Release]:
-        """Those and the older ones, newest first."""
+        """Every release, also those before the CUDA plugin, newest first."""
         legacy = self.tables["legacy"]["jax"]
         older = [release_from(jax, {**row, "source": legacy["source"]}) for jax, row in legacy["releases"].items()]
         return self.releases | {release.jax: release for release in reversed(older)}
@@ -212,7 +212,7 @@ class Catalog:
 
     @cached_property
     def cuda_flavors(self) -> list[Flavor]:
-        """Those that NVIDIA has wheels for, oldest first."""
+        """The flavors that NVIDIA has wheels for, oldest first."""
         return sorted(map(Flavor, self.components["cuda"].distributions))
 
     @property

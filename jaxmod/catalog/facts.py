@@ -1,6 +1,8 @@
-"""The kinds of fact. They are named tuples, which cost `jaxmod query` far less time to define than dataclasses."""
+"""The kinds of fact.
 
-from __future__ import annotations
+For the start-up time of `jaxmod query`, they are named tuples with annotations that are not postponed: a dataclass is
+slow to define, and NamedTuple compiles every annotation that is a string.
+"""
 
 from collections.abc import Mapping
 from functools import cache
@@ -50,6 +52,14 @@ class Build(NamedTuple):
         return _cuda_major(self.flavor)
 
     @property
+    def pythons(self) -> list[str]:
+        """The Python series that it has wheels for, on any architecture."""
+        found: list[str] = []
+        for platform in self.platforms.values():
+            found += platform.pythons
+        return list(dict.fromkeys(found))
+
+    @property
     def plugin(self) -> str | None:
         """The plugin's distribution."""
         return self.plugin_wheels[0] if self.plugin_wheels else None
@@ -73,7 +83,7 @@ class Release(NamedTuple):
     period: Mapping[str, str] = {}
     """The newest version of each of jax's own dependencies on the cutoff date."""
     builds: tuple[Build, ...] = ()
-    """Those on the package index. `Catalog.builds` adds the monolithic ones."""
+    """The builds on the package index. `Catalog.builds` adds the monolithic ones."""
 
     @property
     def cutoff(self) -> str:
@@ -125,7 +135,7 @@ class Component(NamedTuple):
     needed_by: str = "jax"
     """`jax`; `plugin` if a jaxlib with CUDA built in runs without it; `libraries` or `several-gpus`."""
     in_toolkit: Range | None = None
-    """The versions of CUDA whose toolkit must have it to serve JAX."""
+    """The versions of CUDA whose toolkit must have it for JAX to run."""
 
     def soname(self, cuda_major: int | None) -> str:
         if cuda_major is None:

@@ -49,7 +49,9 @@ def _blaming(path: Path, what: str) -> Iterator[None]:
 def _read_overlay(path: Path) -> dict[str, Any]:
     overlay = read_table(path)
     if not overlay.keys() & {"releases", "gpus", "issues"}:
-        raise Damaged(f"{path} is damaged: it has no `releases`, `gpus` or `issues`.", "Correct it, or move it away.")
+        raise Damaged(
+            f"{path} is damaged: it has no `releases`, `gpus` or `issues`.", "Correct the file, or remove it."
+        )
     return overlay
 
 

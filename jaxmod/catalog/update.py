@@ -53,8 +53,8 @@ class ReleaseReader:
         listed_jax = self.wheels("jax", jax)[0]
         if listed_jax.uploaded is None:
             raise JaxmodError(
-                "The package index gives no upload dates, so the wheels that go with a release cannot be told.",
-                "Run this where an index with dates can be reached, and copy catalog.yaml from that root.",
+                "The package index gives no upload dates, so jaxmod cannot tell which wheels go with a release.",
+                "Run `jaxmod catalog update` on a host whose index gives dates, and copy ROOT/catalog.yaml from there.",
             )
         wheel, cutoff = self._open(listed_jax), cutoff_of(listed_jax.uploaded)
         jaxlib_min = wheels.minimum_jaxlib(wheel)
@@ -131,7 +131,7 @@ class ReleaseReader:
         }
         wheel_of = {name: self.catalog.distribution(name, flavor) for name in self.catalog.components}
         wanted = dict.fromkeys(filter(None, wheel_of.values()), "") | requires
-        # Wheels whose names carry no CUDA version, and cuDNN, go on into major versions that this build cannot load.
+        # Cap cuDNN and the wheels with no CUDA version in their names: this build cannot load their later majors.
         for component, major in (("cudnn", built_cudnn[0]), ("cuda", built_cuda[0]), ("ptxas", built_cuda[0])):
             wanted[str(wheel_of[component])] += f",<{major + 1}"
         platforms = self._platforms(["jaxlib", *flavor.plugin_wheels], jaxlib)
@@ -164,7 +164,7 @@ class ReleaseReader:
         series = sorted({python for wheel in here for python in wheel.pythons}, key=release_of)
         if not series:
             raise JaxmodError(f"{project} {version} has no wheel for {platform.machine()}, so it cannot be read here.")
-        raise JaxmodError(f"Reading {project} {version} takes Python {listed(series, 'or')}.", install_hint(series[0]))
+        raise JaxmodError(f"Reading {project} {version} needs Python {listed(series, 'or')}.", install_hint(series[0]))
 
     def _open(self, wheel: ListedWheel) -> zipfile.ZipFile:
         content, _ = self.client.read(wheel.url)

@@ -82,12 +82,12 @@ def gpu_code(plugin: zipfile.ZipFile) -> tuple[list[Version], Version | None]:
             for kind, target in _fatbin_entries(section.data()):
                 targets.get(kind, set()).add(Version.of(*divmod(target, 10)))
     if not targets[_SASS]:
-        raise JaxmodError("The plugin holds no GPU code where earlier releases have it.")
+        raise JaxmodError("The plugin has no GPU code in _prng.so, where earlier releases have it.", "Upgrade jaxmod.")
     return sorted(targets[_SASS]), min(targets[_PTX], default=None)
 
 
 def built_with(plugin: zipfile.ZipFile, python: Interpreter) -> tuple[Version, Version]:
-    """The CUDA and the cuDNN that the plugin was compiled against. It tells them without loading either."""
+    """The CUDA and the cuDNN that the plugin was compiled against. The plugin reports both without loading them."""
     with tempfile.TemporaryDirectory() as scratch:
         module = next(name for name in plugin.namelist() if name.endswith("/_versions.so"))
         folder = Path(plugin.extract(module, scratch)).parent

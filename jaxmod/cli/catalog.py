@@ -18,7 +18,7 @@ from jaxmod.text import listed
 
 @click.group()
 def catalog() -> None:
-    """The facts that jaxmod judges by."""
+    """Update jaxmod's data on JAX releases."""
 
 
 @catalog.command()
@@ -29,13 +29,13 @@ def catalog() -> None:
 def update(everything: bool, output: Path | None, root: str | None, as_json: bool) -> None:
     """Read new JAX releases from the package index and their wheels.
 
-    They go to an overlay in the root, which also serves everyone who has that tree on MODULEPATH.
+    The releases are written to ROOT/catalog.yaml. Everyone who has that tree on MODULEPATH then sees them.
     """
     tree = tree_at(root)
     overlay = output or tree.root / OVERLAY
     added, failed = update_catalog(catalog_for(tree), configured_sources(), overlay, TerminalProgress(), everything)
     for version, error in failed.items():
-        click.echo(f"Error: jax {version} was not read. {error}", err=True)
+        click.echo(f"Error: jax {version} could not be read. {error}", err=True)
     if as_json:
         print_json({"added": list(map(str, added)), "failed": list(map(str, failed)), "overlay": overlay})
     elif added or not failed:

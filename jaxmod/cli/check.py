@@ -30,16 +30,16 @@ def _component_options(command: F) -> F:
 @click.command()
 @click.argument("name", required=False)
 @click.option("--jax", metavar="VERSION", help="The version of jax.")
-@click.option("--jaxlib", metavar="VERSION", help="Also with its tag, as in 0.3.15+cuda11.cudnn82.")
+@click.option("--jaxlib", metavar="VERSION", help="The version of jaxlib, with any tag: 0.3.15+cuda11.cudnn82.")
 @click.option("--flavor", metavar="FLAVOR", help="cpu, cuda11, cuda12 or cuda13.")
 @click.option("--cuda", metavar="VERSION", help="The CUDA toolkit, such as 12.4.1 or 12.x.")
-@click.option("--cudnn", metavar="VERSION", help="Such as 8.9.7 or 8907.")
-@click.option("--python", metavar="VERSION", help="Such as 3.12.")
+@click.option("--cudnn", metavar="VERSION", help="The version of cuDNN, such as 8.9.7 or 8907.")
+@click.option("--python", metavar="VERSION", help="The version of Python, such as 3.12.")
 @_component_options
 @hardware_options
-@click.option("--gpu-count", type=click.IntRange(1), metavar="N", help="The GPUs in one node.")
+@click.option("--gpu-count", type=click.IntRange(1), metavar="N", help="The number of GPUs in one node.")
 @click.option("--arch", metavar="TARGET", help="x86_64, aarch64, or an archspec target such as zen3.")
-@click.option("--glibc", metavar="VERSION", help="Such as 2.28.")
+@click.option("--glibc", metavar="VERSION", help="The version of glibc, such as 2.28.")
 @root_option
 @json_option
 def check(
@@ -54,13 +54,14 @@ def check(
 ) -> None:
     """Say whether a combination runs JAX on its GPU, and why not.
 
-    Only what is given is judged. NAME is a published module, which is judged as it is. Any other, such as
-    jax/0.4.28-cuda12, stands for --jax and --flavor. The exit status is 0 for ok and degraded, and otherwise 1.
+    jaxmod checks only the versions that you give. If NAME is a published module, its installed versions are checked.
+    Any other NAME, such as jax/0.4.28-cuda12, is short for --jax and --flavor. The exit status is 0 for ok or degraded,
+    and 1 otherwise.
     """
     if not (any(software.values()) or gpus or drivers or arch or glibc):
         raise click.UsageError("There is nothing to check. Try: jaxmod check --jax 0.4.28 --cuda 12.4 --cudnn 8.9")
     catalog = catalog_for(tree_at(root))
-    # With --jax or --flavor, a name such as jax/0.6.2 is a part of the combination, and no module.
+    # With --jax or --flavor, a name such as jax/0.6.2 only gives versions. It is not a module.
     entry = None if software["jax"] or software["flavor"] else published(visible_trees(tree_at(root)), software["name"])
     if entry:
         software["name"] = entry.name
@@ -76,13 +77,15 @@ def check(
     else:
         click.echo(verdict.status)
         if entry:
-            hardware = describe_nodes(judged_on)
-            click.echo(wrapped(f"This is the published {entry.module}{f', on {hardware}' if hardware else ''}.", 0))
+            subject = entry.module
+            if hardware := describe_nodes(judged_on):
+                subject += f", on {hardware}"
+            click.echo(wrapped(f"This is the published {subject}.", 0))
         if not_given and verdict.runs:
             click.echo(wrapped(f"Not given, and so not judged: {listed(not_given)}.", 0))
         for reason in verdict.reasons:
             click.echo(wrapped(f"- {reason.message}", 0, 2))
             click.echo(f"{wrapped(f'Fix: {reason.fix}', 2)}\n{wrapped(f'Source: {reason.source}', 2)}")
         if other:
-            click.echo(wrapped(f"With the rest as it is, {name_of(other)} is {other.status}.", 0))
+            click.echo(wrapped(f"With the other versions unchanged, {name_of(other)} is {other.status}.", 0))
     sys.exit(0 if verdict.runs else 1)

@@ -36,7 +36,9 @@ def json_option(command: F) -> F:
 
 
 def hardware_options(command: F) -> F:
-    gpu = click.option("--gpu", "gpus", multiple=True, metavar="GPU", help="A100, sm_80, 8.0 and the like. Repeatable.")
+    gpu = click.option(
+        "--gpu", "gpus", multiple=True, metavar="GPU", help="A GPU, such as A100, sm_80 or 8.0. Repeatable."
+    )
     driver = click.option(
         "--driver", "drivers", multiple=True, metavar="VERSION", help="The NVIDIA driver. Repeatable."
     )
@@ -60,7 +62,7 @@ def requirements_options(command: F) -> F:
     date = click.option(
         "--published-before",
         metavar="DATE",
-        help="The cut-off for added packages, or `none`. Default: 30 days after that JAX.",
+        help="Take only added packages published by this date, or `none`. Default: 30 days after the JAX release.",
     )
     return files(extra(build(date(command))))
 

@@ -29,12 +29,12 @@ from jaxmod.query.left_out import nothing_matches
 from jaxmod.query.stacks import Found, gpu_in_term, node_class, search, under_cuda
 from jaxmod.query.views import answer
 
-_OWN_CUDA = "A stack brings its own CUDA; for the site's, add --site."
+_OWN_CUDA = "A stack brings its own CUDA. To use the site's CUDA, add --site."
 
 
 def _assumption(nodes: Sequence[Node], given: bool) -> str:
     if hardware := describe_nodes(nodes):
-        return f"For {hardware}{'' if given else ', as found on this node'}."
+        return f"For {hardware}." if given else f"For {hardware}, as found on this node."
     return "No GPU was given or found here, so any GPU and driver are assumed."
 
 
@@ -93,17 +93,19 @@ def _suiting(
 @click.option("--flavor", "--flavors", "flavors", multiple=True, metavar="F,...", help="Only these flavors.")
 @click.option("--full-text", is_flag=True, help="Also search descriptions, versions, reasons and GPU names.")
 @click.option("--installed", is_flag=True, help="Only the published modules.")
-@click.option("--all", "everything", is_flag=True, help="Also the stacks that cannot run, each with the reason.")
+@click.option("--all", "everything", is_flag=True, help="Also list the stacks that cannot run, and why.")
 @click.option("--python", metavar="VERSION", help="Only the stacks for this Python.")
 @click.option("--with", "extras", multiple=True, metavar="REQ", help="Only the stacks that suit this package.")
 @requirements_options
 @hardware_options
-@click.option("--cuda", metavar="VERSION", help="As nvidia-smi shows it. With --site, that of the site's toolkit.")
+@click.option("--cuda", metavar="VERSION", help="The CUDA that nvidia-smi shows; with --site, the toolkit to use.")
 @click.option("--arch", metavar="TARGET", help="x86_64, aarch64, or an archspec target. Default: this node's.")
-@click.option("--glibc", metavar="VERSION", help="Default: this node's.")
+@click.option("--glibc", metavar="VERSION", help="The nodes' glibc. Default: this node's.")
 @click.option("--node", metavar="CLASS", help="Take the hardware from a node class of the site.")
 @click.option("--site", is_flag=True, help="List the releases that fit the site's own CUDA and cuDNN modules.")
-@click.option("--from", "saved", type=click.File("rb"), help="As --site, from a saved module listing; - is stdin.")
+@click.option(
+    "--from", "saved", type=click.File("rb"), help="Like --site, but read a saved module listing; - is stdin."
+)
 @root_option
 @json_option
 def query(
@@ -131,9 +133,9 @@ def query(
 ) -> None:
     """List the JAX stacks that are published or could be installed for this hardware.
 
-    TERM is part of a name, a requirement such as jax==0.4.28, latest, a GPU such as A100, or something in a stack, such
-    as cudnn/8.9 or scipy. A single match is shown in detail. The exit status is 1 if nothing that matches can run. Only
-    -r and --with need the package index.
+    TERM can be part of a name, a requirement (jax==0.4.28), `latest`, a GPU (A100), or something that a stack contains
+    (cudnn/8.9, scipy). A single match is shown in detail. The exit status is 1 if no match can run. Only -r and --with
+    need the package index.
     """
     if (files or extras) and (site or saved):
         raise click.UsageError("-r and --with cannot go with --site or --from.")
@@ -147,10 +149,11 @@ def query(
         named, term = gpu_in_term(catalog, indexes, term)
         gpus = (*gpus, *named)
     if node and (gpus or drivers or arch or glibc):
-        raise click.UsageError("--node gives the hardware, so --gpu, --driver, --arch and --glibc cannot.")
+        raise click.UsageError("--node gives the hardware, so leave out --gpu, --driver, --arch and --glibc.")
     nodes = node_class(indexes, node) if node else given_or_detected(catalog, gpus, drivers, arch, glibc)
     wanted = {read_flavor(flavor) for text in flavors for flavor in text.split(",")}
-    hardware, series = _assumption(nodes, bool(node or gpus or drivers)), read_python(python) if python else None
+    hardware = _assumption(nodes, given=bool(node or gpus or drivers))
+    series = read_python(python) if python else None
     version = read_cuda(catalog, cuda) if cuda else None
     if site or saved:
         from jaxmod.cli.scan import query_site

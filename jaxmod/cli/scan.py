@@ -13,8 +13,8 @@ from jaxmod.cli.options import json_option, print_json, root_option, tree_at
 from jaxmod.match.subject import Node
 from jaxmod.modules.lookup import catalog_for
 from jaxmod.toolkits.names import OTHER
-from jaxmod.toolkits.pairing import search_releases, with_only_cuda
 from jaxmod.toolkits.scan import Scan, scan_listing, scan_site
+from jaxmod.toolkits.search import search_releases, with_only_cuda
 from jaxmod.toolkits.views import match_json, match_listing, overview, scan_table
 from jaxmod.versions import Version
 
@@ -30,15 +30,15 @@ def _found_any(found: Scan) -> bool:
 
 @click.command()
 @click.option("--from", "saved", type=click.File("rb"), help="Read a saved module listing instead; - is stdin.")
-@click.option("--refresh", is_flag=True, help="Ask the module system again, even if nothing seems to have changed.")
+@click.option("--refresh", is_flag=True, help="Scan again, and ignore the cached result.")
 @root_option
 @json_option
 def scan(saved: BinaryIO | None, refresh: bool, root: str | None, as_json: bool) -> None:
     """List the site's CUDA, cuDNN and NCCL modules.
 
-    Each is loaded in a shell of its own, and its version is read from its files. With --from, only the names count:
-    give the output of `module avail`, `module spider` or `module-query`, or one name a line. The exit status is 1 if
-    there is no such module.
+    jaxmod loads each module in a separate shell, and reads its version from its files. With --from, jaxmod reads only
+    module names: give the output of `module avail`, `module spider` or `module-query`, or one name per line. The exit
+    status is 1 if no such module is found.
     """
     catalog = catalog_for(tree_at(root))
     found = scan_listing(saved) if saved else scan_site(catalog, refresh)

@@ -112,6 +112,7 @@ MOVED = {
     "jaxmod.toolkits.layout:examine": "jaxmod.toolkits.layout:place_at",
     "jaxmod.toolkits.memory": "jaxmod.toolkits.cache",
     "jaxmod.toolkits.memory:remembered": "jaxmod.toolkits.cache:cached",
+    "jaxmod.toolkits.pairing:search_releases": "jaxmod.toolkits.search",
 }
 
 

@@ -1,4 +1,4 @@
-"""Finding what would work in place of what does not."""
+"""Finding a release that works, when the one asked for does not."""
 
 from __future__ import annotations
 

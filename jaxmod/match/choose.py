@@ -39,7 +39,7 @@ def _nearest_names(names: Sequence[StackName], version: Version, flavor: Flavor 
 
 def known_name(catalog: Catalog, text: str) -> StackName:
     """The name, if the catalog has such a stack. Otherwise the error offers the nearest ones."""
-    name, more = read_name(text), "`jaxmod query` lists them all."
+    name, more = read_name(text), "`jaxmod query` lists every stack."
     if name is None:
         every = [str(each) for each in installable_names(catalog)]
         close = nearest(text if "/" in text else f"jax/{text}", every) or every[:3]
@@ -87,7 +87,7 @@ def candidates(catalog: Catalog, name: StackName, wanted: Combination, nodes: Se
 
 
 def _nearest_flavor(catalog: Catalog, wanted: Combination, nodes: Sequence[Node]) -> Flavor:
-    """Of a release's GPU flavors, the one with the least against it. A name with no flavor never means the CPU's."""
+    """Of a release's GPU flavors, the one that breaks the fewest rules. The CPU flavor is never implied."""
     assert wanted.jax
     flavors = {build.flavor for build in catalog.builds(catalog.all_releases[wanted.jax].jaxlib)} - {CPU}
 

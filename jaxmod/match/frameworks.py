@@ -25,8 +25,9 @@ def goes_with(catalog: Catalog, other: FrameworkRelease, release: Release, build
             return False
     pins = dict(other.pins)
     # PyTorch leaves ptxas to JAX, so its version does not follow from the runtime's.
-    if ptxas := build.period.get(catalog.distribution("ptxas", build.flavor) or ""):
-        pins.update(catalog.versions_in({catalog.distribution("ptxas", build.flavor) or "": ptxas}, build.flavor))
+    wheel = catalog.distribution("ptxas", build.flavor)
+    if wheel and wheel in build.period:
+        pins.update(catalog.versions_in({wheel: build.period[wheel]}, build.flavor))
     return judge_build(catalog, release, build, Combination(versions=pins, from_wheels=True), nodes).runs
 
 

@@ -32,7 +32,7 @@ def read_cuda(catalog: Catalog, text: str) -> Version:
     """`12.2`, `cuda/12.2` or `CUDA Version: 12.2`."""
     version = parse_cuda(re.sub(r"(?i)^\s*cuda(?: version:)?[ /_-]*", "", text))
     if not 9 <= version[0] <= max(catalog.toolkit_drivers)[0] + 1:
-        hint = "nvidia-smi shows it, as in 12.2. A version such as 535.104.05 goes with --driver."
+        hint = "Give a CUDA version such as 12.2. For a driver version such as 535.104.05, use --driver."
         raise JaxmodError(f"{version} is not a version of CUDA that JAX has run on.", hint)
     return version
 
@@ -41,7 +41,9 @@ def _release(text: str, project: str) -> Version:
     """`0.5` is 0.5.0, as it is for pip."""
     version = parse_version(re.sub(rf"^\s*{project}[ =/@-]*", "", text), f"{project} version")
     if text.strip().endswith(("x", "*")):
-        raise JaxmodError(f"{text!r} stands for several releases.", f"Give one; `jaxmod query {version}` lists them.")
+        raise JaxmodError(
+            f"{text!r} stands for several releases.", f"Give one release. `jaxmod query {version}` lists them."
+        )
     return version if len(version) > 2 else Version.of(*(*version, 0, 0)[:3])
 
 

@@ -1,7 +1,5 @@
 """The bounds that a build and a node put on versions. A verdict tests them, and a lock resolves inside them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -207,7 +205,7 @@ def cudnn_ranges(catalog: Catalog) -> list[Range]:
 
 
 def hard_first(limits: Iterable[Limit]) -> list[Limit]:
-    """The order in which limits are met. A soft one gives way where those before it leave it no room.
+    """The order in which limits are met. A soft limit is dropped if it conflicts with those before it.
 
     A ptxas that is newer than the driver costs only time, so that limit comes last.
     """

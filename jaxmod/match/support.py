@@ -52,8 +52,9 @@ def expected_version(catalog: Catalog, verdict: Verdict, component: str) -> str 
 
 
 def built_for_others(series: str, arch: str, python: str | None, nodes: Sequence[Node]) -> Iterator[Reason]:
-    """What rules out a stack that was built on Python `series` for `arch`, though another build of it would do."""
+    """Why a stack that was built on Python `series` for `arch` does not fit the Python and nodes asked for."""
+    source = "the stack's receipt.json"
     if python not in (None, series):
-        yield Reason("python-unsupported", INCOMPATIBLE, f"It was built on Python {series}.", "its receipt")
+        yield Reason("python-unsupported", INCOMPATIBLE, f"This stack was built on Python {series}.", source)
     if any(node.cpu and node.cpu.arch != arch for node in nodes):
-        yield Reason("wrong-architecture", INCOMPATIBLE, f"It was built for {arch}.", "its receipt")
+        yield Reason("wrong-architecture", INCOMPATIBLE, f"This stack was built for {arch}.", source)

@@ -1,7 +1,5 @@
 """What people type after `jaxmod query`: a requirement, `latest`, a GPU, or part of a name."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
@@ -74,7 +72,7 @@ def _words(typed: str) -> list[str]:
 
 
 def _with_word(term: Term, word: str) -> Term | None:
-    """None for a word that is only to be looked for, such as scipy, or 0.4.2, with which several names begin."""
+    """`term` narrowed by one word. None for a plain search word, such as scipy, or a partial name such as 0.4.2."""
     if re.fullmatch(_LATEST, word):
         return term._replace(latest=True)
     if re.fullmatch(r"cpu|gpu|cuda\d\d", word):

@@ -1,7 +1,5 @@
 """The verdict on a combination, with every reason for it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -147,7 +145,7 @@ def _broken_limits(
 
 
 def _leaves_a_choice(limit: Limit, component: str, limits: Sequence[Limit]) -> bool:
-    """Whether `limit` agrees with each hard limit before it. Of two that clash, the later is the node's own."""
+    """Whether `limit` agrees with each hard limit before it. Of two that clash, only the later is reported."""
     earlier = limits[: limits.index(limit)]
     return not any(
         (other.allowed & limit.allowed).empty
@@ -161,7 +159,7 @@ def plugin_mismatch(combination: Combination, jaxlib: Version, source: str = "")
     plugin = combination.versions.get("plugin")
     if plugin and plugin != jaxlib:
         message = f"The CUDA plugin is {plugin} and jaxlib is {jaxlib}; they must be the same."
-        fix = f"Use the plugin and its pjrt at {jaxlib}."
+        fix = f"Use version {jaxlib} of the plugin and pjrt wheels."
         yield Reason("plugin-mismatch", INCOMPATIBLE, message, source, fix, {"plugin": str(jaxlib)})
 
 
@@ -171,7 +169,7 @@ def _pairing(release: Release | None, build: Build, combination: Combination) ->
         return
     if not release.jaxlib_min <= build.jaxlib <= release.jax:
         span = release.jax if release.jaxlib_min == release.jax else f"{release.jaxlib_min} to {release.jax}"
-        message = f"jax {release.jax} takes jaxlib {span}; this is jaxlib {build.jaxlib}."
+        message = f"jax {release.jax} needs jaxlib {span}; this is jaxlib {build.jaxlib}."
         fix, change = f"Use jaxlib {release.jaxlib}.", {"jaxlib": str(release.jaxlib)}
         yield Reason("jax-jaxlib-mismatch", INCOMPATIBLE, message, release.source, fix, change)
     if release.yanked:
@@ -187,7 +185,7 @@ def _platform(catalog: Catalog, build: Build, combination: Combination, node: No
     arch = node.cpu and node.cpu.arch
     platforms = [platform for name, platform in build.platforms.items() if arch in (None, name)]
     if combination.from_wheels and build.local:
-        fix = "`jaxmod query --site` shows the modules that fit. Install it with --cuda-module or --cuda-prefix."
+        fix = "`jaxmod query --site` shows the modules that fit. Then install with --cuda-module or --cuda-prefix."
         yield reason("no-wheel", f"{who} does not come with CUDA, so it needs the site's.", fix)
         return
     if not platforms:
@@ -247,13 +245,15 @@ def _gpu_left_unused(build: Build, node: Node) -> Iterator[Reason]:
 
 
 def _compat_faults(compat: ForwardCompat, node: Node) -> Iterator[Reason]:
-    """On any other node its libcuda still takes the place of the driver's, and CUDA does not start at all."""
+    """On a node that cuda-compat does not support, its libcuda still replaces the driver's, and CUDA cannot start."""
     if node.driver == compat.driver:
         return  # It is that driver's own libcuda.
     source = "the note in cuda-compat's libcuda, and NVIDIA's CUDA compatibility guide"
     if node.driver and node.driver[0] not in compat.branches:
         message = f"This cuda-compat supports drivers {listed(compat.branches)}; this is driver {node.driver}."
-        fix = "Use a stack without cuda-compat there." if node.driver > compat.driver else "Use another cuda-compat."
+        fix = "Use a cuda-compat that supports this driver."
+        if node.driver > compat.driver:
+            fix = "Use a stack without cuda-compat on this node class."
         yield Reason("compat-unsupported", INCOMPATIBLE, message, source, fix, node=node.name)
     if node.gpu and re.match(r"GTX|TITAN|RTX \d0[5-9]0", node.gpu.name):
         message = f"cuda-compat is for data-centre GPUs, and does not run on a {node.gpu}."
@@ -310,7 +310,7 @@ def _unlisted(project: str, version: Version, known: Sequence[Version]) -> Verdi
 
 
 def _narrowed(builds: Sequence[Build], combination: Combination, nodes: Sequence[Node]) -> Sequence[Build]:
-    """The builds that `combination` can mean. Anything said of CUDA or a GPU rules out the CPU build."""
+    """The builds that `combination` can mean. A CUDA version, a GPU or a driver rules out the CPU build."""
     if combination.local:
         return [build for build in builds if build.local == combination.local]
     if combination.flavor:

@@ -1,4 +1,4 @@
-"""`jaxmod check`: what a name and some versions stand for, and what they leave unsaid."""
+"""`jaxmod check`: the verdict on a module or on given versions, and what was not given."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def _not_given(combination: Combination, nodes: Sequence[Node]) -> list[str]:
 
 
 def check_combination(catalog: Catalog, given: Combination, nodes: Sequence[Node], entry: Entry | None) -> Checked:
-    """A published module is judged as it is, but for the versions that are `given`.
+    """A published module is judged on its own versions, except those that `given` replaces.
 
     With no GPU or driver in `nodes`, a CUDA module is judged for the nodes that it was made for.
     """
@@ -50,5 +50,6 @@ def check_combination(catalog: Catalog, given: Combination, nodes: Sequence[Node
         nodes = [node for node in entry.nodes if node.gpu or node.driver]
     verdict, other = advise(catalog, combination, nodes)
     ruled_out = built_for_others(entry.contents["python"], entry.contents["arch"], given.python, nodes)
-    reasons = (*(reason._replace(fix="Install it for those.") for reason in ruled_out), *verdict.reasons)
+    fix = "Install the stack again for that Python or architecture."
+    reasons = (*(reason._replace(fix=fix) for reason in ruled_out), *verdict.reasons)
     return Checked(verdict._replace(reasons=reasons), other, nodes, _not_given(combination, nodes))

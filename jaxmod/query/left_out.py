@@ -1,4 +1,4 @@
-"""What `query` says of the stacks that it does not show, and where it has none."""
+"""What `query` says about the stacks that it leaves out, and when nothing matches."""
 
 from __future__ import annotations
 
@@ -54,15 +54,16 @@ def _what_to_try(catalog: Catalog, term: str, installed: bool) -> str:
     if vendor := other_vendor(term):
         return f"GPUs from {vendor} are not supported yet."
     if installed:
-        return "Leave --installed out for what can be installed, or `module use` the site's tree."
+        return "Drop --installed to see what can be installed, or add the site's tree with `module use`."
     if read_term(term).names_a_release:
         known = f"jax {min(catalog.all_releases)} to {max(catalog.all_releases)}"
-        return f"The catalog has {known}, but not each in every flavor. `jaxmod catalog update` reads new releases."
+        update = "`jaxmod catalog update` reads new releases."
+        return f"The catalog has {known}, but not every release has every flavor. {update}"
     if cuda := re.fullmatch(r"(?i)cuda\W*(\d+\.\d+)", term):
-        return f"A stack brings its own CUDA. For those that run where nvidia-smi shows that one: --cuda {cuda[1]}"
+        return f"A stack brings its own CUDA. If nvidia-smi shows CUDA {cuda[1]}, use --cuda {cuda[1]}."
     if term:
-        return "Give a release, a GPU or a package that a published stack has. --with finds the stacks that suit one."
-    return "Without options, `jaxmod query` lists them all."
+        return "Give a release, a GPU, or a package in a published stack. For any other package, use --with PACKAGE."
+    return "Without options, `jaxmod query` lists every stack."
 
 
 def nothing_matches(catalog: Catalog, term: str, installed: bool) -> str:

@@ -13,7 +13,7 @@ NOT_ON_THE_INDEX = "not-on-the-index"
 
 
 def _judged(catalog: Catalog, release: Release, build: Build, wanted: Combination, nodes: Sequence[Node]) -> Verdict:
-    """`install` still tries a jaxlib that is gone, since a site's wheel directory may have it."""
+    """Marks a jaxlib that the index no longer has. `install` still tries it, as a wheel directory may have it."""
     verdict = judge_build(catalog, release, build, wanted, nodes)
     if build.flavor != CPU or catalog.is_on_index(build):
         return verdict

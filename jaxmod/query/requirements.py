@@ -10,7 +10,6 @@ from packaging.requirements import Requirement
 
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.detect import arch_of_nodes, oldest_glibc
-from jaxmod.match.choose import best_first
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.subject import Node
 from jaxmod.match.verdict import Reason
@@ -21,7 +20,7 @@ from jaxmod.packages.solver import Solver, Target
 from jaxmod.packages.suiting import Trials
 from jaxmod.progress import Progress
 from jaxmod.pythons import Interpreter
-from jaxmod.query.stacks import HAS_THEM, IN_A_VENV, TO_INSTALL, Found
+from jaxmod.query.stacks import HAS_THEM, IN_A_VENV, TO_INSTALL, Found, best_to_install
 from jaxmod.sources.config import Sources
 from jaxmod.sources.mirrors import Sample, relayed
 from jaxmod.text import listed
@@ -52,7 +51,7 @@ class _Judge:
         return Target(Interpreter("", release_of(f"{series}.99")), self.arch, oldest_glibc(self.nodes))
 
     def _pythons(self, stack: Found) -> list[str]:
-        """Those on which the requirements allow this release."""
+        """The Pythons on which the requirements allow this release."""
         project, build = self.wanted.project, stack.verdict.build
         allowed = []
         for series in (each.removesuffix("t") for each in stack.pythons() if self.python in (None, each)):
@@ -86,7 +85,7 @@ class _Judge:
             if solution is None:
                 continue
             if stack.entry and build.flavor != CPU and trials.brings_cuda(solution):
-                return "The requirements bring their own NVIDIA libraries, which a venv cannot take."
+                return "The requirements bring their own NVIDIA libraries, which a venv on this stack cannot use."
             if not trials.shares_cuda(release, build, self.nodes, solution):
                 return "The requirements bring NVIDIA libraries that do not suit this JAX on this hardware."
             if not trials.falls_back(release, target, solution):
@@ -110,7 +109,8 @@ def suiting(
     progress: Progress,
 ) -> list[Found]:
     """`stacks`, with each that does not suit ruled out. Published ones that need no venv come first."""
-    judge, judged = _Judge(catalog, wanted, nodes, python), []
+    judge = _Judge(catalog, wanted, nodes, python)
+    judged = []
     for stack in stacks:
         stack = stack._replace(preferred=False)
         if stack.fits and (why := judge.against_its_jax(stack)):
@@ -143,7 +143,5 @@ def _with_preferred(stacks: list[Found], nodes: Sequence[Node]) -> list[Found]:
         return stacks
     best = on_gpus[0]
     if best.entry is None:
-        newest = [stack for stack in on_gpus if stack.name.version == best.name.version]
-        verdict = best_first([stack.verdict for stack in newest], nodes)[0]
-        best = next(stack for stack in newest if stack.verdict is verdict)
+        best = best_to_install(on_gpus, nodes)
     return [stack._replace(preferred=stack is best) for stack in stacks]

@@ -1,7 +1,5 @@
 """Finding the stacks that a query asks for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
@@ -42,8 +40,9 @@ class Found(NamedTuple):
 
     @property
     def description(self) -> str:
-        own = self.entry and (self.entry.options.get("description") or self.entry.contents.get("summary"))
-        return own or DESCRIPTION
+        if self.entry is None:
+            return DESCRIPTION
+        return self.entry.options.get("description") or self.entry.contents.get("summary") or DESCRIPTION
 
     @property
     def fits(self) -> bool:
@@ -51,7 +50,7 @@ class Found(NamedTuple):
 
     @property
     def needs_site_cuda(self) -> bool:
-        """Whether it can be installed only on the site's CUDA, and nothing else speaks against it."""
+        """Whether it can be installed only on the site's CUDA, and nothing else rules it out."""
         against = [reason for reason in self.verdict.reasons if reason.severity == INCOMPATIBLE]
         return bool(not self.entry and self.verdict.build and self.verdict.build.local and len(against) == 1)
 
@@ -85,8 +84,7 @@ class Found(NamedTuple):
     def pythons(self) -> list[str]:
         if self.entry:
             return [self.entry.contents["python"]]
-        platforms = self.verdict.build.platforms.values() if self.verdict.build else ()
-        return list(dict.fromkeys(python for platform in platforms for python in platform.pythons))
+        return self.verdict.build.pythons if self.verdict.build else []
 
     def hardware(self, catalog: Catalog) -> tuple[str | None, list[str]]:
         """The oldest driver, and the compute capabilities that it runs on or can be installed for."""
@@ -141,6 +139,13 @@ def published_stacks(
     return found
 
 
+def best_to_install(fitting: Sequence[Found], nodes: Sequence[Node]) -> Found:
+    """The best flavor of the first release in `fitting`."""
+    newest = [stack for stack in fitting if stack.name.version == fitting[0].name.version]
+    verdict = best_first([stack.verdict for stack in newest], nodes)[0]
+    return next(stack for stack in newest if stack.verdict is verdict)
+
+
 def installable_stacks(catalog: Catalog, nodes: Sequence[Node], python: str | None = None) -> list[Found]:
     """Every release and flavor of the catalog, newest first. The preferred one is what `jaxmod install jax` wants."""
     wanted = Combination(python=python, from_wheels=True)
@@ -152,9 +157,8 @@ def installable_stacks(catalog: Catalog, nodes: Sequence[Node], python: str | No
     fitting = [stack for stack in found if stack.name.flavor != CPU and stack.fits]
     if not fitting:
         return found
-    newest = [stack.verdict for stack in fitting if stack.name.version == fitting[0].name.version]
-    best = best_first(newest, nodes)[0]
-    return [stack._replace(preferred=True) if stack.verdict is best else stack for stack in found]
+    best = best_to_install(fitting, nodes)
+    return [stack._replace(preferred=True) if stack is best else stack for stack in found]
 
 
 def _full_text(catalog: Catalog, stack: Found) -> str:
@@ -179,7 +183,7 @@ def matching(catalog: Catalog, stacks: Sequence[Found], term: str, full_text: bo
     term = term.lower()
     content = re.fullmatch(r"([a-z][a-z0-9_-]*?)(?:[ /=@-]*(\d[\d.]*))?", term)
 
-    # Any package of a published stack is found by its whole name, which takes reading each receipt.
+    # Any package of a published stack is found by its full name. That means reading each receipt.
     package = re.sub(r"[-_.]+", "-", content[1]) if content else ""
     asks_for_a_package = package not in ("jax", "cpu", "python", *catalog.components)
 
@@ -223,7 +227,7 @@ def _with_old_releases(
 
 
 def _for_cuda(stacks: Sequence[Found], cuda: Version) -> list[Found]:
-    """Those of that series. If none of them runs, also those of an earlier one that do, as a driver serves them too."""
+    """The stacks for that CUDA major. If none can run, also those for an earlier CUDA, as the driver runs them."""
     same = [stack for stack in stacks if stack.name.flavor == f"cuda{cuda[0]}"]
     if any(stack.fits for stack in same):
         return same
@@ -251,7 +255,7 @@ def search(
     cuda: Version | None = None,
     with_old: bool = False,
 ) -> list[Found]:
-    """The published stacks, then those that could be installed. Those that cannot run are among them.
+    """The published stacks, then those that could be installed. Stacks that cannot run are included.
 
     Releases from before the CUDA plugin are left out of the plain listing, unless `with_old`.
     """
@@ -264,8 +268,8 @@ def search(
         others = installable_stacks(catalog, nodes, python)
         if with_old or term or flavors or python or cuda:
             others = _with_old_releases(catalog, others, nodes, python, asked.names_a_release or bool(cuda))
-        served = {stack.name for stack in stacks if stack.fits}
-        stacks += [stack for stack in others if stack.name not in served]
+        published = {stack.name for stack in stacks if stack.fits}
+        stacks += [stack for stack in others if stack.name not in published]
     if flavors:
         stacks = [stack for stack in stacks if stack.name.flavor in flavors]
     if asked.flavor or asked.specifier:
@@ -286,7 +290,7 @@ def gpu_in_term(catalog: Catalog, indexes: Sequence[tuple[Tree, Index]], term: s
 
 
 def under_cuda(catalog: Catalog, nodes: Sequence[Node], cuda: Version) -> list[Node]:
-    """A stack brings its own CUDA, so a version such as nvidia-smi shows tells only of a driver that is not known."""
+    """Fill in unknown drivers from the CUDA version that nvidia-smi shows. The stack brings its own CUDA."""
     driver = catalog.driver_branch(cuda) if len(cuda) > 1 else None
     return [node._replace(driver=node.driver or driver) for node in nodes]
 
@@ -294,4 +298,5 @@ def under_cuda(catalog: Catalog, nodes: Sequence[Node], cuda: Version) -> list[N
 def node_class(indexes: Sequence[tuple[Tree, Index]], name: str) -> list[Node]:
     """A node class of the first site that has it."""
     classes = [node for _, index in indexes for node in index.node_classes()]
-    return [node_class_named(classes, name, "Classes come from a site.yaml that was applied. Use --gpu.")]
+    hint = "Node classes come from `jaxmod site apply`, and this tree has none. Use --gpu and --driver."
+    return [node_class_named(classes, name, hint)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from jaxmod.catalog import Catalog
+from jaxmod.catalog import CPU, Catalog
 from jaxmod.match.limits import OK
 from jaxmod.modules.layout import Layout
 from jaxmod.query.left_out import how_many_left_out, is_an_old_release, left_out_lines
@@ -60,12 +60,22 @@ def _commands_for(stack: Found, requirements: str) -> list[str]:
     return [f"jaxmod venv DIR --stack {stack.module}{requirements}"]
 
 
+def _example(stacks: Sequence[Found]) -> Found:
+    """The preferred stack, or else the first that runs, on a GPU if any does."""
+
+    def rank(stack: Found) -> tuple[bool, ...]:
+        # Published stacks are in their best order already.
+        return (not stack.preferred, not stack.fits, stack.entry is None and stack.name.flavor == CPU)
+
+    return min(stacks, key=rank)
+
+
 def listing(catalog: Catalog, stacks: Sequence[Found], hardware: str, left_out: int = 0, requirements: str = "") -> str:
     lines = [*heading("jax"), "    Description:", wrapped(DESCRIPTION, 6), wrapped(hardware, 6)]
     for tree in dict.fromkeys(stack.tree for stack in stacks):
         title = f"Published in {Layout.of(tree).directory}:" if tree else "Can be installed:"
         lines += ["", wrapped(title, 4), *_by_flavor(catalog, [stack for stack in stacks if stack.tree == tree])]
-    example = next((stack for stack in stacks if stack.preferred), stacks[0])
+    example = _example(stacks)
     if requirements and example.suits:
         lines += ["", "    * marks the preferred stack. To use it:"]
         lines += [f"      {command}" for command in _commands_for(example, requirements)]
@@ -128,7 +138,7 @@ def detail(catalog: Catalog, stack: Found, hardware: str, install_options: str =
 def answer(
     catalog: Catalog, found: Sequence[Found], shown: Sequence[Found], hardware: str, options: str, requirements: str
 ) -> str:
-    """`shown` in detail or as a listing, then the rest of `found`. Where nothing runs, it says why each does not."""
+    """`shown` in detail or as a listing, then the rest of `found`. If no stack can run, the reasons are shown."""
     if not shown and len(found) == 1:
         shown = found
     elif not shown and not any(stack.needs_site_cuda for stack in found):

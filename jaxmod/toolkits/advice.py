@@ -1,4 +1,4 @@
-"""Which of the site's modules would do, where the ones that were named do not."""
+"""Which of the site's modules fit a stack, when the modules that were named do not."""
 
 from __future__ import annotations
 
@@ -24,8 +24,8 @@ def what_would_do(catalog: Catalog, name: StackName, toolkit: Toolkit, nodes: Se
     best = next((match for match in match_releases(catalog, scan, names, None, nodes) if match.pairs), None)
     if best is None:
         query = f"jaxmod query --site {name._replace(label='')}"
-        return f"None of the site's modules would do; `{query}` says what is lacking." if scan.modules else ""
-    # The smallest change is the easiest to accept.
+        return f"None of the site's modules fit. `{query}` says what is missing." if scan.modules else ""
+    # Keep as many of the named modules as possible.
     pair = max(best.pairs, key=lambda pair: (pair.cuda.name in toolkit.modules, pair.cudnn.name in toolkit.modules))
     noun = "module" if len(pair.modules) == 1 else "modules"
-    return f"The {noun} {listed(pair.modules)} would do for {best.name}."
+    return f"For {best.name}, use the {noun} {listed(pair.modules)}."

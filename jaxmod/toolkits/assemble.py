@@ -31,7 +31,7 @@ def _module_prefixes(modules: Sequence[str], level: Sequence[str]) -> list[list[
         try:
             loaded = system.purged().load([*level, *modules])
         except LoadFailed as error:
-            hint = f"Name the modules in the order of loading, with any that they need first. {_SCAN}"
+            hint = f"Name the modules in the order of loading, and put the modules that they depend on first. {_SCAN}"
             raise JaxmodError(error.message, hint) from error
         # Reversed within a module, so that here too what comes later wins.
         prefixes = [prefixes_among(folders)[::-1] for folders in loaded.folders[len(level) :]]
@@ -41,7 +41,7 @@ def _module_prefixes(modules: Sequence[str], level: Sequence[str]) -> list[list[
 
 
 class ToolkitFiles:
-    """Each file once. The toolkit's parts come from the toolkit where it has them; otherwise the last place wins."""
+    """One copy of each file. CUDA's own come from the toolkit if it has them. Otherwise the last prefix wins."""
 
     def __init__(self, places: Sequence[Place], for_add_ons: Collection[str] = ()) -> None:
         """`for_add_ons` are the prefixes of cuDNN and NCCL modules. One from conda may hold a toolkit as well."""
@@ -76,7 +76,7 @@ class ToolkitFiles:
     def versions(self, catalog: Catalog) -> Iterator[tuple[str, Version]]:
         assert self.version
         yield "cuda", self.version
-        # Otherwise the rules take ptxas to be the toolkit's, whose update number says more than ptxas's build number.
+        # Only a ptxas from another toolkit is listed. For the toolkit's own, the CUDA version is more exact.
         if (ptxas := ptxas_version(self.programs[PTXAS])) and ptxas[:2] != self.version[:2]:
             yield "ptxas", ptxas
         recent = self.version[0] >= 11
@@ -98,7 +98,7 @@ def _checked_prefix(text: str) -> str:
     if not os.path.isdir(prefix):
         raise JaxmodError(f"The CUDA prefix {prefix!r} is not a directory.", hint)
     if not os.access(prefix, os.R_OK | os.X_OK):
-        raise JaxmodError(f"The CUDA prefix {prefix} cannot be read.")
+        raise JaxmodError(f"The CUDA prefix {prefix} cannot be read.", "Check the directory's permissions.")
     return prefix
 
 
@@ -106,17 +106,21 @@ def _check_complete(catalog: Catalog, selection: ToolkitFiles, given: str, place
     where = listed(place.prefix for place in places)
     looked = f" jaxmod looked in {where}." if where and where != given else ""
     if selection.version is None:
-        raise Refusal(f"There is no CUDA toolkit in {given}.{looked}", f"Name the toolkit too. {_SCAN}")
+        raise Refusal(
+            f"There is no CUDA toolkit in {given}.{looked}", f"Add the CUDA toolkit's module or prefix. {_SCAN}"
+        )
     series = {version.cut(2) for version in map(cuda_version, selection.toolkits) if version}
     if len(series) > 1 and all(PTXAS in place.programs for place in selection.toolkits):
-        raise JaxmodError(f"There are several toolkits in {given}: CUDA {listed(sorted(series))}.", "Name one of them.")
+        raise JaxmodError(
+            f"There are several toolkits in {given}: CUDA {listed(sorted(series))}.", "Give only one CUDA toolkit."
+        )
     lacking = selection.lacking(catalog)
     if "libcudnn" not in selection.libraries:
         lacking.append("cuDNN")
     if lacking:
         raise Refusal(
             f"The CUDA {selection.version} in {given} lacks {listed(lacking)}.{looked}",
-            f"Add a module or prefix that has what is lacking; this host's own is never taken. {_SCAN}",
+            f"Add a module or prefix that has what is missing. jaxmod never uses this node's system libraries. {_SCAN}",
         )
     for family, name in ADD_ONS.items():
         library = selection.libraries.get(family)

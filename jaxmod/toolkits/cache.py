@@ -15,7 +15,7 @@ from jaxmod.errors import JaxmodError
 from jaxmod.files import read_record, user_folder, write_record
 
 FORMAT = 1
-# A modulefile can also depend on files and variables that nobody here knows of.
+# A modulefile can also depend on files and variables that jaxmod does not watch.
 _LIFETIME = 24 * 3600
 
 

@@ -53,7 +53,7 @@ def _unpacked(number: int) -> Version:
 
 
 def _declared(folder: str) -> Version | None:
-    """What the installer wrote down, which alone tells 12.4.1 from 12.4.0."""
+    """From version.json or version.txt. No other file tells 12.4.1 from 12.4.0."""
     with suppress(ValueError, KeyError, TypeError, RecursionError):
         return _found(f"^{_DOTTED}", json.loads(_text(f"{folder}/version.json"))["cuda"]["version"])
     return _found(f"CUDA Version {_DOTTED}", _text(f"{folder}/version.txt"))
@@ -72,7 +72,7 @@ def cuda_version(place: Place) -> Version | None:
     def sources() -> Iterator[Version | None]:
         named = runtime and runtime.version
         for declared in map(_declared, place.folders):
-            # An installer that was run over an older one can leave its note behind.
+            # An installer that was run over an older one can leave the old version file behind.
             yield declared if declared and (not named or named[:2] == declared[:2]) else None
         yield named.cut(3) if named else None
         for folder in place.folders:

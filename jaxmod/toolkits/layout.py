@@ -111,7 +111,7 @@ def _library(folder: str, stem: str, names: Sequence[str], major: int | None = N
     if not versions:
         return None
     default = os.path.realpath(f"{folder}/{stem}.so")
-    # CUPTI's file is named by the year, and its soname by the CUDA.
+    # CUPTI's file is numbered by year, and its soname by CUDA version. The soname is preferred.
     best = max(
         versions, key=lambda x: (versions[x][0] < 1000, versions[x][0] == major, real[x] == default, versions[x])
     )
@@ -119,7 +119,7 @@ def _library(folder: str, stem: str, names: Sequence[str], major: int | None = N
     sonames = {os.path.basename(path): path for path in same if len(versions[path]) < 3}
     sonames = sonames or {f"{stem}.so.{versions[best][0]}": best}
     path = next(iter(sonames.values()))
-    # A copy made without links has the full version only in the name of a twin.
+    # Where links were copied as files, the full version is only in the name of another file of the same size.
     twins = [each for each in same if os.path.getsize(each) == os.path.getsize(path)]
     version = next((found for found in map(_numbers, [real[path], *twins]) if found and len(found) > 2), None)
     links = {f"lib/{name}": target for name, target in {**sonames, f"{stem}.so": path}.items()}

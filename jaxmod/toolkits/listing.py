@@ -16,15 +16,16 @@ _DOTTED = re.compile(r"\*? *([^\s*]{1,200}?)\.{2,}(?:\s|$)")
 _BUILT_FOR = re.compile(r"(?:against|for|with) cuda[ /v-]{0,2}(\d{1,2}(?:\.\d{1,3}){0,2})", re.IGNORECASE)
 _PROSE = frozenset(["a", "an", "and", "are", "as", "by", "for", "in", "is", "of", "on", "the", "to", "with", "against"])
 # What follows these headings is prose, or the names of other modules than the ones asked for.
-_ASIDES: tuple[str, ...] = (
+_ASIDES = (
     "other possible modules",
     "this module also loads",
     "this module provides",
     "help:",
     "where:",
     "key:",
+    "description:",
+    "build comments:",
 )
-_ASIDES += ("description:", "build comments:")
 
 
 def _words(line: str) -> list[str]:

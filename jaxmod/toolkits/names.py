@@ -69,7 +69,7 @@ def _own_version(component: str, fields: list[str]) -> tuple[str | None, str | N
 
 
 def _other(name: str, fields: list[str]) -> ModuleName:
-    """Something else. Its version follows its last word, or else is the one that its first word ends in."""
+    """A module that is not CUDA, cuDNN or NCCL. Its version follows its last word, or else is part of its first."""
     words = [index for index, field in enumerate(fields) if not field[:1].isdigit()]
     after = fields[words[-1] + 1 :] if words else fields
     found = re.match(rf"{_NUMBER}[a-z]?", after[0]) if after else re.search(r"\d{1,8}(?:\.\d{1,8}){1,4}", fields[0])
@@ -94,10 +94,10 @@ def read_module_name(name: str) -> ModuleName:
     # Of cuda/10.2/cudnn/7.6 and cudnn/8.2.1/cuda-11.3 alike, the library is the subject.
     index, match = next((each for each in reversed(packages) if each[1][1] != CUDA), packages[0])
     component, before = match[1], fields[: packages[0][0]]
-    # Before it may stand categories (libs/) and toolchains, but not an application: gromacs/2023/cuda-12.
+    # Categories (libs/) and toolchains may come before the component, but an application may not: gromacs/2023/cuda-12.
     owners = [before[at] for at in range(len(before) - 1) if before[at + 1][:1].isdigit()]
     own_fields = [match[2] or "", *fields[index + 1 :]]
-    # In pytorch/cuda-12.1/2.3 and MPI-settings/CUDA, it is a variant of what stands before.
+    # In pytorch/cuda-12.1/2.3 and MPI-settings/CUDA, CUDA only names a variant of the package before it.
     variant = before and component == CUDA and (match[2] or index == len(fields) - 1) and "toolkit" not in fields
     if (
         any(not _TOOLCHAIN.match(owner) or owner == "python" for owner in owners)

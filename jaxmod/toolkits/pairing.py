@@ -1,4 +1,4 @@
-"""Which of a site's modules go together, and which releases of JAX they serve."""
+"""Which of a site's modules go together, and which releases of JAX run on them."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from typing import NamedTuple
 from packaging.specifiers import SpecifierSet
 
 from jaxmod.catalog import Build, Catalog, Flavor, Release
-from jaxmod.errors import Refusal
 from jaxmod.match.limits import (
     INCOMPATIBLE,
     OK,
@@ -20,9 +19,8 @@ from jaxmod.match.limits import (
     nccl_specifier,
     suits,
 )
-from jaxmod.match.names import StackName, read_name
+from jaxmod.match.names import StackName
 from jaxmod.match.subject import Combination, Node
-from jaxmod.match.terms import read_term
 from jaxmod.match.verdict import RANK, Reason, Verdict, judge_build
 from jaxmod.text import listed
 from jaxmod.toolkits.names import CUDA, CUDNN, NCCL, OTHER
@@ -49,19 +47,23 @@ class Pair(NamedTuple):
 
     @property
     def versions(self) -> dict[str, Version]:
-        return {module.component: _version(module) for module in self.members}
+        return {module.component: module.number for module in self.members}
 
 
 class Match(NamedTuple):
-    """A release and flavor, with the pairs that serve it, best first, or else with what the site lacks for it."""
+    """A release and flavor, with the pairs that it runs on, best first. With no pair, the verdict says why."""
 
     name: StackName
     verdict: Verdict
     pairs: Sequence[Pair] = ()
 
 
-def _version(module: SiteModule) -> Version:
-    return Version(module.version or "0")
+def _cuda_module_names(scan: Scan) -> set[str]:
+    return {module.name for module in scan.modules if module.component == CUDA}
+
+
+def _built_for(add_on: SiteModule) -> Version | None:
+    return Version(add_on.for_cuda) if add_on.for_cuda else None
 
 
 def _chain(module: SiteModule) -> list[str]:
@@ -69,8 +71,8 @@ def _chain(module: SiteModule) -> list[str]:
 
 
 def _goes_with(add_on: SiteModule, cuda: SiteModule, toolkits: Collection[str]) -> bool:
-    """Built for that CUDA, and loadable beside it: it brings no other toolkit, and no other version of a parent."""
-    if not suits(Version(add_on.for_cuda) if add_on.for_cuda else None, _version(cuda)):
+    """Whether the add-on is built for that CUDA, and loads no other toolkit and no other version of a parent module."""
+    if not suits(_built_for(add_on), cuda.number):
         return False
     ours = _chain(cuda)
     packages = {name.rpartition("/")[0] for name in ours} - {""}
@@ -79,23 +81,23 @@ def _goes_with(add_on: SiteModule, cuda: SiteModule, toolkits: Collection[str]) 
 
 
 def _closeness(add_on: SiteModule, cuda: SiteModule) -> int:
-    """2 if it was built for this very CUDA, 1 if for its major series, and 0 if nobody says."""
+    """2 if the add-on was built for exactly this CUDA, 1 if for its major version, and 0 if that is not known."""
     if cuda.name in _chain(add_on) or set(add_on.prefixes) & set(cuda.prefixes):
         return 2
     if not add_on.for_cuda:
         return 0
-    if Version(add_on.for_cuda)[:2] == _version(cuda)[:2]:
+    if Version(add_on.for_cuda)[:2] == cuda.number[:2]:
         return 2
     return 1
 
 
 def _add_ons(scan: Scan, component: str, cuda: SiteModule) -> list[SiteModule]:
-    """Best first. One that lies in the toolkit's own prefix counts, unless a module of its own stands for it."""
-    toolkits = {module.name for module in scan.modules if module.component == CUDA}
+    """The cuDNNs or NCCLs for a toolkit, best first. A copy in the toolkit's prefix counts if no module has it."""
+    toolkits = _cuda_module_names(scan)
     found = [module for module in scan.of(component) if _goes_with(module, cuda, toolkits)]
-    if (inside := cuda.bundled.get(component)) and not any(_version(x)[:3] == Version(inside)[:3] for x in found):
+    if (inside := cuda.bundled.get(component)) and not any(x.number[:3] == Version(inside)[:3] for x in found):
         found.append(cuda._replace(component=component, version=inside))
-    return sorted(found, key=lambda module: (_closeness(module, cuda), _version(module)), reverse=True)
+    return sorted(found, key=lambda module: (_closeness(module, cuda), module.number), reverse=True)
 
 
 def site_pairs(scan: Scan) -> list[Pair]:
@@ -104,7 +106,7 @@ def site_pairs(scan: Scan) -> list[Pair]:
 
     def merit(pair: Pair) -> tuple[object, ...]:
         visible = "/." not in pair.cuda.name
-        return (_version(pair.cuda), _version(pair.cudnn), visible, -len(pair.modules))
+        return (pair.cuda.number, pair.cudnn.number, visible, -len(pair.modules))
 
     return sorted(pairs, key=merit, reverse=True)
 
@@ -114,7 +116,7 @@ def _with_nccl(catalog: Catalog, scan: Scan, pair: Pair, build: Build) -> Pair:
     specifier = nccl_specifier(catalog, build)
     if specifier is None:
         return pair
-    toolkits = {module.name for module in scan.modules if module.component == CUDA}
+    toolkits = _cuda_module_names(scan)
     both = pair.cuda._replace(loads=[*pair.cuda.loads, *_chain(pair.cudnn)])
     fitting = (
         module
@@ -128,29 +130,29 @@ def _lacks(catalog: Catalog, scan: Scan, build: Build) -> Iterator[Reason]:
     """What to install, for a build that none of the site's pairs is in range of."""
     allowed = feasible(list(build_limits(catalog, build, from_wheels=False)))
     toolkits = [module for module in scan.modules if module.component == CUDA and module.version]
-    in_range = [module for module in toolkits if allowed[CUDA].admits(_version(module))]
+    in_range = [module for module in toolkits if allowed[CUDA].admits(module.number)]
     usable = [module for module in in_range if not module.problem]
 
     def reason(name: str, wanted: str, has: str) -> Reason:
         return Reason(name, INCOMPATIBLE, f"Lacks {wanted}; {has}.", build.source, f"Install {wanted}.")
 
     def held(modules: Sequence[SiteModule]) -> str:
-        return f"the site has {listed(sorted({_version(module).cut(2) for module in modules})) or 'none'}"
+        return f"the site has {listed(sorted({module.number.cut(2) for module in modules})) or 'none'}"
 
     if not usable:
         has = f"{in_range[-1].name} {in_range[-1].problem}" if in_range else held(toolkits)
         yield reason("cuda-missing", f"CUDA {allowed[CUDA].in_words()}", has)
-    cudnns = [module for module in scan.of(CUDNN) if allowed[CUDNN].admits(_version(module))]
-    series = _version(usable[-1]) if usable else allowed[CUDA].low or Version(str(build.cuda_major))
+    cudnns = [module for module in scan.of(CUDNN) if allowed[CUDNN].admits(module.number)]
+    series = usable[-1].number if usable else allowed[CUDA].low or Version(str(build.cuda_major))
     wanted = f"cuDNN {allowed[CUDNN].in_words()}, for CUDA {cuda_series(series)}"
     if not cudnns:
         yield reason("cudnn-missing", wanted, held(scan.of(CUDNN)))
-    elif usable or not any(suits(Version(x.for_cuda) if x.for_cuda else None, series) for x in cudnns):
+    elif usable or not any(suits(_built_for(x), series) for x in cudnns):
         yield reason("cudnn-missing", wanted, f"{cudnns[-1].name} is for another CUDA")
 
 
 def _distance(lacks: Sequence[Reason], build: Build) -> tuple[object, ...]:
-    """Of a release's builds, the nearest miss needs the least: a cuDNN sooner than a CUDA, and the oldest cuDNN."""
+    """Ranks the builds that miss. A missing cuDNN is easier to add than a missing CUDA."""
     return (len(lacks), lacks[0].id == "cuda-missing", (build.built_cudnn or ())[:2])
 
 
@@ -176,7 +178,7 @@ class _Matcher:
         ranges = cudnn_ranges(catalog)
         first_in: dict[object, Version] = {}
         self._stand_ins: dict[Version, Version] = {}
-        for cudnn in dict.fromkeys(_version(pair.cudnn) for pair in self.pairs):
+        for cudnn in dict.fromkeys(pair.cudnn.number for pair in self.pairs):
             inside = tuple((each.admits(cudnn), each.covers(cudnn)) for each in ranges)
             self._stand_ins[cudnn] = first_in.setdefault(inside, cudnn)
 
@@ -192,7 +194,7 @@ class _Matcher:
         if key not in self._ordered:
             found = []
             for pair in self.pairs:
-                cuda, cudnn = _version(pair.cuda), _version(pair.cudnn)
+                cuda, cudnn = pair.cuda.number, pair.cudnn.number
                 if in_range := admitting(CUDA, cuda) & admitting(CUDNN, cudnn):
                     found.append(_Candidate(pair, cuda, cudnn, tuple(sorted(in_range))))
             self._ordered[key] = sorted(found, key=lambda each: _preference(builds[each.builds[0]], each.pair))
@@ -254,9 +256,9 @@ class _Matcher:
 
 
 def _preference(build: Build, pair: Pair) -> tuple[object, ...]:
-    """A cuDNN for that very CUDA, then the CUDA that the release was built with or the next one."""
+    """Prefer a cuDNN for exactly that CUDA, then the CUDA that the release was built with or the next one."""
     assert build.built_cuda
-    ahead = (*_version(pair.cuda), 0)[1] - (*build.built_cuda, 0)[1]
+    ahead = (*pair.cuda.number, 0)[1] - (*build.built_cuda, 0)[1]
     return (-_closeness(pair.cudnn, pair.cuda), ahead < 0, abs(ahead))
 
 
@@ -288,61 +290,3 @@ def gpu_stacks(catalog: Catalog) -> list[StackName]:
         for major in sorted({build.cuda_major or 0 for build in catalog.builds(release.jaxlib)}, reverse=True)
         if major and not release.yanked
     ]
-
-
-def _named(catalog: Catalog, names: Sequence[StackName], text: str) -> list[StackName] | None:
-    """Those that `text` is the name or the version of, whole or in part. None where it is neither."""
-    asked = read_name(text)
-    if not (asked and asked.version):
-        return [name for name in names if text in str(name)] or None
-    releases = {name: catalog.all_releases[name.version] for name in names if name.version}
-    chosen = [
-        name
-        for name, release in releases.items()
-        if asked.flavor in (None, name.flavor)
-        and any(each[: len(asked.version)] == asked.version for each in (release.jax, release.jaxlib))
-    ]
-    exact = [name for name in chosen if name.version == asked.version]
-    return exact or chosen
-
-
-def search_releases(
-    catalog: Catalog,
-    scan: Scan,
-    term: str,
-    flavors: Collection[str],
-    python: str | None,
-    nodes: Sequence[Node],
-    every_pair: bool = True,
-) -> list[Match]:
-    """`term` is a requirement, `latest`, part of a stack's name or version, or else part of a module's name."""
-    asked = read_term(term)
-    text = asked.text.replace("==", "/")
-    names = [
-        name
-        for name in gpu_stacks(catalog)
-        if name.version
-        and (not flavors or name.flavor in flavors)
-        and asked.admits(name.version, catalog.all_releases[name.version].jaxlib, name.flavor)
-    ]
-    chosen = _named(catalog, names, text)
-    if chosen is None:
-        named = {module.component for module in scan.modules if text in module.name.lower()}
-        kept = [module for module in scan.modules if module.component not in named or text in module.name.lower()]
-        matches = match_releases(catalog, scan._replace(modules=kept), names, python, nodes, every_pair)
-        matches = [match for match in matches if match.pairs and text in " ".join(match.pairs[0].modules).lower()]
-    else:
-        matches = match_releases(catalog, scan, chosen, python, nodes, every_pair)
-    if asked.latest and matches:
-        newest = next((match for match in matches if match.pairs), matches[0])
-        return [match for match in matches if match.name.version == newest.name.version]
-    return matches
-
-
-def with_only_cuda(scan: Scan, cuda: Version) -> Scan:
-    """Without the toolkits of other versions."""
-    toolkits = [module for module in scan.of(CUDA) if _version(module)[: len(cuda)] == cuda]
-    if scan.of(CUDA) and not toolkits:
-        held = listed(sorted({_version(module).cut(2) for module in scan.of(CUDA)}))
-        raise Refusal(f"{scan.source} shows no CUDA {cuda}; it has {held}.", "Give one of those, or leave --cuda out.")
-    return scan._replace(modules=[module for module in scan.modules if module.component != CUDA or module in toolkits])

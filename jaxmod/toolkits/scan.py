@@ -33,12 +33,17 @@ class SiteModule(NamedTuple):
     after: Sequence[str] = ()
     """In a hierarchy, the modules that must be loaded first."""
     loads: Sequence[str] = ()
-    """Those that it loads itself."""
+    """The modules that this module loads."""
     prefixes: Sequence[str] = ()
     bundled: Mapping[str, str] = {}
     """The versions of a cuDNN or NCCL that lies in a toolkit's own prefix."""
     problem: str = ""
     """Why no stack can be built on it."""
+
+    @property
+    def number(self) -> Version:
+        """The version, for comparing. 0 if it is not known."""
+        return Version(self.version or "0")
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict()
@@ -72,16 +77,17 @@ def _as_toolkit(catalog: Catalog, module: SiteModule, selection: ToolkitFiles) -
 def _as_add_on(module: SiteModule, selection: ToolkitFiles) -> SiteModule:
     family = _FAMILY_OF[module.component]
     library = selection.libraries[family]
-    found, named = library_version(family, library), module.version and Version(module.version)
+    found = library_version(family, library)
     # Where name and files agree, the name may say more: a build number, or the minor version of the CUDA.
-    version = named if named and named[: len(found)] == found else found
-    built, said = built_for(family, library), module.for_cuda and Version(module.for_cuda)
-    for_cuda = said if said and suits(built, said) else built
+    version = module.number if module.number[: len(found)] == found else found
+    for_cuda = built_for(family, library)
+    if module.for_cuda and suits(for_cuda, Version(module.for_cuda)):
+        for_cuda = Version(module.for_cuda)
     return module._replace(version=str(version), for_cuda=str(for_cuda) if for_cuda else None)
 
 
 def _inspected(catalog: Catalog, system: ModuleSystem, offered: Offered) -> tuple[SiteModule, list[str]]:
-    """The module, and the directories in which a change could change that."""
+    """The module as its files describe it, and the directories to watch for changes."""
     module = SiteModule(*read_module_name(offered.name), after=list(offered.after))
     try:
         loaded = system.load([*offered.after, offered.name])
@@ -105,7 +111,7 @@ def _inspected(catalog: Catalog, system: ModuleSystem, offered: Offered) -> tupl
 
 
 def _order(module: SiteModule) -> tuple[object, ...]:
-    return (module.component, Version(module.version or "0"), module.name, list(module.after))
+    return (module.component, module.number, module.name, list(module.after))
 
 
 def scan_site(catalog: Catalog, refresh: bool = False) -> Scan:
@@ -130,7 +136,7 @@ def scan_site(catalog: Catalog, refresh: bool = False) -> Scan:
 
 
 def scan_listing(stream: BinaryIO) -> Scan:
-    """Going by names alone. The modules that are something else are kept, as `other`."""
+    """A scan from module names alone. Modules that are not CUDA, cuDNN or NCCL are kept, as `other`."""
     text = read_text(stream)
     modules = [SiteModule(*named) for named in read_listing(text)]
     return Scan(modules, str(getattr(stream, "name", "the listing")), True, cut_short(text))

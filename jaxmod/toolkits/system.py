@@ -21,7 +21,7 @@ _MARK = "jaxmod-snapshot"
 _DEFAULTS = (".modulerc", ".modulerc.lua", ".version")
 _PASTE = "Save the output of `module avail`, and give that file to --from."
 _STATE = ("LOADEDMODULES", "_LMFILES_", "_ModuleTable", "__LMOD_", "__MODULES_", "MODULES_LM", "LMOD_FAMILY_")
-# What is loaded now would hide what a module sets, since only the changes can be seen.
+# These are unset first. jaxmod sees only what a module changes, so values from loaded modules would hide that.
 _LEFT_BY_MODULES = re.compile(
     r".*(CUDA|CUDNN|NCCL|NVHPC).*|(LD_LIBRARY_|LIBRARY_|C|CMAKE_PREFIX_|PKG_CONFIG_)PATH|.*_mod(share|quar)"
     r"|EB(ROOT|VERSION|DEVEL).*|CONDA_PREFIX|BASH_ENV|JAXMOD_.*"
@@ -35,7 +35,7 @@ class LoadFailed(JaxmodError):
 
 
 class NoModuleSystem(JaxmodError):
-    """This shell has none."""
+    """This shell has neither Lmod nor Environment Modules."""
 
 
 class Offered(NamedTuple):
@@ -64,6 +64,15 @@ def _gist(said: str) -> str:
     """The first paragraph of a module system's complaint, on one line."""
     text = re.sub(r"\x1b\[[0-9;]*m|Lmod has detected the following error:|ERROR:", "", said).strip()
     return " ".join(text.partition("\n\n")[0].split())[:400].rstrip(".")
+
+
+def _variables(text: str) -> dict[str, str]:
+    """From the output of `env -0`."""
+    variables = {}
+    for item in filter(None, text.split("\0")):
+        name, _, value = item.partition("=")
+        variables[name] = value
+    return variables
 
 
 def _new_folders(before: Mapping[str, str], after: Mapping[str, str]) -> tuple[str, ...]:
@@ -100,7 +109,7 @@ class ModuleSystem(NamedTuple):
         return {**kept, **quiet, "PATH": ":".join([*folders, "/usr/bin", "/bin"]), "MODULEPATH": self.modulepath}
 
     def purged(self) -> ModuleSystem:
-        """Without the directories that a hierarchy has opened for this user alone, which a stack's users would lack."""
+        """With MODULEPATH as it is after `module purge`. A stack's users will not have this user's modules loaded."""
         if not os.environ.get("LOADEDMODULES"):
             return self
         modulepath = self.after_purge(os.environ).get("MODULEPATH", "")
@@ -115,7 +124,7 @@ class ModuleSystem(NamedTuple):
         status, output, said = _run(["bash", "--norc", "-c", script, "bash", *arguments], given, LOAD_SECONDS)
         if status:
             raise LoadFailed(f"{self.name} cannot {' '.join(arguments)}: {_gist(said) or f'exit status {status}'}.")
-        after = dict(item.partition("=")[::2] for item in output.split("\0") if item)
+        after = _variables(output)
         return {name: value for name, value in after.items() if not _OF_THE_SHELL.fullmatch(name)} | shells_own
 
     def after_purge(self, environ: Mapping[str, str]) -> dict[str, str]:
@@ -138,10 +147,7 @@ class ModuleSystem(NamedTuple):
             done
         """
         status, output, said = _run(["bash", "--norc", "-c", script, "bash", *names], self._environ(), LOAD_SECONDS)
-        snapshots = [
-            dict(item.partition("=")[::2] for item in text.split("\0") if item)
-            for text in output.split(f"{_MARK}\0")[1:]
-        ]
+        snapshots = [_variables(text) for text in output.split(f"{_MARK}\0")[1:]]
         loaded = [[name for name in each.get("LOADEDMODULES", "").split(":") if name] for each in snapshots]
         # Environment Modules 3 exits with 0 whatever happened.
         failed = next((name for name, now in zip(names, loaded[1:], strict=False) if not now), None)
@@ -150,7 +156,8 @@ class ModuleSystem(NamedTuple):
             raise LoadFailed(f"{self.name} cannot load {name}: {_gist(said) or f'exit status {status}'}.")
         for name, then in zip(names, loaded[1:], strict=False):
             if name in then and name not in loaded[-1]:
-                raise LoadFailed(f"{name} does not stay loaded beside the others, which leave {' '.join(loaded[-1])}.")
+                left = " ".join(loaded[-1])
+                raise LoadFailed(f"{name} does not stay loaded: a later module unloads it, which leaves {left}.")
         last = snapshots[-1]
         folders = tuple(map(_new_folders, snapshots, snapshots[1:]))
         files = tuple(filter(None, last.get("_LMFILES_", "").split(":")))
@@ -219,7 +226,7 @@ def _may_open_a_folder(modulefile: str) -> bool:
 
 
 def find_module_system(more_directories: Sequence[str] = ()) -> ModuleSystem:
-    """The one that this shell's `module` runs. Under cron there is none, so the usual places are tried."""
+    """The module system that this shell's `module` runs. Under cron there is none, so the usual places are tried."""
     lmod, home = os.environ.get("LMOD_CMD", ""), os.environ.get("MODULESHOME", "")
     tcl = [os.environ.get("MODULES_CMD")]
     if home:

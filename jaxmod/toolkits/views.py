@@ -33,7 +33,8 @@ def scan_table(catalog: Catalog, scan: Scan) -> str:
     lines, width = [], max(len(module.name) for module in scan.modules if module.component != OTHER)
     for component in (CUDA, CUDNN, NCCL):
         modules = [module for module in scan.modules if module.component == component]
-        lines.append(f"{catalog.components[component].title}:{'' if modules else ' none'}")
+        title = catalog.components[component].title
+        lines.append(f"{title}:" if modules else f"{title}: none")
         for module in modules:
             remarks = ", ".join(_remarks(catalog, module))
             lines.append(f"  {module.name:<{width}}  {module.version or '?':<10}  {remarks}".rstrip())
@@ -42,13 +43,12 @@ def scan_table(catalog: Catalog, scan: Scan) -> str:
 
 def provenance(scan: Scan) -> str:
     if scan.by_name:
-        return f"From {scan.source}, going by the names alone."
-    return f"From {scan.source}, with the versions that the files themselves give."
+        return f"From {scan.source}, by module names only."
+    return f"From {scan.source}, with versions read from the installed files."
 
 
 def pythons_of(match: Match) -> list[str]:
-    platforms = match.verdict.build.platforms.values() if match.verdict.build else ()
-    return list(dict.fromkeys(python for platform in platforms for python in platform.pythons))
+    return match.verdict.build.pythons if match.verdict.build else []
 
 
 def pip_command(catalog: Catalog, match: Match, python: str | None) -> str:
@@ -115,7 +115,8 @@ def _fitting(catalog: Catalog, matches: Sequence[Match], python: str | None, in_
             yield f"        {match.name}: jaxlib {jaxlib}, Python {python or first_to_last(pythons or ['?'])}"
             yield f"          {pip_command(catalog, match, python)}"
             yield from (wrapped(f"{each.severity}: {in_words([each])}", 10, 2) for each in match.verdict.reasons)
-            yield from (f"          also fits: {_load(pair)}" for pair in match.pairs[1:] if in_full)
+            if in_full:
+                yield from (f"          also fits: {_load(pair)}" for pair in match.pairs[1:])
 
 
 def _missing(matches: Sequence[Match]) -> Iterator[str]:
@@ -139,7 +140,7 @@ def match_listing(
     if missing := [match for match in matches if not match.pairs and match.name.version not in served]:
         lines += ["", "    Cannot run on the site's modules:", *_missing(missing)]
     if fitting:
-        note = "After pip, XLA must still be told where CUDA is. This makes a verified module that does so:"
+        note = "pip does not tell XLA where CUDA is. To make a verified module that does:"
         lines += ["", wrapped(note, 4), f"      {_install(fitting[0])}"]
     return "\n".join(lines)
 
@@ -150,12 +151,15 @@ def _by_modules(fitting: Sequence[Match], most: int) -> Iterator[str]:
         groups.setdefault(_load(match.pairs[0]), []).append(match)
     for load, members in list(groups.items())[:most]:
         newest, oldest = members[0].name, members[-1].name
-        releases = f"{newest} and {len(members) - 1} more, back to {oldest.version}" if newest != oldest else newest
-        degraded = sum(match.verdict.status != OK for match in members)
-        yield f"    {releases}{f' ({degraded} degraded)' if degraded else ''}:"
+        releases = str(newest)
+        if newest != oldest:
+            releases += f" and {len(members) - 1} more, back to {oldest.version}"
+        if degraded := sum(match.verdict.status != OK for match in members):
+            releases += f" ({degraded} degraded)"
+        yield f"    {releases}:"
         yield f"      {load}"
     if rest := sum(map(len, list(groups.values())[most:])):
-        yield f"    On other modules: {rest} more."
+        yield f"    Releases that fit on other modules: {rest}."
 
 
 def overview(scan: Scan, matches: Sequence[Match], hardware: str) -> str:
@@ -173,5 +177,5 @@ def overview(scan: Scan, matches: Sequence[Match], hardware: str) -> str:
     if fitting:
         lines += ["    To make a verified module of the newest:", f"      {_install(fitting[0])}"]
     example = (fitting or matches)[0].name.version
-    more = f"Add a release, such as {example}, for its pip command or what it lacks. --all shows every release."
+    more = f"Name a release, such as {example}, to see its pip command or what is missing. --all shows every release."
     return "\n".join([*lines, wrapped(more, 4)])

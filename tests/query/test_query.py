@@ -181,3 +181,8 @@ def test_any_term_is_refused_or_gives_a_specifier_that_pip_reads(catalog, term):
     with suppress(JaxmodError):
         specifier = read_term(split_off_gpu(catalog, term)[1]).specifier
         assert len(SpecifierSet(specifier)) <= term.count("0") + term.count("4") + term.count("12")
+
+
+def test_the_example_of_a_listing_is_a_gpu_stack_that_runs():
+    said = jaxmod("query", "0.10.2", "--gpu", "V100", "--all").stdout
+    assert said.endswith("jaxmod query jax/0.10.2-cuda12\n")

@@ -11,7 +11,7 @@ from jaxmod.match.names import read_name
 from jaxmod.match.subject import Combination
 from jaxmod.match.verdict import judge
 from jaxmod.toolkits.names import read_module_name
-from jaxmod.toolkits.pairing import gpu_stacks, match_releases
+from jaxmod.toolkits.pairing import gpu_stacks, match_releases, site_pairs
 from jaxmod.toolkits.scan import Scan, SiteModule
 from support.command import jaxmod, jaxmod_json
 
@@ -132,3 +132,17 @@ def test_passing_over_pairs_never_loses_the_best(catalog, cudas, cudnns, gpu, dr
     some, nodes = gpu_stacks(catalog)[::4], given_nodes(catalog, [gpu], [driver])
     quick, full = (match_releases(catalog, scan, some, None, nodes, every_pair) for every_pair in (False, True))
     assert quick == [match._replace(pairs=match.pairs[:1]) for match in full]
+
+
+@pytest.mark.parametrize(("gpu", "gpu_count"), [("V100", 1), ("A100", 4), ("B200", 8)])
+def test_pairs_that_share_a_verdict_are_listed_as_if_each_were_judged(catalog, gpu, gpu_count):
+    cudnns = ["9", "9.0", "9.1", "9.6", "9.7", "9.8", "9.9", "9.10", "9.10.0", "9.10.1", "9.10.2", "9.11", "9.13"]
+    names = ["cuda/12.4.1", "cuda/12.9.1", *(f"cudnn/{each}" for each in cudnns)]
+    scan = Scan([SiteModule(*read_module_name(name)) for name in names], "")
+    nodes = [node._replace(gpu_count=gpu_count) for node in given_nodes(catalog, [gpu], ["575.57.08"])]
+    for match in match_releases(catalog, scan, [read_name(f"{x}-cuda12") for x in ("0.5.3", "0.6.2")], None, nodes):
+        wanted = Combination(match.name.version, flavor=match.name.flavor)
+        verdicts = [(pair, judge(catalog, wanted._replace(versions=pair.versions), nodes)) for pair in site_pairs(scan)]
+        running = [pair.modules for pair, verdict in verdicts if verdict.runs]
+        assert 1 < len(running) < len(verdicts)
+        assert sorted(pair.modules for pair in match.pairs) == sorted(running)

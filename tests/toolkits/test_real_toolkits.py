@@ -134,7 +134,7 @@ def test_too_old_a_cudnn_is_refused_before_any_download(sites, modules, index, f
     options = ["--root", folder / "root", "--cuda-module", *MODULES[OLD]]
     said = jaxmod("install", "jax/0.4.31", *options, env=sites[modules.name].env, status=1).stderr
     assert "this is cuDNN 8.9.7" in said
-    assert "cudnn/9.10 would do" in said
+    assert re.search(r"use the modules .*cudnn/9\.10", said)
     assert not index.requests
     assert not (folder / "root").exists()
 

@@ -89,7 +89,7 @@ library_files:
 #   sonames     what follows `.so.` in the name that JAX opens, where that is not the CUDA major
 #   needed_by   `jax` unless given; `plugin` if a jaxlib with CUDA built in loads it only to profile;
 #               `libraries` if only other libraries load it; `several-gpus`
-#   in_toolkit  the versions of CUDA whose toolkit must have it to serve JAX
+#   in_toolkit  the versions of CUDA whose toolkit must have it for JAX to run
 components:
   cuda:
     title: CUDA

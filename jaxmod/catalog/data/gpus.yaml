@@ -1,6 +1,6 @@
 format: 1
 
-# `A = B` gives a model's other names. Vendor, form factor, memory size and MIG profile are passed over in matching.
+# `A = B` gives a model's other names. Vendor, form factor, memory size and MIG profile are ignored in matching.
 # The models follow NVIDIA's list of CUDA GPUs as others reprint it; NVML's own answer outranks it in `jaxmod detect`.
 # Blackwell's cuDNN floor is read from the wheels: 9.7.0.66 has kernels for it, and 9.6.0.74 has none.
 architectures:

@@ -285,7 +285,7 @@ behaviours:
     - jaxlib: '>=0.10'
       gpu: 7.0
       effect: matrix products may fail in XLA's autotuner, as was reported for 0.10.0
-      fix: If they do, add --xla_gpu_autotune_level=0 to XLA_FLAGS, as under that node class's `env`.
+      fix: If they fail, add --xla_gpu_autotune_level=0 to XLA_FLAGS. In site.yaml, use that node class's `env`.
       source: one report in JAX issue 33715, which is open; it does not say whether its cuDNN still supported this GPU
   avx:
     - {jaxlib: '>=0.1.62', source: JAX issue 6671}
@@ -295,6 +295,6 @@ behaviours:
   # JAX puts CUDA_ROOT in the place of --xla_gpu_cuda_data_dir. This goes by the version of jax.
   cuda-root:
     - {jaxlib: '>=0.4.35', source: "jax/_src/lib/__init__.py at JAX's release tags"}
-  # XLA tries PATH for ptxas before its data folder.
+  # XLA tries PATH for ptxas before its data directory.
   ptxas-from-path:
     - {jaxlib: <0.4.26, source: "XLA's FindCudaExecutable, before and after it began to test versions"}

@@ -7,7 +7,7 @@ first_tagged_jaxlib: 0.1.55
 page: jax_cuda_releases.html
 untagged_platforms: {'<0.1.50': linux_x86_64, '>=0.1.50': manylinux2010_x86_64}
 
-# From the package index, as are the periods below. Earlier versions of these were published only as source.
+# From the package index, as are the versions under `period` below. Earlier versions of these were published only as source.
 first_jax_wheel: 0.4.16
 first_wheels:
   absl-py: {version: 0.10.0, date: 2020-08-19}
@@ -131,7 +131,7 @@ kernels:
   - {jaxlib: <0.4.21, sass: 5.2 6.0 7.0 8.0 9.0, ptx: 9.0, source: &bazelrc ".bazelrc at JAX's release tags"}
   - {jaxlib: <0.4.30, sass: 5.0 6.0 7.0 8.0 9.0, ptx: 9.0, source: *bazelrc}
 
-# Newest CUDA and cuDNN first. Until the tag became part of the version, it was the wheel's folder in the bucket.
+# Newest CUDA and cuDNN first. Until the tag became part of the version, it was the wheel's directory in the bucket.
 wheels:
   - {jaxlib: 0.4.29, local: cuda12.cudnn91, cuda: '>=12.1,<13', built_cuda: 12.3, built_cudnn: 9.1,
      source: &setup "setup.py, the README and the changelog at JAX's release tags"}
