@@ -39,17 +39,17 @@ def check(**options):
     [
         ("--jax 0.4.31 --cuda 12.3.2 --cudnn 9.0.0", "incompatible", "needs cuDNN 9.1"),
         ("--jax 0.4.31 --cuda 12.3.2 --cudnn 8.9.7", "incompatible", "jax/0.4.28-cuda12 is ok"),
-        ("--jax v0.4.28 --cuda 12.3.2 --cudnn 8907", "ok", ""),
-        ("--jaxlib 0.1.47 --cuda 10.1.243 --cudnn 7.6.5.32 --driver 418", "ok", ""),
-        ("--jaxlib 0.1.47 --cuda 10.1.243 --cudnn 7.6.5.32 --driver 430", "ok", ""),
+        ("--jax v0.4.28 --cuda 12.3.2 --cudnn 8907", "ok", "not judged: Python, GPU and driver."),
+        ("--jaxlib 0.1.47 --cuda 10.1.243 --cudnn 7.6.5.32 --driver 418", "ok", "not judged: Python and GPU."),
+        ("--jaxlib 0.1.47 --cuda 10.1.243 --cudnn 7.6.5.32 --driver 430", "ok", "not judged: Python and GPU."),
         ("--jaxlib 0.1.47 --cuda 10.0 --cudnn 7.5", "incompatible", "symbol that is new in cuDNN 7.6"),
-        ("--jaxlib 0.3.15+cuda11.cudnn82 --cudnn 8.2", "ok", ""),
+        ("--jaxlib 0.3.15+cuda11.cudnn82 --cudnn 8.2", "ok", "not judged: Python, GPU, driver and CUDA."),
         ("--jaxlib 0.3.15+cuda11.cudnn82 --cudnn 8.1", "incompatible", "needs cuDNN 8.2"),
         ("--jax 0.4.13 --cuda 11.8 --driver 515", "degraded", "compilation turns serial"),
         ("--jax 0.6.2 --cudnn 9.1", "incompatible", "needs cuDNN 9.8"),
         ("--jax 0.8.0 --cuda 13 --gpu V100", "incompatible", "CUDA 13 does not target V100"),
         ("jax/0.8.0-cuda13 --driver 550", "incompatible", "needs driver 580.65.06"),
-        ("--jax 0.4.28 --cuda 12.x --driver 535.104.05 --python 3.11.7", "ok", ""),
+        ("--jax 0.4.28 --cuda 12.x --driver 535.104.05 --python 3.11.7", "ok", "not judged: GPU and cuDNN."),
         ("--jax 99.0.0", "unknown", "catalog update"),
     ],
 )
@@ -58,6 +58,7 @@ def test_public_cases(options, verdict, said):
     text = jaxmod("check", *options.split(), status=status).stdout
     assert text.startswith(verdict + "\n")
     assert said in " ".join(text.split())
+    assert ("Fix:" in text) == (verdict != "ok")
     assert max(map(len, text.splitlines())) <= 80
 
 
