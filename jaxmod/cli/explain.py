@@ -38,10 +38,10 @@ def explain(files: tuple[str, ...], root: str | None, as_json: bool) -> None:
         if any(finding.id == "no-gpu-visible" for finding in findings):
             click.echo(wrapped(ON_THE_CPU, 0))
         if failed:
-            click.echo("To check the job's environment, load its modules and venv, and run: jaxmod doctor")
+            click.echo("Next, load the job's modules and venv in a shell, and run: jaxmod doctor")
         else:
             click.echo("These notes do not make a job fail. If the job failed, read its last traceback.")
     else:
         click.echo("This log shows no known problem with JAX, CUDA or the GPU.")
-        click.echo("If the job failed, read its last traceback. To check its environment, run: jaxmod doctor")
+        click.echo("If the job failed, read its last traceback, or run `jaxmod doctor`.")
     sys.exit(1 if failed else 0)

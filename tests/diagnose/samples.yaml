@@ -1,7 +1,7 @@
 # Lines for the entries of messages.yaml that no log in logs/ has. `cause` is the finding that must come first, and
 # `versions` is what must be read from the lines.
 #
-# A model wrote these in the form that each program prints, and the causes are model-labelled. They are not captures.
+# Unless a comment says that a line was captured, a model wrote it in the program's form. The causes are model-labelled.
 # Write a new one from the program's source or from a report, never from the pattern that it tests.
 
 # Versions and hardware
@@ -109,6 +109,9 @@
     jaxmod-job: CUDA_VISIBLE_DEVICES=empty
   cause: none
 - log: "RuntimeError: Unable to initialize backend 'cuda': Backend 'cuda' is not in the list of known backends: ['cpu', 'tpu']."
+  cause: cpu-only-jaxlib
+# Captured from jax/0.4.28-cpu under JAX_PLATFORMS=cuda.
+- log: "RuntimeError: Unable to initialize backend 'cuda':  (set JAX_PLATFORMS='' to automatically choose an available backend)"
   cause: cpu-only-jaxlib
 - log: "Unable to initialize backend 'cuda': module 'jaxlib.xla_extension' has no attribute 'GpuAllocatorConfig'"
   cause: cpu-only-jaxlib

@@ -305,7 +305,10 @@ messages:
     when: [not gpu_used]
     weight: root
     causes: [cpu-only-jaxlib]
-  - says: ["Backend 'cuda' is not in the list of known backends"]
+  - says:
+      - "Backend 'cuda' is not in the list of known backends"
+      # With JAX_PLATFORMS=cuda and no plugin, jax 0.4.28 fails an assertion, so it prints no reason.
+      - "Unable to initialize backend 'cuda': (set JAX_PLATFORMS="
     weight: symptom
     vague: yes
     causes: [cpu-only-jaxlib]
