@@ -9,10 +9,14 @@ from hypothesis import HealthCheck, settings
 
 from jaxmod.catalog import load_catalog
 from jaxmod.files import remove_folder
+from jaxmod.pythons import inspect_python
+from jaxmod.sources.config import configured_sources, default_index
 from support.command import jaxmod_json
 from support.index import Index
 from support.shells import ModuleSystem, need
 from support.slurm import Slurm
+
+pytest_plugins = ["support.tiers"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -20,26 +24,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_addoption(parser):
-    parser.addoption("--slow", action="store_true", help="also run the tests that are too slow for CI")
-
-
 def pytest_configure(config):
     if not os.environ.get("JAXMOD_TEST_ROOT"):
         root = _open_folder()
         os.environ["JAXMOD_TEST_ROOT"] = str(root)
         config.add_cleanup(lambda: remove_folder(root))
-
-
-def pytest_collection_modifyitems(config, items):
-    for item in items:
-        if "real_stack" in item.fixturenames:
-            item.add_marker(pytest.mark.real)
-        if item.get_closest_marker("slow") and not config.getoption("--slow"):
-            item.add_marker(pytest.mark.skip(reason="slow: run with --slow"))
-    # The long files go first, so that no worker is left alone with one at the end.
-    real = {item.path for item in items if item.get_closest_marker("real")}
-    items.sort(key=lambda item: (item.path.name != "test_kills.py", item.path not in real))
 
 
 def _open_folder():
@@ -60,6 +49,33 @@ def _own_home():
             patch.delenv(name, raising=False)
         yield
     remove_folder(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_pip_configuration():
+    """Of the machine's settings for pip and uv, the tests keep only the way to the main index."""
+    sources = configured_sources()
+    kept = {
+        "PIP_INDEX_URL": sources.index if sources.index != default_index() else None,
+        "PIP_PROXY": sources.proxy,
+        "PIP_CERT": sources.certificates,
+        "PIP_CLIENT_CERT": sources.client_certificate,
+        "PIP_TRUSTED_HOST": " ".join(sources.trusted_hosts),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("PIP_", "UV_"))]:
+            patch.delenv(name)
+        for name, value in {**kept, "PIP_CONFIG_FILE": os.devnull, "UV_NO_CONFIG": "1"}.items():
+            if value:
+                patch.setenv(name, value)
+        yield
+
+
+@pytest.fixture(scope="session")
+def system_python():
+    """For tests that build on /usr/bin/python3, since another user can run that one."""
+    python = inspect_python("/usr/bin/python3") if os.path.exists("/usr/bin/python3") else None
+    need(python and python.series in ("3.10", "3.11", "3.12", "3.13"), "Python 3.10 to 3.13 as /usr/bin/python3")
 
 
 @pytest.fixture

@@ -76,6 +76,7 @@ def _kill_at_points(index, catalog, folder, job, seed):
             assert site.prefix(A) in kernel.read_text(), point
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("job", POINTS)
 def test_a_kill_at_100_points(index, catalog, folder, job):
     _kill_at_points(index, catalog, folder, job, 0)

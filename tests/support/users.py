@@ -9,8 +9,8 @@ OTHER_USER = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid
 
 # The tests' own Python may be closed to other users, so the privileges go only once jaxmod is loaded.
 _DROP = f"""
-import os, sys, importlib, jaxmod.cli, jaxmod.catalog
-importlib.import_module("jaxmod.cli." + jaxmod.cli.COMMANDS[sys.argv[1]])
+import os, sys, importlib, jaxmod.cli.group, jaxmod.catalog
+importlib.import_module("jaxmod.cli." + jaxmod.cli.group.COMMANDS[sys.argv[1]])
 catalog = jaxmod.catalog.load_catalog()
 sys.modules["jaxmod.modules.lookup"].load_catalog = lambda roots: catalog
 if os.geteuid() == 0:

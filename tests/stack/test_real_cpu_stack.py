@@ -1,0 +1,50 @@
+"""One real JAX, in every run of the tests: from the install to a training step in a venv on top of it."""
+
+import json
+import subprocess
+
+import pytest
+
+from jaxmod.files import remove_folder
+from support.command import jaxmod, jaxmod_json
+
+NAME = "jax/0.6.2-cpu"
+REPORT = "import jax, json; print(json.dumps([jax.__file__, jax.__version__, float(jax.grad(lambda x: x**3)(2.0))]))"
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    root = tmp_path_factory.mktemp("real")
+    yield root, jaxmod_json("install", NAME, "--root", root)["prefix"]
+    remove_folder(root)
+
+
+def assert_it_computes(printed, prefix):
+    path, version, slope = json.loads(printed)
+    assert (path.startswith(f"{prefix}/"), version, slope) == (True, "0.6.2", 12.0)
+
+
+def test_it_runs_with_no_module_system(installed):
+    root, prefix = installed
+    assert_it_computes(jaxmod("run", "--root", root, NAME, "--", "python", "-c", REPORT).stdout, prefix)
+
+
+def test_its_module_loads(installed, modules, folder):
+    root, prefix = installed
+    (folder / "report.py").write_text(REPORT)
+    session = modules.run(f"module use {root}/modules", "module load jax", f"python {folder}/report.py")
+    assert_it_computes(session.stdout, prefix)
+
+
+def test_a_venv_adds_a_package_and_keeps_the_stacks_jax(installed, folder):
+    root, prefix = installed
+    jaxmod("venv", folder / "env", "--stack", NAME, "--with", "optax", "--root", root)
+    printed = subprocess.check_output([folder / "env/bin/python", "-c", f"import optax; {REPORT}"])
+    assert_it_computes(printed, prefix)
+
+
+def test_status_and_doctor_find_nothing_wrong(installed):
+    root, _ = installed
+    assert f"{NAME}: ok" in jaxmod("site", "status", "--root", root).stdout
+    python = f"{installed[1]}/bin/python"
+    assert "Nothing is wrong" in jaxmod("doctor", "--python", python).stdout
