@@ -21,7 +21,7 @@ from jaxmod.versions import Version
 MANAGED = "managed"
 """In the place of a Python's path: uv puts one inside the tree. `managed@3.11` names its version."""
 _ESSENTIAL = {"ctypes", "zlib"}
-_FROM_A_MODULE = "If it comes from a module, name that with --depends-on, or in site.yaml as `python: {module: NAME}`."
+_FROM_A_MODULE = "If this Python needs a module, give --depends-on NAME, or `python: {module: NAME}` in site.yaml."
 
 # Runs in the candidate, which may be as old as 3.6.
 _DESCRIBE = """
@@ -154,8 +154,8 @@ def inspect_python(
 
 def install_hint(series: str) -> str:
     return (
-        f"`--python {MANAGED}@{series}`, or `python: {MANAGED}@{series}` in site.yaml, has uv put one inside the tree. "
-        "A Python from a module does too."
+        f"To have uv install one in the tree, give `--python {MANAGED}@{series}`, "
+        f"or `python: {MANAGED}@{series}` in site.yaml. You can also use a Python from one of the site's modules."
     )
 
 

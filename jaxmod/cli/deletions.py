@@ -17,7 +17,7 @@ def warn_of_dependents(garbage: Garbage, dry_run: bool, progress: Progress) -> D
     verb = "would break" if dry_run else "breaks"
     for venv in broken.venvs:
         repair = f"jaxmod venv {shlex.quote(str(venv))} --stack NAME"
-        progress.warn(f"This {verb} your venv {venv}. To put it on another stack: {repair}")
+        progress.warn(f"This {verb} your venv {venv}. To move it to another stack: {repair}")
     for kernel in broken.kernels:
         progress.warn(f"This {verb} your kernel {kernel}. Make it again with `jaxmod kernel`, or remove it.")
     return broken

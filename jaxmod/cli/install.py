@@ -35,7 +35,7 @@ def _print_spack_s_plan(done: installing.Installed) -> None:
         count = counted(len(done.spack_installs), "package")
         click.echo(wrapped(f"Spack would install {count}: {listed(done.spack_installs)}.", 0))
     else:
-        click.echo("Spack has all of it installed." if done.changed else "It is installed already.")
+        click.echo("Spack has already installed every package." if done.changed else "It is installed already.")
 
 
 @click.command()
@@ -48,19 +48,21 @@ def _print_spack_s_plan(done: installing.Installed) -> None:
 @click.option(
     "--python",
     metavar="PATH",
-    help="The Python to build on, or its version. `managed` has uv put one in the tree. Default: one that fits.",
+    help="The Python to build on: a path, a version, or `managed` to have uv install one. Default: one that fits.",
 )
-@click.option("--module", metavar="NAME", help="The module's name, such as JAX/{version}. Default: the stack's.")
+@click.option("--module", metavar="NAME", help="The module's name, such as JAX/{version}. Default: the stack's name.")
 @click.option("--depends-on", multiple=True, metavar="MODULE", help="A module that the stack loads. Repeatable.")
-@click.option("--test", metavar="COMMAND", help="A shell command that must succeed, as a part of verification.")
-@click.option("--description", metavar="TEXT", help="What `module help` says of it.")
+@click.option("--test", metavar="COMMAND", help="A shell command that must succeed for the stack to pass verification.")
+@click.option("--description", metavar="TEXT", help="The description that `module help` shows.")
 @hardware_options
 @click.option("--cuda-module", "cuda_modules", multiple=True, metavar="M...", help="Take CUDA from the site's modules.")
 @click.option(
     "--cuda-prefix", "cuda_prefixes", multiple=True, metavar="DIR...", help="Take CUDA from these directories."
 )
 @click.option(
-    "--cuda-compat", metavar="DIR|MODULE", help="The site's forward-compatibility package, for an old driver."
+    "--cuda-compat",
+    metavar="DIR|MODULE",
+    help="The site's cuda-compat package, which lets a newer CUDA run on an old driver.",
 )
 @click.option("--from", "source", type=click.Choice(["wheels", "spack"]), help="Where JAX comes from. Default: wheels.")
 @click.option(
@@ -97,8 +99,8 @@ def install(
 ) -> None:
     """Build a stack, verify it, and publish it as a module.
 
-    NAME is jax/VERSION-FLAVOR, such as jax/0.4.28-cuda12. With jax/VERSION or jax alone, the newest that suits the
-    hardware, the packages and the Python at hand is taken. With -r or --with, NAME may be left out.
+    NAME is jax/VERSION-FLAVOR, such as jax/0.4.28-cuda12. If you give only jax/VERSION or jax, jaxmod picks the
+    newest stack that suits your hardware, packages and Python. With -r or --with, you can leave NAME out.
     """
     if name is None and not (files or extras):
         raise click.UsageError("Missing argument 'NAME'.")
@@ -168,13 +170,14 @@ def install(
 
 @click.command()
 @click.argument("name", shell_complete=complete_published)
-@click.option("--dry-run", is_flag=True, help="Show what would go and what would break, and delete nothing.")
+@click.option("--dry-run", is_flag=True, help="Show what would be deleted and what would break, and delete nothing.")
 @root_option
 @json_option
 def remove(name: str, dry_run: bool, root: str | None, as_json: bool) -> None:
-    """Unpublish a stack and delete its files, also from under running jobs.
+    """Unpublish a stack and delete its files, even if jobs are using them.
 
-    It names your venvs and kernels that stop working. A stack that a site.yaml lists is refused.
+    The command warns about each of your venvs and kernels that stops working. To remove a stack that a site.yaml
+    lists, take it out of that file instead.
     """
     tree, progress = tree_at(root), TerminalProgress()
     entry = removable_stack(tree, name)

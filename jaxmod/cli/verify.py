@@ -16,22 +16,26 @@ from jaxmod.stack.results import PASSED
 
 @click.command()
 @click.argument("name", shell_complete=complete_published)
-@click.option("--require-gpu", is_flag=True, help="Fail where there is no GPU, rather than skip its checks.")
+@click.option("--require-gpu", is_flag=True, help="Fail if there is no GPU, instead of skipping the GPU checks.")
 @click.option("--slurm", is_flag=True, help="Send a job to each of the stack's node classes.")
-@click.option("--node", "classes", multiple=True, metavar="CLASS", help="With --slurm, only this class. Repeatable.")
+@click.option(
+    "--node", "classes", multiple=True, metavar="CLASS", help="With --slurm, test only this node class. Repeatable."
+)
 @click.option("--wait", default=900, show_default=True, metavar="SECONDS", help="How long to wait for the jobs.")
 @root_option
 @json_option
 def verify(
     name: str, require_gpu: bool, slurm: bool, classes: tuple[str, ...], wait: int, root: str | None, as_json: bool
 ) -> None:
-    """Prove that a published stack works, on this node or through Slurm.
+    """Check that a published stack works, on this node or through Slurm.
 
-    A job that is still pending after --wait stays in the queue, and the next run collects it. The exit status is 0
-    only if all passed.
+    A job that is still pending after --wait stays in the queue. Run the command again to collect its result. The exit
+    status is 0 only if the stack passed on every node that was tested.
     """
-    if (classes and not slurm) or (require_gpu and slurm):
-        raise click.UsageError("--node goes with --slurm, and --require-gpu without it.")
+    if classes and not slurm:
+        raise click.UsageError("--node needs --slurm.")
+    if require_gpu and slurm:
+        raise click.UsageError("--require-gpu cannot be used with --slurm. The job of a CUDA stack always needs a GPU.")
     trees = visible_trees(tree_at(root))
     tree, entry = find_module(trees_for_jobs(trees, classes) if slurm else trees, name)
     if slurm:

@@ -63,5 +63,5 @@ def tampering_warnings(tree: Tree, index: Index) -> list[str]:
         if tree.group and directory.exists() and _is_a_members(directory, tree, layout):
             trusted.append(directory.stat().st_uid)
         if who := other_writers(directory, trusted, matter, tree.group):
-            warnings.append(f"{who} can write to {directory}, and so replace what the modules of {tree.root} run.")
+            warnings.append(f"{who} can write to {directory}, and so could tamper with the modules in {tree.root}.")
     return warnings

@@ -112,7 +112,7 @@ def choose_prefixes(garbage: Garbage, tree: Tree, index: Index, candidates: Coll
         if users := sorted(place for place, text in others.items() if prefix.name in text):
             garbage.kept[prefix.name] = f"{first_few(users)} points to it"
         elif foreign := foreign_files(prefix, index):
-            garbage.kept[prefix.name] = f"jaxmod did not put {first_few(foreign)} there; move that away first"
+            garbage.kept[prefix.name] = f"jaxmod did not put {first_few(foreign)} there; move your files out first"
         else:
             garbage.prefixes.append(prefix)
 

@@ -24,7 +24,7 @@ from jaxmod.stack.tree import Tree
 
 def _names_in(wheel: zipfile.ZipFile | None) -> list[str]:
     if wheel is None:
-        raise JaxmodError("The server sends only whole wheels.")
+        raise JaxmodError("The server does not support range requests.")
     with wheel:
         return [name for name in wheel.namelist() if not name.endswith("/")]
 

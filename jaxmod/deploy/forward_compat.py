@@ -32,7 +32,7 @@ def _read(library: Path) -> ForwardCompat | None:
         named = re.search(r"\.so\.(\d{3}(?:\.\d+)+)$", os.path.realpath(library))
         return ForwardCompat(Version(named[1]) if named else Version.of(branches[-1]), branches)
     except (ValueError, KeyError, TypeError, IndexError) as error:
-        raise JaxmodError(f"{library} does not say which drivers it supports in a form that jaxmod knows.") from error
+        raise JaxmodError(f"Cannot read the list of supported drivers in {library}.") from error
 
 
 def _first_library(directories: Iterable[str | Path]) -> Path | None:
@@ -45,7 +45,7 @@ def compat_in(directory: str) -> dict[str, Any]:
     library = _first_library(Path(directory, name) for name in _SUBDIRECTORIES)
     compat = library and _read(library)
     if not (library and compat):
-        hint = f"Name the directory that has its {_LIBRARY}, such as /usr/local/cuda/compat."
+        hint = f"Give the directory that contains cuda-compat's {_LIBRARY}, such as /usr/local/cuda/compat."
         raise JaxmodError(f"{directory} does not hold cuda-compat.", hint)
     check_safe(library.parent, "The directory of cuda-compat")
     return {**compat.to_json(), "libraries": str(library.parent)}
@@ -65,7 +65,7 @@ def compat_of(
     directory = stack.options.compat_directory
     named = directory or stack.compat_module
     if stack.name.flavor == CPU and named:
-        raise JaxmodError(f"{stack.name} cannot take cuda-compat: it uses no CUDA.")
+        raise JaxmodError(f"{stack.name} uses no CUDA, so it cannot use cuda-compat.", "Leave cuda-compat out.")
     if stack.name.flavor == CPU or not (named or stack.options.depends_on):
         return {}
     if directory and (os.path.isdir(directory) or not elsewhere):
@@ -74,6 +74,6 @@ def compat_of(
     published = entry.options.get("compat", {}) if entry else {}
     compat = published if environ is None else compat_from(environ)
     if named and not compat:
-        hint = "Run this on the cluster, and check that its libcuda.so.1 gets onto LD_LIBRARY_PATH."
-        raise JaxmodError(f"{named} gives no cuda-compat here.", hint)
+        hint = "Run this on the cluster, and check that the module puts a libcuda.so.1 on LD_LIBRARY_PATH."
+        raise JaxmodError(f"{named} does not provide cuda-compat on this machine.", hint)
     return compat

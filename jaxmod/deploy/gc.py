@@ -20,7 +20,7 @@ KEEP_DAYS = 30
 
 def check_is_a_tree(tree: Tree) -> None:
     if not ((tree.modules / INDEX).exists() or (tree.root / LEDGER).exists() or read_index(tree).entries):
-        raise JaxmodError(f"There is no jaxmod tree at {tree.root}.")
+        raise JaxmodError(f"There is no jaxmod tree at {tree.root}.", "Check --root, or `root` in site.yaml.")
 
 
 def _remembered_days(index: Index) -> float | None:
@@ -42,7 +42,7 @@ def _choose(tree: Tree, index: Index, ledger: Ledger, days: float | None, wanted
         if name in usage.prefixes:
             return "in use on this host"
         if days is None:
-            return "this tree has no record of its keep_days; name its site.yaml, or apply that once"
+            return "this tree has no record of its keep_days; give `site gc` the site.yaml, or run `site apply` once"
         left = days - (now - unpublished) / DAY
         return f"for {left:.1f} more days" if left > 0 else ""
 

@@ -43,7 +43,7 @@ def group_id(name: str) -> int:
 
 def check_is_member(name: str) -> None:
     if group_id(name) not in (os.getegid(), *os.getgroups()) and os.geteuid() != 0:
-        hint = "If you have just been added to it, log in again."
+        hint = "If you have just been added to the group, log in again."
         raise JaxmodError(f"Only members of the group {name} may change this tree, and you are not one.", hint)
 
 
@@ -117,10 +117,10 @@ def set_group(
             os.chown(path, -1, gid)
             path.chmod(0o664)
     if refused and group:
-        hint = "Have their owner, or root, run `jaxmod site apply` once."
-        raise JaxmodError(f"{first_few(refused)} cannot be given to the group {group}: they are not yours.", hint)
+        hint = "Ask the owner or root to run `jaxmod site apply` once."
+        raise JaxmodError(f"Cannot change the group of {first_few(refused)} to {group}: you are not the owner.", hint)
     if refused:
-        progress.warn(f"The group {tree.group} can still write to {first_few(refused)}, which are not yours.")
+        progress.warn(f"The group {tree.group} can still write to {first_few(refused)}: you are not the owner.")
     if group:
         write_file(tree.root / GROUP_FILE, f"{group}\n", confirm=confirm)
     else:

@@ -15,7 +15,7 @@ from jaxmod.sources.config import Sources
 from jaxmod.stack.tree import Tree
 from jaxmod.versions import Version
 
-_HINT = "uv's UV_PYTHON_INSTALL_MIRROR names a mirror for it. Or name another Python, with --python or under `python`."
+_HINT = "Set UV_PYTHON_INSTALL_MIRROR to a mirror, or choose another Python with --python or `python` in site.yaml."
 
 
 def is_inside(tree: Tree, python: Interpreter) -> bool:
@@ -56,4 +56,4 @@ def provide_python(tree: Tree, python: Interpreter, sources: Sources, progress: 
     except uv.UvFailed as failure:
         raise JaxmodError(f"Cannot install Python {python.version} in the tree: {failure.message}", _HINT) from None
     if inspect_python(python.path) != python:
-        raise JaxmodError(f"{tree.pythons / name} is not the Python {python.version} that uv promised.", _HINT)
+        raise JaxmodError(f"{tree.pythons / name} does not contain the expected Python {python.version}.", _HINT)

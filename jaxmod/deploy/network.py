@@ -27,8 +27,11 @@ def _load_error(receipt: Receipt, library: str, environ: Mapping[str, str]) -> s
 def _plugin_outcome(receipt: Receipt, library: str, network: str, environ: Mapping[str, str]) -> tuple[str, str]:
     plugin = nccl.find_plugin(environ)
     if plugin is None:
-        names = listed(nccl.plugin_names(environ), "or") or "plugin, since NCCL_NET_PLUGIN is none"
-        return FAILED, f"the module gives NCCL no {names}, so it would use sockets; add {network}'s to `depends_on`"
+        names = listed(nccl.plugin_names(environ), "or")
+        if not names:
+            return FAILED, f"NCCL_NET_PLUGIN is none, so NCCL would use sockets instead of {network}"
+        advice = f"add the module of the {network} plugin to `depends_on`"
+        return FAILED, f"NCCL finds no {names}, so it would use sockets; {advice}"
     series = receipt.name.flavor and receipt.name.flavor.cuda_major
     linked = re.findall(r"libcudart\.so\.(\d+)", " ".join(needed_libraries(plugin)))
     if linked and int(linked[0]) != series:
@@ -41,9 +44,9 @@ def _plugin_outcome(receipt: Receipt, library: str, network: str, environ: Mappi
     accepted = nccl.accepted_interfaces(library)
     if not offered & accepted:
         has = f"interface {listed(sorted(offered))}" if offered else "no network interface"
-        return FAILED, f"{plugin} exports {has}, and this NCCL takes {listed(sorted(accepted), 'or')}"
+        return FAILED, f"{plugin} exports {has}, but this NCCL needs {listed(sorted(accepted), 'or')}"
     loads = "needs the driver to load" if needs_the_driver else "loads"
-    cuda = f"is built for CUDA {series}" if linked else "does not show its CUDA"
+    cuda = f"is built for CUDA {series}" if linked else "does not say which CUDA it is built for"
     detail = f"{plugin} {loads}, has interface {max(offered & accepted)}, and {cuda}"
     return SKIPPED if needs_the_driver else PASSED, detail
 
@@ -54,7 +57,7 @@ def _outcome(receipt: Receipt, network: str, environ: Mapping[str, str]) -> tupl
         return FAILED, f"the stack has no NCCL, so it cannot use {network}"
     forced = environ.get("NCCL_NET")
     if forced and not nccl.is_same_network(forced, network):
-        return FAILED, f"NCCL_NET is {forced}, and the class declares {network}"
+        return FAILED, f"NCCL_NET is {forced}, but the node class declares {network}"
     if nccl.needs_plugin(network):
         return _plugin_outcome(receipt, library, network, environ)
     if nccl.is_same_network(network, nccl.INFINIBAND) and _load_error(receipt, "libibverbs.so.1", environ):
@@ -80,9 +83,13 @@ def chosen_network(outputs: Sequence[str], declared: str | None, nodes: int) -> 
         return Check("network", FAILED if declared else SKIPPED, "NCCL did not say which network it chose")
     if declared and not all(nccl.is_same_network(name, declared) for name in chosen):
         fell_back = ", a fall-back to TCP" if nccl.SOCKETS in chosen else ""
-        return Check("network", FAILED, f"NCCL chose {listed(chosen)}{fell_back}, and the class declares {declared}")
+        return Check(
+            "network", FAILED, f"NCCL chose {listed(chosen)}{fell_back}, but the node class declares {declared}"
+        )
     if nodes == 1:
-        return Check("network", SKIPPED, f"NCCL chose {listed(chosen)}, but a job on one node does not use it")
+        return Check("network", SKIPPED, f"NCCL chose {listed(chosen)}, but a one-node job does not use the network")
     if not declared:
-        return Check("network", SKIPPED, f"NCCL chose {listed(chosen)}; the class declares no `network` to hold it to")
+        return Check(
+            "network", SKIPPED, f"NCCL chose {listed(chosen)}; the node class has no `network` to compare with"
+        )
     return Check("network", PASSED, f"NCCL chose {listed(chosen)} across {nodes} nodes")

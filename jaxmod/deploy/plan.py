@@ -126,7 +126,7 @@ def published_lock(entry: Entry, tree: Tree | None = None) -> Lock | None:
 def _outdated(request: Request, lock: Lock, repair: bool) -> str:
     """Why a lock is not for this request; empty if it is."""
     if not request.fingerprint.matches_lock(lock.made_for):
-        return "is for other packages, or another Python or CUDA"
+        return "is for other packages, or for another Python or CUDA"
     if others := [pin.name for pin in lock.pins if has_other_hash(request, pin)]:
         return f"has a file of {others[0]} whose hash the requirements do not list"
     if not repair and (changed := changed_sources(lock)):
@@ -197,7 +197,7 @@ class Planner:
                 first = next(managed)
             except JaxmodError:
                 raise error from None
-            self.progress.warn(f"{error.message} So it gets its own, from uv, in {self.tree.pythons}.")
+            self.progress.warn(f"{error.message} The stack will use a Python that uv installs in {self.tree.pythons}.")
             yield first
             yield from managed
 
@@ -246,7 +246,7 @@ class Planner:
         for text in request.extras:
             spec_of(text)
         if request.project.constraints or request.project.published_before:
-            self.progress.warn(f"{request.name}: Spack takes no notice of constraints or of a cut-off date.")
+            self.progress.warn(f"{request.name}: Spack ignores constraints and the cut-off date.")
 
     def with_spack_s_solution(self, step: Step, packages: dict[str, str], contents: object) -> Step:
         """The names of the module and the prefix depend on what Spack chooses."""
@@ -291,7 +291,7 @@ class Planner:
         if owner == BY_INSTALL and (problem or not same_nodes):
             return self._new_lock(step)
         if problem:
-            raise Refusal(problem, "Lock it anew with `jaxmod site lock --upgrade`.")
+            raise Refusal(problem, "Lock it again with `jaxmod site lock --upgrade`.")
         return lock
 
     def _lock_problem(self, request: Request, lock: Lock, same_nodes: bool) -> str:
@@ -355,4 +355,4 @@ class Planner:
         kept = {Requirement(text).name for text in step.request.extras}
         lost = [text for text in entry.request["with"] if Requirement(text).name not in kept]
         if lost and entry.owner == BY_INSTALL:
-            self.progress.warn(f"The published {step.name} has {listed(lost)}, and the new one will not.")
+            self.progress.warn(f"The published {step.name} has {listed(lost)}, but the new build will not.")

@@ -21,14 +21,14 @@ def _check_removable(entry: Entry) -> None:
     if entry.owner == BY_SITE and not entry.dropped:
         raise JaxmodError(
             f"{entry.name} belongs to a site.yaml.",
-            "Take it out of that file, and run `jaxmod site apply`. `jaxmod site gc` then deletes it after keep_days.",
+            "Remove it from site.yaml and run `jaxmod site apply`. After keep_days, `jaxmod site gc` deletes it.",
         )
 
 
 def removable_stack(tree: Tree, name: str) -> Entry:
     _, entry = find_module([tree], name)
     if read_name(name) != entry.stack and name.strip() != entry.module:
-        raise JaxmodError(f"{name} is only part of a stack's name.", f"To remove {entry.name}, name it in full.")
+        raise JaxmodError(f"{name} is only part of a stack's name.", f"Give the full name: {entry.name}")
     _check_removable(entry)
     return entry
 
@@ -50,7 +50,7 @@ def remove_stack(tree: Tree, entry: Entry, dry_run: bool = False, progress: Prog
         its_wheels = {pin.filename for prefix in garbage.prefixes for pin in locked_pins(prefix)}
         garbage.wheels = [path for path in unneeded_wheels(tree, ledger, garbage.prefixes) if path.name in its_wheels]
         if prefixes_in_use(tree).prefixes & {prefix.name for prefix in garbage.prefixes}:
-            progress.warn(f"{entry.name} is loaded or running on this host, and stops working there.")
+            progress.warn(f"{entry.name} is loaded or running on this host. Removing it breaks those processes.")
         return garbage
 
     return delete(tree, choose, dry_run, progress)

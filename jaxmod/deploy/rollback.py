@@ -36,7 +36,7 @@ def _step_back(catalog: Catalog, change: Change, entry: Entry) -> None:
         return
     raise JaxmodError(
         f"{entry.name} has no earlier build to go back to.",
-        "`site gc` may have deleted it. One that is damaged, or was built in another root, does not count.",
+        "`jaxmod site gc` may have deleted it. A build that is damaged, or was made in another root, cannot be used.",
     )
 
 

@@ -70,7 +70,7 @@ def _submit(
     with suppress(OSError):
         return _Job(node, folder, (folder / "id").read_text())
     if folder.is_dir() and any(folder.iterdir()) and not (folder / "plan.json").exists():
-        raise JaxmodError(f"{folder} was not made by jaxmod, which needs that name for a job.", "Move it away.")
+        raise JaxmodError(f"jaxmod needs {folder} for a job, but it holds other files.", "Move that directory away.")
     remove_folder(folder)
     make_folder(folder)
     wants_gpu, network = receipt.toolkit is not None, entry.options.get("networks", {}).get(node.name)
@@ -137,7 +137,7 @@ def _outcome(catalog: Catalog, job: _Job, state: str, reason: str) -> Result:
     if job.refusal:
         return Result.of([Check("job", FAILED, f"sbatch refused the job: {job.refusal}")], **where)
     if state not in _OVER:
-        detail = f"job {job.id} is {state.lower()} ({reason}); run this again to collect it"
+        detail = f"job {job.id} is {state.lower()} ({reason}); run this again to collect the result"
         return Result.of([Check("job", SKIPPED, detail)], PENDING, **where)
     (job.folder / "id").unlink()
     checks = read_checks(_text(job.folder / "checks.json"))
@@ -174,7 +174,7 @@ def verify_on_slurm(
     nodes = {node.name: node for node in entry.nodes if node.name} or {unnamed.name: unnamed}
     asked = [node_class_named([*nodes.values(), *index.node_classes()], name).name for name in classes]
     if others := [name for name in asked if name not in nodes]:
-        raise JaxmodError(f"{entry.name} is not for node class {others[0]}.", f"Its classes are {listed(nodes)}.")
+        raise JaxmodError(f"{entry.name} is not for node class {others[0]}.", f"Its node classes are {listed(nodes)}.")
     chosen = [node for name, node in nodes.items() if not asked or name in asked]
     # Every job of a CUDA stack asks for a GPU, so classes that have none are left out unless they are named.
     if receipt.toolkit and not asked:

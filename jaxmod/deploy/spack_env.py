@@ -21,8 +21,10 @@ def choices_for(
 
     def name_of(stack: Stack, versions: Mapping[str, str]) -> str:
         if stack.python is None and "{python}" in template:
-            hint = "Give --python, or another name with --module."
-            raise JaxmodError(f"The module name {template} needs the Python, which is left to Spack.", hint)
+            hint = "Give --python, or choose another name with --module."
+            raise JaxmodError(
+                f"The module name {template} needs a Python version, but that choice is left to Spack.", hint
+            )
         name = module_name(template, stack.name, versions, stack.python.series if stack.python else "")
         check_module(name, modules)
         return name

@@ -78,7 +78,7 @@ class StackPythons:
         added = ":".join(folder for folder in os.get_exec_path(loaded) if folder not in os.get_exec_path(bare))
         program = shutil.which("python3", path=added) or shutil.which("python", path=added)
         if not (added and program):
-            raise JaxmodError(f"The module {module} puts no python3 on PATH.", "Name the site's Python module.")
+            raise JaxmodError(f"The module {module} puts no python3 on PATH.", "Give the module that provides Python.")
         return program
 
     def modules_here(self, stack: WantedStack) -> tuple[str, ...] | None:
@@ -130,7 +130,7 @@ class StackPythons:
             yield from (python for python in self._on_this_machine(modules) if series in (None, python.series))
         yield from on_another_machine
         if series and not named:
-            hint = f"Install Python {series}, say `python: managed`, or lock the stack anew with --upgrade."
+            hint = f"Install Python {series}, set `python: managed`, or run `jaxmod site lock --upgrade`."
             raise JaxmodError(f"{stack.name} is locked for Python {series}, which this machine lacks.", hint)
 
 
@@ -139,7 +139,7 @@ def _known_by_name(module: str, locked_series: str | None) -> Interpreter:
     series = match[1] if match else locked_series
     if series is None:
         raise JaxmodError(
-            f"The module {module} cannot be loaded here, and its name does not give its Python's version.",
-            "Name it with its version, or run this on the cluster.",
+            f"The module {module} cannot be loaded here, and its name has no Python version.",
+            "Give the module's full name, such as Python/3.12.3, or run this on the cluster.",
         )
     return Interpreter("", release_of(series), series.endswith("t"))

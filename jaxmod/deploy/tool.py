@@ -51,8 +51,8 @@ def _dependencies() -> dict[str, metadata.Distribution]:
             try:
                 found[name] = metadata.distribution(name)
             except metadata.PackageNotFoundError as error:
-                hint = "Install jaxmod with pip, or say `jaxmod_module: false`."
-                raise JaxmodError(f"The jaxmod module cannot be made, as {name} is not installed.", hint) from error
+                hint = "Install jaxmod with pip, or set `jaxmod_module: false` in site.yaml."
+                raise JaxmodError(f"Cannot build the jaxmod module: {name} is not installed.", hint) from error
             needs = map(Requirement, found[name].requires or ())
             waiting += [need.name for need in needs if not need.marker or need.marker.evaluate({"extra": ""})]
     del found["jaxmod-hpc"]
@@ -103,7 +103,7 @@ def tool_problem(tree: Tree, prefix: Path, python: str) -> str:
     """Why the `jaxmod` module would not run from this tree; empty if it would."""
     launcher = prefix / "bin/jaxmod"
     if not tree.holds(prefix):
-        return f"It was built in {prefix.parents[1]}, and this tree is a copy of that."
+        return f"It was built in {prefix.parents[1]}, and this tree is a copy of that root."
     files = read_manifest(prefix) or ["bin/jaxmod", RECEIPT]
     if lost := sorted(name for name in files if not os.path.exists(f"{prefix}/{name}")):
         return f"Files are missing from {prefix}: {first_few(lost)}."

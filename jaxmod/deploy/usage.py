@@ -74,8 +74,8 @@ def prefixes_in_use(tree: Tree) -> Usage:
     unseen = ["Jobs on other hosts cannot be seen, so only the grace period protects them."]
     if closed:
         unseen.append(
-            f"Only the command line could be read of {counted(closed, 'process', 'processes')} of other users. "
-            "A job that was started as plain `python` under a module does not show there."
+            f"For {counted(closed, 'process', 'processes')} of other users, jaxmod could read only the command line. "
+            "It cannot tell which stack they use if they were started as plain `python`."
         )
     if not os.access("/proc/1/cmdline", os.R_OK):
         unseen.append("This host hides the processes of other users.")

@@ -29,7 +29,7 @@ def check_module(module: str, depends_on: Sequence[str]) -> None:
     check_module_name(module)
     for other in depends_on:
         if family_of(module) in (other, family_of(other)):
-            hint = "Only one version of a module is loaded at a time. Give the stack another module name."
+            hint = "Only one version of a module can be loaded at a time. Give the stack another module name."
             raise JaxmodError(f"{module} cannot depend on {other}.", hint)
 
 

@@ -25,7 +25,7 @@ def without_dead_places(sources: Sources, progress: Progress) -> Sources:
         except JaxmodError as error:
             sources.answers[place] = False
             who = "A requirements file" if place in sources.of_files else "pip's configuration"
-            progress.warn(f"{who} names {shown_url(place)}, which is left out. {error.message}")
+            progress.warn(f"{who} names {shown_url(place)}, which jaxmod is skipping. {error.message}")
     return replace(
         sources,
         extra_indexes=tuple(place for place in sources.extra_indexes if sources.answers.get(place, True)),

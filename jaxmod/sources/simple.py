@@ -143,5 +143,5 @@ def list_wheels(client: Client, project: str) -> list[ListedWheel]:
     """Every wheel of `project` on the main index; none if the index does not know the project."""
     index = client.sources.index
     if index is None:
-        raise JaxmodError("No package index is configured.", "Take no-index out of pip's configuration.")
+        raise JaxmodError("No package index is configured.", "Remove no-index from pip's configuration.")
     return list(_wheels(list_files(client, project, index)))

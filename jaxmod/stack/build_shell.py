@@ -21,7 +21,7 @@ _CUDA_VARIABLES = ("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "C
 BUILD_TOOLS = ("pip", "setuptools", "wheel", "packaging")
 """A build takes the versions of these that it asks for, and not the stack's."""
 _NO_NVCC = """#!/bin/sh
-echo "nvcc: this stack has none, and the host's is not used. Name a CUDA module that has one in depends_on." >&2
+echo "This stack has no nvcc, and jaxmod does not use the host's. Add a CUDA module with nvcc to depends_on." >&2
 exit 1
 """
 
@@ -93,7 +93,7 @@ def _links(wheel: Path) -> Iterator[tuple[str, list[str], list[str]]]:
 def check_links(catalog: Catalog, wheel: Path, toolkit: Toolkit | None, own: list[Path]) -> None:
     """Refuse a wheel whose build found another CUDA all the same. `own` has the directories that it was given."""
     package = wheel.name.partition("-")[0]
-    hint = "Its build does not follow CUDA_HOME. Give it the stack's CUDA through a module in `depends_on`."
+    hint = "The package's build ignores CUDA_HOME. Add a module with the stack's CUDA version to `depends_on`."
     for name, needed, folders in _links(wheel):
         for library in needed:
             if library.partition(".so")[0] not in catalog.library_files:

@@ -47,13 +47,13 @@ class Operation(NamedTuple):
 def check_variable(name: str, value: str) -> None:
     """Refuse a variable that a site wants set, if a module cannot carry it safely."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,99}", name):
-        raise JaxmodError(f"{name!r} is not the name of a variable.")
+        raise JaxmodError(f"{name!r} is not the name of a variable.", "Use a letter, then letters, digits and _.")
     reason = "the module manages it" if name.startswith(("JAXMOD_", "LMOD_", "MODULE")) else _RESERVED.get(name)
     if reason:
         raise JaxmodError(f"A stack cannot set {name}: {reason}.")
     if match := re.search(_UNSAFE_IN_VALUE, REFERENCE.sub("x", value)):
         hint = "A variable is written as ${NAME}." if match[0] in "${}" else ""
-        message = f"The value of {name} has {match[0]!r}, which not every shell and module system passes on."
+        message = f"The value of {name} has {match[0]!r}, which not every shell and module system handles safely."
         raise JaxmodError(message, hint)
     if len(value) > _LONGEST_VALUE or not value.strip():
         raise JaxmodError(f"The value of {name} must have 1 to {_LONGEST_VALUE} characters.")

@@ -100,11 +100,12 @@ class SourceBuilder:
             return source.url()
         copy = directory / file_name(source.place)
         if source.is_local and not local_path(source.place).exists():
-            hint = "Put it back, or bring the wheel that was built from it in a wheelhouse."
+            hint = "Restore the source, or put the wheel that was built from it in the wheelhouse."
             raise JaxmodError(f"{pin.name} has to be built, and {local_path(source.place)} is gone.", hint)
         if source.kind == DIRECTORY:
             if digest_of(local_path(source.place)) != source.digest:
-                raise JaxmodError(f"{local_path(source.place)} has changed since it was locked.", "Install it again.")
+                hint = "Lock it again with `jaxmod install` or `jaxmod site lock`."
+                raise JaxmodError(f"{local_path(source.place)} has changed since it was locked.", hint)
             _copy_project(local_path(source.place), copy)
         else:
             self._download(pin, copy)

@@ -26,7 +26,7 @@ from jaxmod.stack.repack import SUFFIX, fetch_repacked
 from jaxmod.stack.request import Request
 from jaxmod.text import listed
 
-_FOLDERS = "name that directory in PIP_FIND_LINKS or under `wheel_folders`"
+_FOLDERS = "add that directory to PIP_FIND_LINKS or to `wheel_folders` in site.yaml"
 
 
 class _File(NamedTuple):
@@ -118,7 +118,9 @@ class OldWheels:
         if others := sorted({f"3.{match[1]}" for match in named if match} - {python}):
             hint += f" Or give --python: the wheel directories have it for {listed(others)}."
         if file is None and self._client.sources.index is None:
-            raise JaxmodError(f"The wheel directories have no {wanted}, and no-index rules out JAX's bucket.", hint)
+            raise JaxmodError(
+                f"The wheel directories have no {wanted}, and pip's no-index forbids downloading it.", hint
+            )
         try:
             if file is None:
                 page = release_page(catalog)
@@ -142,7 +144,7 @@ class OldWheels:
         archive = next((file for file in in_folders if file.path.name == name), None)
         archive = archive or self._on_an_index(name)
         if archive is None:
-            hint = f"Put it in a directory, and {_FOLDERS}."
+            hint = f"Put that file in a directory, and {_FOLDERS}."
             raise JaxmodError(f"Neither the package index nor a wheel directory has {name}.", hint)
         made = self._scratch(f"jax-{version}-py3-none-any.whl")
         fetch_repacked(self._client, archive.url, made, archive.sha256)

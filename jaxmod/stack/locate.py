@@ -78,7 +78,7 @@ class Places:
         sha256 = sha256_of(path) if is_local else file["hashes"].get("sha256")
         if sha256 not in (None, pin.sha256):
             message = f"{shown_url(file['url'])} has been altered, or is another build: its sha256 is not the lock's."
-            self.errors.append(JaxmodError(message, "Restore that file, or lock the stack anew with --upgrade."))
+            self.errors.append(JaxmodError(message, "Restore that file, or run `jaxmod site lock --upgrade`."))
             return False
         return True
 
@@ -89,5 +89,6 @@ class Places:
         asked = listed(map(shown_url, (*sources.wheel_folders, *sources.indexes))) or "nowhere"
         return JaxmodError(
             f"No configured index or directory has {self._pin.origin}. jaxmod looked in {asked}.",
-            "Name one that has it under `index`, `extra_indexes` or `wheel_folders`, or in pip's or uv's settings.",
+            "Add an index or a directory that has it to site.yaml (`extra_indexes` or `wheel_folders`), "
+            "or to pip's or uv's configuration.",
         )

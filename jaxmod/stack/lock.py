@@ -175,4 +175,4 @@ def read_lock(path: Path) -> Lock:
         return Lock(tuple(map(_pin, table["packages"])), made_for, other)
     except (ValueError, KeyError, TypeError, AttributeError, InvalidWheelFilename) as error:
         problem = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise Damaged(f"{path} is damaged: {problem}.", "Restore it, or delete it to lock the stack anew.") from error
+        raise Damaged(f"{path} is damaged: {problem}.", "Restore the file, or delete it to lock again.") from error

@@ -37,8 +37,8 @@ def check_sources(request: Request) -> None:
     urls = {each.name: each.url for each in request.target.applying(request.extras) if each.url}
     for name, url in urls.items():
         if url.startswith("file:") and not local_path(url).exists():
-            hint = f"Put it back, or give the stack's packages again without {name}."
-            raise JaxmodError(f"{request.name} has to be locked, and {local_path(url)} is not there.", hint)
+            hint = f"Restore that path, or list the stack's packages again without {name}."
+            raise JaxmodError(f"Cannot lock {request.name}: {local_path(url)} is not there.", hint)
     if names := sorted(name for name, url in urls.items() if ".whl" not in url and name not in request.project.build):
         raise _not_named(names)
 
@@ -106,7 +106,7 @@ class Pinner:
         if has_other_hash(self._request, pin):
             raise Unsatisfiable(
                 f"No file of {name} {chosen.version} for {self._request.target} has a hash that the requirements list.",
-                "They may be for another Python or platform. If they are not, do not trust the index's file.",
+                "The hashes may be for another Python or platform. If they are not, do not trust the index's file.",
             )
         return pin
 
@@ -116,6 +116,6 @@ class Pinner:
         if names := [pin.name for pin in pins if pin.source and not pin.source.is_a_wheel and pin.name not in build]:
             raise _not_named(names)
         if unused := [name for name in build if name not in solution]:
-            hint = "Add it too, with --with or under `with`."
+            hint = "Add the package with --with, or under `with` in site.yaml."
             raise Unsatisfiable(f"{listed(unused)} is to be built from source, but the stack does not need it.", hint)
         return pins

@@ -36,7 +36,7 @@ def _members(archive: Path) -> dict[str, bytes]:
     with tarfile.open(archive, "r:gz") as tar:
         for member in tar:
             if (size := size + member.size) > _LARGEST or ".." in member.name.split("/"):
-                raise ValueError(f"{member.name} is too large, or lies outside it")
+                raise ValueError(f"{member.name} is too large, or lies outside the archive")
             if member.isfile() and (stream := tar.extractfile(member)):
                 members[member.name.partition("/")[2]] = stream.read()
     return members
@@ -47,7 +47,7 @@ def wheel_from(archive: Path, version: str) -> bytes:
     members = _members(archive)
     described = members.get("PKG-INFO", b"").decode(errors="replace").partition("\n\n")[0]
     if f"Version: {version}" not in described.splitlines() or "jax/__init__.py" not in members:
-        raise ValueError("it holds something else")
+        raise ValueError("it contains another package or version")
     metadata = ["Metadata-Version: 2.1", "Name: jax", f"Version: {version}"]
     metadata += re.findall(r"^(?:Summary|License|Home-page|Requires-Python): .*", described, re.MULTILINE)
     requires = members.get("jax.egg-info/requires.txt", b"").decode()
@@ -70,5 +70,5 @@ def fetch_repacked(client: Client, url: str, target: Path, archive_sha256: str |
         except (tarfile.TarError, ValueError, EOFError, zlib.error) as error:
             raise JaxmodError(f"{shown_url(url)} is not the source of jax {version}: {error}.") from error
     if sha256 not in ("", hashlib.sha256(content).hexdigest()):
-        raise JaxmodError(f"{shown_url(url)} has been altered: it does not give the wheel that is in the lock.")
+        raise JaxmodError(f"{shown_url(url)} has been altered: the wheel made from it does not match the lock.")
     write_file(target, content)

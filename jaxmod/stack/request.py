@@ -97,8 +97,8 @@ def _unmet(catalog: Catalog, name: StackName, project: Project, objections: Sequ
     if not allowed:
         return JaxmodError(f"No release of JAX meets {listed(project.jax)}.", "`jaxmod query` lists the releases.")
     if name.version:
-        hint = f"Name jax/{allowed[0]}, or change that requirement. `jaxmod install jax` lets it choose."
-        return JaxmodError(f"The requirements ask for {wanted}, and {name} is another release.", hint)
+        hint = f"Use jax/{allowed[0]}, or change the requirement. `jaxmod install jax` picks a release that fits."
+        return JaxmodError(f"The requirements ask for {wanted}, but {name} is another release.", hint)
     hint = f"`jaxmod install jax/{allowed[0]}` says why."
     return Refusal(f"No stack with {wanted} can be installed for this hardware.", hint)
 
@@ -119,7 +119,7 @@ def possible_requests(
     if name.flavor is None:
         name = name._replace(flavor=project.flavor(platform.python_version(), arch))
     if toolkit and name.flavor == CPU:
-        raise JaxmodError(f"{name} uses no CUDA.", "Leave the CUDA out, or name a GPU stack.")
+        raise JaxmodError(f"{name} uses no CUDA.", "Leave out the CUDA modules and prefixes, or choose a GPU stack.")
     wanted = wanted_software(name.flavor, toolkit)._replace(compat=compat)
     needed: list[str] = []
     objections: list[str] = []
@@ -148,7 +148,7 @@ def possible_requests(
             yield request, verdict
         needed = needed or [series for series in allowed if project.allows_python(f"{series.removesuffix('t')}.99")]
         if not needed and name.version:
-            message = f"The project needs Python {project.requires_python}, and {name} has {listed(allowed)}."
+            message = f"The project needs Python {project.requires_python}, but {name} supports only {listed(allowed)}."
             raise JaxmodError(message, "Use another release of JAX.")
     if found_one:
         return

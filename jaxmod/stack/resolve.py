@@ -169,13 +169,13 @@ class _Resolver:
         solution = self._newest_that_runs(one_cuda)
         titles = listed(framework.title for framework in frameworks)
         if solution is None and flavor == CPU:
-            self.progress.warn(f"No index offers a CPU build of {titles}, so it brings NVIDIA's wheels.")
+            self.progress.warn(f"No index offers a CPU build of {titles}, so the stack will include NVIDIA's wheels.")
             one_cuda, solution = problem, self._newest_that_runs(problem)
         if solution is None:
             asked = [text for text in request.extras if frameworks_in(self.catalog, [Requirement(text).name])]
-            cuda = "the site's CUDA" if request.toolkit else "its CUDA and cuDNN"
+            cuda = "the site's CUDA" if request.toolkit else "the stack's CUDA and cuDNN"
             raise Refusal(
-                f"{request.name} cannot take {listed(asked) or titles}: no release that fits can share {cuda}.",
+                f"{request.name} cannot take {listed(asked) or titles}: no matching release works with {cuda}.",
                 " ".join(pairs_hint(self.catalog, framework, request.nodes) for framework in frameworks),
             )
         names = [framework.name for framework in frameworks if framework.name in solution]
@@ -198,7 +198,7 @@ class _Resolver:
 
         if found := second(solution):
             culprits = listed(fewest(problem.stated, brings_it))
-            hint = f"Ask for its build for CUDA {request.build.cuda_major}, or use a stack of its own flavor."
+            hint = f"Ask for its CUDA {request.build.cuda_major} build, or use a stack with the CUDA that it needs."
             raise Refusal(f"{culprits} would bring a second CUDA into {request.name}: {first_few(found)}.", hint)
 
     def solution(self) -> Solution:
@@ -226,13 +226,13 @@ class _Resolver:
         verdict = judge_lock(catalog, request, _versions(solution))
         if verdict.status == INCOMPATIBLE:
             reasons = in_words(reason for reason in verdict.reasons if reason.severity == INCOMPATIBLE)
-            hint = "No version that would run suits the requirements. Loosen them, or try another release."
+            hint = "The requirements rule out every version that would run. Loosen them, or try another JAX release."
             raise Refusal(f"{request.name} cannot run. {reasons}", hint)
         fixed = {"jax", "jaxlib", "pip", *self.period, *request.build.plugin_wheels}
         if unbounded := sorted(self.solver.undated.intersection(solution) - fixed):
             self.progress.warn(
-                f"The index gives no upload dates for {listed(unbounded)}, or only its own, "
-                "so they may be newer than this JAX."
+                f"The index gives no upload dates for {listed(unbounded)}, or only the dates when it mirrored them. "
+                "The locked versions may be too new for this JAX."
             )
         pins = []
         for pin in Pinner(request, relay, self.old, wheel_preference(request)).pins(solution):

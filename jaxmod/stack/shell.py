@@ -186,7 +186,7 @@ def shell_assignments(values: Mapping[str, str], shell: str, unset: Iterable[str
     syntax, lines = _SYNTAX[family], []
     for name, value in values.items():
         if family == "csh" and "\n" in value:
-            raise JaxmodError(f"{name} holds a line break, which {shell} cannot be given.", "Use `jaxmod run`.")
+            raise JaxmodError(f"Cannot set {name} in {shell}: its value has a line break.", "Use `jaxmod run`.")
         lines.append(syntax.change(SET, name, syntax.quoted(value)) + ";")
     for name in unset:
         lines.append(f"unsetenv {name};" if family == "csh" else syntax.forget.format(name) + ";")

@@ -13,6 +13,7 @@ from jaxmod.quoting import check_safe
 ARCHITECTURES = ("x86_64", "aarch64")
 INDEX = ".jaxmod.json"
 GROUP_FILE = ".jaxmod-group"
+_ANOTHER_ROOT = "Choose another root with --root or JAXMOD_ROOT, or with `root` in site.yaml."
 
 
 class Tree(NamedTuple):
@@ -22,7 +23,7 @@ class Tree(NamedTuple):
     def at(cls, root: str | Path | None = None) -> Tree:
         """The tree at `root`, else at $JAXMOD_ROOT, else in the user's data directory."""
         if root == "":
-            raise JaxmodError("The root is empty.", "Give --root a directory, or leave it out.")
+            raise JaxmodError("--root is an empty string.", "Give --root a directory, or leave it out.")
         root = root or os.environ.get("JAXMOD_ROOT") or user_folder("XDG_DATA_HOME", "~/.local/share")
         # Links are kept: a site's /sw may lead to different places on different nodes.
         return cls(Path(os.path.abspath(os.path.expanduser(root))))
@@ -88,7 +89,7 @@ class Tree(NamedTuple):
     def check_usable(self) -> None:
         """Refuse a root that cannot be published from, without changing anything."""
         check_safe(self.root, "The root")
-        hint = "Choose another with --root or JAXMOD_ROOT."
+        hint = _ANOTHER_ROOT
         for folder in (self.root, self.modules, self.stacks, self.wheels, self.cache):
             existing = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
             if not os.path.isdir(existing):
@@ -107,6 +108,4 @@ class Tree(NamedTuple):
         except OSError as error:
             if is_disk_full(error):
                 raise
-            raise JaxmodError(
-                f"Cannot use {self.root} as the root: {error.strerror}.", "Choose another with --root or JAXMOD_ROOT."
-            ) from error
+            raise JaxmodError(f"Cannot use {self.root} as the root: {error.strerror}.", _ANOTHER_ROOT) from error

@@ -67,7 +67,7 @@ print(prefixes_in_use(Tree(pathlib.Path("{folder}/root"))))
         with running([program, *WAIT], **OTHER_USER):
             said = subprocess.check_output([sys.executable, "-c", code], text=True)
         assert retired.name in said
-        assert "Only the command line could be read" in said
+        assert "could read only the command line" in said
     assert "other hosts cannot be seen" in jaxmod("site", "gc", "--root", folder / "root").stdout
 
 

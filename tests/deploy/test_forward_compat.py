@@ -67,7 +67,7 @@ def test_a_site_names_it_by_directory_or_by_module(index, catalog, compat, folde
     assert "needs driver 580" in plan("default: true", 2).stderr
     for key in (f"cuda_compat: {compat}", "cuda_compat: {module: cuda-compat/13.0}", "depends_on: cuda-compat/13.0"):
         assert " ok" in plan(key, 0).stdout
-    assert "gives no cuda-compat" in plan("cuda_compat: {module: empty/1}", 2).stderr
+    assert "does not provide cuda-compat" in plan("cuda_compat: {module: empty/1}", 2).stderr
     assert "does not hold cuda-compat" in plan(f"cuda_compat: {folder}/modules", 2).stderr
     command = ["install", NAME, "--dry-run", "--driver=535.183.01", "--root", folder / "own"]
     jaxmod(*command, "--cuda-compat=cuda-compat/13.0", env=env)

@@ -74,7 +74,7 @@ def test_other_packages_give_a_new_prefix_that_shares_files_with_the_old(index, 
     old = Path(install(folder, "--with", "flax")["prefix"])
     done = jaxmod("install", NAME, "--root", folder, "--with", "optax", "--json")
     new = Path(json.loads(done.stdout)["prefix"])
-    assert "has flax, and the new one will not" in done.stderr
+    assert "has flax, but the new build will not" in done.stderr
     assert old != new
     assert next(old.rglob("jax/version.py")).samefile(next(new.rglob("jax/version.py")))
 
@@ -220,7 +220,7 @@ def test_remove_takes_one_stack_and_its_wheels(index, folder):
     kept = install(folder, name="jax/0.6.1-cpu")["prefix"]
     install(folder)
     install(folder, "--with", "flax")
-    assert "name it in full" in jaxmod("remove", "jax", "--root", folder, status=2).stderr
+    assert "Give the full name" in jaxmod("remove", "jax", "--root", folder, status=2).stderr
     jaxmod("remove", NAME, "--root", folder)
     assert [str(path) for path in (folder / "stacks").iterdir()] == [kept]
     assert not [path for path in folder.rglob("*") if "0.6.2" in path.name and path.is_relative_to(folder / "modules")]

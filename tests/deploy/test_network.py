@@ -42,11 +42,11 @@ def check(folder):
     ("interface", "linked", "present", "result"),
     [
         (9, "libcudart.so.12", True, "passed: .*loads, has interface 9, and is built for CUDA 12"),
-        (8, "libfabric.so.1", True, "passed: .*does not show its CUDA"),
+        (8, "libfabric.so.1", True, "passed: .*does not say which CUDA"),
         (9, "libcuda.so.1", False, "skipped: .*needs the driver to load"),
         (9, "libcudart.so.11.0", True, "failed: .*is built for CUDA 11, and the stack has CUDA 12"),
         (9, "libfabric-absent.so.1", False, "failed: .*does not load: libfabric-absent.so.1"),
-        (5, "libcudart.so.12", True, "failed: .*exports interface 5, and this NCCL takes 8 or 9"),
+        (5, "libcudart.so.12", True, "failed: .*exports interface 5, but this NCCL needs 8 or 9"),
         ("x", "libcudart.so.12", True, "failed: .*exports no network interface"),
     ],
 )
@@ -62,7 +62,7 @@ def test_each_state_of_the_plugin(check, folder, interface, linked, present, res
 
 def test_the_plugin_is_found_as_nccl_finds_it(check, folder):
     library(folder / "ofi/libnccl-net-ofi.so", PLUGIN.format(9))
-    assert check().startswith("failed: the module gives NCCL no libnccl-net.so")
+    assert check().startswith("failed: NCCL finds no libnccl-net.so")
     assert check(NCCL_NET_PLUGIN="ofi").startswith("passed")
     assert "NCCL_NET_PLUGIN is none" in check(NCCL_NET_PLUGIN="none")
     assert check(NCCL_NET_PLUGIN="ofi", NCCL_NET="Socket").startswith("failed: NCCL_NET is Socket")

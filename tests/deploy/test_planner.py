@@ -61,7 +61,7 @@ def test_a_site_that_takes_over_an_installed_stack_says_what_it_drops(index, fol
     site = SiteFile(folder).write(A)
     jaxmod("install", A, "--with", "flax", "--root", site.root)
     for command in ("plan", "apply"):
-        assert "has flax, and the new one will not" in site.run(command).stderr
+        assert "has flax, but the new build will not" in site.run(command).stderr
 
 
 def test_a_node_class_means_the_same_to_every_command(index, folder, tmp_path):
