@@ -4,7 +4,7 @@ import pytest
 
 from jaxmod.errors import JaxmodError
 from jaxmod.sources.config import Sources
-from jaxmod.sources.http import Client, NotFound
+from jaxmod.sources.http import Client, LoginRefused, NotFound
 from support.index import Index
 
 
@@ -29,6 +29,16 @@ def test_a_redirect_keeps_the_login_on_the_same_server_only(private, index, fold
     private.redirects["/files/there"] = index.url.replace("simple", f"files/{name}")
     assert _download(private, "here", folder) == _download(private, "there", folder) == private.files[name]
     assert index.logins == [None]
+
+
+def test_a_redirect_to_another_host_name_drops_the_login(private, folder, monkeypatch):
+    """The port stays the same here. In the test above, the host name does."""
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
+    name = private.add("x", "1.0")
+    private.redirects["/files/there"] = f"http://localhost:{private.server.server_port}/files/{name}"
+    with pytest.raises(LoginRefused):
+        _download(private, "there", folder)
+    assert [login is not None for login in private.logins] == [True, False]
 
 
 def test_netrc_is_read(folder, monkeypatch):
