@@ -1,8 +1,8 @@
-"""What a shared library needs, exports and says of itself. A file that is no library has none of these."""
+"""What a shared library needs, exports and says of itself. For any other file, the answers are empty."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,11 @@ def search_paths(path: str | Path) -> tuple[list[str], list[str]]:
     if runpath:
         return [], runpath.split(":")
     return rpath.split(":") if rpath else [], []
+
+
+def library_directories(environ: Mapping[str, str]) -> list[str]:
+    """The directories on LD_LIBRARY_PATH."""
+    return [directory for directory in environ.get("LD_LIBRARY_PATH", "").split(":") if directory]
 
 
 def exported_symbols(path: str | Path) -> list[str]:

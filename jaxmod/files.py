@@ -100,7 +100,7 @@ def write_user_file(path: Path, text: str | bytes, executable: bool = False) -> 
 
 
 def make_executable(path: Path) -> None:
-    """For those who may read it, and no others."""
+    """Set the execute bit for exactly those who have the read bit."""
     mode = path.stat().st_mode & ~0o111
     may_read = mode & 0o444
     path.chmod(mode | may_read >> 2)
@@ -152,7 +152,7 @@ def read_text(stream: BinaryIO, limit: int = 16 << 20) -> str:
 
 
 def make_writable(directory: Path) -> None:
-    """In a group's tree it is so already, and may be another member's."""
+    """In a group's tree the directory is already writable, and chmod would fail on another member's."""
     if not os.access(directory, os.W_OK):
         directory.chmod(0o755)
 

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jaxmod.elf import library_directories
 from jaxmod.errors import JaxmodError
 from jaxmod.permissions import closed_to_others
 from jaxmod.process import MINUTE, run, without
@@ -58,7 +59,7 @@ class Interpreter:
     """A CPython installation, never a venv."""
 
     path: str
-    """Empty for one that is only on the machine which a stack is being locked for."""
+    """Empty if the Python is only on another machine, for which a stack is being locked."""
     version: Version
     free_threaded: bool = False
     library_path: tuple[str, ...] = ()
@@ -104,7 +105,7 @@ def _describe(command: str, library_path: Sequence[str]) -> _Facts | None:
 
 
 def _with_fewest(program: str, facts: _Facts | None, folders: Sequence[str]) -> _Facts | None:
-    """Those of `folders` that repair a Python, and none that it merely takes a library from. The first win."""
+    """Describe a Python with the fewest of `folders` that it needs to work. Earlier directories are preferred."""
     best = _describe(program, folders) if folders else None
     if best is None or (facts and len(best.broken) >= len(facts.broken)):
         return facts
@@ -116,7 +117,7 @@ def _with_fewest(program: str, facts: _Facts | None, folders: Sequence[str]) -> 
 
 
 def _with_its_libraries(program: str, given: Sequence[str], environ: Mapping[str, str]) -> _Facts | None:
-    """The shell's library path may hold anything, so it is the last resort, for a Python that is useless without."""
+    """The shell's LD_LIBRARY_PATH may hold anything, so it is tried last, and only if JAX could not run otherwise."""
     facts = _describe(program, ())
     if facts and not facts.broken:
         return facts
@@ -127,8 +128,7 @@ def _with_its_libraries(program: str, given: Sequence[str], environ: Mapping[str
         return with_given if with_given and (facts is None or with_given.broken != facts.broken) else facts
     facts = _with_fewest(program, facts, own)
     if facts is None or _ESSENTIAL.intersection(facts.broken):
-        of_the_shell = filter(None, environ.get("LD_LIBRARY_PATH", "").split(":"))
-        facts = _with_fewest(program, facts, list(dict.fromkeys([*own, *of_the_shell])))
+        facts = _with_fewest(program, facts, list(dict.fromkeys([*own, *library_directories(environ)])))
     return facts
 
 

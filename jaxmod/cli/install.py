@@ -23,8 +23,43 @@ from jaxmod.detect import given_or_detected
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.lookup import catalog_for, load_commands
 from jaxmod.progress import about_files, in_units
+from jaxmod.stack.lock import Lock
 from jaxmod.stack.results import NOT_ON_A_GPU
+from jaxmod.stack.tree import Tree
 from jaxmod.text import counted, listed, wrapped
+
+
+def _print_as_json(done: installing.Installed, tree: Tree, dry_run: bool) -> None:
+    keys = ("name", "module", "files", "prefix", "packages", "python", "changed", "action", "download_bytes")
+    result = {key: getattr(done, key) for key in keys} | {
+        "modulepath": Layout.of(tree).directory,
+        "verdict": done.verdict.status,
+        "untested_on_gpu": done.untested_on_gpu,
+    }
+    if dry_run and not done.lock:
+        result["spack_installs"] = done.spack_installs
+    print_json(result | {"reasons": [reason.to_json() for reason in done.verdict.reasons]})
+
+
+def _print_how_to_use(done: installing.Installed, tree: Tree, root_was_given: bool) -> None:
+    title = done.name if done.module == done.name else f"{done.module} ({done.name})"
+    arguments = f"--root {tree.root} {done.module}" if root_was_given else done.module
+    click.echo(f"{title} is {'published' if done.changed else 'installed already'}. To use it:")
+    click.echo("\n".join(f"  {command}" for command in load_commands(tree, done.name)))
+    click.echo(f"or, with no module system:\n  jaxmod run {arguments} -- python")
+    if done.untested_on_gpu:
+        click.echo(f"It is {NOT_ON_A_GPU}. To test it:\n  jaxmod verify {arguments} --slurm")
+
+
+def _print_plan(done: installing.Installed, lock: Lock) -> None:
+    click.echo(f"{done.name} on {done.python}, in {done.prefix}:")
+    for pin in lock.pins:
+        size = in_units(pin.size) if pin.size else "?"
+        click.echo(f"  {pin.name:<28} {pin.version:<14} {pin.source.kind if pin.source else size:>9}")
+    if done.changed:
+        click.echo(f"Download: {in_units(done.download_bytes)}. It adds {about_files(done.files)}.")
+    else:
+        click.echo("It is installed already.")
 
 
 def _print_spack_s_plan(done: installing.Installed) -> None:
@@ -137,35 +172,13 @@ def install(
     else:
         done = installing.install(catalog, tree, wanted, progress, rebuild)
     if as_json:
-        keys = ("name", "module", "files", "prefix", "packages", "python", "changed", "action", "download_bytes")
-        result = {key: getattr(done, key) for key in keys} | {
-            "modulepath": Layout.of(tree).directory,
-            "verdict": done.verdict.status,
-            "untested_on_gpu": done.untested_on_gpu,
-        }
-        if dry_run and not done.lock:
-            result["spack_installs"] = done.spack_installs
-        print_json(result | {"reasons": [reason.to_json() for reason in done.verdict.reasons]})
-    elif dry_run and done.lock:
-        click.echo(f"{done.name} on {done.python}, in {done.prefix}:")
-        for pin in done.lock.pins:
-            size = in_units(pin.size) if pin.size else "?"
-            click.echo(f"  {pin.name:<28} {pin.version:<14} {pin.source.kind if pin.source else size:>9}")
-        if done.changed:
-            click.echo(f"Download: {in_units(done.download_bytes)}. It adds {about_files(done.files)}.")
-        else:
-            click.echo("It is installed already.")
-    elif dry_run:
-        _print_spack_s_plan(done)
+        _print_as_json(done, tree, dry_run)
+    elif not dry_run:
+        _print_how_to_use(done, tree, bool(root))
+    elif done.lock:
+        _print_plan(done, done.lock)
     else:
-        title = done.name if done.module == done.name else f"{done.module} ({done.name})"
-        click.echo(f"{title} is {'published' if done.changed else 'installed already'}. To use it:")
-        click.echo("\n".join(f"  {command}" for command in load_commands(tree, done.name)))
-        run = f"jaxmod run --root {tree.root}" if root else "jaxmod run"
-        click.echo(f"or, with no module system:\n  {run} {done.module} -- python")
-        if done.untested_on_gpu:
-            verify = f"jaxmod verify --root {tree.root}" if root else "jaxmod verify"
-            click.echo(f"It is {NOT_ON_A_GPU}. To test it:\n  {verify} {done.module} --slurm")
+        _print_spack_s_plan(done)
 
 
 @click.command()

@@ -34,16 +34,16 @@ def pythons_of(index: Index) -> set[str]:
     return pythons
 
 
-def _is_a_members(directory: Path, tree: Tree, layout: Layout) -> bool:
-    """Only a member could have made a directory of the tree's own."""
+def _is_owned_by_a_member(directory: Path, tree: Tree, layout: Layout) -> bool:
+    """Of the tree's group. Only a member can have created a directory inside the tree, so those need no look-up."""
     own = [os.path.realpath(path) for path in (tree.root, *layout.family_directories)]
     return any(map(directory.is_relative_to, own)) or is_member(directory.stat().st_uid, tree.group)
 
 
 def tampering_warnings(tree: Tree, index: Index) -> list[str]:
-    """One for each directory through which another user could change what a module runs."""
+    """One warning for each directory through which another user could change what a module runs."""
     layout, kernels = Layout.of(tree), kernels_directory(tree)
-    # In these, a new file is enough: it could be a higher version, a .modulerc or a package.
+    # In these directories, adding a file is enough to do harm: it could be a higher version, a .modulerc or a package.
     searched = [layout.directory, *layout.family_directories, kernels, *kernels.glob("*/")]
     searched += [uv_cache(tree)]
     for name in sorted(index.published_prefixes()):
@@ -60,7 +60,7 @@ def tampering_warnings(tree: Tree, index: Index) -> list[str]:
     warnings = []
     for directory, matter in sorted(new_files_matter.items()):
         trusted = [0, owner]
-        if tree.group and directory.exists() and _is_a_members(directory, tree, layout):
+        if tree.group and directory.exists() and _is_owned_by_a_member(directory, tree, layout):
             trusted.append(directory.stat().st_uid)
         if who := other_writers(directory, trusted, matter, tree.group):
             warnings.append(f"{who} can write to {directory}, and so could tamper with the modules in {tree.root}.")

@@ -1,5 +1,7 @@
-"""Telling jaxmod's files from a site's own where the ledger does not list them: in a tree from 4b12596, or after the
-ledger was lost. What the files themselves do not prove to be jaxmod's is left alone."""
+"""Recognizing jaxmod's files in a tree with no ledger: one from 4b12596, or one whose ledger was lost.
+
+A file is adopted only if there is proof that jaxmod made it.
+"""
 
 from __future__ import annotations
 
@@ -52,9 +54,10 @@ def locked_pins(prefix: Path) -> tuple[Pin, ...]:
 
 
 def wheels_fetched_for(tree: Tree, prefix: Path) -> set[str]:
-    """A wheel that was in the root before jaxmod, or that was locked from that very file, is the site's.
+    """The wheels that jaxmod downloaded for `prefix`.
 
-    Only a lock from 4b12596 says where a wheel came from, so no other wheel is adopted.
+    A wheel is the site's if it was in the root before jaxmod, or if the lock points to that same file. Only a lock
+    from 4b12596 says where a wheel came from, so a later lock adopts no wheels.
     """
     since, fetched = first_written(tree), set()
     for pin in locked_pins(prefix):
@@ -73,7 +76,7 @@ def _built(prefix: Path) -> float:
 
 
 def has_old_cache(tree: Tree) -> bool:
-    """Whether uv's files at the top of cache/ are those of 4b12596, and not of somebody's own uv from before."""
+    """Whether 4b12596 made the uv cache at the top of cache/. One that is older than the tree is somebody's own."""
     since, used = first_written(tree), uv.Cache(tree.cache).first_used()
     return since is not None and used is not None and since <= used
 

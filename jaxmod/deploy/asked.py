@@ -37,7 +37,7 @@ from jaxmod.text import first_few, line_of_text
 
 @dataclass(frozen=True)
 class Wanted:
-    """What `jaxmod install` was asked for. What it leaves out stays as the published module has it."""
+    """What `jaxmod install` was asked for. An option that is not given keeps its published value."""
 
     name: str
     nodes: Sequence[Node]
@@ -67,7 +67,26 @@ def _hardware(catalog: Catalog, wanted: Wanted, entry: Entry) -> Sequence[Node]:
     return entry.nodes if fits else [*(node for node in entry.nodes if node.gpu or node.driver), *wanted.nodes]
 
 
+def _options_over_published(wanted: Wanted, asked: Options, published: Options) -> Options:
+    options = published
+    if wanted.test is not None:
+        options = replace(options, test=asked.test)
+    if wanted.description is not None:
+        options = replace(options, description=asked.description)
+    if wanted.library_path is not None:
+        options = replace(options, library_path=wanted.library_path)
+    if wanted.module:
+        options = replace(options, module=asked.module)
+    if wanted.depends_on:
+        options = replace(options, depends_on=asked.depends_on)
+    if wanted.cuda_compat is not None:
+        modules = tuple(dict.fromkeys([*options.depends_on, *asked.depends_on]))
+        options = replace(options, compat_directory=asked.compat_directory, depends_on=modules)
+    return options
+
+
 def _over_published(catalog: Catalog, wanted: Wanted, asked: WantedStack, entry: Entry) -> WantedStack:
+    """The published stack, changed only by the options that were given."""
     if entry.owner == BY_SITE:
         raise JaxmodError(f"{entry.name} belongs to a site.yaml.", "Change it there, and run `jaxmod site apply`.")
     stack = replace(
@@ -76,30 +95,18 @@ def _over_published(catalog: Catalog, wanted: Wanted, asked: WantedStack, entry:
     published = stack.project
     if wanted.extras or wanted.requirements:
         stack = replace(stack, extras=asked.extras, project=asked.project)
-    # With other packages, one that was built from source may no longer be there to build.
+    # If a package was dropped, the old `build` list may name one that is no longer in the stack.
     same_packages = set(entry.request["with"]) <= set(stack.extras)
     build = asked.project.build or (published.build if same_packages else ())
     published_before = asked.project.published_before or published.published_before
     stack = replace(stack, project=replace(stack.project, build=build, published_before=published_before))
-    if wanted.test is not None:
-        stack = replace(stack, options=replace(stack.options, test=asked.options.test))
-    if wanted.description is not None:
-        stack = replace(stack, options=replace(stack.options, description=asked.options.description))
     if any(asked.cuda.values()) or wanted.source:
         stack = replace(stack, cuda=asked.cuda)
     if wanted.source:
         stack = replace(stack, source=wanted.source)
-    if wanted.library_path is not None:
-        stack = replace(stack, options=replace(stack.options, library_path=wanted.library_path))
-    if wanted.module:
-        stack = replace(stack, options=replace(stack.options, module=asked.options.module))
-    if wanted.depends_on:
-        stack = replace(stack, options=replace(stack.options, depends_on=asked.options.depends_on))
     if wanted.cuda_compat is not None:
-        modules = tuple(dict.fromkeys([*stack.options.depends_on, *asked.options.depends_on]))
-        options = replace(stack.options, compat_directory=asked.options.compat_directory, depends_on=modules)
-        stack = replace(stack, options=options, compat_module=asked.compat_module)
-    return stack
+        stack = replace(stack, compat_module=asked.compat_module)
+    return replace(stack, options=_options_over_published(wanted, asked.options, stack.options))
 
 
 def _as_asked(catalog: Catalog, tree: Tree, wanted: Wanted) -> WantedStack:
@@ -132,7 +139,7 @@ def _as_asked(catalog: Catalog, tree: Tree, wanted: Wanted) -> WantedStack:
 
 
 def _with_label(index: Index, stack: WantedStack) -> WantedStack:
-    """An application must not take the place of the plain stack of its JAX, or of its own other versions."""
+    """Give an application's stack a label, so that it does not replace the plain stack on the same JAX."""
     template = stack.options.module
     if stack.name.label or not stack.extras or not names_an_application(template):
         return stack
@@ -147,7 +154,7 @@ def _with_label(index: Index, stack: WantedStack) -> WantedStack:
 
 
 def _with_full_name(planner: Planner, stack: WantedStack, progress: Progress) -> WantedStack:
-    """What `jax` or `jax/0.6.2` means for this hardware and these packages. It refuses what cannot run."""
+    """Expand `jax` or `jax/0.6.2` for this hardware and these packages. Raises if no such stack can run."""
     requests = planner.requests_for(planner.with_compat(stack))
     first = next(requests)
     entry = planner.index.entries.get(str(first.name))
@@ -157,7 +164,7 @@ def _with_full_name(planner: Planner, stack: WantedStack, progress: Progress) ->
     progress.step(f"Choosing the JAX for {first_few([Requirement(text).name for text in stack.extras])}")
     possible = [first, *requests]
     if names_an_application(stack.options.module):
-        # A published application keeps its JAX for as long as that suits.
+        # A published application keeps its JAX release for as long as that release still fits.
         possible.sort(key=lambda request: str(request.name) not in planner.index.entries)
     sources = planner.sources().with_places(stack.project.indexes, stack.project.wheel_folders)
     assert planner.uv_cache

@@ -17,8 +17,8 @@ from jaxmod.stack.tree import Tree
 def copied_prefixes(tree: Tree, ledger: Ledger, entries: Iterable[Entry], tool: str = "") -> dict[Path, Path]:
     """Each copy with its original.
 
-    Where the original is not to be seen, the tree may only be mounted under another name on the nodes that run jobs.
-    Its prefixes then get the usual grace period.
+    A prefix whose original is not visible is left out, and gets the usual grace period. The compute nodes may just
+    mount this same tree under that other path.
     """
     stored = [tool] if tool else []
     for entry in entries:

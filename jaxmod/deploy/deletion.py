@@ -47,18 +47,18 @@ class Garbage:
     leftovers: list[Path] = field(default_factory=list)
     """What killed runs left."""
     unseen: list[str] = field(default_factory=list)
-    """Sentences on the jobs that could not be seen."""
+    """Notes for the user about jobs that jaxmod could not see."""
     files: int = 0
-    """How many files go for good, which is what a quota on inodes counts."""
+    """How many files lose their last hard link, which is what a quota on inodes counts."""
 
     @property
     def paths(self) -> list[Path]:
-        """All that goes."""
+        """Everything to delete."""
         return [*self.published_files, *self.prefixes, *self.results, *self.wheels, *self.unpacked, *self.leftovers]
 
 
 Chooser = Callable[[Index, Ledger], Garbage]
-"""Takes modules out of the index, and says which prefixes and wheels go."""
+"""Takes modules out of the index, and says which prefixes and wheels to delete."""
 
 
 def _files_in(path: Path) -> Iterator[os.stat_result]:
@@ -106,7 +106,7 @@ def _other_modulefiles(tree: Tree, index: Index) -> dict[str, str]:
 
 
 def choose_prefixes(garbage: Garbage, tree: Tree, index: Index, candidates: Collection[Path]) -> None:
-    """Add `candidates` to the garbage, but for those that hold, or serve, something that is not jaxmod's."""
+    """Add `candidates` to the garbage, unless one contains a foreign file or a foreign modulefile points to it."""
     others = _other_modulefiles(tree, index) if candidates else {}
     for prefix in candidates:
         if users := sorted(place for place, text in others.items() if prefix.name in text):
@@ -118,7 +118,7 @@ def choose_prefixes(garbage: Garbage, tree: Tree, index: Index, candidates: Coll
 
 
 def unneeded_wheels(tree: Tree, ledger: Ledger, going: Collection[Path], wanted: Collection[str] = ()) -> list[Path]:
-    """jaxmod's wheels and partial downloads that are not `wanted`, and that no prefix but those `going` has."""
+    """jaxmod's wheels and partial downloads that are not `wanted`, and that only the prefixes in `going` use."""
     needed = set(wanted)
     for prefix in set(tree.stacks.glob("jax*")).difference(going):
         needed.update(pin.filename for pin in locked_pins(prefix))
@@ -193,7 +193,7 @@ def delete_listed(change: Change, garbage: Garbage) -> None:
 
 
 def _make_room(garbage: Garbage) -> None:
-    """Even the lock takes a block of disk. Until there is one, only what no module or job needs may go."""
+    """Free enough space to take the tree's lock. Without the lock, delete only what no module or job needs."""
     for path in (*garbage.wheels, *garbage.leftovers):
         delete_path(path)
     for prefix in garbage.prefixes:

@@ -37,7 +37,7 @@ def _remote_names(client: Client, pin: Pin, fresh: bool) -> list[str]:
 
 
 def _listings(locks: Sequence[Lock], at_hand: Sequence[Path], sources: Callable[[], Sources]) -> dict[str, list[str]]:
-    """The files in each wheel. Of one that is not at hand, only its list is downloaded."""
+    """The files in each wheel. For a wheel that is not on disk, only the list of its files is downloaded."""
     listings = {}
     remote: dict[str, tuple[Pin, bool]] = {}
     for lock in locks:
@@ -50,9 +50,8 @@ def _listings(locks: Sequence[Lock], at_hand: Sequence[Path], sources: Callable[
     if remote:
         client = Client(without_dead_places(sources(), SILENT), patient=False)
         with ThreadPoolExecutor(6) as pool:
-            listings.update(
-                zip(remote, pool.map(lambda job: _remote_names(client, *job), remote.values()), strict=True)
-            )
+            names = pool.map(lambda job: _remote_names(client, *job), remote.values())
+            listings.update(zip(remote, names, strict=True))
     return listings
 
 

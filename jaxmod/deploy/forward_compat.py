@@ -11,7 +11,7 @@ from typing import Any
 
 from jaxmod.catalog import CPU
 from jaxmod.deploy.wanted import WantedStack
-from jaxmod.elf import section_data
+from jaxmod.elf import library_directories, section_data
 from jaxmod.errors import JaxmodError
 from jaxmod.match.subject import ForwardCompat
 from jaxmod.modules.index import Entry
@@ -41,7 +41,7 @@ def _first_library(directories: Iterable[str | Path]) -> Path | None:
 
 
 def compat_in(directory: str) -> dict[str, Any]:
-    """For `Options.compat`."""
+    """The value of `Options.compat` for the cuda-compat in `directory`."""
     library = _first_library(Path(directory, name) for name in _SUBDIRECTORIES)
     compat = library and _read(library)
     if not (library and compat):
@@ -52,8 +52,8 @@ def compat_in(directory: str) -> dict[str, Any]:
 
 
 def compat_from(environ: Mapping[str, str]) -> dict[str, Any]:
-    """The same for the modules that are loaded in `environ`. Empty if they give none."""
-    library = _first_library(filter(None, environ.get("LD_LIBRARY_PATH", "").split(":")))
+    """The value of `Options.compat` for the modules that are loaded in `environ`. Empty if none is cuda-compat."""
+    library = _first_library(library_directories(environ))
     compat = library and _read(library)
     return compat.to_json() if compat else {}
 
@@ -61,7 +61,7 @@ def compat_from(environ: Mapping[str, str]) -> dict[str, Any]:
 def compat_of(
     stack: WantedStack, entry: Entry | None, with_its_modules: Callable[[], Mapping[str, str] | None], elsewhere: bool
 ) -> dict[str, Any]:
-    """Any module in `depends_on` may turn out to give it. Away from the cluster, the published `entry` has to do."""
+    """Any module in `depends_on` may provide cuda-compat. Off the cluster, the published `entry` supplies the value."""
     directory = stack.options.compat_directory
     named = directory or stack.compat_module
     if stack.name.flavor == CPU and named:

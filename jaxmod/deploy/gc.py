@@ -24,7 +24,7 @@ def check_is_a_tree(tree: Tree) -> None:
 
 
 def _remembered_days(index: Index) -> float | None:
-    """None for a site's tree that does not say, as one from 4b12596 does not. Its site may keep things for years."""
+    """None for a site's tree with no stored keep_days, such as one from 4b12596. Guessing could delete too early."""
     if "keep_days" in index.site:
         return index.site["keep_days"]
     if index.site or any(entry.owner == BY_SITE for entry in index.entries.values()):

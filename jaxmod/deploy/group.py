@@ -26,7 +26,7 @@ _SHARED = stat.S_ISGID | stat.S_IRWXG
 
 @contextmanager
 def tree_umask(tree: Tree) -> Iterator[None]:
-    """What is made meanwhile can be read by all and, in a group's tree, deleted by its members."""
+    """Make new files readable by all users. In a group's tree, the members can also delete them."""
     before = os.umask(0o002 if tree.group else 0o022)
     try:
         yield
@@ -82,7 +82,7 @@ def _give(directory: Path, gid: int | None) -> None:
     if gid is None:
         wanted = mode & ~(stat.S_ISGID | stat.S_IWGRP)
     else:
-        # The owner's own bits count for the owner, who may be the one to delete it.
+        # The group's bits do not apply to the owner, who must be able to delete the directory too.
         wanted = (mode | _SHARED | stat.S_IRWXU) & ~stat.S_IWOTH
         if status.st_gid != gid:
             os.chown(directory, -1, gid)
@@ -91,7 +91,7 @@ def _give(directory: Path, gid: int | None) -> None:
 
 
 def share_module_directories(tree: Tree) -> None:
-    """One that jaxmod has just made among the site's own did not inherit the group."""
+    """A directory that jaxmod creates in the site's own module tree does not inherit the group."""
     if tree.group:
         for directory in _module_directories(tree):
             if directory.stat().st_uid == os.geteuid():
@@ -101,7 +101,10 @@ def share_module_directories(tree: Tree) -> None:
 def set_group(
     tree: Tree, ledger: Ledger, site_root: Path, group: str, progress: Progress, confirm: Callable[[], None]
 ) -> None:
-    """Give the tree to `group`, or with none take it back. The record comes last, so a killed run is done again."""
+    """Give the tree to `group`, or take it back if `group` is empty.
+
+    The group is recorded last, so that the next run finishes a killed one.
+    """
     if group == tree.group:
         return
     gid, refused = group_id(group) if group else None, []

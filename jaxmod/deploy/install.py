@@ -44,15 +44,15 @@ class Installed:
     verdict: Verdict
     download_bytes: int = 0
     lock: Lock | None = None
-    """Only of a dry run."""
+    """Set only by a dry run."""
     action: str = ""
     """As in a site's plan: install, replace, update or keep."""
     module: str = ""
     files: int | None = None
-    """Only of a dry run: how many it would add, if the wheels can be looked into."""
+    """Set only by a dry run: how many files the install would add, if the wheels' contents can be listed."""
     untested_on_gpu: bool = False
     spack_installs: dict[str, str] = field(default_factory=dict)
-    """Only of a dry run from Spack: the packages that its store lacks, by Spack's names."""
+    """Set only by a dry run from Spack: the packages that Spack would install, by Spack's names."""
 
 
 def _download_size(tree: Tree, step: Step) -> int:
@@ -117,7 +117,7 @@ def plan_install(
 def install(
     catalog: Catalog, tree: Tree, wanted: Wanted, progress: Progress = SILENT, rebuild: bool = False
 ) -> Installed:
-    """Lock, fetch, build, verify and publish. A stack that is there already costs none of that."""
+    """Lock, fetch, build, verify and publish. For a stack that is already installed, all of that is skipped."""
     tree.check_usable()
     before, sources = read_index(tree), cache(configured_sources)
     with ExitStack() as cleanup:

@@ -30,7 +30,7 @@ def installed_pythons(tree: Tree) -> Iterator[Interpreter]:
 
 
 def managed_pythons(tree: Tree, series: str | None) -> Iterator[Interpreter]:
-    """Newest first. One that is not there yet has the path that it will have, so that a plan can name its prefix."""
+    """Newest first. A Python that is not installed yet gets its future path, so that a plan can name the prefix."""
     by_series = {python.series: python for python in installed_pythons(tree)}
     if series not in by_series:
         try:
@@ -47,7 +47,7 @@ def managed_pythons(tree: Tree, series: str | None) -> Iterator[Interpreter]:
 
 
 def provide_python(tree: Tree, python: Interpreter, sources: Sources, progress: Progress) -> None:
-    """Install a Python that `managed_pythons` has promised."""
+    """Install a Python that `managed_pythons` listed."""
     name = Path(python.path).parents[1].name
     progress.step(f"Installing Python {python.version} in {tree.pythons}")
     connection = {key: value for key, value in sources.uv_environ().items() if "CERT" in key or "PROXY" in key}

@@ -1,4 +1,4 @@
-"""The one planner. It compares a wanted stack with the index and says what has to happen, and it changes nothing."""
+"""The one planner. It compares a wanted stack with the index and says what has to happen. It changes nothing."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ from jaxmod.stack.fingerprint import Fingerprint, MadeFor
 from jaxmod.stack.lock import Lock, read_lock
 from jaxmod.stack.pinning import has_other_hash
 from jaxmod.stack.receipt import Receipt
-from jaxmod.stack.recipes import changed_sources, with_local_places, with_recipes
+from jaxmod.stack.recipes import changed_sources, with_recipes
 from jaxmod.stack.request import Request
 from jaxmod.stack.resolve import judge_lock, lock_stack, locked_combination, wheel_preference
 from jaxmod.stack.tree import Tree
@@ -97,13 +97,13 @@ class PrefixChoice(NamedTuple):
     receipt: Receipt | None
     """If it is built already."""
     replaces_another: bool
-    """Whether an earlier build of the same contents was passed over, as damaged or on request."""
+    """Whether an earlier build of the same contents was skipped, because it is damaged or a rebuild was asked for."""
 
 
 def choose_prefix(
     tree: Tree, index: Index, ledger: Ledger, request: Request, contents: object, rebuild: bool
 ) -> PrefixChoice:
-    """A finished prefix never changes, since jobs may run from it. So a new build of the same gets another name."""
+    """A finished prefix never changes, since jobs may run from it. So a rebuild gets another name."""
     for rebuilds in count():
         prefix = prefix_for(tree, request, contents, rebuilds)
         ours = prefix.name in ledger.prefixes
@@ -124,7 +124,7 @@ def published_lock(entry: Entry, tree: Tree | None = None) -> Lock | None:
 
 
 def _outdated(request: Request, lock: Lock, repair: bool) -> str:
-    """Why a lock is not for this request; empty if it is."""
+    """Why a lock does not match this request; empty if it matches."""
     if not request.fingerprint.matches_lock(lock.made_for):
         return "is for other packages, or for another Python or CUDA"
     if others := [pin.name for pin in lock.pins if has_other_hash(request, pin)]:
@@ -136,7 +136,7 @@ def _outdated(request: Request, lock: Lock, repair: bool) -> str:
 
 def warn_of(verdict: Verdict, name: object, progress: Progress) -> None:
     for reason in verdict.reasons:
-        # Whoever names a CPU stack means it.
+        # A user who asked for a CPU stack needs no warning that it has no GPU support.
         if reason.id != "cpu-only-jaxlib":
             progress.warn(f"{name}: {in_words([reason])} {reason.fix}".strip())
 
@@ -158,11 +158,11 @@ class Planner:
     """Whether the stacks may be built on another machine, whose Python this one need not have."""
     uv_cache: Path | None = None
     wheelhouses: Sequence[Path] = ()
-    """Where wheels may be at hand, besides the tree's own."""
+    """Directories that may already have the wheels, besides the tree's own."""
     locked: bool = False
     """Whether only a stored lock may be used."""
     layout: Layout | None = None
-    """What a site.yaml asks for. With none, the tree's stays."""
+    """The layout that a site.yaml asks for. None keeps the tree's current layout."""
 
     def __post_init__(self) -> None:
         self._published_layout = Layout.of(self.tree)
@@ -212,7 +212,7 @@ class Planner:
         rebuild: bool = False,
         repair: bool = False,
     ) -> Step:
-        """`stored` is the lock that a site keeps for the stack. A `repair` takes no notice of changed sources."""
+        """`stored` is the lock that a site keeps for the stack. A `repair` ignores changes to local sources."""
         entry, stack = self.index.entries.get(str(stack.name)), self.with_compat(stack)
         request = self.request_for(stack, owner, stored)
         step = Step(str(stack.name), self.arch, INSTALL, stack, request, owner=owner, rebuild=rebuild)
@@ -274,12 +274,14 @@ class Planner:
     def _lock(self, step: Step, entry: Entry | None, stored: Lock | None, published: Lock | None, repair: bool) -> Lock:
         """A lock holds until --upgrade, or until the stack's own packages, Python or source of CUDA change.
 
-        New nodes are the one case in which the owners differ. `install` locks again for them. A site's locks are
-        under version control, so they hold, and the admin is told if one no longer suits.
+        When the nodes change, `install` locks again. A site's locks are under version control, so they stay, and the
+        admin gets an error if one no longer suits the nodes.
         """
         assert step.request
         request, owner, lock = step.request, step.owner, stored or published
-        lock = lock and with_local_places(lock, request)
+        if lock:
+            # A stored lock has only the last part of a local path, and the request has all of it.
+            lock = lock.with_paths_from(request.extras)
         outdated = _outdated(request, lock, repair) if lock else "is missing"
         if self.locked and owner == BY_SITE and (outdated or not stored):
             hint = "Run `jaxmod site lock` and commit the result, or leave --locked out."
@@ -348,7 +350,7 @@ class Planner:
         return all(each and each.prefix == entry.prefix for each in written)
 
     def _warn_of_losses(self, step: Step, entry: Entry) -> None:
-        """In a site's own stack, a package that goes was taken out of the file on purpose."""
+        """A site's stack gets no warning of a lost package, since the admin removed it from site.yaml on purpose."""
         assert step.request
         if step.module and step.module != entry.module and step.action != HELD:
             self.progress.warn(f"The module {entry.module} becomes {step.module}, and its old name stops working.")

@@ -118,7 +118,7 @@ def _text(path: Path) -> str:
 
 
 def _collective(folder: Path) -> list[Check]:
-    """Each check once: as a task that failed saw it, or else as the first did."""
+    """Every task reports the same checks. Keep the first failure of each check, or else its first report."""
     outputs = [_text(path) for path in sorted(folder.glob("task-*.out"))] or [""]
     checks: dict[str, Check] = {}
     for check in (Check(**row) for output in outputs for row in checks_in(output, "collective", "")):

@@ -96,7 +96,7 @@ class StackPythons:
         return modules
 
     def candidates(self, stack: WantedStack, entry: Entry | None, locked_series: str | None) -> Iterator[Interpreter]:
-        """So that a stack does not drift, its lock's version and its module's own Python lead."""
+        """The locked version and the published module's Python come first, so that a stack keeps its Python."""
         modules, named = self.modules_here(stack), stack.python
         if stack.python_module and modules is None:
             yield _known_by_name(stack.python_module, locked_series)
@@ -109,7 +109,7 @@ class StackPythons:
             series = series or locked_series
         on_another_machine = []
         if series and self._elsewhere and not is_managed(named):
-            on_another_machine.append(Interpreter("", release_of(series), series.endswith("t")))
+            on_another_machine.append(_on_another_machine(series))
         if not self._native:
             yield from on_another_machine
 
@@ -134,6 +134,10 @@ class StackPythons:
             raise JaxmodError(f"{stack.name} is locked for Python {series}, which this machine lacks.", hint)
 
 
+def _on_another_machine(series: str) -> Interpreter:
+    return Interpreter("", release_of(series), series.endswith("t"))
+
+
 def _known_by_name(module: str, locked_series: str | None) -> Interpreter:
     match = re.search(r"/\.?(3\.\d+)", module)
     series = match[1] if match else locked_series
@@ -142,4 +146,4 @@ def _known_by_name(module: str, locked_series: str | None) -> Interpreter:
             f"The module {module} cannot be loaded here, and its name has no Python version.",
             "Give the module's full name, such as Python/3.12.3, or run this on the cluster.",
         )
-    return Interpreter("", release_of(series), series.endswith("t"))
+    return _on_another_machine(series)

@@ -1,4 +1,4 @@
-"""The `jaxmod` module: a copy of the running jaxmod and its dependencies, which takes no index to make."""
+"""The `jaxmod` module: a copy of the running jaxmod and its dependencies, made without a package index."""
 
 from __future__ import annotations
 
@@ -116,7 +116,7 @@ def tool_problem(tree: Tree, prefix: Path, python: str) -> str:
 
 
 def _files_of(distribution: metadata.Distribution) -> dict[str, Path]:
-    """Without its commands, which lie outside the directory of packages."""
+    """A distribution's files, except its commands, which lie outside site-packages."""
     located = {str(file): Path(str(file.locate())) for file in distribution.files or () if ".." not in file.parts}
     return {name: path for name, path in located.items() if path.is_file()}
 

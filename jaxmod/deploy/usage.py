@@ -22,7 +22,7 @@ class Usage(NamedTuple):
     prefixes: set[str]
     """By the names of their directories."""
     unseen: list[str]
-    """Sentences on what could not be looked into."""
+    """Notes for the user about processes that could not be inspected."""
 
 
 def _read(path: Path) -> str:

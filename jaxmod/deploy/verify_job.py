@@ -45,7 +45,7 @@ def _tasks_per_node(gpus: int, nodes: int) -> int:
 
 
 def _count(text: str) -> int:
-    """Of `4`, `a100:4` or `a100`."""
+    """The number of GPUs in `4`, `a100:4` or `a100`."""
     last = text.rpartition(":")[2]
     return int(last) if last.isdecimal() else 1
 
@@ -61,7 +61,7 @@ def _gpus_per_node(options: Mapping[str, str], nodes: int) -> int:
 def job_shape(options: Mapping[str, str], wants_gpu: bool, network: str | None = None) -> tuple[dict[str, str], bool]:
     """sbatch's options, and whether the collective runs on GPUs: it takes one task for each, and at least two.
 
-    A class that declares a `network` needs two nodes to show it.
+    A class that declares a `network` gets two nodes, since one node does not use the network.
     """
     # On the command line, this outranks SBATCH_EXPORT.
     shaped = {"nodes": "2" if network and wants_gpu else "1", "time": "15", "export": "ALL", **options}

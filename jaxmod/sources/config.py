@@ -32,7 +32,7 @@ class Sources:
     """The places that only pip's configuration or a requirements file names. pip carries on if one is down."""
     of_files: frozenset[str] = field(default=frozenset(), repr=False)
     answers: dict[str, bool] = field(default_factory=dict, repr=False, compare=False)
-    """Whether each of those answered, once it has been asked."""
+    """Whether each optional place answered, once it has been asked."""
 
     @property
     def indexes(self) -> tuple[str, ...]:
@@ -49,7 +49,7 @@ class Sources:
         return masked(url, secrets)
 
     def with_places(self, indexes: Sequence[str], folders: Sequence[str]) -> Sources:
-        """With those that a requirements file names. As for pip, one that is down is left out."""
+        """Add the indexes and directories that a requirements file names. One that is down is skipped, as pip does."""
         if not (indexes or folders):
             return self
         new = {*indexes, *folders} - {*self.indexes, *self.wheel_folders}
@@ -62,7 +62,7 @@ class Sources:
         ).with_logins()
 
     def with_logins(self) -> Sources:
-        """With the logins that only uv knows of put into the URLs, so that jaxmod's own downloads have them too."""
+        """Put the logins that uv has stored into the URLs, so that jaxmod's own downloads use them too."""
         named = named_logins()
 
         def logged_in(url: str) -> str:

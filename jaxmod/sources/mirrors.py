@@ -2,7 +2,7 @@
 
 A mirror may give no upload dates, or the dates on which it fetched the files, and the cut-off then rules everything
 out. It may also offer a wheel's metadata only inside the whole wheel, which uv downloads and throws away. uv reads
-such an index through a relay on the loopback address, which mends the dates and keeps each wheel that it downloads.
+such an index through a relay on the loopback address, which corrects the dates and keeps each wheel that it downloads.
 """
 
 from __future__ import annotations
@@ -86,7 +86,7 @@ class Relay:
         self.undated: set[str] = set()
         """The projects to which no cut-off was applied."""
         self.error: JaxmodError | None = None
-        """What an index answered, where uv was only told that the request failed."""
+        """The real error behind a failed request. uv is only told that the request failed."""
         self.client = Client(sources)
         self._downloads, self._have, self._progress = downloads, have, progress
         self._indexes = [_examined(self.client, url, sample) for url in sources.indexes]
@@ -102,7 +102,7 @@ class Relay:
 
     @property
     def dated_indexes(self) -> list[str]:
-        """Those whose upload dates, if they give any, are true."""
+        """The indexes whose upload dates, if they give any, are true."""
         return [index.url for index in self._indexes if not index.own_dates]
 
     def listen_on(self, port: int) -> None:

@@ -74,7 +74,7 @@ class _Links(HTMLParser):
 
 
 def files_at(client: Client, url: str) -> list[dict[str, Any]]:
-    """The files on a page of an index, or on any page of links, each as in PEP 691 and with a whole URL."""
+    """The files on a page of an index, or on any page of links, each as in PEP 691 and with an absolute URL."""
     body, address = client.read(url, "application/vnd.pypi.simple.v1+json, text/html;q=0.1")
     try:
         if body.lstrip()[:1] == b"{":
@@ -97,7 +97,7 @@ def files_at(client: Client, url: str) -> list[dict[str, Any]]:
 
 
 def files_in(client: Client, folder: str, is_subfolder: Callable[[str], object]) -> Iterator[dict[str, Any]]:
-    """The files in a directory or on a page of links, and in the subfolders whose names `is_subfolder` accepts."""
+    """The files in a directory or on a page of links, and in the subdirectories whose names `is_subfolder` accepts."""
     if folder.startswith("file:") and local_path(folder).is_dir():
         paths = sorted(local_path(folder).iterdir())
         files = [{"filename": path.name, "url": path.as_uri(), "hashes": {}} for path in paths]

@@ -42,7 +42,7 @@ def without_host_nvcc(environ: Mapping[str, str]) -> dict[str, str]:
 
 
 def _declared_toolkit(shell: Mapping[str, str]) -> Path | None:
-    """That of a module in `depends_on`. NVIDIA's wheels for CUDA 12 have no nvcc, so kernels need one."""
+    """The toolkit of a module in `depends_on`. Compiling kernels needs one: NVIDIA's CUDA 12 wheels have no nvcc."""
     nvcc = shutil.which("nvcc", path=shell["PATH"])
     if nvcc is None or os.path.dirname(nvcc) in ("/usr/bin", "/bin"):
         return None
@@ -91,7 +91,7 @@ def _links(wheel: Path) -> Iterator[tuple[str, list[str], list[str]]]:
 
 
 def check_links(catalog: Catalog, wheel: Path, toolkit: Toolkit | None, own: list[Path]) -> None:
-    """Refuse a wheel whose build found another CUDA all the same. `own` has the directories that it was given."""
+    """Refuse a wheel that was linked against another CUDA than the stack's, which is under the directories `own`."""
     package = wheel.name.partition("-")[0]
     hint = "The package's build ignores CUDA_HOME. Add a module with the stack's CUDA version to `depends_on`."
     for name, needed, folders in _links(wheel):

@@ -35,4 +35,4 @@ def best_request(
             if not trials.falls_back(request.release, target, solution):
                 return request
             with_old_packages.append(request)
-    return (with_old_packages or requests)[0]
+    return with_old_packages[0] if with_old_packages else first

@@ -20,7 +20,7 @@ GPU, WHEN, OTHERWISE, END = "gpu", "when", "otherwise", "end"
 USE = "use"
 """Puts a directory on MODULEPATH, for the modules that are loaded after it."""
 NEEDED = "needed"
-"""The value of a LOAD that the stack cannot run without. The site's CUDA is not such: `cuda/` links to its files."""
+"""Marks a LOAD that the stack cannot run without. The site's CUDA is not marked, since `cuda/` links to its files."""
 REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 
 _RESERVED = {
@@ -116,7 +116,7 @@ class Environment:
 
     @property
     def node_classes(self) -> list[str]:
-        """Those that have variables of their own."""
+        """The node classes that have variables of their own."""
         return [operation.name for operation in self.operations if operation.kind == WHEN]
 
     @property

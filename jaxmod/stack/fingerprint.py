@@ -68,7 +68,7 @@ class Fingerprint(NamedTuple):
     project: Project = Project()
 
     def for_lock(self) -> dict[str, Any]:
-        """What decides the wheels. A lock serves for as long as this stays the same."""
+        """The inputs that decide the wheels. A lock stays valid for as long as they stay the same."""
         if self.stack.flavor == CPU:
             cuda = "none"
         elif self.toolkit:
@@ -111,7 +111,7 @@ class Fingerprint(NamedTuple):
         return self.for_index()["nodes"] == _known_part(stored)["nodes"]
 
     def has_same_build(self, stored: MadeFor) -> bool:
-        """Whether the prefix that was built for `stored` serves this fingerprint too."""
+        """Whether the prefix that was built for `stored` can be reused for this fingerprint."""
         ours, theirs = dict(self.for_index()), dict(_known_part(stored))
         if self.lock:
             # The nodes and the project's requirements reach a prefix only through its lock.

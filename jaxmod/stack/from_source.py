@@ -10,6 +10,7 @@ from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.catalog.facts import cutoff_of
+from jaxmod.elf import library_directories
 from jaxmod.errors import JaxmodError
 from jaxmod.packages.build_log import build_failure
 from jaxmod.packages.project import is_part_of_jax
@@ -75,7 +76,7 @@ class SourceBuilder:
     @cached_property
     def _shell(self) -> dict[str, str]:
         shell = with_stacks_cuda(self.shell, self._toolkit, self._site_packages, self.beside_cache)
-        folders = [*filter(None, shell.get("LD_LIBRARY_PATH", "").split(":")), *self.request.python.library_path]
+        folders = [*library_directories(shell), *self.request.python.library_path]
         return shell | ({"LD_LIBRARY_PATH": ":".join(folders)} if folders else {})
 
     def _download(self, pin: Pin, target: Path) -> None:
@@ -93,7 +94,7 @@ class SourceBuilder:
         raise places.failure()
 
     def _at_hand(self, pin: Pin, directory: Path) -> str:
-        """The URL of a checked copy of the source. A commit checks itself."""
+        """The URL of a copy of the source that matches the lock. A git commit's id is its own check."""
         source = pin.source
         assert source
         if source.kind == GIT:

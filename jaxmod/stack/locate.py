@@ -1,4 +1,4 @@
-"""Where a locked wheel is to be had now. A lock has its name and hash, and the configuration has the places."""
+"""Finding a locked wheel. The lock gives its name and hash, and the current configuration says where to look."""
 
 from __future__ import annotations
 

@@ -43,8 +43,8 @@ class Pin:
     def origin(self) -> str:
         """The name of the file that gives this wheel, on any index.
 
-        It is the wheel's own, but for two kinds of old release: a source archive, or a jaxlib that only its directory
-        tells from those for other CUDA versions.
+        That is the wheel's own name, except in two kinds of old release. A jax with no wheel comes from its source
+        archive. A jaxlib whose CUDA version is only in its directory's name has that directory in front.
         """
         if self.source:
             return self.filename
@@ -70,13 +70,17 @@ class Lock:
 
     def portable(self) -> Lock:
         """As it is stored: it says what to install, and not from where."""
-        places = {each.name: each.url or "" for each in map(Requirement, self.made_for.get("with", ()))}
+        pins = self.with_paths_from(self.made_for.get("with", ())).pins
+        return replace(self, pins=tuple(replace(pin, url=pin.origin) for pin in pins), fresh=False)
+
+    def with_paths_from(self, requirements: Iterable[str]) -> Lock:
+        """With each local source at the path that `requirements` give for it."""
+        urls = {each.name: each.url or "" for each in map(Requirement, requirements)}
         pins = []
         for pin in self.pins:
-            if pin.source and places.get(pin.name, "").startswith("file:"):
-                pin = replace(pin, source=pin.source._replace(place=places[pin.name].partition("#")[0]))
-            pins.append(replace(pin, url=pin.origin))
-        return replace(self, pins=tuple(pins), fresh=False)
+            if pin.source and urls.get(pin.name, "").startswith("file:"):
+                pins.append(replace(pin, source=pin.source._replace(place=urls[pin.name].partition("#")[0])))
+        return self.with_pins(pins)
 
     def with_pins(self, pins: Iterable[Pin]) -> Lock:
         """With these in the place of the pins of the same names."""

@@ -8,6 +8,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from jaxmod.elf import library_directories
+
 SOCKETS, INFINIBAND = "Socket", "IB"
 _NAMES_OF_THE_OFI_PLUGIN = {"aws libfabric", "libfabric", "ofi"}
 INTERFACE = r"ncclNetPlugin_v(\d+)"
@@ -32,7 +34,7 @@ def plugin_names(environ: Mapping[str, str]) -> list[str]:
 
 def find_plugin(environ: Mapping[str, str]) -> str | None:
     """On the library path, or in a directory that the system's loader knows."""
-    folders = list(filter(None, environ.get("LD_LIBRARY_PATH", "").split(":")))
+    folders = library_directories(environ)
     for settings in sorted(Path("/etc/ld.so.conf.d").glob("*.conf")):
         folders += settings.read_text(errors="replace").split()
     paths = (os.path.join(folder, name) for name in plugin_names(environ) for folder in [*folders, "/usr/lib64"])

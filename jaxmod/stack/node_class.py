@@ -25,8 +25,8 @@ def gpu_patterns(
 ) -> list[tuple[str, str]]:
     """Words to look for in a GPU's model, each with its class. The first that is found decides.
 
-    The class is empty for a model that only begins like one of the site's, such as RTX 6000 Ada beside RTX 6000, and
-    for one that several classes with different variables have.
+    The class is empty in two cases: the model only begins like one of the site's, as RTX 6000 Ada does beside RTX
+    6000; or several classes have the model, and their variables differ.
     """
     patterns = {}
     for name, gpu in catalog.gpu_names().items():

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from packaging.requirements import Requirement
 from packaging.utils import parse_wheel_filename
 
 from jaxmod.catalog import Catalog
@@ -25,7 +24,7 @@ def _digest(covered: object) -> str:
 
 
 def _built_against(catalog: Catalog, request: Request, lock: Lock, modules: Sequence[str]) -> list[object]:
-    """The packages are those with a C interface that extensions use."""
+    """Only the packages with a C interface count, since an extension can link to no others."""
     others = {"numpy", *(name for framework in catalog.frameworks for name in framework.distributions)}
     packages = {}
     for pin in lock.from_index:
@@ -33,16 +32,6 @@ def _built_against(catalog: Catalog, request: Request, lock: Lock, modules: Sequ
             packages[pin.name] = pin.version
     cuda = request.toolkit and [request.toolkit.modules, request.toolkit.prefixes]
     return [packages, request.python.series, request.arch, modules, cuda]
-
-
-def with_local_places(lock: Lock, request: Request) -> Lock:
-    """A stored lock has only the last part of a local path, and the request has all of it."""
-    places = {each.name: each.url or "" for each in map(Requirement, request.extras)}
-    pins = []
-    for pin in lock.pins:
-        if pin.source and places.get(pin.name, "").startswith("file:"):
-            pins.append(replace(pin, source=pin.source._replace(place=places[pin.name].partition("#")[0])))
-    return lock.with_pins(pins)
 
 
 def changed_sources(lock: Lock) -> list[str]:
@@ -57,7 +46,7 @@ def changed_sources(lock: Lock) -> list[str]:
 
 
 def with_recipes(catalog: Catalog, request: Request, lock: Lock, modules: Sequence[str], built: Lock | None) -> Lock:
-    """A wheel counts only for the recipe that it was built by. `built` is the lock of a prefix that may have one."""
+    """Give each source its recipe, and drop a wheel built by another. The lock `built` may have wheels to reuse."""
     against = _built_against(catalog, request, lock, modules)
     pins = []
     for pin in lock.pins:
@@ -82,7 +71,7 @@ def with_wheels_of(lock: Lock, built: Lock, only_missing: bool = False) -> Lock:
 
 
 def kept_name(wheel: Path, recipe: str) -> str:
-    """With the recipe and the hash as its build tag. One version may be built against several MPIs, or JAXes."""
+    """The build tag holds the recipe and the hash, since one version may be built against several MPIs or JAXes."""
     name, version, *rest = wheel.name.split("-")
     return "-".join([name, version, f"0{recipe}_{sha256_of(wheel)[:32]}", *rest[-3:]])
 

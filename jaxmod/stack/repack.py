@@ -35,7 +35,8 @@ def _members(archive: Path) -> dict[str, bytes]:
     members, size = {}, 0
     with tarfile.open(archive, "r:gz") as tar:
         for member in tar:
-            if (size := size + member.size) > _LARGEST or ".." in member.name.split("/"):
+            size += member.size
+            if size > _LARGEST or ".." in member.name.split("/"):
                 raise ValueError(f"{member.name} is too large, or lies outside the archive")
             if member.isfile() and (stream := tar.extractfile(member)):
                 members[member.name.partition("/")[2]] = stream.read()

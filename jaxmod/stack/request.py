@@ -114,7 +114,7 @@ def possible_requests(
     project: Project,
     compat: ForwardCompat | None = None,
 ) -> Iterator[tuple[Request, Verdict]]:
-    """All that `name` can mean, best first, on each of `pythons` that suits it. If there is none, it raises."""
+    """Every stack that matches `name`, best first, on each of `pythons` that suits it. Raises if there is none."""
     extras, arch = read_extras(extras), arch_of_nodes(nodes)
     if name.flavor is None:
         name = name._replace(flavor=project.flavor(platform.python_version(), arch))

@@ -65,7 +65,7 @@ class _Resolver:
         self.catalog, self.request, self.solver, self.progress = catalog, request, solver, progress
         self.period = {**request.release.period, **request.build.period}
         self.held = {"numpy", *request.build.period}
-        """What stays as old as JAX, unless the user names it."""
+        """The packages that keep JAX's cut-off date, unless the user names them."""
         self.old = OldWheels(catalog, request, solver.relay.client.sources, wheel_preference(request))
 
     def _cuda_requirements(self) -> list[str]:
@@ -145,7 +145,7 @@ class _Resolver:
         return Unsatisfiable(f"Cannot lock {request.name}: {cause}", hint)
 
     def frameworks_for(self, problem: Problem) -> list[Framework]:
-        """Those that the user's packages bring."""
+        """The frameworks, such as PyTorch, that the user's packages depend on."""
         if not problem.stated:
             return []
         without_cuda = replace(problem, base=tuple(self.old.requirements.values())).at_any_date(["numpy"])

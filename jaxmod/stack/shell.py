@@ -175,11 +175,6 @@ def shell_lines(operations: Iterable[Operation], shell: str = "sh") -> Iterator[
             yield syntax.change(kind, name, syntax.quoted(value))
 
 
-def changed_variables(operations: Iterable[Operation]) -> list[str]:
-    kinds = (SET, PREPEND, APPEND, FLAG, EXPAND_SET, EXPAND_FLAG)
-    return list(dict.fromkeys(operation.name for operation in operations if operation.kind in kinds))
-
-
 def shell_assignments(values: Mapping[str, str], shell: str, unset: Iterable[str] = ()) -> str:
     """Commands that export `values` in one of SHELLS. Each ends in `;`, as csh's backquotes join the lines."""
     family = {"fish": "fish", "csh": "csh", "tcsh": "csh"}.get(shell, "sh")

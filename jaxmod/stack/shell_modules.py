@@ -1,8 +1,8 @@
 """Shell code that loads the site's modules under a stack, for `activate` and kernels, and unloads them again.
 
 It calls the module system's program, since the `module` function is missing in many shells that are not interactive.
-A module that the user has loaded already is neither loaded nor unloaded. The module of a stack may have come to rest on
-those that `activate` loaded, so it is unloaded with them, and loads them again for itself.
+A module that the user has loaded already is neither loaded nor unloaded. A stack's module may also depend on the
+modules that `activate` loaded. So `deactivate` unloads the stack's module first, and loads it again at the end.
 """
 
 from __future__ import annotations

@@ -63,7 +63,7 @@ class Tree(NamedTuple):
 
     @property
     def cache(self) -> Path:
-        """It may have been the site's before, so jaxmod keeps to a directory inside it."""
+        """The site may have had a cache/ here already, so jaxmod uses only a subdirectory."""
         return self.root / "cache"
 
     @property
