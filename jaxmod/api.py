@@ -1,7 +1,7 @@
 """jaxmod's Python interface. What `__all__` lists keeps working in every later release.
 
 Each function does what the command of its name does, and takes hardware and versions as text, as the commands do.
-A request that is wrong, or work that cannot be done, raises JaxmodError.
+A bad request or a failure raises JaxmodError.
 """
 
 from __future__ import annotations
@@ -64,14 +64,14 @@ class Stack:
     name: str
     verdict: Verdict
     versions: dict[str, str]
-    """Of jax, jaxlib, CUDA's parts and added packages. For a stack that is not installed, they are expected ones."""
+    """The versions of jax, jaxlib, CUDA's parts and added packages. For a stack not installed, the expected ones."""
     prefix: Path | None
     """None if it is not installed."""
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What happened to a stack or, in a plan, what would."""
+    """What happened to a stack. In a plan or a dry run, what would happen."""
 
     name: str
     action: str
@@ -81,7 +81,7 @@ class Outcome:
     packages: dict[str, str]
     error: JaxmodError | None = None
     module: str = ""
-    """What `module load` takes. It is empty where a stack failed or retires."""
+    """The name for `module load`. Empty if the action is `failed` or `retire`."""
 
 
 def _tree_and_catalog(root: PathLike | None) -> tuple[Tree, Catalog]:
@@ -104,7 +104,7 @@ def query(
     installed: bool = False,
     root: PathLike | None = None,
 ) -> list[Stack]:
-    """The stacks that can run on the hardware, published ones first. With no `gpu` or `driver`, that is this node's."""
+    """The stacks that can run on the hardware, published ones first. The default is this node's hardware."""
     tree, catalog = _tree_and_catalog(root)
     indexes = [(each, read_index(each)) for each in with_other_architectures(visible_trees(tree))]
     named, term = gpu_in_term(catalog, indexes, term)
@@ -112,7 +112,8 @@ def query(
     version = read_cuda(catalog, cuda) if cuda else None
     if version:
         nodes = under_cuda(catalog, nodes, version)
-    flavors, series = set(map(read_flavor, _as_list(flavor))), read_python(python) if python else None
+    flavors = {read_flavor(text) for text in _as_list(flavor)}
+    series = read_python(python) if python else None
     stacks = []
     for found in search(catalog, indexes, nodes, term, flavors, series, installed, cuda=version):
         if found.fits:
@@ -134,7 +135,7 @@ def check(
     driver: str | Sequence[str] = (),
     root: PathLike | None = None,
 ) -> Verdict:
-    """Whether a combination runs JAX on its GPU. Only what is given is judged, or a published module as it is."""
+    """Whether JAX can run with the given versions and hardware. A published module supplies its own versions."""
     if not any((name, jax, jaxlib, cuda, cudnn, python, gpu, driver)):
         raise JaxmodError("There is nothing to check.", "Give a stack's name, versions or hardware.")
     tree, catalog = _tree_and_catalog(root)
@@ -162,7 +163,7 @@ def install(
     root: PathLike | None = None,
     progress: Progress = SILENT,
 ) -> Outcome:
-    """Build a stack, verify it, and publish it. One that cannot run, or fails verification, raises Refusal."""
+    """Build a stack, verify it, and publish it. Raises Refusal if it cannot run or fails verification."""
     tree, catalog = _tree_and_catalog(root)
     files = [requirements] if isinstance(requirements, str | os.PathLike) else requirements
     wanted = installing.Wanted(

@@ -71,17 +71,17 @@ note_value() {
   fi
 }
 
-# A directory must not be there twice: Lmod would count two users, and later leave it behind.
+# A directory must not be listed twice: Lmod would count two references, and leave it behind on unload.
 note_directory() {
   list=:$new:
   if [ "$kind" = APPEND ] && contains ":$old:" ":$directory:"; then
-    # It may be that of the Python's own module, so it does not become the venv's.
+    # The Python's own module may have added this directory, so deactivate must not remove it.
     drop_last : "$directory"
     put_list
     return
   fi
   if module_took "prepend:$name:$directory"; then
-    # On PATH, the venv's own directory is in front already. Elsewhere the stack's has to be.
+    # On PATH, the venv's bin is in front already. In other variables, the stack's directory must stay in front.
     if [ "$name" = PATH ]; then drop_first : "$directory"; else drop_last : "$directory"; fi
     put_list
   fi
@@ -123,7 +123,7 @@ undo_flags() {
   put_list
 }
 
-# The module of the same stack has the same directories. It leaves them to the venv, and the venv to it.
+# The stack's module adds the same directories as the venv. Keep those that the loaded module still needs.
 undo_directories() {
   list=:$now:
   IFS=:

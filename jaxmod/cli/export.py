@@ -31,17 +31,19 @@ _FOR_JOBS = ("nodes", "per_node", "gpu_type", "node_class", "command")
     metavar="N",
     help="sbatch: GPUs on each node, or tasks for a CPU stack.",
 )
-@click.option("--gpu-type", default="", metavar="TYPE", help="sbatch: Slurm's name for the GPU. Default: the class's.")
+@click.option(
+    "--gpu-type", default="", metavar="TYPE", help="sbatch: Slurm's name for the GPU. Default: from the node class."
+)
 @click.option(
     "--cpus-per-task",
     type=click.IntRange(1),
     metavar="N",
-    help="sbatch: CPUs for each task. Default: the class's, or 4 for each GPU or task.",
+    help="sbatch: CPUs for each task. Default: from the node class, else 4 per GPU or task.",
 )
 @click.option(
     "--mem",
     metavar="SIZE",
-    help="sbatch: memory on each node. Default: the class's, or 16G for each GPU, or else 2G for each CPU.",
+    help="sbatch: memory on each node. Default: from the node class, else 16G per GPU, or 2G per CPU for a CPU stack.",
 )
 @click.option(
     "--node", "node_class", metavar="CLASS", help="sbatch: take Slurm's options from a node class of the site."
@@ -69,7 +71,8 @@ def export(
 ) -> None:
     """Print a stack as pins for pip, a conda command, a job script or an SBOM.
 
-    The default NAME is the loaded stack, else the default one. The last two need the stack to be installed.
+    Without NAME, this exports the loaded stack, else the default stack. The sbatch and cyclonedx formats need an
+    installed stack.
     """
     from jaxmod.cli.terminal import TerminalProgress
     from jaxmod.researcher.export import (
@@ -84,9 +87,10 @@ def export(
     from jaxmod.researcher.sbom import export_sbom
 
     ctx = click.get_current_context()
-    given = [each for each in (*_FOR_JOBS, *slurm) if ctx.get_parameter_source(each) != ParameterSource.DEFAULT]
-    if given and form != "sbatch":
-        raise click.UsageError("The options of a job need --format sbatch.")
+    for option in ctx.command.params:
+        is_for_jobs = option.name in (*_FOR_JOBS, *slurm)
+        if is_for_jobs and form != "sbatch" and ctx.get_parameter_source(str(option.name)) != ParameterSource.DEFAULT:
+            raise click.UsageError(f"{'/'.join(option.opts)} needs --format sbatch.")
     tree = tree_at(root)
     catalog = catalog_for(tree)
     if form == "sbatch":

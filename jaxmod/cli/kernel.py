@@ -12,7 +12,7 @@ from jaxmod.modules.lookup import catalog_for
 @click.argument("target", required=False, metavar="[NAME|DIR]", shell_complete=complete_published)
 @click.option("--stack", metavar="NAME", shell_complete=complete_published, help="The same as NAME.")
 @click.option("--venv", metavar="DIR", type=click.Path(readable=False), help="The same as DIR.")
-@click.option("--name", metavar="TEXT", help="The kernel's name. Default: made from the stack's and the venv's.")
+@click.option("--name", metavar="TEXT", help="The kernel's name. Default: from the names of the venv and the stack.")
 @click.option("--display-name", metavar="TEXT", help="What Jupyter's menu shows.")
 @root_option
 @json_option
@@ -27,7 +27,7 @@ def kernel(
 ) -> None:
     """Add a Jupyter kernel for a stack, or for a venv that jaxmod made.
 
-    The default is the active venv, else the loaded stack, else the default stack. The kernel carries its whole
+    The default is the active venv, else the loaded stack, else the default stack. The kernel sets up its own
     environment, so Jupyter needs no module. ipykernel is installed if it is missing.
     """
     from jaxmod.cli.terminal import TerminalProgress
@@ -36,7 +36,7 @@ def kernel(
 
     given = [each for each in (target, stack, venv and str(folder_at(venv))) if each is not None]
     if len(given) > 1:
-        raise click.UsageError("Give one stack or one venv. A venv knows its own stack.")
+        raise click.UsageError("Give either one stack or one venv. A kernel for a venv uses that venv's stack.")
     restore_umask()
     tree = tree_at(root)
     made = install_kernel(catalog_for(tree), tree, next(iter(given), None), name, display_name, TerminalProgress())

@@ -16,7 +16,7 @@ from jaxmod.text import listed
 
 @click.group()
 def spack() -> None:
-    """Matched stacks for sites that use Spack."""
+    """Write Spack environments and recipes for matched stacks."""
 
 
 @spack.command()
@@ -27,11 +27,11 @@ def spack() -> None:
 @click.option("--depends-on", multiple=True, metavar="MODULE", help="A module that each stack loads. Repeatable.")
 @hardware_options
 @click.option("--arch", metavar="CPU", help="x86_64, aarch64 or a target such as zen3. Default: this node's.")
-@click.option("--python", metavar="PATH", help="The Python to use, or its version. Default: one that fits.")
-@click.option("--spack-python", is_flag=True, help="Leave the Python to Spack and its configuration.")
+@click.option("--python", metavar="PATH", help="A Python's path or version. Default: a Python that fits.")
+@click.option("--spack-python", is_flag=True, help="Let Spack choose the Python.")
 @click.option("--cuda-from", type=click.Choice(["wheels", "spack"]), help="Where CUDA comes from. Default: wheels.")
 @click.option("--deps/--no-deps", default=True, help="Whether NumPy, SciPy, flax and the like come from wheels too.")
-@click.option("--force", is_flag=True, help="Replace a spack.yaml that is there and differs.")
+@click.option("--force", is_flag=True, help="Overwrite an existing spack.yaml.")
 @click.option("--dry-run", is_flag=True, help="Print spack.yaml, and write nothing.")
 @root_option
 @json_option
@@ -55,7 +55,8 @@ def env(
 ) -> None:
     """Write a Spack environment for some stacks.
 
-    DIR gets spack.yaml and its own copy of the recipes, so it changes nothing else in Spack and outlives jaxmod.
+    DIR gets spack.yaml and its own copy of the recipes. The environment changes nothing else in Spack, and works
+    without jaxmod.
     """
     from jaxmod.deploy.spack_env import choices_for
     from jaxmod.detect import given_or_detected
@@ -87,10 +88,13 @@ def env(
 @spack.command()
 @click.argument("releases", metavar="[RELEASE]...", nargs=-1)
 @click.option(
-    "--output", metavar="DIR", type=click.Path(file_okay=False, path_type=Path), help="Write DIR/spack_repo instead."
+    "--output",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write DIR/spack_repo instead of the clone's spack_repo.",
 )
 @click.option("--check", is_flag=True, help="Change nothing, and exit 1 if the recipes differ from the catalog.")
-@click.option("--companions", is_flag=True, help="Also run flax, optax and the rest on each new release, and add them.")
+@click.option("--companions", is_flag=True, help="Also test and add flax, optax and the like for each new release.")
 @root_option
 @json_option
 def generate(
@@ -98,7 +102,7 @@ def generate(
 ) -> None:
     """Write the recipes' version tables from the catalog, in the clone's spack_repo.
 
-    The recipes get every release that the catalog has. A RELEASE that it lacks is an error.
+    The recipes get every release in the catalog. Name a RELEASE to get an error if the catalog lacks it.
     """
     from jaxmod.spack.generate import generate as write
 

@@ -22,7 +22,7 @@ def _changes(root: str | None, name: str) -> tuple[dict[str, str], list[str]]:
     tree, entry = find_module(visible_trees(tree_at(root)), name)
     # Without this, the host's python would run in its place.
     if not os.path.exists(f"{entry.prefix}/bin/python"):
-        raise JaxmodError(f"The Python of {entry.name} is gone.", f"To build it anew: jaxmod install {entry.name}")
+        raise JaxmodError(f"The Python of {entry.name} is gone.", f"To rebuild the stack: jaxmod install {entry.name}")
     progress, environment = TerminalProgress(), environment_of(tree, entry)
     if entry.deprecation:
         progress.warn(entry.deprecation)
@@ -55,7 +55,7 @@ def run(name: str, command: tuple[str, ...], root: str | None) -> None:
 
 @click.command()
 @click.argument("name", shell_complete=complete_published)
-@click.option("--shell", type=click.Choice(SHELLS), help="Default: that of $SHELL, else sh.")
+@click.option("--shell", type=click.Choice(SHELLS), help="The shell to print for. Default: $SHELL, else sh.")
 @root_option
 @json_option
 def env(name: str, shell: str | None, root: str | None, as_json: bool) -> None:

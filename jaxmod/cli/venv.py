@@ -23,11 +23,14 @@ from jaxmod.modules.lookup import catalog_for
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(readable=False))
 @click.option(
-    "--stack", metavar="NAME", shell_complete=complete_published, help="Default: the loaded one, else the default."
+    "--stack",
+    metavar="NAME",
+    shell_complete=complete_published,
+    help="The stack to use. Default: the venv's own, else the loaded or default stack.",
 )
 @click.option("--with", "extras", multiple=True, metavar="REQ", help="A package to add, as pip takes it. Repeatable.")
 @requirements_options
-@click.option("--no-check", is_flag=True, help="Go on without trying to import the packages.")
+@click.option("--no-check", is_flag=True, help="Do not test that the added packages import.")
 @root_option
 @json_option
 def venv(
@@ -42,10 +45,10 @@ def venv(
     root: str | None,
     as_json: bool,
 ) -> None:
-    """Make a small, writable environment on top of a stack.
+    """Make a venv for your own packages on top of a stack.
 
-    Its `activate` needs no module, and its pip keeps JAX and CUDA as the stack has them. Run this again on the same
-    DIR to add packages, to put it on another stack, or to repair it after a move.
+    The venv's `activate` needs no `module load`, and its pip keeps the stack's JAX and CUDA. Run this command again on
+    the same DIR to add packages, to change the stack, or to repair a venv that you have moved.
     """
     from jaxmod.cli.terminal import TerminalProgress
     from jaxmod.packages.project import given_project

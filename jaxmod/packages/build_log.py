@@ -17,10 +17,10 @@ def build_failure(name: str, failure: uv.UvFailed) -> JaxmodError:
     try:
         log.parent.mkdir(parents=True, exist_ok=True)
         log.write_text(failure.build_log + "\n", encoding="utf-8")
-        where = f"The whole log is {log}."
+        where = f"The full log is in {log}."
     except OSError as error:
-        where = f"The whole log could not be saved as {log}: {error.strerror}."
+        where = f"The full log could not be saved as {log}: {error.strerror}."
     lines = [line[:300] for line in failure.build_log.splitlines() if line.strip()]
     end = textwrap.indent(textwrap.dedent("\n".join(lines[-_LINES_SHOWN:])), "  ")
-    hint = f"{where} A compiler or library that it needs comes from a module: --depends-on, or `depends_on`."
-    return JaxmodError(f"Cannot build {name} from source. Its log ends:\n{end}", hint)
+    hint = f"{where} If a compiler or library is missing, name its module in the stack's --depends-on or `depends_on`."
+    return JaxmodError(f"Cannot build {name} from source. The build log ends with:\n{end}", hint)

@@ -23,13 +23,18 @@ class Conflict(NamedTuple):
     hint: str
 
 
+def _without_bounds(requirement: str) -> str:
+    return requirement.rstrip("0123456789.=<>!,")
+
+
 def _facts(failure: uv.UvFailed, about: Collection[str] = ()) -> str:
-    """What depends on what. uv goes from the oldest release of a package to the newest, so the last facts say most."""
+    """The last dependencies in uv's explanation. uv goes from old releases to new ones, so the last matter most."""
     facts = {}
     for package, needed in failure.dependencies:
         if not about or needed.startswith(tuple(about)):
-            facts[(package.rstrip("0123456789.=<>!,"), needed.rstrip("0123456789.=<>!,"))] = f"{package} needs {needed}"
-    return f" {'; '.join(list(facts.values())[-3:])}." if facts else ""
+            facts[_without_bounds(package), _without_bounds(needed)] = f"{package} needs {needed}"
+    last = list(facts.values())[-3:]
+    return f" {'; '.join(last)}." if last else ""
 
 
 def _only(problem: Problem, texts: Collection[str]) -> Problem:
@@ -58,13 +63,14 @@ def _pythons_that_suit(solver: Solver, problem: Problem, pythons: Sequence[str])
 
 
 def _lacking(failure: uv.UvFailed, culprits: str) -> Conflict | None:
-    """A package that is not to be had in the form that is wanted."""
+    """The conflict for a package that the index lacks: entirely, as source, or as a wheel."""
     if names := failure.not_found:
         needed = "" if names[0] in culprits else f", which {culprits} needs"
-        hint = "Check the name. A package from elsewhere is given as a directory or URL, or by a wheel directory."
+        hint = "Check the name. For a package that is on no index, give its directory, wheel or URL with --with."
         return Conflict(f"No index has {names[0]}{needed}.", hint)
     if names := failure.without_source:
-        return Conflict(f"The index has no source of {names[0]} that fits.", "Leave it out of --build or `build`.")
+        hint = f"Remove {names[0]} from --build, or from `build` in site.yaml."
+        return Conflict(f"The index has no source of {names[0]} that fits.", hint)
     if names := failure.without_wheels:
         needed = "" if names[0] in culprits else f", which {culprits} needs,"
         hint = f"To build it from source, add `--build {names[0]}`, or `build: [{names[0]}]` in site.yaml."
@@ -75,8 +81,8 @@ def _lacking(failure: uv.UvFailed, culprits: str) -> Conflict | None:
 def _among_themselves(solver: Solver, alone: Problem, failure: uv.UvFailed, pythons: Sequence[str]) -> Conflict:
     texts = [*alone.stated, *alone.stated_constraints]
     if others := _pythons_that_suit(solver, alone, pythons):
-        hint = f"Give `--python {others[-1]}`, or `python` in site.yaml. It works on Python {listed(others)}."
-        return Conflict(f"{listed(texts)} cannot be had for {alone.target}.{_facts(failure)}", hint)
+        hint = f"Use Python {listed(others, 'or')}: give `--python {others[-1]}`, or set `python` in site.yaml."
+        return Conflict(f"{listed(texts)} cannot be installed for {alone.target}.{_facts(failure)}", hint)
     if lacking := _lacking(failure, listed(texts)):
         return lacking
     if len(texts) > 1:
@@ -89,11 +95,12 @@ def _among_themselves(solver: Solver, alone: Problem, failure: uv.UvFailed, pyth
 def explain_conflict(
     catalog: Catalog, solver: Solver, problem: Problem, held: Collection[str], jax: str, pythons: Sequence[str]
 ) -> Conflict:
-    """For a problem that no date would solve. `jax` is the stack's release, and `pythons` are those that it runs on."""
+    """For a problem that no cut-off would solve. `jax` is the stack's release, and `pythons` are its Python series."""
     problem = problem.at_any_date([name for name in held if not problem.bounds_of(name)])
     texts = [*problem.stated_constraints, *problem.stated]
     problem = _only(problem, fewest(texts, lambda some: not solver.can_solve(_only(problem, some))))
-    culprits, failure = listed([*problem.stated, *problem.stated_constraints]), _failure(solver, problem)
+    culprits = listed([*problem.stated, *problem.stated_constraints])
+    failure = _failure(solver, problem)
     assert failure
     if not culprits:
         cause = f"The index lacks wheels that JAX {jax} needs for {problem.target}.{_facts(failure)}"
@@ -108,12 +115,12 @@ def explain_conflict(
         needed = fewest(list(problem.caps), lambda names: solver.can_solve(problem.lifted(names)))
         pins = " ".join(f"--with '{name}>{problem.caps[name]}'" for name in needed if name in uncapped)
         has = listed(f"{name} {problem.caps[name]}" for name in needed)
-        hint = f"Use a later JAX. Or ask for the newer one yourself, and verification will test it: {pins}"
+        hint = f"Use a later JAX, or allow the newer version and let verification test it: {pins}"
         return Conflict(f"{culprits} needs a newer version than the {has} of JAX {jax}.{_facts(failure, needed)}", hint)
     if (lacking := _lacking(failure, culprits)) and not _facts(failure, ["jax"]):
         return lacking
     suits = jax_that_suits(catalog, solver, problem)
-    hint = "Loosen it, or leave it out."
+    hint = "Loosen the requirement, or leave the package out."
     if suits and not suits.startswith(f"JAX {jax}"):
-        hint = f"It goes with {suits}. `jaxmod install jax` with the same packages takes the newest JAX that suits."
-    return Conflict(f"{culprits} cannot go with JAX {jax}.{_facts(failure)}", hint)
+        hint = f"Use {suits}. To get the newest JAX that fits, run `jaxmod install jax` with the same packages."
+    return Conflict(f"{culprits} cannot be installed with JAX {jax}.{_facts(failure)}", hint)

@@ -1,4 +1,4 @@
-"""What the user states outranks the cut-off. Only the packages that must pass it do, each by as little as it can."""
+"""The user's pins and bounds override the cut-off date, for as few packages and as few days as possible."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from jaxmod.packages.solver import Chosen, Problem, Solution, Solver, fewest
 
 
 def with_pins_lifted(problem: Problem) -> Problem:
-    """An exact version has no choice of date."""
+    """Exempt exact pins from the cut-off."""
     stated = problem.target.applying([*problem.stated, *problem.stated_constraints])
     return problem.lifted({requirement.name for requirement in stated if is_exact(requirement)})
 
@@ -27,7 +27,7 @@ def _is_late(problem: Problem, name: str, chosen: Chosen) -> bool:
 
 
 def _earliest(solver: Solver, problem: Problem, name: str, too_early: str) -> Problem:
-    """A newer release than is needed may claim to work with an old JAX, and not do so."""
+    """Give `name` the earliest cut-off that solves. A later release may claim to work with an old JAX, and fail."""
     chosen = solver.solve(problem).get(name)
     if chosen is None or chosen.uploaded is None:
         return problem
@@ -44,7 +44,10 @@ def _earliest(solver: Solver, problem: Problem, name: str, too_early: str) -> Pr
 
 
 def past_the_cutoff(solver: Solver, problem: Problem, held: Collection[str]) -> tuple[Problem, Solution]:
-    """The packages in `held` keep their caps unless the user names them. NoSolution is not the cut-off's fault."""
+    """Solve, lifting the cut-off where needed. NoSolution means that no date would help.
+
+    The packages in `held` keep their caps unless the user bounds them.
+    """
     if solver.can_solve(problem):
         return problem, solver.solve(problem)
     held = {name for name in held if not problem.bounds_of(name)}
@@ -62,7 +65,7 @@ def past_the_cutoff(solver: Solver, problem: Problem, held: Collection[str]) -> 
     lifted = problem.lifted(needed)
     for name in needed:
         too_early = problem.cutoff_of(name)
-        # The first release of a package that is younger than this JAX is seldom the one that was meant.
+        # If the package first appeared after the cut-off, the user wants its current release, not its first.
         is_younger = solver.releases.newest(name, SpecifierSet(), too_early) is None
         if too_early and not (is_younger and name in asked and not problem.bounds_of(name)):
             lifted = _earliest(solver, lifted, name, too_early)

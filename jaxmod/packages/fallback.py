@@ -24,14 +24,14 @@ _FAR_DAYS = 90
 
 
 def open_ended(problem: Problem) -> list[str]:
-    """The packages that the user asked for and whose versions the resolver chooses, but for JAX's own."""
+    """The packages that the user asked for without an exact version, except JAX's own dependencies."""
     stated = problem.target.applying([*problem.stated, *problem.stated_constraints])
     fixed = {requirement.name for requirement in stated if is_exact(requirement)}
     return sorted({each.name for each in problem.target.applying(problem.stated)} - fixed - problem.caps.keys())
 
 
 def fallen_back(solver: Solver, problem: Problem, solution: Solution) -> dict[str, Listed]:
-    """The packages that are far older than the cut-off allows, each with the release that it does allow."""
+    """The packages that resolved to a much older release than the cut-off allows, each with the newest allowed."""
     found = {}
     for name in open_ended(problem):
         chosen, expected = solution.get(name), solver.releases.newest(name, problem.bounds_of(name), problem.cutoff)
@@ -43,7 +43,7 @@ def fallen_back(solver: Solver, problem: Problem, solution: Solution) -> dict[st
 
 
 def without_fallbacks(solver: Solver, problem: Problem, held: Collection[str]) -> tuple[Problem, Solution]:
-    """The release that goes with this JAX may have come out after the cut-off, and is better than an old one."""
+    """Solve, preferring a compatible release from after the cut-off to a very old one."""
     problem, solution = past_the_cutoff(solver, problem, held)
     for name, expected in fallen_back(solver, problem, solution).items():
         with suppress(NoSolution):
@@ -52,7 +52,7 @@ def without_fallbacks(solver: Solver, problem: Problem, held: Collection[str]) -
 
 
 def jax_that_suits(catalog: Catalog, solver: Solver, problem: Problem) -> str:
-    """The newest JAX that the user's requirements allow, with the Python if it takes another. Empty if none."""
+    """The newest JAX that the user's requirements allow, with its Python if that differs. Empty if none."""
     newest = next(iter(catalog.releases.values()))
     pythons = newest.builds[0].platforms[os.uname().machine].pythons
     others = [Interpreter("", release_of(series)) for series in pythons if not series.endswith("t")]
@@ -74,16 +74,16 @@ def fallback_warnings(
         chosen, current = solution[name], solver.releases.newest(name, problem.bounds_of(name))
         assert current
         warning = (
-            f"{name} is {chosen.version}, from {chosen.uploaded}: no later release goes with {stack}, "
+            f"{name} is held back at {chosen.version}, from {chosen.uploaded}: no later release works with {stack}, "
             f"Python {problem.target.python.series} and the other packages."
         )
         if name in frameworks:
             last = frameworks[name].releases[-1]
             if other := newest_stack_for(catalog, last, ()):
-                warning += f" {name} {last.version} goes with {other}."
+                warning += f" {name} {last.version} works with {other}."
         else:
             own = [text for text in problem.stated if Requirement(text).name == name]
             wanted = replace(problem, stated=(*own, f"{name}=={current.version}"), stated_constraints=())
             if jax := jax_that_suits(catalog, solver, wanted):
-                warning += f" The current one, {current.version}, goes with {jax}."
+                warning += f" The newest {name}, {current.version}, works with {jax}."
         yield warning

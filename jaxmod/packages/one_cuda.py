@@ -14,12 +14,12 @@ from jaxmod.text import listed
 
 
 def other_plugins(catalog: Catalog, flavor: Flavor) -> tuple[str, ...]:
-    """A package that requires jax[cuda12] gets the stack's GPU support in the place of these."""
+    """The plugin wheels of the other flavors. A package that requires one gets the stack's plugin instead."""
     return tuple(name for other in catalog.cuda_flavors if other != flavor for name in other.plugin_wheels)
 
 
 def foreign_wheels(catalog: Catalog, own: Flavor = CPU) -> set[str]:
-    """NVIDIA's wheels, but for those of the flavor `own`."""
+    """NVIDIA's wheels, except those of the flavor `own`."""
     every = {name for flavor in catalog.cuda_flavors for name in catalog.cuda_wheels(flavor)}
     return every - catalog.cuda_wheels(own)
 
@@ -49,6 +49,11 @@ def second_cuda(catalog: Catalog, solution: Solution, flavor: Flavor, from_wheel
 def pairs_hint(catalog: Catalog, framework: Framework, nodes: Sequence[Node]) -> str:
     pairs = listed(working_pairs(catalog, framework, nodes))
     hardware = " on this hardware" if any(node.gpu or node.driver for node in nodes) else ""
-    hint = f"These work{hardware}, with NVIDIA's wheels: {pairs}." if pairs else f"No pair works{hardware}."
-    cpu_build = listed(framework.distributions[1:]) or "which jaxmod takes if an extra index offers one"
-    return f"{hint} Any stack can take a CPU build of {framework.title}, {cpu_build}."
+    if pairs:
+        hint = f"These pairs work{hardware}, with NVIDIA's wheels: {pairs}."
+    else:
+        hint = f"No release of {framework.title} can share CUDA with JAX{hardware}."
+    cpu_build = f"A CPU build of {framework.title} works with any stack"
+    if framework.distributions[1:]:
+        return f"{hint} {cpu_build}: use {listed(framework.distributions[1:], 'or')}."
+    return f"{hint} {cpu_build}: add an extra index that has one."

@@ -25,7 +25,7 @@ def is_part_of_jax(name: str) -> bool:
 
 
 def applying(requirements: Iterable[str], python: str, arch: str) -> list[Requirement]:
-    """Those whose markers hold on Linux, for a version of Python."""
+    """The requirements whose markers are true on Linux, for this Python and architecture."""
     version = python.removesuffix("t")
     platform = {"python_version": ".".join(version.split(".")[:2]), "python_full_version": version, "extra": ""}
     platform |= {"platform_machine": arch, "sys_platform": "linux", "platform_system": "Linux"}
@@ -59,7 +59,7 @@ def read_date(text: str) -> str:
 
 def read_build_name(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", text, re.ASCII):
-        hint = "Give only its name here. Its version, directory or URL goes with the packages to add."
+        hint = "--build and `build` take only a name. Give the version, directory or URL with --with or `with`."
         raise JaxmodError(f"{text[:100]!r} is not the name of a package to build.", hint)
     return canonicalize_name(text)
 
@@ -80,14 +80,14 @@ class Project:
     published_before: str = ""
     requires_python: str = ""
     jax: tuple[str, ...] = ()
-    """What it says of jax, jaxlib and the plugin. That chooses the stack, and adds nothing to it."""
+    """The requirements on jax, jaxlib and the plugin. They choose the stack, and add no packages to it."""
     hashes: Mapping[str, frozenset[str]] = field(default_factory=dict)
     editable: frozenset[str] = frozenset()
     indexes: tuple[str, ...] = field(default=(), repr=False)
     wheel_folders: tuple[str, ...] = field(default=(), repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        """The part that a lock and the index store. What is not used leaves no key."""
+        """The part that a lock and the index store. Empty values are left out."""
         values = (list(self.constraints), list(self.build), self.published_before, self.requires_python)
         return {key: value for key, value in zip(STORED_KEYS, values, strict=True) if value}
 

@@ -31,7 +31,7 @@ class Pyproject:
 
     def _unlisted(self, what: str) -> JaxmodError:
         name = self.name or "NAME"
-        hint = f"Add the project itself, so that its build gives them: --with {self.path.parent} --build {name}"
+        hint = f"Add the project itself, so that jaxmod builds it: --with {self.path.parent} --build {name}"
         return JaxmodError(f"{self.path} does not list its {what} under [project].", hint)
 
     def _place(self, name: str, source: Mapping[str, Any]) -> str | None:
@@ -45,11 +45,11 @@ class Pyproject:
         if "path" in source:
             return Path(os.path.abspath(self.path.parent / source["path"])).as_uri()
         if "workspace" in source:
-            raise self._unlisted(f"place for {name}")
+            raise self._unlisted(f"source of {name}")
         return None
 
     def _from_its_source(self, requirement: Requirement) -> Iterator[str]:
-        """Taken by its name alone, a package from [tool.uv.sources] would be a stranger's on the index."""
+        """Apply [tool.uv.sources]. The same name on the index may be someone else's package."""
         sources = self._sources.get(canonicalize_name(requirement.name), {})
         for source in sources if isinstance(sources, list) else [sources]:
             place = self._place(requirement.name, source)
@@ -72,7 +72,7 @@ class Pyproject:
             if "optional-dependencies" in self._project.get("dynamic", ()):
                 raise self._unlisted("extras")
             if extra not in self._extras:
-                hint = f"It has {listed(self._extras)}." if self._extras else ""
+                hint = f"Choose from {listed(self._extras)}." if self._extras else ""
                 raise JaxmodError(f"{self.path} has no extra {extra!r}.", hint)
             done.add(extra)
             yield from self._expanded(self._extras[extra], done)
@@ -84,7 +84,9 @@ class Pyproject:
         files = self._tools.get("setuptools", {}).get("dynamic", {}).get("dependencies", {}).get("file")
         if not files:
             raise self._unlisted("dependencies")
-        for file in [files] if isinstance(files, str) else files:
+        if isinstance(files, str):
+            files = [files]
+        for file in files:
             yield f"-r {self.path.parent / file}"
 
     def lines(self, extras: Iterable[str]) -> list[str]:

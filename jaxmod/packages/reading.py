@@ -1,4 +1,4 @@
-"""From `--with` and `-r` to a list of named packages and a Project. Files that say the same give the same."""
+"""From `--with` and `-r` to a list of named packages and a Project. Order and comments make no difference."""
 
 from __future__ import annotations
 
@@ -53,7 +53,9 @@ class _Reader:
                 said = re.sub(r"(?:cause|Caused by): ", "", failure.message).replace(str(path), what)
                 hint = ""
                 if "git+" in said or failure.failed_source:
-                    hint = "A directory or URL that is written as `NAME @ PLACE` is not opened until it is locked."
+                    hint = (
+                        "Write a directory or URL as `NAME @ PLACE`, so that jaxmod need not open it to learn the name."
+                    )
                 raise JaxmodError(f"Cannot read {what}: {said[:1000]}", hint) from None
 
     def add_file(self, path: Path, what: str) -> None:
@@ -89,7 +91,7 @@ class _Reader:
         if name := known_name(url, earlier):
             self.packages.add(canonical(f"{name}{extras} @ {url}"))
         elif url.startswith("file:") and not local_path(url).exists():
-            raise JaxmodError(f"There is no {local_path(url)}.")
+            raise JaxmodError(f"There is no file or directory {local_path(url)}.")
         else:
             self.add_lines([text], redact(url))
 
@@ -111,11 +113,11 @@ class _Reader:
             path = path / "pyproject.toml"
         if not path.is_file():
             raise JaxmodError(f"There is no file {path}.")
+        wrong_kind = f"{path} is neither a requirements.txt nor a pyproject.toml."
         if path.name in ("setup.py", "setup.cfg"):
-            hint = f"Add the project itself: --with {path.parent} --build NAME"
-            raise JaxmodError(f"{path} is neither a requirements.txt nor a pyproject.toml.", hint)
+            raise JaxmodError(wrong_kind, f"Add the project itself: --with {path.parent} --build NAME")
         if path.suffix in (".yml", ".yaml", ".json") or path.name in ("uv.lock", "poetry.lock", "pylock.toml"):
-            raise JaxmodError(f"{path} is neither a requirements.txt nor a pyproject.toml.", "Export it as the first.")
+            raise JaxmodError(wrong_kind, "Export it as a requirements.txt, and give that file to -r.")
         if path.suffix.lower() == ".toml":
             self.add_pyproject(path, extras, build)
         elif extras:

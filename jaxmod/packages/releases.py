@@ -20,7 +20,7 @@ class Listed(NamedTuple):
 
 
 class Releases:
-    """Those that are withdrawn, are not final, or have no true date are left out."""
+    """Yanked releases, pre-releases and releases with no reliable upload date are left out."""
 
     def __init__(self, relay: Relay) -> None:
         self._relay = relay
@@ -41,4 +41,7 @@ class Releases:
         return [each for each in self._listed[name] if specifier.contains(each.version)]
 
     def newest(self, name: str, specifier: SpecifierSet, cutoff: str | None = None) -> Listed | None:
-        return max((each for each in self.within(name, specifier) if each.uploaded <= (cutoff or "9")), default=None)
+        releases = self.within(name, specifier)
+        if cutoff:
+            releases = [each for each in releases if each.uploaded <= cutoff]
+        return max(releases, default=None)

@@ -112,7 +112,7 @@ def _target_options(target: Target) -> list[str]:
 
 
 class Solver:
-    """It asks uv each question once. `shell` is the environment for any source that must run to give its metadata."""
+    """Runs uv, and caches each answer. `shell` is the environment for source builds that uv needs for metadata."""
 
     def __init__(self, relay: Relay, cache: Path, shell: Mapping[str, str] | None = None) -> None:
         self.relay, self.releases = relay, Releases(relay)
@@ -171,9 +171,9 @@ class Solver:
 
 
 def fewest(items: Sequence[T], is_enough: Callable[[list[T]], bool]) -> list[T]:
-    """A part of `items` that is enough, and from which no item can go. All of them must be enough.
+    """A minimal subset of `items` that passes `is_enough`. The full list must pass.
 
-    Items go in halves, so a few among a hundred take a few dozen tests. The earlier ones go first.
+    It drops halves, then quarters and so on, earlier items first. A few among a hundred take a few dozen tests.
     """
     kept, groups = list(items), [list(items)]
     while groups:

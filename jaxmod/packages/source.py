@@ -96,7 +96,8 @@ def url_source(record: Mapping[str, Any]) -> Source | None:
     place = record.get("directory") or record.get("archive")
     if place is None:
         return None
-    kind, subdirectory = DIRECTORY if "directory" in record else ARCHIVE, place.get("subdirectory", "")
+    kind = DIRECTORY if "directory" in record else ARCHIVE
+    subdirectory = place.get("subdirectory", "")
     if "path" in place:
         path = Path("/", place["path"])
         return Source(kind, path.as_uri(), digest_of(path), subdirectory)

@@ -21,9 +21,9 @@ class Trials:
     def __init__(self, catalog: Catalog, solver: Solver, requirements: Requirements, targets: Iterable[Target]) -> None:
         self._catalog, self._solver, self._requirements = catalog, solver, requirements
         self._best: dict[str, Version] = {}
-        """The newest that each package can be beside the others, with any JAX on any of the targets."""
+        """The newest version of each package that resolves with the others, on any JAX and any target."""
         self.targets = []
-        """Those on which the packages can be had at all."""
+        """The targets on which the packages resolve with some JAX."""
         for target in targets:
             if (solution := solver.attempt(self._problem(target))) is None:
                 continue
@@ -37,7 +37,7 @@ class Trials:
         return Problem(target, (), packages, project.constraints, provided=provided, build=project.build)
 
     def solution(self, release: Release, target: Target, kept: Mapping[str, str] | None = None) -> Solution | None:
-        """`kept` has the versions that a published stack holds to."""
+        """`kept` has the versions that a published stack pins."""
         if target not in self.targets:
             return None
         problem = self._problem(target)
@@ -49,7 +49,8 @@ class Trials:
 
     def falls_back(self, release: Release, target: Target, solution: Solution) -> bool:
         """Whether a package is older than it would be without this JAX, at the cut-off."""
-        problem, cutoff = self._problem(target), self._requirements.project.cutoff(release.cutoff)
+        problem = self._problem(target)
+        cutoff = self._requirements.project.cutoff(release.cutoff)
         for name in solution.keys() & self._best.keys():
             expected = self._solver.releases.newest(name, problem.bounds_of(name), cutoff)
             floor = min(expected.version, self._best[name]) if expected else self._best[name]

@@ -31,7 +31,7 @@ def _as_url(place: str, directory: Path) -> str:
         return Path(os.path.abspath(directory / os.path.expanduser(place.removeprefix("file:")))).as_uri()
     parts = urlsplit(place)
     if parts.password or (parts.username and "ssh" not in parts.scheme):
-        hint = "Every user could read it in the tree. Keep the login in ~/.netrc, or in git's credential helper."
+        hint = "The lock would show the login to every user. Put it in ~/.netrc, or in git's credential helper."
         raise JaxmodError(f"The URL {redact(place)} has a login in it.", hint)
     return place
 
@@ -45,7 +45,7 @@ def canonical(text: str, directory: Path = Path()) -> str:
         raise JaxmodError(f"{redact(text)!r} is not a package requirement.", hint) from error
     requirement.name = canonicalize_name(requirement.name)
     if requirement.url and is_part_of_jax(requirement.name):
-        hint = "A stack takes a release of JAX by its version. A wheel of it may be in a wheel directory."
+        hint = "Give its version instead. To use a wheel that you have, put the wheel in a --find-links directory."
         raise JaxmodError(f"{requirement.name} cannot come from a URL.", hint)
     if requirement.url:
         requirement.url = _as_url(requirement.url, directory)
@@ -53,7 +53,7 @@ def canonical(text: str, directory: Path = Path()) -> str:
 
 
 def is_named(text: str) -> bool:
-    """For the result of `typed_requirement`."""
+    """Whether a result of `typed_requirement` starts with a package's name, and not with a URL or -e."""
     return not re.match(r"-e |[\w+]+://", text)
 
 

@@ -17,12 +17,12 @@ HEADING = "# Written by `jaxmod venv`, which replaces this file. Use it with `so
 
 
 def _bookkeeper() -> str:
-    """One program remembers and undoes for every shell. The shell keeps its text, as the venv may be deleted."""
+    """The script that records and undoes what `activate` changes. It is embedded, so it outlives a deleted venv."""
     return (shipped("lmod") / "venv.sh").read_text(encoding="utf-8")
 
 
 def _changing(operations: Sequence[Operation], shell: str, call: str, quoted: Callable[[str], str]) -> list[str]:
-    """The operations, between the calls that note what they do. `call` has a place for the bookkeeper's arguments."""
+    """The operations as shell lines, between two calls of lmod/venv.sh. `call` has `{}` for that script's arguments."""
     steps = []
     for operation in operations:
         kind = operation.kind.removeprefix("expand-")
@@ -96,7 +96,8 @@ def _fish(operations: Sequence[Operation], needed: Mapping[str, str], prompt: st
 
 def _csh(operations: Sequence[Operation], needed: Mapping[str, str], prompt: str) -> list[str]:
     # csh has no functions, and an alias cannot hold an `if` with `else`, so the alias is put together piece by piece.
-    modules, lines = module_code(operations, "csh", "unalias _jaxmod_venv; exit 1"), []
+    modules = module_code(operations, "csh", "unalias _jaxmod_venv; exit 1")
+    lines = []
     for path, gone in needed.items():
         lines += [f"if (! -e {csh_quoted(path)}) then", f"  echo {csh_quoted(gone)}", "  exit 1", "endif"]
     # Between backquotes, the value of a variable would be read as code. Behind an alias it is not.
@@ -133,7 +134,7 @@ def activation_files(
     also_needed: Mapping[str, str] | None = None,
     notice: Path | None = None,
 ) -> dict[str, str]:
-    """The scripts by their names. They say `gone` and change nothing if the stack's `prefix` has been deleted.
+    """The scripts by file name. If the stack's `prefix` has been deleted, they print `gone` and change nothing.
 
     `also_needed` has more such paths, each with its message. The file `notice` is shown whenever it exists.
     """
@@ -149,7 +150,7 @@ def activation_files(
 
 
 def activated_path(script: Path) -> Path | None:
-    """The venv that an `activate` of jaxmod's sets up, which is where that venv was when the script was written."""
+    """The path that the venv had when jaxmod wrote this `activate` script."""
     try:
         match = re.search(r"^export VIRTUAL_ENV=(.+)$", script.read_text(errors="replace"), re.MULTILINE)
         return Path(shlex.split(match[1])[0]) if match else None

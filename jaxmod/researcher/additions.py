@@ -50,7 +50,7 @@ class _Chooser:
         self._on_no_index = own.from_urls | (built - own.versions.keys())
 
     def _stub(self, name: str) -> str:
-        """JAX's own parts need nothing here, so `jax[cuda12]` in a package's requirements brings no second CUDA."""
+        """The stubs of JAX's own packages have no dependencies, so a need for `jax[cuda12]` brings no second CUDA."""
         lines = []
         if name in self._metadata and not is_part_of_jax(name):
             lines = [f"Provides-Extra: {x}" for x in self._metadata[name].metadata.get_all("Provides-Extra") or []]
@@ -73,11 +73,13 @@ class _Chooser:
         clash = [name for name, pin in self._held.items() if not specifier_of(name, stated).contains(pin, True)]
         if clash:
             has = listed(f"{name} {self._held[name]}" for name in clash)
-            hint = "Use another stack, or make one for these requirements with `jaxmod install`."
-            raise JaxmodError(f"{self.receipt.name} was verified with {has}, which a venv keeps.", hint)
+            raise JaxmodError(
+                f"The requirements conflict with {has} in {self.receipt.name}, which a venv cannot replace.",
+                "Choose another stack with --stack, or build one for these requirements with `jaxmod install`.",
+            )
 
     def _chosen_anew(self, stated: Sequence[Requirement], asked: Sequence[Requirement]) -> set[str]:
-        """The stack's version of a package fits by construction. The venv's own may be whatever pip took."""
+        """The packages to choose again. The stack's copy is known to fit its JAX, but one from pip may not."""
         names = {each.name for each in asked if each.url}
         names |= {each.name for each in asked if each.name in self.own.versions} - self._on_no_index
         for name, version in self._seen.items():
@@ -86,7 +88,7 @@ class _Chooser:
         return names - self._held.keys()
 
     def _solved(self, problem: Problem, kept: set[str]) -> tuple[Problem, Solution]:
-        """A package with no wheel stays if the venv has it, and is built if it was asked for. `kept` grows so."""
+        """A package with no wheel is added to `kept` if it is installed, or else built if the user asked for it."""
         while True:
             try:
                 return without_fallbacks(self.solver, self._keeping(problem, kept), ())
@@ -113,30 +115,32 @@ class _Chooser:
         if frameworks and self.receipt.toolkit and not foreign_wheels(self.catalog).isdisjoint(alone):
             title, package = frameworks[0].title, frameworks[0].name
             labelled = name._replace(label=package)
-            hint = f"Make a stack that has both: jaxmod install {labelled} --with {package}"
-            return Refusal(f"{title} pins other NVIDIA libraries than {name} has, which a venv keeps.", hint)
+            return Refusal(
+                f"{title} needs other NVIDIA libraries than those of {name}, and a venv cannot replace them.",
+                f"Build a stack with both JAX and {title}: jaxmod install {labelled} --with {package}",
+            )
         cause, hint = explain_conflict(self.catalog, self.solver, problem, (), str(name.version), ())
-        return JaxmodError(f"Cannot put these packages on {name}: {cause}", hint)
+        return JaxmodError(f"Cannot add these packages to a venv on {name}: {cause}", hint)
 
     def pins(self, wanted: Requirements, cutoff: str | None, following: Collection[str]) -> dict[str, str]:
         """The packages in `following` are chosen anew, whether or not they are asked for."""
         packages, project = wanted
-        asked, stated = self._target.applying(packages), self._target.applying([*packages, *project.constraints])
+        asked = self._target.applying(packages)
+        stated = self._target.applying([*packages, *project.constraints])
         self._check_held(stated)
         anew = self._chosen_anew(stated, asked) | (set(following) - self._on_no_index - self._held.keys())
         bounds = [text for text in known_bounds(self.catalog, self.receipt) if not _is_bounded(text, stated)]
+        source_urls = [each.name for each in asked if each.url and ".whl" not in each.url]
         problem = Problem(
             target=self._target,
             stated=packages,
             stated_constraints=project.constraints,
             constraints=(*bounds, *self._one_cuda()),
             cutoff=cutoff,
-            build=tuple(
-                sorted({*project.build, *(each.name for each in asked if each.url and ".whl" not in each.url)})
-            ),
+            build=tuple(sorted({*project.build, *source_urls})),
         )
         if from_urls := tuple(text for text in packages if Requirement(text).url):
-            # A project of today needs today's build tools to give its metadata, which uv then remembers.
+            # A recent project may need build tools from after the cut-off. This run has none, and caches the metadata.
             self.solver.attempt(Problem(self._target, stated=from_urls, build=problem.build))
         in_stack = {each.name for each in asked if each.name in self.receipt.packages}
         kept = (self._held.keys() | self._on_no_index | in_stack) - anew
@@ -144,7 +148,7 @@ class _Chooser:
         for text in fallback_warnings(self.catalog, self.solver, problem, solution, self.receipt.name):
             self.progress.warn(text)
 
-        # What was asked for is settled. Of the rest, whatever is there already stays if it can.
+        # Pin the requested packages, and then replace as few of the installed ones as possible.
         settled = [each.name for each in asked if each.name not in kept and not each.url]
         problem = problem.constrained(f"{name}=={solution[name].version}" for name in settled)
         others = sorted(self._seen.keys() - kept - anew)
@@ -164,7 +168,7 @@ class _Chooser:
 
 
 def _is_bounded(constraint: str, stated: Sequence[Requirement]) -> bool:
-    """What the user states outranks what the catalog knows, and the imports are tried."""
+    """Whether the user bounds this package too. The user's bound then wins, and the import check tests it."""
     return bool(specifier_of(Requirement(constraint).name, stated))
 
 
@@ -179,7 +183,7 @@ def choose_pins(
     progress: Progress,
     shell: Mapping[str, str] | None = None,
 ) -> dict[str, str]:
-    """The version or URL of each package to install. If the venv is `moving`, all that rests on JAX is chosen anew."""
+    """The version or URL of each package to install. If `moving`, all that depends on JAX is chosen again."""
     release = receipt.name.version and catalog.release(receipt.name.version)
     if not release:
         raise JaxmodError(f"The catalog does not have {receipt.name}.", "Run `jaxmod catalog update`.")
@@ -189,9 +193,11 @@ def choose_pins(
         return {}
     names = [Requirement(text).name for text in wanted.packages] + sorted(following & own.wanted)
     progress.step(f"Choosing {first_few(list(dict.fromkeys(names)))} for JAX {release.jax}")
-    cutoff, stubs = wanted.project.cutoff(release.cutoff), scratch / "stubs"
+    cutoff = wanted.project.cutoff(release.cutoff)
+    stubs = scratch / "stubs"
     stubs.mkdir()
-    sample, wheels = Sample(str(release.jax), release.date), Tree(receipt.prefix.parents[1]).wheels
+    sample = Sample(str(release.jax), release.date)
+    wheels = Tree(receipt.prefix.parents[1]).wheels
     with relayed(sources, sample, scratch / "downloads", progress, [wheels]) as relay:
         chooser = _Chooser(catalog, receipt, own, Solver(relay, scratch / "cache", shell), stubs, progress)
 
@@ -203,7 +209,7 @@ def choose_pins(
         except JaxmodError:
             if following <= own.wanted:
                 raise
-        # A package that only an old release of another one needed may have no release for this JAX.
+        # An old dependency may have no release for this JAX, so try again with only the packages that were asked for.
         return chooser.pins(with_own(following & own.wanted), cutoff, following)
 
 
@@ -215,7 +221,7 @@ def resolve_additions(
     sources: Sources,
     progress: Progress = SILENT,
 ) -> dict[str, str]:
-    """What a venv that has the versions in `own` lacks for `extras`."""
+    """The pins to install for `extras`, in a venv that already has the versions in `own`."""
     packages = OwnPackages({}, receipt.python.series)
     packages.versions = dict(own)
     with tempfile.TemporaryDirectory() as scratch:

@@ -21,13 +21,26 @@ class Dependents(NamedTuple):
     kernels: list[str]
 
 
-def kernels_folder() -> Path:
-    named = os.environ.get("JUPYTER_DATA_DIR")
-    return Path(named or user_folder("XDG_DATA_HOME", "~/.local/share").with_name("jupyter")).absolute() / "kernels"
-
-
 def _data_folder() -> Path:
     return user_folder("XDG_DATA_HOME", "~/.local/share")
+
+
+def kernels_folder() -> Path:
+    named = os.environ.get("JUPYTER_DATA_DIR")
+    return Path(named or _data_folder().with_name("jupyter")).absolute() / "kernels"
+
+
+def helper_venvs() -> Path:
+    """The directory of the venvs that hold ipykernel for stacks that lack it."""
+    return _data_folder() / "venvs"
+
+
+def active_venv() -> Path | None:
+    """The venv that is active in this shell, if `jaxmod venv` made it."""
+    active = os.environ.get("VIRTUAL_ENV")
+    if active and os.path.exists(Path(active, RECORD)):
+        return Path(active)
+    return None
 
 
 def note_venv(folder: Path) -> None:
@@ -50,11 +63,11 @@ def _possible_venvs() -> Iterator[Path]:
     for note in sorted(_data_folder().glob("venv-paths/[0-9a-f]*")):
         with suppress(OSError):
             yield Path(os.fsdecode(note.read_bytes()))
-    # 4b12596 noted none, and a venv may have been moved, so the likely places are tried too.
+    # The first release kept no notes, and a venv may have been moved, so search the likely places too.
     yield from (Path(kernel.python).parent.parent for kernel in _kernels().values())
-    if active := os.environ.get("VIRTUAL_ENV"):
-        yield Path(active)
-    for directory, pattern in ((Path.home(), "*"), (Path.home(), "*/*"), (Path(), "*"), (_data_folder(), "venvs/*")):
+    if active := active_venv():
+        yield active
+    for directory, pattern in ((Path.home(), "*"), (Path.home(), "*/*"), (Path(), "*"), (helper_venvs(), "*")):
         with suppress(OSError):
             yield from sorted(record.parent.absolute() for record in directory.glob(f"{pattern}/{RECORD}"))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -23,16 +22,18 @@ from jaxmod.modules.lookup import find_module, stack_named, trees_for_jobs, visi
 from jaxmod.packages.source import DIRECTORY, GIT, SDIST
 from jaxmod.progress import SILENT, Progress
 from jaxmod.pythons import find_pythons
+from jaxmod.researcher.dependents import active_venv
 from jaxmod.researcher.job import Job, checked, node_class_for
 from jaxmod.researcher.own_packages import own_distributions
 from jaxmod.researcher.venv import folder_at
+from jaxmod.researcher.venv_files import prefix_gone
 from jaxmod.sources.config import configured_sources
 from jaxmod.stack.lock import Lock, Pin, read_lock
 from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.request import choose_stack
 from jaxmod.stack.resolve import lock_stack
 from jaxmod.stack.tree import Tree
-from jaxmod.stack.venv_record import RECORD, Venv, read_venv
+from jaxmod.stack.venv_record import Venv, read_venv
 from jaxmod.text import listed
 
 
@@ -73,9 +74,12 @@ def requirements_text(lock: Lock, own: Mapping[str, str] | None = None) -> str:
     hashed = not own and not any(pin.source and pin.source.kind in (GIT, DIRECTORY) for pin in lock.pins)
     heading = f"{made['stack']}, for Python {made['python']} on {made['arch']} Linux"
     if hashed:
-        notes = [f"{heading}; the hashes fit no other.", "Install with: pip install --require-hashes -r FILE"]
+        notes = [f"{heading}. The hashes are valid only there.", "Install with: pip install --require-hashes -r FILE"]
     else:
-        notes = [f"{heading}. Not every package has a hash, so none is given.", "Install with: pip install -r FILE"]
+        notes = [
+            f"{heading}. Some packages have no hash, so all hashes are left out.",
+            "Install with: pip install -r FILE",
+        ]
     if made.get("cuda") == "site":
         notes += ["This stack takes CUDA and cuDNN from the site, so NVIDIA's wheels are not among these pins."]
     if "+" in lock.packages["jaxlib"]:
@@ -88,18 +92,22 @@ def requirements_text(lock: Lock, own: Mapping[str, str] | None = None) -> str:
 
 def _stored_lock(name: object, prefix: Path) -> Lock:
     if read_receipt(prefix).source == "spack":
-        hint = "`spack.lock` in its Spack environment is what reproduces it."
+        hint = f"To reproduce the stack with Spack, use {prefix}/spack.lock."
         raise JaxmodError(f"{name} was installed by Spack, so it has no hashed pins for pip.", hint)
     return read_lock(prefix / "pylock.toml")
 
 
+def _check_is_on(catalog: Catalog, venv: Venv, name: str | None) -> None:
+    """A stack that is named together with a venv must be that venv's stack."""
+    if name and not known_name(catalog, stack_named([Tree(venv.root)], name)).matches(stored_name(venv.stack)):
+        raise JaxmodError(f"{venv.folder} is on top of {venv.stack}, not {name}.", f"Leave out {name}, or --venv.")
+
+
 def venv_to_export(catalog: Catalog, folder: str, name: str | None) -> Venv:
     venv = read_venv(folder_at(folder))
-    if name and not known_name(catalog, stack_named([Tree(venv.root)], name)).matches(stored_name(venv.stack)):
-        raise JaxmodError(f"{venv.folder} is on top of {venv.stack}, not {name}.", "Leave the name out.")
+    _check_is_on(catalog, venv, name)
     if not venv.prefix.is_dir():
-        hint = f"To use today's: jaxmod venv {shlex.quote(str(venv.folder))}"
-        raise JaxmodError(f"The build of {venv.stack} under {venv.folder} is gone.", hint)
+        raise prefix_gone(venv)
     return venv
 
 
@@ -110,8 +118,13 @@ def export_venv_requirements(venv: Venv) -> tuple[str, str]:
 def export_venv_conda(catalog: Catalog, venv: Venv) -> tuple[str, str]:
     _, text = export_conda(catalog, Tree(venv.root), venv.stack)
     if own := _own_lines(venv):
-        arguments = [word for line in own.values() for word in (line.split(" ", 1) if line[0] == "-" else [line])]
-        text += f"# Then, once it is active, add the venv's packages:\n#   pip install {shlex.join(arguments)}\n"
+        arguments = []
+        for line in own.values():
+            if line.startswith("-e "):
+                arguments += ["-e", line.removeprefix("-e ")]
+            else:
+                arguments.append(line)
+        text += f"# After `conda activate`, add the venv's packages:\n#   pip install {shlex.join(arguments)}\n"
     return venv.stack, text
 
 
@@ -120,7 +133,7 @@ def export_requirements(catalog: Catalog, tree: Tree, name: str | None, progress
     if entry := _published(tree, name):
         return entry.name, requirements_text(_stored_lock(entry.name, Path(entry.prefix)))
     request, _ = choose_stack(catalog, known_name(catalog, name or "jax"), find_pythons(), given_or_detected(catalog))
-    progress.step(f"{request.name} is not installed, so it is locked now, for Python {request.python.series}")
+    progress.step(f"{request.name} is not installed. Choosing its wheels for Python {request.python.series}")
     return str(request.name), requirements_text(lock_stack(catalog, request, configured_sources(), None, progress))
 
 
@@ -132,7 +145,8 @@ def conda_command(catalog: Catalog, name: StackName, combination: Combination, n
     specs = [f"python={combination.python.removesuffix('t')}"] if combination.python else []
     specs += [f"jax={name.version}", f"jaxlib={verdict.build.jaxlib}={name.flavor}*"]
     start = ["conda", "create", "--name", name.slug, "--override-channels", "--channel", "conda-forge"]
-    notes, override = [f"conda-forge's own build of {name}; it lacks some releases."], ""
+    notes = [f"This installs conda-forge's own build of {name}. conda-forge lacks some releases."]
+    override = ""
     if major := verdict.build.cuda_major:
         drivers = (catalog.cuda_of_driver(node.driver) for node in nodes if node.driver)
         newest = max(cuda for cuda in catalog.toolkit_drivers if cuda[0] <= major)
@@ -141,7 +155,7 @@ def conda_command(catalog: Catalog, name: StackName, combination: Combination, n
         specs += [f"cuda-version={major}", *dict.fromkeys(f"cudnn{limit.allowed}" for limit in caps)]
         notes += [
             "CONDA_OVERRIDE_CUDA stands in for the driver that a login node lacks.",
-            "Once it is active, keep XLA from taking the host's CUDA:",
+            "After `conda activate`, point XLA at the environment's CUDA:",
             '  export XLA_FLAGS="--xla_gpu_cuda_data_dir=$CONDA_PREFIX $XLA_FLAGS"',
         ]
     return "".join(f"# {note}\n" for note in notes) + override + shlex.join([*start, *specs]) + "\n"
@@ -165,13 +179,12 @@ def export_job(
 ) -> tuple[str, str]:
     job = checked(job, progress)
     venv = None if job.venv is None else read_venv(folder_at(job.venv))
-    active = Path(os.environ.get("VIRTUAL_ENV", "/"))
-    if venv is None and name is None and (active / RECORD).exists():
+    if venv is None and name is None and (active := active_venv()):
         venv = read_venv(active)
     trees = [Tree(venv.root)] if venv else trees_for_jobs(visible_trees(tree), [job.node_class or ""])
     found, entry = find_module(trees, venv.stack if venv else name)
-    if venv and name and not known_name(catalog, stack_named([found], name)).matches(entry.stack):
-        raise JaxmodError(f"{venv.folder} is on top of {entry.name}, not {name}.", "Leave the name out.")
+    if venv:
+        _check_is_on(catalog, venv, name)
     if job.gpu_type and entry.stack.flavor == CPU:
         raise JaxmodError(f"{entry.name} uses no GPU.", "Leave --gpu-type out, or name a GPU stack.")
     index, layout = read_index(found), Layout.of(found)

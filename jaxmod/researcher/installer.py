@@ -1,4 +1,4 @@
-"""Putting chosen packages into a venv, after trying them beside it."""
+"""Installing the chosen packages in a venv, after testing their imports in a scratch directory."""
 
 from __future__ import annotations
 
@@ -65,14 +65,14 @@ class Installer:
 
     @cached_property
     def _private(self) -> Path:
-        """A library may keep the path of this directory, so no other user must be able to make it again."""
+        """Not under /tmp: a built library may keep this path, and another user could then create it."""
         parent = user_folder("XDG_CACHE_HOME", "~/.cache")
         parent.mkdir(parents=True, exist_ok=True)
         return Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="build-", dir=parent)))
 
     @cached_property
     def shell(self) -> dict[str, str]:
-        """For builds: the user's own, with the stack's modules and CUDA."""
+        """The environment for source builds: the user's, plus the stack's modules and CUDA."""
         shell = with_modules(self._environment, without_host_nvcc(os.environ))
         return with_stacks_cuda(shell, self._receipt.toolkit, self._receipt.site_packages, self._private)
 
@@ -109,13 +109,15 @@ class Installer:
             raise JaxmodError(f"Cannot install the packages: {failure.message}") from None
 
     def stage(self, pins: Mapping[str, str], sources: Sources, hashes: Mapping[str, Collection[str]]) -> None:
-        """Install them where only `failing_import` looks."""
+        """Install the packages in a scratch directory, for `failing_import` to test."""
         self._install(self._receipt.prefix, pins, sources, hashes, [f"--target={self.scratch}/staged"])
 
     def failing_import(self, folder: Path, names: Iterable[str]) -> str:
         """What goes wrong when these packages are imported, with the staged ones in front of the venv's."""
         places = (self.scratch / "staged", site_packages_of(folder, self._receipt.python))
-        folders, modules, left = [place for place in places if place.is_dir()], [], sorted(names)
+        folders = [place for place in places if place.is_dir()]
+        modules = []
+        left = sorted(names)
         for place in folders:
             modules += modules_of(place, left)
             left = [name for name in left if name not in installed_in(place)]

@@ -35,14 +35,15 @@ def _check_runs(catalog: Catalog, entry: Entry, node: Node) -> None:
     verdict = judge(catalog, entry.combination, [node])
     if verdict.status == INCOMPATIBLE:
         where = f"--node {node.name}" if node.name else f"--gpu {shlex.quote(str(node.gpu))}"
-        hint = f"`jaxmod query {where}` lists what does."
-        raise Refusal(f"{entry.name} does not run there. {in_words(verdict.reasons[:1])}", hint)
+        place = f"node class {node.name}" if node.name else node.gpu
+        hint = f"To list the stacks that can: jaxmod query {where}"
+        raise Refusal(f"{entry.name} cannot run on {place}. {in_words(verdict.reasons[:1])}", hint)
 
 
 def node_class_for(catalog: Catalog, index: Index, entry: Entry, job: Job) -> str:
     """The named node class, or else the first that the stack was made for and that has what the user asks for.
 
-    Where there is none, a class's constraint or GPU type would only keep the job from ever starting.
+    Empty if no class matches, since another class's constraint or GPU type would keep the job from starting.
     """
     gpu = catalog.find_gpu(job.gpu_type)
     if gpu:
@@ -62,7 +63,7 @@ def node_class_for(catalog: Catalog, index: Index, entry: Entry, job: Job) -> st
 
 
 def checked(job: Job, progress: Progress) -> Job:
-    """What sbatch or bash would refuse is refused now, and not after a wait in the queue."""
+    """Refuse now what sbatch or bash would refuse later, so that the user does not wait in the queue for it."""
     slurm = dict(job.slurm)
     if "time" in slurm:
         slurm["time"] = limit = read_time(str(slurm["time"]))
@@ -76,5 +77,5 @@ def checked(job: Job, progress: Progress) -> Job:
     parsed = run(["/bin/bash", "-n"], MINUTE, stdin=command)
     if parsed.returncode or not command.strip():
         fault = last_line(parsed.stderr.partition("\n")[0]).removeprefix("/bin/bash: ") or "it is blank"
-        raise JaxmodError(f"bash cannot run that --command: {fault}.", "Check its quotes, or put it into a script.")
+        raise JaxmodError(f"--command is not valid bash: {fault}.", "Check the quotes, or put the command in a script.")
     return job._replace(slurm=slurm, gpu_type=job.gpu_type and read_gpu_type(job.gpu_type))

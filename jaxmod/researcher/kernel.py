@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
-from jaxmod.files import user_folder, write_user_file
+from jaxmod.files import write_user_file
 from jaxmod.modules.kernels import MODULE_SETTINGS, SPEC, kernel_name, kernel_spec, read_kernel, with_added_keys
 from jaxmod.modules.loading import environment_of
 from jaxmod.modules.lookup import find_module, visible_trees
 from jaxmod.progress import SILENT, Progress
-from jaxmod.researcher.dependents import kernels_folder
+from jaxmod.researcher.dependents import active_venv, helper_venvs, kernels_folder
 from jaxmod.researcher.venv import folder_at, make_venv
 from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.tree import Tree
@@ -31,31 +31,25 @@ class Kernel(NamedTuple):
 def _venv_meant(target: str | None) -> Path | None:
     """A directory that was named, or else the venv that is active."""
     if target is None:
-        active = os.environ.get("VIRTUAL_ENV")
-        return Path(active) if active and Path(active, RECORD).exists() else None
+        return active_venv()
     folder = folder_at(target)
     is_path = target.startswith((".", "/", "~")) or (folder / "pyvenv.cfg").exists()
     return read_venv(folder).folder if is_path else None
 
 
 def _check_is_ours(path: Path, venv: Path | None) -> None:
-    """A kernel of a venv that still exists is that venv's alone. Two venvs are often called the same, such as .venv."""
+    """Refuse to replace the kernel of another venv that still exists. Venvs often share a name, such as .venv."""
     if not os.path.lexists(path):
         return
     if kernel := read_kernel(path):
         environment = Path(kernel.python).parent.parent
-        of_a_stack = not (environment / RECORD).exists() or environment.parent == _helper_venvs()
+        of_a_stack = not (environment / RECORD).exists() or environment.parent == helper_venvs()
         if environment == venv or not os.path.exists(kernel.python) or (of_a_stack and venv is None):
             return
     raise JaxmodError(
         f"There is another kernel named {path.parent.name}, in {path.parent}.",
-        f"Choose a name with --name, or remove that one: jupyter kernelspec remove {path.parent.name}",
+        f"Choose a name with --name, or remove the old kernel: jupyter kernelspec remove {path.parent.name}",
     )
-
-
-def _helper_venvs() -> Path:
-    """Where ipykernel goes for a stack that lacks it."""
-    return user_folder("XDG_DATA_HOME", "~/.local/share") / "venvs"
 
 
 def _has_ipykernel(environment: Path) -> bool:
@@ -73,20 +67,20 @@ def install_kernel(
     """A kernel for a stack or a venv. A stack that lacks ipykernel gets it in a small venv of the user's."""
     named = folder = _venv_meant(target)
     if named:
-        stack, prefix = read_venv(named).stack, read_venv(named).prefix
+        venv = read_venv(named)
+        stack, prefix = venv.stack, venv.prefix
+        default_name, default_title = f"{named.name}-{stack}", f"{named.name} ({stack})"
     else:
         found, entry = find_module(visible_trees(tree), target)
         stack, prefix, environment = entry.name, Path(entry.prefix), environment_of(found, entry)
         default_name = default_title = entry.module
     if name is not None and (not name or kernel_name(name) != name.lower()):
         raise JaxmodError(f"{name!r} cannot be the name of a kernel.", "Use letters and digits, with . _ or - between.")
-    if named:
-        default_name, default_title = f"{named.name}-{stack}", f"{named.name} ({stack})"
     name, title = kernel_name(name or default_name), title or default_title
     path = kernels_folder() / name / SPEC
     _check_is_ours(path, named)
     if not named and not _has_ipykernel(prefix):
-        folder = _helper_venvs() / f"{name}-py{read_receipt(prefix).python.version}"
+        folder = helper_venvs() / f"{name}-py{read_receipt(prefix).python.version}"
     if folder:
         lacking = [] if _has_ipykernel(folder) or _has_ipykernel(prefix) else ["ipykernel"]
         venv, _ = make_venv(catalog, tree, folder, None if named else stack, lacking, progress)

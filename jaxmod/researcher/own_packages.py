@@ -1,4 +1,4 @@
-"""The packages that a venv has of its own, and which of them have to follow it to another stack."""
+"""The packages installed in a venv itself, and which of them must be chosen again on another stack."""
 
 from __future__ import annotations
 
@@ -30,12 +30,12 @@ class OwnPackages:
 
     @property
     def wanted(self) -> set[str]:
-        """Those that were asked for. pip's are known by the fact that nothing needs them."""
+        """The packages that the user asked for: the recorded ones, and any that no other package depends on."""
         needed = {requirement.name for needs in self._needs.values() for requirement in needs}
         return (self.versions.keys() - needed) | {Requirement(text).name for text in self.recorded}
 
     def built_on(self, names: Collection[str]) -> set[str]:
-        """Those that need one of `names`, directly or through others."""
+        """The packages that depend on one of `names`, directly or indirectly."""
         found: set[str] = set()
         while True:
             reached = found.union(names)
@@ -45,7 +45,7 @@ class OwnPackages:
             found |= more
 
     def requirements_for(self, names: Iterable[str]) -> list[str]:
-        """With the bounds that they were asked for with. One from a URL stays as it is, so its name is enough."""
+        """Each name with the bounds that the user gave it. A package from a URL is kept, so it needs none."""
         texts = []
         for name in sorted(names):
             recorded = [text for text in self.recorded if Requirement(text).name == name and "://" not in text]
@@ -53,9 +53,9 @@ class OwnPackages:
         return texts
 
     def broken_by(self, versions: Mapping[str, str]) -> Iterator[str]:
-        """What the packages that stay need, and would no longer get."""
+        """A warning for each requirement of an installed package that the new `versions` would break."""
         for name in sorted(self.versions.keys() - versions.keys()):
             for need in self._needs[name]:
                 version = versions.get(need.name, "")
                 if version[:1].isdigit() and not need.specifier.contains(version, prereleases=True):
-                    yield f"{name} {self.versions[name]} needs {need.name}{need.specifier}, and gets {version}."
+                    yield f"{name} {self.versions[name]} needs {need.name}{need.specifier}, but will get {version}."

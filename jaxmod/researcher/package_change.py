@@ -49,14 +49,14 @@ class PackageChange:
             installer.stage(pins, self.sources(), wanted.project.hashes)
         names = {Requirement(text).name for text in wanted.packages} | (own.wanted if self.moving else set())
         if check and (problem := installer.failing_import(self.venv.folder, names)):
-            hint = "Ask for another version of that package with --with. If it imports only elsewhere, give --no-check."
+            hint = "Ask for another version with --with. If the package imports only on other nodes, add --no-check."
             raise Refusal(f"On {receipt.name}, {problem}\nNothing in {self.venv.folder} was changed.", hint)
         for warning in own.broken_by(pins):
             self.progress.warn(warning)
         return pins
 
     def recorded(self) -> list[str]:
-        """What was asked for, with its bounds, which hold when the venv moves."""
+        """The requirements to record, so that their bounds still apply when the venv moves to another stack."""
         asked = {Requirement(text).name for text in self.wanted.packages}
         earlier = [text for text in self.own.recorded if Requirement(text).name not in asked]
         return sorted([*earlier, *self.wanted.packages])

@@ -1,4 +1,4 @@
-"""The constraints that a venv's pip keeps to."""
+"""The constraints for pip in a venv."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ def known_bounds(catalog: Catalog, receipt: Receipt) -> dict[str, str]:
 
 
 def constraints_text(catalog: Catalog, receipt: Receipt) -> str:
-    lines = [f"# What pip must keep to, on top of {receipt.name}. `jaxmod venv` replaces this file."]
+    lines = [f"# Constraints for pip, on top of {receipt.name}. `jaxmod venv` replaces this file."]
     lines += [f"{name}=={version}" for name, version in held_packages(catalog, receipt).items()]
     lines += [f"{bound}  # {why}" for bound, why in known_bounds(catalog, receipt).items()]
     return "\n".join([*lines, ""])

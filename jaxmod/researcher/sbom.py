@@ -27,7 +27,7 @@ def _purl(name: str, version: str) -> str:
 
 
 def _needs(distribution: metadata.Distribution, installed: Collection[str], python: str) -> list[str]:
-    """What a package always requires, as far as it is in the stack."""
+    """The installed packages that a package requires, leaving out its extras."""
     return sorted({each.name for each in always_required(distribution, python)}.intersection(installed))
 
 
@@ -54,7 +54,7 @@ def _packages(
 
 
 def _from_the_site(catalog: Catalog, entry: Entry, receipt: Receipt) -> list[dict[str, Any]]:
-    """What the stack runs on and does not hold."""
+    """What the stack uses from outside its prefix: the Python, the site's CUDA, and the site's modules."""
     found = [{"type": "platform", "bom-ref": "python", "name": "CPython", "version": str(receipt.python.version)}]
     if receipt.toolkit and receipt.toolkit.source != "wheels":
         for component, version in receipt.toolkit.versions.items():
@@ -66,7 +66,7 @@ def _from_the_site(catalog: Catalog, entry: Entry, receipt: Receipt) -> list[dic
 
 
 def export_sbom(catalog: Catalog, tree: Tree, name: str | None, venv: Venv | None = None) -> tuple[str, str]:
-    """The same stack always gives the same text, so there is no time in it."""
+    """The document has no timestamp, so that one stack always gives the same text."""
     if venv:
         _, entry = find_module([Tree(venv.root)], venv.stack)
     else:

@@ -41,7 +41,7 @@ from jaxmod.text import listed
 def folder_at(text: str | Path) -> Path:
     folder = Path(os.path.abspath(os.path.expanduser(text)))
     if not str(text) or ":" in str(folder) or not str(folder).isprintable():
-        raise JaxmodError(f"{str(text)!r} cannot be a venv.", "Its path goes on PATH: use no colon or line break.")
+        raise JaxmodError(f"{str(text)!r} cannot be a venv.", "Give a path with no colon or line break in it.")
     return folder
 
 
@@ -50,14 +50,14 @@ def _existing_venv(folder: Path) -> Venv | None:
         return read_venv(folder)
     if not os.path.lexists(folder):
         return None
-    # The record is the first file to be written, so this is all that a killed run can leave without one.
+    # The record is written first, so a run that was killed earlier left only the record's temporary file.
     if not folder.is_dir() or any(target_of_temporary(path) != RECORD for path in folder.iterdir()):
         raise JaxmodError(f"{folder} exists, and was not made by `jaxmod venv`.", "Name a new or empty directory.")
     return None
 
 
 def _write_record(venv: Venv, unfinished: bool, installing: Mapping[str, str], wanted: Sequence[str]) -> None:
-    """It says what is under way, so that the next run can finish an interrupted one."""
+    """The record says what is under way, so that the next run can finish an interrupted one."""
     record = keys_on_disk(venv.folder / RECORD)
     record.update(format=FORMAT, stack=venv.stack, root=str(venv.root), prefix=str(venv.prefix))
     record.update(operations=venv.operations, unfinished=unfinished, installing=installing)
@@ -91,12 +91,12 @@ def _check_suits(project: Project, receipt: Receipt) -> None:
     if not project.allows_python(python):
         objections.append(f"Python {project.requires_python}")
     if objections:
-        hint = "`jaxmod query -r FILE` lists the stacks that suit a file, and `jaxmod install -r FILE` makes one."
+        hint = "Find a stack that fits with `jaxmod query -r FILE`, or build one with `jaxmod install -r FILE`."
         raise JaxmodError(f"The requirements ask for {listed(objections)}, which {receipt.name} does not have.", hint)
 
 
 def _planned(tree: Tree, folder: Path, stack: str | None, before: Venv | None, project: Project) -> Venv:
-    """Unless a stack is named, a venv stays on its build for as long as that works."""
+    """Unless a stack is named, a venv stays on its prefix for as long as that prefix works."""
     trees = visible_trees(tree)
     if before and stack:
         trees.append(Tree(before.root))
@@ -114,7 +114,7 @@ def _planned(tree: Tree, folder: Path, stack: str | None, before: Venv | None, p
 
 
 def _check_python(folder: Path, receipt: Receipt) -> None:
-    """A venv whose Python is gone can take another of the same version, for which its packages are built too."""
+    """A venv keeps its Python. If that is gone, any Python of the same series can run the venv's packages."""
     own = folder / "bin/python"
     if own.exists():
         fits = os.path.realpath(own) == os.path.realpath(receipt.python.path)
@@ -123,12 +123,12 @@ def _check_python(folder: Path, receipt: Receipt) -> None:
     if not fits:
         raise JaxmodError(
             f"{receipt.name} runs on {receipt.python.path}, and {folder} was made with another Python.",
-            "Make a new venv in another directory. This one is as it was.",
+            "Make a new venv in another directory. This venv was not changed.",
         )
 
 
 def _start(folder: Path, receipt: Receipt) -> None:
-    # uv leaves a link alone that is there already, even if it leads nowhere.
+    # uv does not replace an existing link, even a broken one.
     for link in (folder / "bin").glob("python*"):
         if link.is_symlink():
             link.unlink()
@@ -142,13 +142,27 @@ def _start(folder: Path, receipt: Receipt) -> None:
 
 
 def _discard(folder: Path, existed: bool) -> None:
-    """Undo a new venv. Its record goes last, so that an interruption leaves something that can be finished."""
+    """Delete a new venv. The record is deleted last, so that the next run recognises an interrupted deletion."""
     for name in ("bin", "lib", "lib64"):
         remove_folder(folder / name)
     for name in ("pyvenv.cfg", "constraints.txt", "pip.conf", *uv.VENV_MARKERS, RECORD):
         (folder / name).unlink(missing_ok=True)
     if not existed:
         remove_if_empty(folder)
+
+
+def _warn_of_stale_kernels(folder: Path, old_path: Path, progress: Progress) -> None:
+    for kernel in kernels_of_venv(old_path):
+        progress.warn(f"The kernel {kernel} still points to {old_path}. Run: jaxmod kernel {folder} --name {kernel}")
+
+
+def _warn_of_hidden_packages(held: Mapping[str, str], own: OwnPackages, progress: Progress) -> None:
+    hiding = [name for name, version in own.versions.items() if name in held and held[name] != version]
+    if hiding:
+        progress.warn(
+            f"The venv has its own {listed(hiding)}, which Python imports instead of the stack's. "
+            f"Activate the venv, and run: pip uninstall {' '.join(hiding)}"
+        )
 
 
 def make_venv(
@@ -162,7 +176,7 @@ def make_venv(
     project: Project | None = None,
     check: bool = True,
 ) -> tuple[Venv, dict[str, str]]:
-    """Make a venv, or add to, move, repair or finish one of jaxmod's. Returns it with the packages of its own."""
+    """Make a venv, or add to, move, repair or finish one of jaxmod's. Returns the venv and its own packages."""
     configured = cache(configured_sources)
     wanted = read_requirements(catalog, extras, files, project or Project(), configured)
     existed, before = os.path.lexists(folder), _existing_venv(folder)
@@ -173,7 +187,7 @@ def make_venv(
     if not os.path.exists(receipt.python.path):
         raise JaxmodError(
             f"The Python of {venv.stack}, {receipt.python.path}, is gone.",
-            f"Whoever published it can repair it with `jaxmod site apply` or `jaxmod install {venv.stack}`.",
+            f"The stack's owner can rebuild the stack with `jaxmod site apply` or `jaxmod install {venv.stack}`.",
         )
     _check_suits(wanted.project, receipt)
     published = read_index(Tree(venv.root)).entries.get(venv.stack)
@@ -223,13 +237,6 @@ def make_venv(
     note_venv(folder)
 
     if not old_path.exists():
-        for kernel in kernels_of_venv(old_path):
-            progress.warn(
-                f"The kernel {kernel} still points to {old_path}. Run: jaxmod kernel {folder} --name {kernel}"
-            )
-    held = held_packages(catalog, receipt)
-    if hiding := [name for name, version in own.versions.items() if held.get(name, version) != version]:
-        progress.warn(
-            f"The venv's own {listed(hiding)} hides the stack's. In it, run: pip uninstall {' '.join(hiding)}"
-        )
+        _warn_of_stale_kernels(folder, old_path, progress)
+    _warn_of_hidden_packages(held_packages(catalog, receipt), own, progress)
     return venv, installed_in(site_packages)

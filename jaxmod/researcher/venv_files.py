@@ -28,11 +28,11 @@ _LONGEST_SHEBANG = 127
 
 
 def check_replaceable(folder: Path) -> None:
-    """Refuse to go on if the user has put a file of their own in the place of one of jaxmod's."""
+    """Refuse to go on if the user has replaced one of jaxmod's files with their own."""
     for path in (folder / name for name in _REPLACED):
         if path.is_symlink() or (path.exists() and b"`jaxmod venv`" not in path.read_bytes().partition(b"\n")[0]):
             raise JaxmodError(
-                f"{path} was not written by jaxmod, so it is left alone.", "Move it away, and run this again."
+                f"{path} was not written by jaxmod, so it is left alone.", "Move it away, and run `jaxmod venv` again."
             )
 
 
@@ -95,7 +95,7 @@ def _with_constraint(text: str, url: str) -> str:
 
 
 def _name_constraints(folder: Path, old: Path, progress: Progress) -> None:
-    """In the venv's own pip.conf, whose other lines are the user's. PIP_CONSTRAINT would reach other venvs too."""
+    """Name constraints.txt in the venv's pip.conf. PIP_CONSTRAINT would affect other venvs too."""
     path = folder / "pip.conf"
     before = os.fsdecode(path.read_bytes()) if path.exists() else ""
     # As a URL, since pip splits this value at spaces.
@@ -106,9 +106,16 @@ def _name_constraints(folder: Path, old: Path, progress: Progress) -> None:
             text += "\n"
         text = _with_constraint(text, url)
     if text != before and path.is_symlink():
-        progress.warn(f"{path} is a link, so it is left alone. Under [install], it needs: constraint = {url}")
+        progress.warn(f"{path} is a link, so it is left alone. Add this under [install]: constraint = {url}")
     elif text != before:
         write_user_file(path, os.fsencode(text))
+
+
+def prefix_gone(venv: Venv) -> JaxmodError:
+    return JaxmodError(
+        f"The build of {venv.stack} under {venv.folder} is gone.",
+        f"To move the venv to the current build: jaxmod venv {shlex.quote(str(venv.folder))}",
+    )
 
 
 def attach(catalog: Catalog, venv: Venv, receipt: Receipt, old: Path, progress: Progress) -> None:
@@ -123,7 +130,8 @@ def attach(catalog: Catalog, venv: Venv, receipt: Receipt, old: Path, progress: 
         _repoint_scripts(folder, old)
     _write_shims(venv)
     command = f"jaxmod venv {shlex.quote(str(folder))}"
-    gone = f"The build of {venv.stack} under this venv is gone. To use today's: {command}"
+    error = prefix_gone(venv)
+    gone = f"{error.message} {error.hint}"
     needed = {
         str(folder): f"This venv was moved from {folder}. To repair it, run `jaxmod venv` with its new path.",
         f"{folder}/bin/python": f"The Python of this venv, {receipt.python.path}, is gone. To repair it: {command}",

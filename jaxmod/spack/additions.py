@@ -19,26 +19,36 @@ REPO, BUNDLE = "jaxmod_env", "jax-stack"
 
 
 def _range(clause: Specifier) -> Range:
+    """Raises ValueError for a clause that is no range of plain versions."""
     version = Version(clause.version.removesuffix(".*"))
-    # To pip 1.4 is 1.4.0, and to Spack it is every 1.4.x.
-    padded = Version.of(*version, *[0] * (3 - len(version)))
     if clause.operator == "==" and clause.version.endswith(".*"):
         return Range(version, version.next())
-    return {
-        "==": Range(version, padded.next()),
-        ">=": Range(low=version),
-        ">": Range(low=padded.next()),
-        "<": Range(high=version),
-        "<=": Range(high=padded.next()),
-        "~=": Range(version, version.cut(max(len(version) - 1, 1)).next()),
-    }[clause.operator]
+    # pip reads 1.4 as 1.4.0, but Spack reads it as every 1.4.x. So the version after 1.4 has to be 1.4.1.
+    parts = list(version)
+    while len(parts) < 3:
+        parts.append(0)
+    following = Version.of(*parts).next()
+    if clause.operator == "==":
+        return Range(version, following)
+    if clause.operator == ">=":
+        return Range(low=version)
+    if clause.operator == ">":
+        return Range(low=following)
+    if clause.operator == "<":
+        return Range(high=version)
+    if clause.operator == "<=":
+        return Range(high=following)
+    if clause.operator == "~=":
+        series = version.cut(len(version) - 1)
+        return Range(version, series.next())
+    raise ValueError(clause.operator)
 
 
 def spec_of(text: str) -> str:
     """`py-optax@0.2:` for `optax>=0.2`."""
     requirement = Requirement(text)
     if requirement.url or requirement.extras or requirement.marker:
-        hint = "Put it on top of the stack with `jaxmod venv`, or install the stack from the wheels."
+        hint = "Add the package later with `jaxmod venv`, or install the stack from wheels instead of Spack."
         raise JaxmodError(f"Spack cannot take {text}: it knows packages only by name and version.", hint)
     if requirement.name.startswith("py-") and requirement.name[3:] in COMPANIONS:
         raise JaxmodError(f"There is no package {requirement.name}.", f"Name it as pip does: {requirement.name[3:]}.")
@@ -46,7 +56,7 @@ def spec_of(text: str) -> str:
     for clause in requirement.specifier:
         try:
             span &= _range(clause)
-        except (KeyError, ValueError):
+        except ValueError:
             hint = "Use ==, ~=, <, <=, > or >=, with a version that has only numbers."
             raise JaxmodError(f"Spack cannot take {clause} in {text}.", hint) from None
     if span.empty or (span.high and not any(span.high)):
@@ -57,27 +67,27 @@ def spec_of(text: str) -> str:
 def check_companions(
     extras: Sequence[str], jax: Version, matched: Matched | None, slot: Slot | None, folder: Path
 ) -> None:
-    """Spack would refuse these too, a minute later and in its own terms."""
+    """Refuse a companion that the recipes lack. Spack would too, but a minute later and less clearly."""
     for requirement in map(Requirement, extras):
         name = requirement.name
         if name not in COMPANIONS:
             continue
         if matched is None:
             hint = f"Run `jaxmod spack generate --companions --output {folder}`."
-            raise JaxmodError(f"The recipes have no {name} for jax {jax}, on which it was never tried.", hint)
+            raise JaxmodError(f"The recipes have no {name} for jax {jax}: that pair was never tried.", hint)
         if name not in matched.versions:
-            raise Refusal(f"No {name} was seen to work on jax {jax}.", "Use another release of JAX.")
+            raise Refusal(f"No release of {name} that was tried works with jax {jax}.", "Use another release of JAX.")
         if slot and slot not in matched.slots[name]:
             arch, python = slot
-            message = f"The {name} of jax {jax} needs a wheel that does not exist for Python {python} on {arch}."
+            message = f"On jax {jax}, {name} needs a wheel that does not exist for Python {python} on {arch}."
             raise Refusal(message, "Use another Python, or another release of JAX.")
         if not requirement.specifier.contains(matched.versions[name]):
-            message = f"The recipes have {name} {matched.versions[name]} for jax {jax}, which is not {requirement}."
+            message = f"The recipes have {name} {matched.versions[name]} for jax {jax}, but you need {requirement}."
             raise Refusal(message, "Leave the version out, or use another release of JAX.")
 
 
 def _bundle_version(extras: Sequence[str]) -> str:
-    """Spack would reuse an installed bundle of the same version, whatever that holds."""
+    """A digest of the packages, since Spack reuses an installed bundle of the same version even if they differ."""
     return hashlib.sha256(" ".join(extras).encode()).hexdigest()[:8]
 
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 COMPANIONS = ("chex", "optax", "orbax-checkpoint", "flax", "dm-haiku", "equinox", "numpyro")
-"""Each comes after those that it may need."""
+"""In dependency order."""
 SUPPORT = "jax-support"
-"""The one package that holds all else that they need, so that no builtin recipe of those is hidden."""
+"""One package holds all their other dependencies, so that Spack's builtin recipes for those stay visible."""
 GLIBC = (2, 28)
 """Their wheels must run on RHEL 8, the oldest system on which today's jaxlib does."""
 

@@ -38,20 +38,20 @@ class Stack(NamedTuple):
     release: Release
     build: Build
     python: Interpreter | None
-    """None leaves it to Spack."""
+    """With None, Spack chooses the Python."""
 
 
 class Choices(NamedTuple):
     cuda_from: str | None = None
-    """None leaves it to Spack's configuration, and so by default to the wheels."""
+    """With None, Spack's configuration decides. Its default is `wheels`."""
     deps: bool = True
     externals: Mapping[str, tuple[str, Path]] = {}
-    """A version and a prefix for cuda, cudnn and nccl, in the place of whatever Spack knows."""
+    """A version and a prefix for cuda, cudnn and nccl, which replace Spack's own externals."""
     extras: Sequence[str] = ()
     depends_on: Sequence[str] = ()
     """The site's modules that each stack's module loads."""
     module_name: Callable[[Stack, Mapping[str, str]], str] | None = None
-    """It is given the versions of the stack's components. With None, a module has its stack's name."""
+    """Names a module, given the stack and its components' versions. With None, a module has its stack's name."""
 
 
 class Planned(NamedTuple):
@@ -60,9 +60,9 @@ class Planned(NamedTuple):
     folder: Path
     specs: dict[str, str]
     modules: dict[str, str]
-    """Both are by the names of the stacks."""
+    """`specs` and `modules` are keyed by stack name."""
     text: str
-    """Of spack.yaml."""
+    """The content of spack.yaml."""
     repos: Repos
 
     def write(self, folder: Path) -> None:
@@ -102,7 +102,10 @@ def settle_stacks(
         stack = Stack(full_name, verdict.release, verdict.build, interpreter)
         first = stacks.setdefault(full_name._replace(label=""), stack)
         if first.name != full_name:
-            raise JaxmodError(f"{first.name} and {full_name} would be one installation.", "Give each an environment.")
+            raise JaxmodError(
+                f"{first.name} and {full_name} differ only by label, so they would be one installation in Spack.",
+                "Write a separate environment for each stack.",
+            )
     return list(stacks.values())
 
 
@@ -111,7 +114,7 @@ def _jaxlib(stack: Stack) -> str:
 
 
 def _root(stack: Stack, choices: Choices, target: Sequence[str] = ()) -> str:
-    """What tells a stack from the others in its environment."""
+    """The part of a stack's spec that distinguishes it from the other stacks in the environment."""
     jax = f"py-jax{exactly([stack.release.jax])}"
     words = [bundle_spec(choices.extras), *target, f"^{jax}"] if choices.extras else [jax, *target]
     return " ".join([*words, f"^py-jaxlib{_jaxlib(stack)}"])
@@ -147,7 +150,7 @@ def _nvidia(selection: Selection, stack: Stack, nodes: Sequence[Node]) -> dict[s
 
 
 def _pins(selection: Selection, stack: Stack, nodes: Sequence[Node]) -> list[str]:
-    """Only where the recipe allows several versions."""
+    """Pins for those of NVIDIA's wheels of which the recipe allows several versions."""
     offered = selection.nvidia.get((stack.build.jaxlib, stack.build.flavor), {})
     chosen = _nvidia(selection, stack, nodes)
     return [f"^{name}{exactly([version])}" for name, version in chosen.items() if len(offered[name]) > 1]
@@ -156,8 +159,8 @@ def _pins(selection: Selection, stack: Stack, nodes: Sequence[Node]) -> list[str
 def _python_external(python: Interpreter) -> dict[str, Any]:
     program = Path(python.path)
     if python.free_threaded or program.parent.name != "bin":
-        hint = "Name another with --python."
-        raise JaxmodError(f"Spack takes an external Python only as PREFIX/bin/python3.N, which {program} is not.", hint)
+        hint = "Give --python a path of the form PREFIX/bin/python3.N that is not free-threaded."
+        raise JaxmodError(f"Spack cannot use {program} as an external Python.", hint)
     external: dict[str, Any] = {"spec": f"python@={python.version}", "prefix": str(program.parents[1])}
     if python.library_path:
         external["extra_attributes"] = {"environment": {"append_path": python.environ()}}
@@ -165,7 +168,7 @@ def _python_external(python: Interpreter) -> dict[str, Any]:
 
 
 def _packages(selection: Selection, stacks: Sequence[Stack], nodes: Sequence[Node], choices: Choices) -> dict[str, Any]:
-    """A key that ends in a colon replaces the site's entry, where others add to it."""
+    """The `packages` section. A key that ends in a colon replaces the site's entry; other keys add to it."""
     packages: dict[str, Any] = {}
     pythons = {stack.python.version: stack.python for stack in stacks if stack.python}
     if pythons:
@@ -193,7 +196,7 @@ def _packages(selection: Selection, stacks: Sequence[Stack], nodes: Sequence[Nod
 def _module_names(
     selection: Selection, stacks: Sequence[Stack], nodes: Sequence[Node], choices: Choices
 ) -> dict[str, str]:
-    """By the names of the stacks."""
+    """The module name for each stack name."""
     if choices.module_name is None:
         return {str(stack.name): str(stack.name) for stack in stacks}
     stack_of: dict[str, str] = {}
@@ -216,7 +219,7 @@ def _modules(stacks: Sequence[Stack], modules: Mapping[str, str], choices: Choic
         projections = {**names, "all": "{name}/{version}-{hash:7}"}
         settings = {"hash_length": 0, "hide_implicits": True, "projections:": projections}
         if choices.depends_on:
-            # Under the root they would load after py-jaxlib, and a cuda module would replace its CUDA_ROOT.
+            # On the root spec, these would load after py-jaxlib, and a cuda module would overwrite CUDA_ROOT.
             settings["py-jaxlib"] = {"load": list(choices.depends_on)}
         return settings
 
@@ -264,6 +267,6 @@ def plan_environment(
     text, path = _HEADER + yaml.safe_dump({"spack": manifest}, sort_keys=False, width=1000), folder / "spack.yaml"
     if not force and path.exists() and path.read_bytes() != text.encode():
         raise JaxmodError(
-            f"{path} is there already, and differs.", "Choose another directory, or replace it with --force."
+            f"{path} already exists with other contents.", "Choose another directory, or overwrite it with --force."
         )
     return Planned(folder, specs, modules, text, repos)

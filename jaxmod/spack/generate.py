@@ -45,7 +45,7 @@ def release_named(catalog: Catalog, text: str) -> Version:
             f"The recipes take releases from {min(catalog.releases)}.",
         )
     if catalog.releases[version].yanked:
-        raise JaxmodError(f"jax {version} was withdrawn by its authors.", "`jaxmod query` lists the others.")
+        raise JaxmodError(f"jax {version} was withdrawn by its authors.", "`jaxmod query` lists the other releases.")
     return version
 
 
@@ -74,7 +74,7 @@ def _read(folder: Path) -> dict[str, Any]:
                 _matched_in(record)
                 RecordedWheels(record)
             except (KeyError, TypeError, ValueError, AttributeError) as error:
-                raise Damaged(f"{path} is damaged: {error!r}.", "Delete it, and name its releases again.") from error
+                raise Damaged(f"{path} is damaged: {error!r}.", "Delete it, and run the command again.") from error
     return merged
 
 
@@ -88,7 +88,7 @@ def plan_repos(
 ) -> Repos:
     """The shipped releases, those that `folder` has, and `added`. Only what is not recorded needs the index.
 
-    With `companions`, those are run on each release that has no record of them.
+    With `companions`, the companions are tested on each release that has no record of them yet.
     """
     record = _read(folder)
     versions = sorted({*map(Version, record["releases"]), *added})
@@ -125,7 +125,7 @@ def _generated(path: Path) -> bool:
 
 
 def _is_ours(path: Path, folder: Path) -> bool:
-    """A recipe says so in its first line. The other files are jaxmod's where its record lies beside the repos."""
+    """Whether jaxmod wrote a file. A recipe's first line says so. Other files count if `folder` has wheels.json."""
     if path.name in ("package.py", TABLE):
         return _generated(path)
     return (folder / RECORD).exists()

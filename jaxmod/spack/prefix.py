@@ -1,4 +1,4 @@
-"""A prefix of jaxmod's that only points to what Spack installed."""
+"""A stack's prefix that only points to what Spack installed."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _PYTHON_SHEBANG = re.compile(rb"(#!.*/sbang\n)?#!.*/python[\d.]*\n")
 
 
 def _site_folders(installation: Installation, request: Request) -> list[Path]:
-    """In the order in which Python is to search them."""
+    """The site-packages directories of Spack's packages, in search order."""
     patterns = [f"{lib}/python{request.python.series}/site-packages" for lib in ("lib", "lib64")]
     prefixes = (prefix for name, prefix in sorted(installation.prefixes.items()) if name.startswith("py-"))
     folders = [prefix / pattern for prefix in prefixes for pattern in patterns if (prefix / pattern).is_dir()]
@@ -44,11 +44,12 @@ def _toolkit(installation: Installation) -> Toolkit:
 
 
 def _add_pip(installation: Installation, request: Request, prefix: Path) -> None:
-    """Without its own, `pip` in a shell with the module loaded would be another Python's."""
+    """Otherwise, with the module loaded, `pip` would belong to another Python."""
     wheel = next((installation.prefixes["py-jax"] / "share" / "jaxmod").glob("pip-*.whl"), None)
     if wheel is None:
         raise JaxmodError(
-            f"{installation.prefixes['py-jax']} lacks its pip wheel.", "Have Spack uninstall it, and try again."
+            f"{installation.prefixes['py-jax']} lacks its pip wheel.",
+            "Remove that py-jax with `spack uninstall`, and try again.",
         )
     done = run(
         [prefix / "bin/python", "-I", wheel / "pip", "--isolated", "install", "--no-index", "--no-cache-dir", wheel],
@@ -60,7 +61,7 @@ def _add_pip(installation: Installation, request: Request, prefix: Path) -> None
 
 
 def _add_commands(installation: Installation, names: Sequence[str], prefix: Path) -> None:
-    """Spack's scripts need PYTHONPATH. Run by the stack's own Python, they do not."""
+    """Copy the packages' scripts to run under the stack's Python, so that they need no PYTHONPATH."""
     for name in names:
         for script in sorted(installation.prefixes[f"py-{name}"].glob("bin/*")):
             own = prefix / "bin" / script.name
@@ -75,13 +76,13 @@ def _add_commands(installation: Installation, names: Sequence[str], prefix: Path
 
 
 def _check_imports(request: Request, names: Sequence[str], folders: Sequence[Path], prefix: Path) -> None:
-    """Verification imports only the packages that are inside a prefix."""
+    """Import the added packages here, since verification imports only those inside the prefix."""
     for module in (module for folder in folders for module in modules_of(folder, names)):
         command = [f"{prefix}/bin/python", "-I", "-B", "-c", f"import {module}"]
         done = run(command, 10 * MINUTE, environ={**os.environ, **request.python.environ(), "JAX_PLATFORMS": "cpu"})
         if done.returncode:
             message = f"{request.name} is not published, since `import {module}` fails: {last_line(done.stderr)}"
-            raise Refusal(message, "Give that package other bounds, or use another release of JAX.")
+            raise Refusal(message, "Ask for another version of that package, or use another release of JAX.")
 
 
 def build_on_spack(catalog: Catalog, tree: Tree, request: Request, installation: Installation, prefix: Path) -> Receipt:

@@ -86,7 +86,7 @@ def _imports(base: str) -> list[str]:
 
 
 def _package(recipe: Recipe, pip: ListedWheel) -> str:
-    """Spack hashes all of this but the directives. Any other change gives every installation a new hash."""
+    """Spack hashes this text, except the directives. A change to the rest gives every installation a new hash."""
     versions = sorted(recipe.wheels, reverse=True)
     lines = [f'"""{recipe.about}"""', "", *(f'version("{version}", **PIP)' for version in versions)]
     lines += block(f"for wheel in {recipe.base}.wheels_beside(__file__):", ["resource(**wheel)"])

@@ -28,7 +28,7 @@ PIP = Version("25.3")
 """Installs the wheels. It must run on the oldest Python that any release has wheels for."""
 
 Wheels = dict[tuple[str, str], ListedWheel]
-"""By CPU architecture and Python series. Each is empty where the wheel serves any."""
+"""By CPU architecture and Python series. An empty string means any."""
 
 
 def shipped_releases(catalog: Catalog) -> list[Version]:
@@ -201,7 +201,7 @@ class Selection:
                 yield version, wheels
 
     def _add_nvidia(self, release: Release, build: Build) -> None:
-        """Never past the cut-off date: a GPU that is newer than a release is better served by a later one."""
+        """Never past the cut-off date: a GPU that is newer than a release should get a later release."""
         toolkits = self.catalog.toolkit_drivers
         drivers = [Node(driver=driver) for toolkit, driver in toolkits.items() if toolkit[0] == build.cuda_major]
         candidates = {name: list(self._candidates(build, name)) for name in build.period}

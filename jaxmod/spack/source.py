@@ -34,9 +34,9 @@ class Installation:
     """The environment's spack.lock."""
     versions: Mapping[str, str]
     prefixes: Mapping[str, Path]
-    """Of py-jax, of the added packages and of what they need to run, by Spack's names."""
+    """The prefixes of py-jax, the added packages and their run-time dependencies, by Spack's names."""
     lacking: Mapping[str, str] = field(default_factory=dict)
-    """The versions of those that are not installed yet, with what it takes to build them."""
+    """The versions of the packages that are not installed yet, including build dependencies."""
 
     @property
     def distributions(self) -> dict[str, str]:
@@ -55,7 +55,7 @@ class _SpackFailed(JaxmodError):
 
 
 def find_spack() -> str:
-    """Spack's setup script defines a shell function, but it also sets both of these."""
+    """setup-env.sh makes `spack` a shell function, but it also sets PATH and SPACK_ROOT."""
     root = os.environ.get("SPACK_ROOT")
     if program := shutil.which("spack") or (root and shutil.which(f"{root}/bin/spack")):
         return program
@@ -77,7 +77,7 @@ def _spack(folder: Path, progress: Progress, *arguments: str) -> list[str]:
     if status:
         first = next((number for number, line in enumerate(lines) if line.startswith(_FAILURE)), len(lines) - 10)
         said = "".join(f"\n  {line}" for line in lines[max(first, 0) :][:25] if line)
-        raise _SpackFailed(f"`spack {arguments[0]}` failed:{said}", f"The whole output is in {folder}/spack.log.")
+        raise _SpackFailed(f"`spack {arguments[0]}` failed:{said}", f"The full output is in {folder}/spack.log.")
     return lines
 
 
@@ -145,7 +145,7 @@ def _installation(folder: Path, progress: Progress) -> Installation:
         lacking = {node["name"]: node["version"] for key, node in own.items() if not places[key].exists()}
         return Installation(lock, versions, prefixes, dict(sorted(lacking.items())))
     except (KeyError, TypeError, ValueError) as error:
-        hint = "The manual lists the versions of Spack that jaxmod was run with."
+        hint = "Check `spack --version` against the tested versions on the manual's Spack page."
         raise JaxmodError(f"Cannot tell from {folder}/spack.lock what Spack installed: {error!r}.", hint) from error
 
 
@@ -155,7 +155,7 @@ def solve_with_spack(catalog: Catalog, tree: Tree, request: Request, scratch: Pa
         _concretize(catalog, _folder_for(tree, request), request, scratch, progress)
         return _installation(scratch, progress)
     except _SpackFailed as failure:
-        # Its log goes with `scratch`.
+        # Drop the hint: it names a log in `scratch`, which is about to be deleted.
         raise JaxmodError(failure.message) from None
 
 

@@ -59,7 +59,7 @@ class _Trials:
         return names, self.solver.attempt(_pinned(problem, versions, names)) or {}
 
     def _first_failure(self, python: Interpreter, solution: Solution, names: Sequence[str]) -> tuple[str, str] | None:
-        """The companion and its error. One venv serves every trial on a Python, since most wheels stay the same."""
+        """The companion and its error. All trials on a Python share one venv, since most wheels stay the same."""
         venv, indexes = self.scratch / python.series, self.solver.relay.uv_environ()
         if not venv.exists():
             uv.make_venv(venv, python.path, python.environ())
@@ -81,7 +81,7 @@ class _Trials:
         return map(str, sorted(later)[:_LATER_VERSIONS])
 
     def _working(self, release: Release, problem: Problem) -> tuple[dict[str, str], Problem]:
-        """The versions of the cut-off date. One that fails gives way to its next ones, and then is left out."""
+        """Start from the versions at the cut-off. For a companion that fails, try its next versions, or drop it."""
         first = self.solver.solve(replace(problem, stated=COMPANIONS))
         versions = {name: first[name].version for name in COMPANIONS}
         later = {name: self._later(name, version) for name, version in versions.items()}
@@ -125,7 +125,7 @@ class _Trials:
 def try_companions(
     catalog: Catalog, releases: Sequence[Release], sources: Sources, progress: Progress
 ) -> Iterator[tuple[Version, Matched]]:
-    """A release for which this machine has no Python is passed over."""
+    """A release for which this machine has no Python is skipped."""
     pythons = list(find_pythons())
     sample = Sample(str(releases[0].jax), releases[0].date)
     with tempfile.TemporaryDirectory() as name, relayed(sources, sample, Path(name, "downloads"), progress) as relay:

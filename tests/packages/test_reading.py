@@ -82,7 +82,7 @@ def test_a_pyproject_with_extras(read, folder):
         ("r.txt", "-r absent.txt", "absent.txt"),
         ("r.txt", "jax @ git+https://example.org/jax", "cannot come from a URL"),
         ("r.txt[gpu]", "flax", "only a pyproject.toml has extras"),
-        ("pyproject.toml[gpu]", PYPROJECT, "It has train, log and docs"),
+        ("pyproject.toml[gpu]", PYPROJECT, "Choose from train, log and docs"),
         ("pyproject.toml", "[project", "Cannot read"),
         ("pyproject.toml", "[tool.poetry]", "--build NAME"),
         ("environment.yml", "name: x", "neither"),

@@ -127,7 +127,7 @@ def test_a_failed_build_shows_the_end_of_its_log_and_where_the_rest_is(index, fo
     said = jaxmod(*command, "--root", folder / "root", status=2).stderr
     assert "mpi.h is missing" in said
     assert "line 3\n" not in said
-    assert "line 3\n" in Path(re.search(r"The whole log is (\S+)\. ", said)[1]).read_text()
+    assert "line 3\n" in Path(re.search(r"The full log is in (\S+)\. ", said)[1]).read_text()
     assert not list(folder.glob("root/stacks/*")) + list(folder.glob("root/cache/*/.tmp*"))
 
 

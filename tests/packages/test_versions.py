@@ -64,8 +64,8 @@ def test_a_fall_back_is_mended_or_named(index, plan, warnings):
     index.add("netket", "2.0", requires=["jax<0.6"], date="2025-05-01")
     assert plan("netket").packages["netket"] == "1.0"
     (warning,) = warnings.said
-    assert "netket is 1.0, from 2023-01-01" in warning
-    assert "The current one, 2.0, goes with JAX 0.5.3." in warning
+    assert "netket is held back at 1.0, from 2023-01-01" in warning
+    assert "The newest netket, 2.0, works with JAX 0.5.3." in warning
     index.add("netket", "3.0", requires=["jax>=0.6"], date="2025-09-01")
     index.add("netket", "4.0", requires=["jax>=0.6"], date="2026-09-01")
     assert plan("netket").packages["netket"] == "3.0"
@@ -98,11 +98,11 @@ def test_a_query_lists_what_suits_published_modules_first(index, folder):
     ("packages", "words"),
     [
         (["left", "right", "flax"], ["left and right conflict", "needs shared>=2", "Loosen one"]),
-        (["old", "flax"], ["old cannot go with JAX 0.6.2", "needs jax<0.6", "It goes with JAX 0.5.3"]),
+        (["old", "flax"], ["old cannot be installed with JAX 0.6.2", "needs jax<0.6", "Use JAX 0.5.3"]),
         (["flx", "optax"], ["No index has flx.", "Check the name"]),
         (["orphan"], ["No index has lost, which orphan needs"]),
         (["flax==7"], ["No release meets flax==7", "the newest is 0.1.0"]),
-        (["native"], ["cannot be had for Python", "--python 3.12"]),
+        (["native"], ["cannot be installed for Python", "--python 3.12"]),
     ],
 )
 def test_a_failed_lock_says_what_conflicts_and_what_helps(index, error, packages, words):
@@ -134,4 +134,4 @@ def test_a_wheel_of_jax_that_was_uploaded_again_later_is_taken(index, plan):
 
 def test_a_stated_numpy_is_not_blamed_for_another_conflict(later, index, error):
     index.add("old", "1.0", requires=["jax<0.6"])
-    assert "old cannot go with JAX 0.6.2" in error("numpy>=2.4", "old")
+    assert "old cannot be installed with JAX 0.6.2" in error("numpy>=2.4", "old")

@@ -172,7 +172,7 @@ def test_the_class_is_the_first_that_has_what_the_user_asks_for(export):
 
 
 def test_what_would_fail_in_the_queue_is_refused_now(export, folder):
-    assert "does not run there" in export(GPU, "--node=v100", status=1).stderr
+    assert "cannot run on node class v100" in export(GPU, "--node=v100", status=1).stderr
     assert "does not target V100" in export(GPU, "--gpu-type=v100", status=1).stderr
     for word, said in {
         "--node=h10": "no node class",
@@ -184,7 +184,7 @@ def test_what_would_fail_in_the_queue_is_refused_now(export, folder):
         assert said in export(GPU, word, status=2).stderr
     assert "uses no GPU" in export(CPU, "--gpu-type=a100", status=2).stderr
     assert re.search("give 24:00:00.*give 64G", export(GPU, "--time=24:00", "--mem=64").stderr, re.DOTALL)
-    assert "--format sbatch" in jaxmod("export", "jax", "--mem=2G", status=2).stderr
+    assert "--mem needs --format sbatch" in jaxmod("export", "jax", "--mem=2G", status=2).stderr
     with pytest.raises(JaxmodError, match="cannot be an option"):
         job_script(describe(folder, CPU), folder, slurm={"partition": "a\nb"})
 
@@ -207,6 +207,39 @@ def test_the_class_gives_the_type_of_gpu_and_the_user_the_count(of_class, asked)
 
     assert gpus(Shape.of(2, 4, on_gpus=True)) == asked
     assert not re.search(r"gpus|gpu\b", str(gpus(Shape.of(2, 4, on_gpus=False))))
+
+
+@pytest.mark.parametrize(
+    ("of_class", "nodes", "expected"),
+    [
+        ({"cpus-per-gpu": "8"}, 1, {"cpus-per-task": "16", "mem": "32G"}),
+        ({"cpus-per-gpu": "8"}, 3, {"cpus-per-task": "8", "mem": "32G"}),
+        ({"mem": "200G"}, 1, {"cpus-per-task": "8", "mem": "200G"}),
+        ({"mem-per-cpu": "3G"}, 1, {"cpus-per-task": "8", "mem-per-cpu": "3G"}),
+        ({"mem-per-gpu": "90G"}, 3, {"cpus-per-task": "4", "mem-per-gpu": "90G"}),
+    ],
+)
+def test_the_class_gives_cpus_and_memory_in_one_option_each(of_class, nodes, expected):
+    options = job_options(Shape.of(nodes, 2, on_gpus=True), {}, of_class)
+    assert {key: value for key, value in options.items() if key.startswith(("cpus", "mem"))} == expected
+
+
+def test_a_cpu_job_gets_the_place_of_its_class_and_nothing_about_gpus():
+    place = {"partition": "p", "clusters": "c", "cluster-constraint": "new", "constraint": "ib", "prefer": "nvme"}
+    place |= {"exclude": "gpu03", "network": "single_node_vni"}
+    of_class = {**place, "gres": "gpu:a100:1", "mem-per-gpu": "90G", **ADMINS}
+    defaults = {"job-name": "jax", "nodes": "1", "ntasks-per-node": "2", "cpus-per-task": "4", "time": "01:00:00"}
+    assert job_options(Shape.of(1, 2, on_gpus=False), {}, of_class) == defaults | place | {"mem": "16G"}
+
+
+def test_a_job_uses_the_active_venv_and_refuses_another_stack(small, folder):
+    jaxmod("install", "jax/0.6.1-cpu")
+    jaxmod("venv", folder / "v", "--stack", CPU)
+    script = jaxmod("export", "--format=sbatch", env={"VIRTUAL_ENV": str(folder / "v")}).stdout
+    assert f"source {folder}/v/bin/activate" in script
+    for form in ("sbatch", "requirements"):
+        said = jaxmod("export", "jax/0.6.1-cpu", "--venv", folder / "v", f"--format={form}", status=2).stderr
+        assert f"is on top of {CPU}, not jax/0.6.1-cpu" in said
 
 
 def test_no_other_option_of_sbatch_reaches_a_user_under_any_abbreviation(slurm):

@@ -114,7 +114,7 @@ def test_a_companion_that_was_not_seen_to_work_there_is_refused(folder):
     check_companions(["flax<0.9", "mpi4jax"], jax, matched, slot, folder)
     with pytest.raises(Refusal, match=r"does not exist for Python 3\.11 on aarch64"):
         check_companions(["flax"], jax, matched, ("aarch64", "3.11"), folder)
-    with pytest.raises(Refusal, match="No optax was seen to work"):
+    with pytest.raises(Refusal, match="No release of optax that was tried works"):
         check_companions(["optax"], jax, matched, slot, folder)
     with pytest.raises(JaxmodError, match="never tried"):
         check_companions(["flax"], jax, None, slot, folder)
