@@ -65,7 +65,8 @@ class Spack:
 def make_spack():
     """`make_spack()` shares one store between tests, which JAXMOD_TEST_SPACK_STORE keeps between runs."""
     if not shutil.which("spack"):
-        pytest.skip("there is no `spack` on PATH")
+        # Not need(), which fails in CI: CI does not install Spack.
+        pytest.skip("there is no `spack` on PATH, so the recipes were not run; source Spack's setup-env.sh to run them")
     python = next((each for each in find_pythons() if each.series in ("3.11", "3.12")), None)
     if python is None:
         pytest.skip("the Spack tests need Python 3.11 or 3.12, for which old and new releases have wheels")
