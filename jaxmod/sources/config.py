@@ -123,11 +123,15 @@ def _pip_settings() -> dict[str, str]:
             raise JaxmodError(f"pip's configuration in {name} cannot be read.", "Correct that file.") from error
         for section in filter(parser.has_section, sections):
             sections[section].update((key.replace("_", "-"), value) for key, value in parser.items(section))
-    settings = sections["global"] | sections["install"]
+    variables = {}
     for variable, text in os.environ.items():
         if variable.startswith("PIP_"):
-            settings[variable.removeprefix("PIP_").lower().replace("_", "-")] = text
-    return {key: text for key, text in settings.items() if text}
+            variables[variable.removeprefix("PIP_").lower().replace("_", "-")] = text
+    settings: dict[str, str] = {}
+    for level in (sections["global"], sections["install"], variables):
+        # pip ignores an empty value, so an empty PIP_INDEX_URL leaves the index of pip.conf in force.
+        settings.update((key, text) for key, text in level.items() if text)
+    return settings
 
 
 @cache
