@@ -152,11 +152,14 @@ def test_an_unreachable_index_is_named_without_its_password(index, folder):
 
 
 def test_pips_configuration_is_followed(index, folder):
-    (folder / "pip.conf").write_text(f"[global]\nindex-url = {index.url}\nfind-links = {folder}/absent\n")
-    environ = {"PIP_CONFIG_FILE": str(folder / "pip.conf"), "XDG_CONFIG_DIRS": str(folder)}
-    unset = ["-u", "UV_DEFAULT_INDEX", "-u", "PIP_INDEX_URL"]
-    command = ["env", *unset, sys.executable, "-m", "jaxmod", "install", NAME, "--root", folder / "root"]
-    subprocess.run(command, env={**os.environ, **environ}, check=True)
+    # /etc/pip.conf is read too, so this file clears what that one may have set.
+    cleared = "extra-index-url =\nno-index =\nproxy =\n"
+    settings = f"index-url = {index.url}\nfind-links = {folder}/absent\n{cleared}"
+    (folder / "pip.conf").write_text(f"[global]\n{settings}[install]\n{settings}")
+    environ = {name: value for name, value in os.environ.items() if not name.startswith(("PIP_", "UV_DEFAULT_INDEX"))}
+    environ["PIP_CONFIG_FILE"] = str(folder / "pip.conf")
+    command = [sys.executable, "-m", "jaxmod", "install", NAME, "--root", folder / "root"]
+    subprocess.run(command, env=environ, check=True)
     assert ("jax-0.6.2-py3-none-any.whl", None) in index.requests
 
 
