@@ -1,12 +1,15 @@
 """Install and verify every stack that the catalog offers on this machine's CPU, with flax and optax.
 
-    python benchmarks/every_release.py SCRATCH [NAME]...
+    python benchmarks/every_release.py SCRATCH [NAME]... [--flavor FLAVOR]...
 
-Each stack is deleted once the next is in, so about 12 GB of disk is enough. The results gather in
-SCRATCH/results.json, and a second run goes on with those that have not passed. The compatibility table of the manual
-is printed at the end.
+Each flavor has its own root and results.json under SCRATCH/FLAVOR, so runs for different flavors can share SCRATCH and
+go on at the same time. A stack is deleted once the next is installed, so a run needs about 12 GB of disk.
+
+A run skips the stacks that have already passed, unless they are named. It ends by printing the manual's compatibility
+table, from the results of all flavors. The exit status is 1 if a stack of this run failed.
 """
 
+import argparse
 import json
 import subprocess
 import sys
@@ -14,6 +17,7 @@ from pathlib import Path
 
 from jaxmod.catalog import load_catalog
 from jaxmod.detect import host_cpu, host_glibc
+from jaxmod.files import write_file
 from jaxmod.match.subject import Node
 from jaxmod.query.stacks import installable_stacks
 
@@ -59,27 +63,72 @@ def table(results: dict[str, dict]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def main(scratch: Path, only: list[str]) -> int:
-    root, record = scratch / "root", scratch / "results.json"
-    offered = [x.name for x in installable_stacks(load_catalog(), [Node(cpu=host_cpu(), glibc=host_glibc())]) if x.fits]
-    # Neighbours of one flavor share most of their wheels.
-    names = [str(name) for name in sorted(offered, key=lambda name: name.flavor, reverse=True)]
-    results = json.loads(record.read_text()) if record.exists() else {}
+def offered_stacks() -> dict[str, list[str]]:
+    """The stacks' names by flavor, both newest first. In that order, neighbours share most of their wheels."""
+    by_flavor: dict[str, list[str]] = {}
+    for stack in installable_stacks(load_catalog(), [Node(cpu=host_cpu(), glibc=host_glibc())]):
+        if stack.fits:
+            by_flavor.setdefault(stack.name.flavor, []).append(str(stack.name))
+    return dict(sorted(by_flavor.items(), reverse=True))
+
+
+def read_results(directory: Path) -> dict[str, dict]:
+    path = directory / "results.json"
+    return json.loads(path.read_text()) if path.exists() else {}
+
+
+def sweep(directory: Path, names: list[str], repeat_passed: bool) -> bool:
+    """Try the stacks of one flavor, and say whether all of them passed."""
+    root, results = directory / "root", read_results(directory)
     previous = None
-    for name in only or [name for name in names if not results.get(name, {}).get("passed")]:
+    for name in names:
+        if name in results and results[name]["passed"] and not repeat_passed:
+            continue
         results[name] = attempt(root, name)
         print(name, "passed" if results[name]["passed"] else results[name]["error"], file=sys.stderr, flush=True)
-        record.write_text(json.dumps(results, indent=1))
-        if "checks" in results[name]:
+        # The write is atomic, since another run may be reading this file for its table.
+        write_file(directory / "results.json", json.dumps(results, indent=1))
+        was_installed = "checks" in results[name]
+        if was_installed:
             if previous:
                 jaxmod(root, "remove", previous)
             previous = name
     if previous:
         jaxmod(root, "remove", previous)
-    results = {name: results[name] for name in names if name in results}
-    print(table(results))
-    return 0 if all(result["passed"] for result in results.values()) else 1
+    return all(results[name]["passed"] for name in names)
+
+
+def print_merged_table(scratch: Path, offered: dict[str, list[str]]) -> None:
+    merged = {}
+    for flavor, names in offered.items():
+        results = read_results(scratch / flavor)
+        merged |= {name: results[name] for name in names if name in results}
+        if missing := [name for name in names if name not in results]:
+            print(f"The table lacks {len(missing)} of the {len(names)} {flavor} stacks.", file=sys.stderr)
+    print(table(merged))
+
+
+def main() -> int:
+    offered = offered_stacks()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("scratch", type=Path, metavar="SCRATCH")
+    parser.add_argument("names", nargs="*", default=[], metavar="NAME", help="only these stacks")
+    parser.add_argument("--flavor", action="append", choices=list(offered), help="only this flavor; repeatable")
+    arguments = parser.parse_intermixed_args()
+    scratch = arguments.scratch.absolute()
+
+    chosen = {flavor: offered[flavor] for flavor in arguments.flavor or offered}
+    for name in arguments.names:
+        if not any(name in names for names in chosen.values()):
+            parser.error(f"{name} is not among the {', '.join(chosen)} stacks that `jaxmod query` offers here")
+
+    passed = []
+    for flavor, names in chosen.items():
+        wanted = [name for name in names if name in arguments.names] if arguments.names else names
+        passed.append(sweep(scratch / flavor, wanted, repeat_passed=bool(arguments.names)))
+    print_merged_table(scratch, offered)
+    return 0 if all(passed) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).absolute(), sys.argv[2:]) if sys.argv[1:] else __doc__)
+    sys.exit(main())
