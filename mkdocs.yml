@@ -6,5 +6,7 @@ theme: {name: readthedocs, highlightjs: false}
 validation: {anchors: warn, omitted_files: warn}
 nav:
   - index.md
-  - Guides: [researcher.md, recipes.md, admin.md, integration.md, mirrors.md, shared.md, site-cuda.md, spack.md, troubleshooting.md]
-  - Look-up: [requirements.md, matching.md, modules.md, reference.md, python.md, compatibility.md, figures.md, architecture.md]
+  - Getting started: [tutorial.md, comparison.md, glossary.md]
+  - Using JAX: [researcher.md, recipes.md, troubleshooting.md]
+  - Running a site: [admin.md, integration.md, mirrors.md, shared.md, site-cuda.md, spack.md]
+  - Look-up: [reference.md, requirements.md, matching.md, modules.md, python.md, compatibility.md, figures.md, architecture.md]
