@@ -9,17 +9,30 @@ from pathlib import Path
 
 import pytest
 
+from jaxmod import api
 from jaxmod.cli.reference import reference
 from jaxmod.site.config import load_site
+from jaxmod.versions import Version
+from support.command import jaxmod, jaxmod_json
 from support.shells import ModuleSystem
 from support.sites import SiteFile
 
 CHECKOUT = Path(__file__).parents[2]
+TUTORIAL = "site-docs/tutorial.md"
 
 
-def blocks(page, language="sh"):
-    found = re.findall(rf"^```{language}\n(.*?)^```", (CHECKOUT / page).read_text(), re.DOTALL | re.MULTILINE)
+def blocks(page, language="sh", heading=None):
+    """The code blocks of a page, or of its one section whose heading contains `heading`."""
+    text = (CHECKOUT / page).read_text()
+    if heading:
+        (text,) = (section for section in text.split("\n## ")[1:] if heading in section.partition("\n")[0])
+    found = re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
     assert found
+    return found
+
+
+def block_with(words, page, language="sh"):
+    (found,) = (block for block in blocks(page, language) if words in block)
     return found
 
 
@@ -30,13 +43,45 @@ def shell(script, **options):
     return done.stdout
 
 
+def assert_shows(excerpt, output):
+    """The excerpt's lines stand together in the output. A line of `...` stands for lines that were left out."""
+    for part in re.split(r"^\.\.\.\n", excerpt, flags=re.MULTILINE):
+        assert part in output
+
+
+@pytest.fixture
+def cuda_index(index, catalog):
+    """The local index, with stand-ins for the wheels of jax/0.6.2-cuda12. They can be locked, but do not run."""
+    (build,) = (each for each in catalog.release(Version("0.6.2")).builds if each.flavor == "cuda12")
+    for name, version in build.period.items():
+        index.add(name, version)
+    for name in build.plugin_wheels:
+        index.add(name, "0.6.2")
+    index.add("nvidia-cudnn-cu12", "9.10.2.21")  # The last one for a V100. `period` has 9.11.
+    return index
+
+
 def test_the_reference_is_what_the_code_generates():
     assert (CHECKOUT / "site-docs/reference.md").read_text() == reference()
 
 
 def test_the_readme_shows_what_query_prints():
-    command, _, shown = blocks("README.md", "console")[0].partition("\n")
-    assert shell(command.removeprefix("$ ")) == shown
+    command, _, shown = block_with("$ jaxmod query", "README.md", "console").partition("\n")
+    printed = shell(command.removeprefix("$ "))
+    assert_shows(shown, printed)
+    assert set(re.findall(r"jax/[\d.]+-cuda\d+", printed)) == set(re.findall(r"jax/[\d.]+-cuda\d+", shown))
+
+
+def test_the_readmes_site_can_be_planned(cuda_index, folder):
+    (folder / "site.yaml").write_text(block_with("stacks:", "README.md", "yaml"))
+    (stack,) = jaxmod_json("site", "plan", cwd=folder)["stacks"]
+    assert (stack["name"], stack["action"]) == ("jax/0.6.2-cuda12", "install")
+
+
+def test_the_readmes_spack_commands_are_those_of_the_spack_page():
+    """tests/spack runs that page, where Spack is installed."""
+    on_the_page = "".join(blocks("site-docs/spack.md")).splitlines()
+    assert set(block_with("spack install", "README.md").splitlines()) <= set(on_the_page)
 
 
 @pytest.mark.real
@@ -45,11 +90,51 @@ def test_the_readmes_first_commands(real_stack, real_root, folder):
     ignored = shutil.ignore_patterns(".*", "build", "__pycache__")
     shutil.copytree(CHECKOUT, folder / "clone", ignore=ignored)
     shutil.copytree(real_root / "wheels", folder / ".local/share/jaxmod/wheels", copy_function=os.symlink)
-    set_up, load, _ = blocks("README.md")
+    set_up, load = block_with("jaxmod install", "README.md"), block_with("module load", "README.md")
     home = {"HOME": str(folder), "XDG_DATA_HOME": ""}
     shell(set_up, cwd=folder / "clone", env=home)
     for system in ("lmod", "tcl"):
         assert ModuleSystem(system).run(*load.splitlines(), env=home).stdout == "0.4.28"
+
+
+def tutorial_steps(*headings):
+    return "".join(block for heading in headings for block in blocks(TUTORIAL, heading=heading))
+
+
+def test_the_tutorial_as_the_admin(cuda_index, folder):
+    home, site = {"HOME": str(folder)}, folder / "my-site"
+
+    def plan_shown(heading):
+        (table,) = (block for block in blocks(TUTORIAL, "text", heading) if block.startswith("stack "))
+        return table.replace("x86_64", os.uname().machine).split()
+
+    printed = shell(tutorial_steps("Describe the site", "Plan and publish"), cwd=folder, env=home)
+    assert " ".join(plan_shown("Plan and publish")) in " ".join(printed.split())
+    assert printed.endswith("\n0.6.2 3\n")
+
+    printed = shell(tutorial_steps("Add GPU nodes"), cwd=site, env=home)
+    assert " ".join(plan_shown("Add GPU nodes")) in " ".join(printed.split())
+    assert set(re.findall(r"nvidia_cudnn_cu12-(\d+\.\d+)", printed)) == {"9.10"}
+
+    _, *arguments = block_with("--driver", TUTORIAL, "text").split()
+    refused = jaxmod(*arguments, cwd=site, env=home, status=1)
+    assert "incompatible" in refused.stdout
+    assert re.search(r"site\.yaml:\d+.*525\.60\.13.*jax/\S+-cuda11", refused.stderr, re.DOTALL)
+
+    shell(tutorial_steps("Clean up"), cwd=site, env=home)
+    assert not site.exists()
+
+
+def test_the_tutorial_as_the_user(index, modules, folder):
+    index.add("equinox", "0.2.0", requires=["jax"])
+    home = {"HOME": str(folder)}
+    shell(tutorial_steps("Describe the site") + block_with("site apply", TUTORIAL), cwd=folder, env=home)
+    # This shell has no jaxmod on its PATH but the one that the site publishes.
+    session = modules.run(*tutorial_steps("as a user").splitlines(), env=index.env | home)
+    printed = session.stdout.splitlines()
+    assert (printed[0], printed[-1]) == ("0.6.2 0.1.0", "0.6.2 0.2.0")
+    in_the_venv = {path.name for path in folder.glob("my-site-venv/lib/*/site-packages/*")}
+    assert in_the_venv & {"equinox", "flax", "jax"} == {"equinox"}
 
 
 def test_the_matching_page():
@@ -73,8 +158,28 @@ def test_the_examples_for_an_existing_site_are_valid(folder):
         assert all(stack.options.class_env for stack in load_site(folder / "site.yaml")[0].stacks)
 
 
-def test_the_compatibility_table_has_every_stack_that_is_offered():
-    offered = re.findall(r"jax/\S+?(?=\.\.\.)", shell("jaxmod query --arch x86_64 --glibc 2.36 --driver 620"))
-    table = (CHECKOUT / "site-docs/compatibility.md").read_text().partition("\n## ")[0]
-    assert len(offered) > 100
-    assert [name for name in offered if not re.search(rf"`{name}` .*\| passed \|", table)] == []
+def compatibility_rows():
+    """The table of stacks, each row by column. Its results come from benchmarks/every_release.py."""
+    page = (CHECKOUT / "site-docs/compatibility.md").read_text()
+    (table,) = re.findall(r"^\| Stack \| Python \|.*\n(?:\|.*\n)+", page, re.MULTILINE)
+    header, _, *rows = ([cell.strip(" `") for cell in line.split("|")[1:-1]] for line in table.splitlines())
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def test_the_compatibility_table_lists_exactly_the_stacks_on_offer():
+    offered = jaxmod_json("query", "--arch=x86_64", "--glibc=2.36", "--driver=620")["stacks"]
+    assert sorted(row["Stack"] for row in compatibility_rows()) == sorted(stack["name"] for stack in offered)
+
+
+def test_the_rules_accept_the_versions_in_the_compatibility_table():
+    faults = {}
+    for row in compatibility_rows():
+        name, needs_cuda = row["Stack"], not row["Stack"].endswith("-cpu")
+        # `check` passes over a version that it is not given, so an empty cell must fail here.
+        assert row["Python"], name
+        assert bool(row["CUDA"]) == bool(row["cuDNN"]) == needs_cuda, name
+        verdict = api.check(name, python=row["Python"], cuda=row["CUDA"] or None, cudnn=row["cuDNN"] or None)
+        # `degraded` passes too: `check` takes ptxas to be as old as the CUDA column, but a lock may have a newer one.
+        if verdict.status not in ("ok", "degraded"):
+            faults[name] = [reason.message for reason in verdict.reasons]
+    assert faults == {}
