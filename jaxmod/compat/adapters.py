@@ -21,7 +21,7 @@ from jaxmod.modules.entries import Options
 from jaxmod.modules.index import Entry, Index
 from jaxmod.progress import Progress
 from jaxmod.sources.config import Sources, configured_sources
-from jaxmod.stack.fetch import UNPACKED_PER_BYTE, missing, size_of
+from jaxmod.stack.fetch import missing, size_of, unpacked_size
 from jaxmod.stack.fingerprint import MadeFor
 from jaxmod.stack.lock import Lock, Pin
 from jaxmod.stack.receipt import Receipt
@@ -100,7 +100,8 @@ def provide_tool(tree: Tree, index: Index, wanted: bool, progress: Progress) -> 
 
 
 def disk_needed(pins: Iterable[Pin], wheelhouse: Path) -> int:
-    return int(size_of(missing(pins, wheelhouse)) * (1 + UNPACKED_PER_BYTE))
+    lacking = missing(pins, wheelhouse)
+    return size_of(lacking) + sum(unpacked_size(pin.name, pin.size or 0) for pin in lacking)
 
 
 def delete_prefix(tree: Tree, prefix: Path) -> None:

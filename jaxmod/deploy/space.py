@@ -11,7 +11,7 @@ from jaxmod.deploy.change import LINK_TEST
 from jaxmod.deploy.ledger import Ledger, uv_cache
 from jaxmod.files import nearest_existing
 from jaxmod.sources import uv
-from jaxmod.stack.fetch import UNPACKED_PER_BYTE, check_space, missing, size_of
+from jaxmod.stack.fetch import check_space, missing, size_of, unpacked_size
 from jaxmod.stack.lock import Pin
 from jaxmod.stack.tree import Tree
 
@@ -41,11 +41,8 @@ def _unpacked_size(tree: Tree, pins: Iterable[Pin]) -> int:
     size = 0
     for pin in pins:
         wheel = tree.wheels / pin.filename
-        if wheel.is_file():
-            size += wheel.stat().st_size
-        elif pin.size:
-            size += pin.size
-    return int(size * UNPACKED_PER_BYTE)
+        size += unpacked_size(pin.name, wheel.stat().st_size if wheel.is_file() else pin.size or 0)
+    return size
 
 
 def space_needed(tree: Tree, stacks: Sequence[Sequence[Pin]], hard_links: bool, cache: Path | None) -> dict[Path, int]:

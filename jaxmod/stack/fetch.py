@@ -22,8 +22,17 @@ from jaxmod.stack.lock import Lock, Pin
 from jaxmod.stack.repack import SUFFIX, fetch_repacked
 
 STREAMS = 6
-UNPACKED_PER_BYTE = 1.9
-"""What a wheel takes unpacked and compiled. 0.4.28-cuda12 comes to 1.75, and later stacks to less."""
+UNPACKED_PER_BYTE = 1.7
+"""What a wheel of GPU code takes unpacked. NVIDIA's wheels for 0.4.28-cuda12 come to 1.5."""
+_PYTHON_UNPACKED_PER_BYTE = 4.6
+"""What other wheels take, with their bytecode. 0.6.2-cpu comes to that."""
+_LARGEST_WITHOUT_GPU_CODE = 120_000_000
+
+
+def unpacked_size(name: str, wheel_size: int) -> int:
+    """An estimate. GPU code is compressed already, and so grows much less than the rest."""
+    has_gpu_code = name.startswith("nvidia-") or wheel_size > _LARGEST_WITHOUT_GPU_CODE
+    return int(wheel_size * (UNPACKED_PER_BYTE if has_gpu_code else _PYTHON_UNPACKED_PER_BYTE))
 
 
 def missing(pins: Iterable[Pin], wheelhouse: Path) -> list[Pin]:
@@ -105,7 +114,7 @@ def _fetch(pin: Pin, wheelhouse: Path, carried: Sequence[Path], downloader: _Dow
 
 
 def _use_as_it_is(pin: Pin, wheelhouse: Path, downloader: _Downloader) -> Pin:
-    """A file that jaxmod did not put there serves if it is the locked wheel, and is never replaced."""
+    """A file that jaxmod did not put there is used if it is the locked wheel, and is never replaced."""
     target = wheelhouse / pin.filename
     if not pin.sha256:
         with tempfile.TemporaryDirectory() as scratch:
@@ -113,7 +122,7 @@ def _use_as_it_is(pin: Pin, wheelhouse: Path, downloader: _Downloader) -> Pin:
     if not target.is_file() or sha256_of(target) != pin.sha256:
         raise JaxmodError(
             f"{target} has been altered, or is another build: its sha256 is not the one in the lock.",
-            "jaxmod has no record of putting it there, so it leaves it alone. Move it away, and run this again.",
+            "jaxmod has no record of that file, and leaves it alone. Move the file away, and run this again.",
         )
     return pin
 

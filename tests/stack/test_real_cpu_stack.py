@@ -2,10 +2,13 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from jaxmod.files import remove_folder
+from jaxmod.stack.fetch import unpacked_size
+from jaxmod.stack.lock import read_lock
 from support.command import jaxmod, jaxmod_json
 
 NAME = "jax/0.6.2-cpu"
@@ -29,6 +32,14 @@ def test_it_runs_with_no_module_system(installed):
     assert_it_computes(jaxmod("run", "--root", root, NAME, "--", "python", "-c", REPORT).stdout, prefix)
 
 
+def test_the_plan_knew_how_much_disk_it_takes(installed):
+    root, prefix = installed
+    pins = read_lock(Path(prefix, "pylock.toml")).pins
+    expected = sum(pin.size + unpacked_size(pin.name, pin.size) for pin in pins)
+    taken = int(subprocess.check_output(["du", "-sb", root]).split()[0])
+    assert 0.9 < expected / taken < 1.25
+
+
 def test_its_module_loads(installed, modules, folder):
     root, prefix = installed
     (folder / "report.py").write_text(REPORT)
@@ -44,7 +55,6 @@ def test_a_venv_adds_a_package_and_keeps_the_stacks_jax(installed, folder):
 
 
 def test_status_and_doctor_find_nothing_wrong(installed):
-    root, _ = installed
+    root, prefix = installed
     assert f"{NAME}: ok" in jaxmod("site", "status", "--root", root).stdout
-    python = f"{installed[1]}/bin/python"
-    assert "Nothing is wrong" in jaxmod("doctor", "--python", python).stdout
+    assert "Nothing is wrong" in jaxmod("doctor", "--python", f"{prefix}/bin/python").stdout
