@@ -76,11 +76,13 @@ def listing(catalog: Catalog, stacks: Sequence[Found], hardware: str, left_out: 
         title = f"Published in {Layout.of(tree).directory}:" if tree else "Can be installed:"
         lines += ["", wrapped(title, 4), *_by_flavor(catalog, [stack for stack in stacks if stack.tree == tree])]
     example = _example(stacks)
+    has_a_star = example.preferred and example.fits
     if requirements and example.suits:
-        lines += ["", "    * marks the preferred stack. To use it:"]
+        lines += ["", "    * marks the preferred stack. To use it:" if has_a_star else f"    To use {example.module}:"]
         lines += [f"      {command}" for command in _commands_for(example, requirements)]
     else:
-        lines += ["", "    * marks the preferred stack. For details, give a full name:"]
+        legend = "* marks the preferred stack. " if has_a_star else ""
+        lines += ["", f"    {legend}For details, give a full name:"]
         lines.append(f"      jaxmod query {example.module}")
     if left_out:
         lines.append(how_many_left_out(left_out, requirements))
