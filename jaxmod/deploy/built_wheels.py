@@ -56,7 +56,7 @@ def with_built_wheels(
     cache: Path | None,
     rebuild: bool,
 ) -> Lock:
-    """The other wheels are in the tree by now. With `rebuild`, a kept wheel serves only if its source is gone."""
+    """The other wheels are in the tree by now. With `rebuild`, a kept wheel is used only if its source is gone."""
     to_build = []
     for pin in lock.pins:
         if pin.source is None:

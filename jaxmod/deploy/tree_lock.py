@@ -52,7 +52,7 @@ def _this_host(path: Path, progress: Progress) -> Iterator[None]:
 
 
 def _process_table() -> str:
-    """Names this boot and this container. Host names will not do: many nodes call themselves localhost."""
+    """Names this boot and this container. A host name is not enough: many nodes call themselves localhost."""
     boot = Path("/proc/sys/kernel/random/boot_id").read_text()
     return hashlib.sha256(f"{boot} {os.readlink('/proc/self/ns/pid')}".encode()).hexdigest()[:16]
 

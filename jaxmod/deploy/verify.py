@@ -33,7 +33,7 @@ from jaxmod.toolkits.system import NoModuleSystem
 
 
 def _with_the_sites_modules(environment: Environment) -> dict[str, str]:
-    """A module that only this shell has loaded must not make a stack pass."""
+    """A clean environment with the stack's own modules. A module that only this shell has loaded must not count."""
     if not environment.modules:
         return clean_environ(os.environ)
     kept = clean_environ(without_modules(os.environ))
@@ -101,7 +101,7 @@ def receipt_to_verify(tree: Tree, entry: Entry) -> Receipt:
     """A module of a copied tree would pass with the files of the original."""
     if original := moved_from(tree, entry.prefix):
         raise Refusal(
-            f"{entry.name} was built in {original}, and this tree is a copy of that.",
+            f"{entry.name} was built in {original}, and this tree is a copy of that root.",
             "`jaxmod site apply` or `jaxmod install` builds it here.",
         )
     return read_receipt(Path(entry.prefix))
@@ -134,7 +134,7 @@ def verify_before_publishing(
     change.confirm()
     if result.failures:
         causes = "".join(f"\n  {check.id}: {check.detail}" for check in result.failures)
-        hint = "" if new else "If its files were damaged, build it anew with --rebuild."
+        hint = "" if new else "If its files were damaged, build it again with --rebuild."
         raise Refusal(f"{receipt.name} failed verification, and was not published:{causes}", hint)
     if result.gpu and result.skipped_the_gpu:
         why = next(check.detail for check in result.checks if check.id == "gpu")

@@ -107,7 +107,7 @@ class Client:
     """Safe to share between threads. It obeys UV_HTTP_TIMEOUT, UV_HTTP_RETRIES and UV_OFFLINE, as uv does."""
 
     def __init__(self, sources: Sources, patient: bool = True) -> None:
-        """One that is not `patient` tries once, and briefly. It is for what jaxmod can do without."""
+        """A client that is not `patient` tries once, and briefly. That is for requests whose answer is optional."""
         import requests
 
         self.sources = sources
@@ -205,7 +205,7 @@ class Client:
                 if failures > self._retries or self.cancelled.is_set():
                     raise JaxmodError(
                         f"Cannot download {shown_url(url)}: {fault}.",
-                        "Check the network, and the index in pip's or uv's configuration. Running again resumes.",
+                        "Check the network, and the index in pip's or uv's configuration. Run this again to resume.",
                     ) from None
                 time.sleep(min(0.1 * 2**failures, 10))
 

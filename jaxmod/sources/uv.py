@@ -534,7 +534,7 @@ class Cache:
                 self._forget(link)
 
     def archives(self) -> Iterator[Path]:
-        """The directories of unpacked wheels, but for those that somebody's own uv took from an index."""
+        """The directories of unpacked wheels, except those that somebody's own uv took from an index."""
         from_indexes = set()
         for pattern in ("wheels-v*/pypi/*/*", "wheels-v*/index/*/*/*"):
             from_indexes |= {os.path.realpath(link) for link in self._glob(pattern)}

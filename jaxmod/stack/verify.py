@@ -13,6 +13,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from jaxmod.catalog import Catalog, Flavor
+from jaxmod.elf import library_directories
 from jaxmod.errors import raise_for_limit
 from jaxmod.installed import distributions_in, recorded_files
 from jaxmod.match.advice import in_words
@@ -106,7 +107,7 @@ def gpu_skip_reason(
     here: Sequence[Node],
     compat: ForwardCompat | None = None,
 ) -> str:
-    """Why this node's GPU is no test of the stack: the stack was made for other GPUs, and cannot run on this one."""
+    """Why this node's GPU cannot test the stack: the stack was made for other GPUs, and cannot run on this one."""
     ours = {(node.gpu, node.driver) for node in made_for if node.gpu or node.driver}
     verdict = judge(catalog, receipt.combination._replace(compat=compat), here)
     if verdict.runs or not ours or any((node.gpu, node.driver) in ours for node in here):
@@ -114,12 +115,15 @@ def gpu_skip_reason(
     return f"the stack was made for other nodes: {in_words(verdict.reasons[:1])}"
 
 
+def _has_libcuda(directory: str) -> bool:
+    return os.path.exists(f"{directory}/libcuda.so.1")
+
+
 def clean_environ(environ: Mapping[str, str]) -> dict[str, str]:
     """`environ` without what could make a broken stack pass, or a good one fail. The driver's directory stays."""
     ours = ("JAX", "XLA_", "TF_", "PYTHON", "VIRTUAL_ENV", "CUDA_ROOT", "CUDA_HOME", "CUDA_PATH", "CUDA_DIR", "LD_")
     kept = without(environ, *ours, "NCCL_", "FI_")
-    folders = environ.get("LD_LIBRARY_PATH", "").split(":")
-    if drivers := [folder for folder in folders if os.path.exists(f"{folder}/libcuda.so.1")]:
+    if drivers := list(filter(_has_libcuda, library_directories(environ))):
         kept["LD_LIBRARY_PATH"] = ":".join(drivers)
     return kept
 
@@ -140,8 +144,7 @@ def run_probe(
     environ = environment.applied_to(clean_environ(os.environ) if environ is None else environ)
     # Started by root on a node with no driver, cuda-compat's libcuda creates /dev/nvidiactl, which misleads JAX.
     if plan.get("without_libcuda"):
-        folders = environ.get("LD_LIBRARY_PATH", "").split(":")
-        environ["LD_LIBRARY_PATH"] = ":".join(each for each in folders if not os.path.exists(f"{each}/libcuda.so.1"))
+        environ["LD_LIBRARY_PATH"] = ":".join(each for each in library_directories(environ) if not _has_libcuda(each))
     # A site's compilation cache could answer for a compiler that is broken.
     environ["JAX_ENABLE_COMPILATION_CACHE"] = "false"
     done = run([python, "-I", "-B", PROBE / "launch.py"], HOUR, stdin=json.dumps(plan), environ=environ, cwd="/")

@@ -12,7 +12,6 @@ import pytest
 from jaxmod import api
 from jaxmod.cli.reference import reference
 from jaxmod.site.config import load_site
-from jaxmod.versions import Version
 from support.command import jaxmod, jaxmod_json
 from support.shells import ModuleSystem
 from support.sites import SiteFile
@@ -52,11 +51,7 @@ def assert_shows(excerpt, output):
 @pytest.fixture
 def cuda_index(index, catalog):
     """The local index, with stand-ins for the wheels of jax/0.6.2-cuda12. They can be locked, but do not run."""
-    (build,) = (each for each in catalog.release(Version("0.6.2")).builds if each.flavor == "cuda12")
-    for name, version in build.period.items():
-        index.add(name, version)
-    for name in build.plugin_wheels:
-        index.add(name, "0.6.2")
+    index.add_cuda(catalog)
     index.add("nvidia-cudnn-cu12", "9.10.2.21")  # The last one for a V100. `period` has 9.11.
     return index
 

@@ -22,23 +22,12 @@ def _wait_for(condition):
         time.sleep(0.02)
 
 
-def _add_cuda(index):
-    """A CUDA stack that builds, and then fails verification. Returns the name of cuDNN's wheel."""
-    build = ("cuda-cupti", "cuda-nvcc", "cuda-nvrtc", "cuda-runtime", "nvjitlink")
-    versions = {**dict.fromkeys(build, "12.9.1"), "cufft": "11.4.1", "cusolver": "11.7.5", "cusparse": "12.5.10"}
-    versions.update(nccl="2.27.5", nvshmem="3.3.9", cudnn="9.10.2.21", cublas="12.9.1.4")
-    wheels = {name: index.add(f"nvidia-{name}-cu12", version) for name, version in versions.items()}
-    index.add("jax-cuda12-plugin", "0.6.2")
-    index.add("jax-cuda12-pjrt", "0.6.2")
-    return wheels["cudnn"]
-
-
 def _started(*arguments):
     return subprocess.Popen([*JAXMOD, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
-def test_python_is_compiled_and_cuda_unpacked_while_a_wheel_still_downloads(index, folder):
-    cudnn = _add_cuda(index)
+def test_python_is_compiled_and_cuda_unpacked_while_a_wheel_still_downloads(index, catalog, folder):
+    cudnn = index.add_cuda(catalog)["nvidia-cudnn-cu12"]
     with index.holding(cudnn), _started("install", "jax/0.6.2-cuda12", "--root", folder) as install:
         try:
             _wait_for(lambda: list(folder.glob("stacks/*/lib/*/site-packages/jax/__pycache__/*.pyc")))
@@ -50,8 +39,8 @@ def test_python_is_compiled_and_cuda_unpacked_while_a_wheel_still_downloads(inde
     assert not list(folder.glob("stacks/*"))
 
 
-def test_a_cuda_wheel_that_cannot_be_fetched_leaves_no_prefix(index, folder):
-    cudnn = _add_cuda(index)
+def test_a_cuda_wheel_that_cannot_be_fetched_leaves_no_prefix(index, catalog, folder):
+    cudnn = index.add_cuda(catalog)["nvidia-cudnn-cu12"]
     index.faults[cudnn] = [503] * 20
     assert "the server answered 503" in jaxmod("install", "jax/0.6.2-cuda12", "--root", folder, status=2).stderr
     assert not list(folder.glob("stacks/*"))

@@ -15,9 +15,7 @@ SUM = "class ones(int):\n    def sum(self): return int(self)\n"
 
 @pytest.fixture
 def torches(index, catalog):
-    (build,) = (each for each in catalog.release(Version("0.6.2")).builds if each.flavor == "cuda12")
-    for name, version in {**build.period, **dict.fromkeys(build.plugin_wheels, "0.6.2")}.items():
-        index.add(name, version)
+    index.add_cuda(catalog)
     pins = {
         "1.12.0": None,
         "2.0.1": ("nvidia-cudnn-cu11", "8.5.0.96"),

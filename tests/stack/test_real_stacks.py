@@ -12,7 +12,7 @@ import pytest
 from jaxmod.catalog import Catalog
 from jaxmod.catalog.store import DATA, read_releases
 from jaxmod.catalog.update import update_catalog
-from jaxmod.deploy import execute
+from jaxmod.deploy import execute, wheel_build
 from jaxmod.deploy.change import changing
 from jaxmod.errors import Refusal
 from jaxmod.match.names import read_name
@@ -144,7 +144,7 @@ def test_foreign_cuda_in_the_environment_loses_to_the_stack(
 )
 def test_a_stack_with_a_part_taken_out_is_not_published(real_stack, real_root, catalog, monkeypatch, file, cause):
     whole = read_receipt(Path(real_stack()["prefix"]))
-    build = execute.build_stack
+    build = wheel_build.finish_stack
 
     def build_and_damage(*arguments, **options):
         receipt = build(*arguments, **options)
@@ -153,7 +153,7 @@ def test_a_stack_with_a_part_taken_out_is_not_published(real_stack, real_root, c
             path.unlink()
         return receipt
 
-    monkeypatch.setattr(execute, "build_stack", build_and_damage)
+    monkeypatch.setattr(wheel_build, "finish_stack", build_and_damage)
     tree = Tree(real_root)
     request, _ = choose_stack(catalog, read_name(f"{NAME}-damaged"), [whole.python])
     with changing(tree) as change, pytest.raises(Refusal, match=cause):
@@ -222,7 +222,6 @@ def test_catalog_update_restores_the_newest_release(catalog, folder):
     assert read_releases(folder / "catalog.yaml")[str(newest.jax)] == shipped[str(newest.jax)]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_jaxmod_works_when_installed_outside_the_checkout(real_stack, real_root, folder, source):
     real_stack()
