@@ -19,6 +19,7 @@ from jaxmod.modules.headings import heading_of
 from jaxmod.modules.index import BY_SITE, Entry, read_index
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.loading import depending_on, with_modules, without_modules
+from jaxmod.pythons import Interpreter
 from jaxmod.site.model import Site
 from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.results import FAILED, latest_by_class
@@ -29,8 +30,8 @@ from jaxmod.versions import Version
 _APPLY = "jaxmod site apply"
 
 
-def _modulefile_problems(tree: Tree, module: str, prefix: str, fix: str) -> Iterator[Problem]:
-    for path in Layout.of(tree).modulefiles(module):
+def _modulefile_problems(layout: Layout, module: str, prefix: str, fix: str) -> Iterator[Problem]:
+    for path in layout.modulefiles(module):
         written = heading_of(path).get("prefix")
         if written is None:
             yield Problem("modulefile", f"{path} is missing, or not jaxmod's.", fix)
@@ -38,23 +39,28 @@ def _modulefile_problems(tree: Tree, module: str, prefix: str, fix: str) -> Iter
             yield Problem("modulefile", f"{path} points to {written}, and the index to {prefix}.", fix)
 
 
-def _prefix_problems(tree: Tree, entry: Entry, hashes: Hashes | None, fix: str) -> list[Problem]:
+def _prefix_problems(
+    tree: Tree, entry: Entry, hashes: Hashes | None, fix: str, pythons: dict[Interpreter, list[Problem]]
+) -> list[Problem]:
+    """`pythons` holds the problems of each Python that was checked already, since checking one starts it."""
     if original := moved_from(tree, entry.prefix):
         return [Problem("moved", f"It was built in {original}, and this tree was copied or moved from there.", fix)]
     try:
         receipt = read_receipt(Path(entry.prefix))
     except JaxmodError as error:
         return [Problem("receipt", error.message, error.hint)]
-    return [*python_problems(receipt), *cuda_problems(receipt), *file_problems(tree, receipt, fix, hashes)]
+    if receipt.python not in pythons:
+        pythons[receipt.python] = list(python_problems(receipt))
+    return [*pythons[receipt.python], *cuda_problems(receipt), *file_problems(tree, receipt, fix, hashes)]
 
 
-def _dependency_problems(tree: Tree, entry: Entry, loaded: dict[tuple[str, ...], str]) -> Iterator[Problem]:
+def _dependency_problems(layout: Layout, entry: Entry, loaded: dict[tuple[str, ...], str]) -> Iterator[Problem]:
     """`loaded` has what went wrong with each list of modules so far. Under cron there may be no module system."""
     modules = tuple(entry.options.get("depends_on", ()))
     if modules and modules not in loaded:
         loaded[modules] = ""
         try:
-            with_modules(depending_on(Layout.of(tree), modules), without_modules(os.environ))
+            with_modules(depending_on(layout, modules), without_modules(os.environ))
         except NoModuleSystem:
             return
         except JaxmodError as error:
@@ -96,20 +102,21 @@ def site_status(
     arch, index, here = os.uname().machine, read_index(tree), host_gpus(catalog).nodes()
     hashes = None if quick else Hashes()
     loaded: dict[tuple[str, ...], str] = {}
-    wanted = {}
+    pythons: dict[Interpreter, list[Problem]] = {}
+    layout, wanted = Layout.of(tree), {}
     if site:
         wanted = {str(stack.name): stack.nodes_on(arch) for stack in site.stacks if stack.is_for(arch)}
     status = {name: [Problem("not-published", "It is not published.", _APPLY)] for name in wanted}
     for name, entry in index.entries.items():
         fix = _APPLY if entry.owner == BY_SITE else f"jaxmod install {name} --root {tree.root}"
         status[name] = [
-            *_modulefile_problems(tree, entry.module, entry.prefix, fix),
-            *_prefix_problems(tree, entry, hashes, fix),
-            *_dependency_problems(tree, entry, loaded),
+            *_modulefile_problems(layout, entry.module, entry.prefix, fix),
+            *_prefix_problems(tree, entry, hashes, fix, pythons),
+            *_dependency_problems(layout, entry, loaded),
             *_hardware(catalog, tree, entry, wanted.get(name, entry.nodes), here),
         ]
     if tool := index.tool:
-        problems = list(_modulefile_problems(tree, tool["name"], tool["prefix"], _APPLY))
+        problems = list(_modulefile_problems(layout, tool["name"], tool["prefix"], _APPLY))
         if message := tool_problem(tree, Path(tool["prefix"]), tool["python"]):
             problems.append(Problem("jaxmod-module", message, _APPLY))
         if problems:
