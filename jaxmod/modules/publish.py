@@ -60,14 +60,19 @@ def check_name_is_free(tree: Tree, name: str, published: bool = False, layout: L
 
 def check_module_name_is_free(tree: Tree, layout: Layout, index: Index, stack: str, module: str, owner: str) -> None:
     """A site may hand the name of one of its stacks to another, as when an application moves to a newer JAX."""
-    others = [entry for entry in index.entries.values() if entry.name != stack]
-    for other in others:
+    published = False
+    for other in index.entries.values():
+        taken = other.module
+        # This runs for every pair of stacks, and almost all pairs end here.
+        if not (taken.startswith(module) or module.startswith(taken)):
+            continue
+        published |= taken == module
         may_take = other.dropped or other.owner == owner == BY_SITE
-        nested = other.module.startswith(f"{module}/") or module.startswith(f"{other.module}/")
-        if nested or (other.module == module and not may_take):
+        nested = taken.startswith(f"{module}/") or module.startswith(f"{taken}/")
+        if other.name != stack and (nested or (taken == module and not may_take)):
             hint = "Choose another name with --module or `module`, or remove that stack first."
-            raise JaxmodError(f"{stack} cannot be the module {module}, because {other.name} is {other.module}.", hint)
-    check_name_is_free(tree, module, any(entry.module == module for entry in index.entries.values()), layout)
+            raise JaxmodError(f"{stack} cannot be the module {module}, because {other.name} is {taken}.", hint)
+    check_name_is_free(tree, module, published, layout)
 
 
 def folder_of(prefix: str | Path) -> str:
