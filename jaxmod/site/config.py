@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -47,7 +47,7 @@ _SLURM_TAKES_YES_OR_NO = ("kill-on-invalid-dep", "no-kill")
 def _paragraphs(text: str) -> str:
     paragraphs = [" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", text)]
     if not "".join(paragraphs).isprintable() or len(text) > 10_000:
-        raise JaxmodError("It must be at most 10,000 printable characters.")
+        raise JaxmodError("The text must be printable, and at most 10,000 characters long.")
     return "\n\n".join(paragraphs)
 
 
@@ -59,7 +59,7 @@ def _group(text: str) -> str:
 
 def _place(text: str) -> str:
     if not re.fullmatch(r"(https?|file)://\S+|(?!.*://).+", text) or not text.isprintable():
-        raise JaxmodError("It must be a directory, or an http, https or file URL.")
+        raise JaxmodError("Give a directory, or an http, https or file URL.")
     return text
 
 
@@ -95,7 +95,7 @@ def _safe(what: str, text: str) -> str:
 
 
 class _ForAll(NamedTuple):
-    """What the top of the file says of every stack."""
+    """The top-level settings that apply to every stack."""
 
     python: str | None
     python_module: str | None
@@ -147,14 +147,19 @@ class _Reader:
     def _requirement(self, text: str) -> str:
         return typed_requirement(text, self.document.path.parent.absolute())
 
-    def _python(self, value: Value | None) -> tuple[str | None, str | None]:
-        """The Python, or the module that gives it."""
+    def _path_or_module(
+        self, value: Value | None, key: str, read: Callable[[str], str], example: str
+    ) -> tuple[str | None, str | None]:
+        """For a key that takes either a path or `{module: NAME}`."""
         if value is None or not isinstance(value.content, dict):
-            return self.document.scalar(value, "python", self._program), None
-        module = self.document.mapping(value, "python", ["module"]).get("module")
+            return self.document.scalar(value, key, read), None
+        module = self.document.mapping(value, key, ["module"]).get("module")
         if not value.content or (module and module.content is None):
-            self.document.note(value.line, "python names no module. Write it as in {module: Python/3.12.3}.")
+            self.document.note(value.line, f"{key} names no module. Write it as in {{module: {example}}}.")
         return None, self.document.scalar(module, "module", read_dependency)
+
+    def _python(self, value: Value | None) -> tuple[str | None, str | None]:
+        return self._path_or_module(value, "python", self._program, "Python/3.12.3")
 
     def _module_directory(self, text: str) -> str:
         path = self._path(text)
@@ -162,7 +167,7 @@ class _Reader:
         if "{arch}" not in path and len(set(map(arch_of, self.nodes))) > 1:
             raise JaxmodError("Each architecture needs its own directory.", "Put {arch} into the path.")
         if Path(path).is_relative_to(self.root / "stacks") or Path(path) == self.root:
-            raise JaxmodError(f"{path} holds the stacks.", "Name a directory for modulefiles alone.")
+            raise JaxmodError(f"{path} holds the stacks.", "Choose a separate directory for the modulefiles.")
         return path
 
     def _modules(self) -> ModuleSettings:
@@ -198,7 +203,7 @@ class _Reader:
             self.slurm[name] = self._slurm(keys.get("slurm"))
             self.networks[name] = document.scalar(keys.get("network"), "network", _network)
         if any(node.cpu for node in nodes.values()):
-            # Otherwise the same file would mean other trees on an Arm node than on an x86 one.
+            # A fixed default makes the file describe the same trees on an Arm node as on an x86 one.
             return tuple(node._replace(cpu=node.cpu or read_cpu("x86_64")) for node in nodes.values())
         return tuple(nodes.values())
 
@@ -211,17 +216,12 @@ class _Reader:
             if not re.fullmatch(r"[a-z][a-z-]{1,39}", key):
                 self.document.note(item.key_line, f"{written[:60]!r} is not the long name of an option of sbatch.")
             elif key in OWN_SLURM_KEYS:
-                self.document.note(item.key_line, f"A node class cannot set {key}, which belongs to each job.")
+                self.document.note(
+                    item.key_line, f"A node class cannot set {key}, because jaxmod sets or controls it for each job."
+                )
             elif text and (switch := _slurm_switch(key, text)) is not False:
                 options[key] = "" if switch else text
         return options
-
-    def _compat(self, value: Value | None) -> tuple[str, str | None]:
-        """The directory of cuda-compat, or the module that gives it."""
-        if value is None or not isinstance(value.content, dict):
-            return self.document.scalar(value, "cuda_compat", self._folder) or "", None
-        module = self.document.mapping(value, "cuda_compat", ["module"]).get("module")
-        return "", self.document.scalar(module, "module", read_dependency)
 
     def _class(self, text: str) -> Node:
         return node_class_named(self.nodes, text, "Describe it under `nodes`.")
@@ -230,7 +230,10 @@ class _Reader:
         name = known_name(self.catalog, text[:100])
         if name.flavor is None:
             example = StackName(name.version or next(iter(self.catalog.releases)), DEFAULT_GPU_FLAVOR)
-            raise JaxmodError(f"{text} could come to mean another stack.", f"Give the full name, such as {example}.")
+            raise JaxmodError(
+                f"{text} is not a full name, so it could mean another stack later.",
+                f"Give the full name, such as {example}.",
+            )
         return name
 
     def _variables(self, value: Value | None) -> dict[str, str]:
@@ -262,13 +265,17 @@ class _Reader:
         elif message == "0":
             message = ""
         classes = document.scalars(keys.get("nodes"), "nodes", self._class)
-        nodes = tuple(node for node in self.nodes if node in classes or not document.items(keys.get("nodes"), "nodes"))
+        nodes = self.nodes
+        if document.items(keys.get("nodes"), "nodes"):
+            nodes = tuple(node for node in self.nodes if node in classes)
         python, python_module = self._python(keys.get("python"))
         if not (python or python_module):
             python, python_module = for_all.python, for_all.python_module
         # The Python's module comes last, since in a hierarchy the others may be what makes it visible.
         own_modules = document.scalars(keys.get("depends_on"), "depends_on", read_dependency)
-        compat_directory, compat_module = self._compat(keys.get("cuda_compat"))
+        compat_directory, compat_module = self._path_or_module(
+            keys.get("cuda_compat"), "cuda_compat", self._folder, "cuda-compat/12.9"
+        )
         depends_on = dict.fromkeys(filter(None, [*for_all.depends_on, *own_modules, compat_module, python_module]))
         own_env = self._variables(keys.get("env"))
         options = Options(
@@ -285,7 +292,7 @@ class _Reader:
             deprecated=message,
             hidden=switch("hidden"),
             kernel=switch("kernel"),
-            compat_directory=compat_directory,
+            compat_directory=compat_directory or "",
             test=document.scalar(keys.get("test"), "test", read_test) or "",
             description=document.scalar(keys.get("description"), "description", line_of_text) or "",
         )
@@ -331,7 +338,7 @@ class _Reader:
             module=modules.name,
         )
         if "stacks" not in top or top["stacks"].content is None:
-            document.note(1, "The file has no `stacks`. To retire them all, say `stacks: []`.")
+            document.note(1, "The file has no `stacks`. To retire every stack, write `stacks: []`.")
         read = (self._stack(item, for_all) for item in document.items(top.get("stacks"), "stacks"))
         site = Site(
             path=document.path,
@@ -353,9 +360,9 @@ class _Reader:
 
 
 def load_site(path: Path, root: str | None = None, judged: bool = True) -> tuple[Site, Catalog]:
-    """The site, and the catalog with its tree's overlay. `root` stands in for the file's own.
+    """The site, and the catalog with its tree's overlay. `root` overrides the file's.
 
-    Unless `judged`, a stack that cannot run is let through, for the commands that look after what is published.
+    With `judged` off, a stack that cannot run on its nodes is no error. Commands such as `status` and `gc` need that.
     """
     if not path.is_file():
         hint = "" if path.exists() else f"`jaxmod site init {path}` writes one."
