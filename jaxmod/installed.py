@@ -41,7 +41,7 @@ def installed_in(site_packages: Path) -> dict[str, str]:
 
 
 def recorded_files(distribution: metadata.Distribution) -> list[RecordedFile]:
-    """`Distribution.files` will not do: from Python 3.12 it leaves out the files that are missing."""
+    """Reads RECORD itself, because from Python 3.12 `Distribution.files` leaves out the files that are missing."""
     try:
         rows = list(csv.reader((distribution.read_text("RECORD") or "").splitlines()))
     except (ValueError, csv.Error):
@@ -50,7 +50,7 @@ def recorded_files(distribution: metadata.Distribution) -> list[RecordedFile]:
 
 
 def requirements_of(distribution: metadata.Distribution) -> list[Requirement]:
-    """With canonical names. Old wheels have some that today's rules do not allow, and those are left out."""
+    """With canonical names. A requirement that is no longer valid, as in some old wheels, is left out."""
     requirements = []
     for text in distribution.requires or ():
         with suppress(InvalidRequirement):
@@ -61,7 +61,7 @@ def requirements_of(distribution: metadata.Distribution) -> list[Requirement]:
 
 
 def always_required(distribution: metadata.Distribution, python: str) -> list[Requirement]:
-    """Without its extras, on a Python series."""
+    """The requirements that apply on that Python series when no extra is chosen."""
     platform = {"extra": "", "python_version": python.removesuffix("t")}
     return [each for each in requirements_of(distribution) if each.marker is None or each.marker.evaluate(platform)]
 
@@ -81,11 +81,13 @@ def origin_of(distribution: metadata.Distribution) -> str:
 
 
 def licence_of(distribution: metadata.Distribution) -> str:
-    """Wheels say it in one of three fields, and some put the licence's whole text in one. Empty if none says."""
+    """The licence's name, from any of three metadata fields; empty if none has it. A full licence text is skipped."""
     fields = distribution.metadata
     classifiers = [
         text.rpartition(" :: ")[2] for text in fields.get_all("Classifier") or [] if text.startswith("License")
     ]
-    expression, stated = (fields.get_all(name) or [""] for name in ("License-Expression", "License"))
-    short = stated[0].strip() if len(stated[0].strip()) < 60 and stated[0] != "UNKNOWN" else ""
-    return str(expression[0] or short or ", ".join(classifiers))
+    expression = (fields.get_all("License-Expression") or [""])[0]
+    stated = (fields.get_all("License") or [""])[0].strip()
+    if len(stated) >= 60 or stated == "UNKNOWN":
+        stated = ""
+    return str(expression or stated or ", ".join(classifiers))

@@ -1,24 +1,25 @@
-# A site's JAX modules. `jaxmod site plan` shows what this file would change, and `jaxmod site apply` does it.
+# A site's JAX modules. `jaxmod site plan` shows the changes, and `jaxmod site apply` makes them.
 version: 1
 
-# The tree. Users get its modules with `module use ROOT/modules`. A relative path is relative to this file.
+# The directory for the stacks and their modulefiles. Users run `module use ROOT/modules`.
+# A relative path starts at this file's directory.
 root: tree
 
 # The Python that the stacks are built on. It must be at the same path on every node, and stay there.
-# Without this, jaxmod takes one that fits each stack. It may also be {module: Python/3.12.3}, or `managed`.
+# Without this key, jaxmod picks a Python for each stack. The value may also be {module: Python/3.12.3}, or `managed`.
 # python: /usr/bin/python3.12
 
 # A Unix group whose members may all run `jaxmod site apply` and `gc`.
 # group: swadmins
 
-# The site's own names and place for the modulefiles, and the modules that every stack loads.
+# The site's own names and directory for the modulefiles, and the modules that every stack loads.
 # modules: {name: "JAX/{version}-{flavor}{label}", dir: /sw/modules/Compiler/GCC/13.3.0}
 # depends_on: [craype-accel-nvidia80]
 
 # Variables for every stack. ${NAME} is read when a user loads the module. A node class may have its own `env`.
 # env: {JAX_COMPILATION_CACHE_DIR: "/scratch/${USER}/jax"}
 
-# The classes of node that jobs run on. `jaxmod detect`, run on a node, prints its line. Every key is optional.
+# The node classes that jobs run on. Run `jaxmod detect` on a node to get its line. Every key is optional.
 nodes:
   a100: {gpu: A100, driver: 550.54.15, slurm: {partition: gpu, gres: "gpu:1"}}
   # v100: {gpu: V100, driver: 535.104.05, target: skylake_avx512, glibc: 2.28}
@@ -42,5 +43,5 @@ stacks:
 # extra_indexes: ["https://${INDEX_LOGIN}@packages.example.org/simple"]
 # wheel_folders: [wheels]
 
-# For how many days `jaxmod site gc` keeps a prefix that is no longer published.
+# How many days `jaxmod site gc` keeps a prefix that is no longer published.
 # keep_days: 30

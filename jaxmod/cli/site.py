@@ -41,11 +41,11 @@ from jaxmod.text import first_few, listed
 
 DEFAULT_FILE = Path("site.yaml")
 _PATH = click.Path(path_type=Path, readable=False)
-_upgrade_option = click.option("--upgrade", is_flag=True, help="Lock anew, whatever the stored locks say.")
+_upgrade_option = click.option("--upgrade", is_flag=True, help="Ignore the stored locks, and lock every stack again.")
 _take_over_option = click.option(
-    "--take-over", is_flag=True, help="Make this file the tree's site, though another file published its stacks."
+    "--take-over", is_flag=True, help="Let this file manage a tree that another site.yaml published."
 )
-_arch_option = click.option("--arch", metavar="ARCH", help="Only this architecture. Default: all that the nodes have.")
+_arch_option = click.option("--arch", metavar="ARCH", help="Only this architecture. Default: every one in `nodes`.")
 
 
 def _site_command(command: F) -> click.Command:
@@ -62,7 +62,7 @@ def _load(file: Path | None, root: str | None, judged: bool = True) -> tuple[Sit
 
 
 def _load_tree(file: Path | None, root: str | None) -> tuple[Site | None, Tree, Catalog]:
-    """Some commands also serve a tree that `jaxmod install` made, which has no file."""
+    """For the commands that also work on a tree that `jaxmod install` made, which has no site.yaml."""
     if file or (DEFAULT_FILE.exists() and not _root(root)):
         described, catalog = _load(file, root, judged=False)
         return described, native_tree(described), catalog
@@ -85,7 +85,7 @@ def _finish(described: Site, steps: Sequence[Step], status: int = 0) -> None:
 def site() -> None:
     """Keep a site's module tree as its site.yaml describes it.
 
-    FILE is site.yaml in the current directory, unless it is given. --root stands in for the file's `root`.
+    FILE defaults to site.yaml in the current directory. --root overrides the file's `root`.
     """
 
 
@@ -94,7 +94,7 @@ def site() -> None:
 def init(file: Path) -> None:
     """Write a commented site.yaml to start from."""
     if os.path.lexists(file):
-        raise JaxmodError(f"{file} is there already.", "Name another file, or move that one away.")
+        raise JaxmodError(f"{file} is there already.", "Give another file name, or move the existing file away.")
     write_file(file, (shipped("lmod") / "site.yaml").read_text())
     click.echo(f"Wrote {file}. Edit it, and run: jaxmod site plan {file}")
 
@@ -105,7 +105,7 @@ def init(file: Path) -> None:
 @_take_over_option
 @click.option("--check", is_flag=True, help="Exit with 1 if apply would change anything.")
 @click.option(
-    "--driver", "drivers", multiple=True, metavar="CLASS=VERSION", help="As if that class had this driver. Repeatable."
+    "--driver", "drivers", multiple=True, metavar="CLASS=VERSION", help="Plan for another driver. Repeatable."
 )
 def plan(
     file: Path | None,
@@ -119,7 +119,8 @@ def plan(
 ) -> None:
     """Show what apply would change, how each stack suits each node class, and the sizes.
 
-    With --driver it also shows what that driver breaks and allows, and exits with 1 if it breaks a published stack.
+    With --driver, plan also shows which stacks that driver would break or allow. It exits with 1 if a published stack
+    would break.
     """
     described, catalog = _load(file, root, judged=not drivers)
     new_drivers = read_drivers(described, drivers)
@@ -139,7 +140,7 @@ def plan(
     else:
         print_steps(steps, [node.name for node in described.nodes], verdicts)
         if others and not all(step.action == INSTALL for step in steps):
-            click.echo(f"It also changes {listed(others)}.")
+            click.echo(f"`jaxmod site apply` also changes {listed(others)}.")
         more = f"about {in_units(disk)} more, in {about_files(files)}" if disk else "about 0 B more"
         click.echo(f"Download: {in_units(download)}. Disk: {more}.")
         print_driver_changes(of_drivers)
@@ -162,16 +163,18 @@ def _report_locks(described: Site, steps: Sequence[Step], as_json: bool, **more:
 @_arch_option
 @_upgrade_option
 def lock(file: Path | None, arch: str | None, upgrade: bool, root: str | None, as_json: bool) -> None:
-    """Write each stack's lock beside the file, to be kept under version control."""
+    """Write each stack's lock beside FILE. Keep the locks under version control."""
     described, catalog = _load(file, root)
     _report_locks(described, lock_site(catalog, described, arch, TerminalProgress(), upgrade), as_json)
 
 
 @_site_command
 @_arch_option
-@click.option("--wheelhouse", type=_PATH, metavar="DIR", help="Default: wheelhouse/ beside the file.")
+@click.option(
+    "--wheelhouse", type=_PATH, metavar="DIR", help="Where to put the wheels. Default: wheelhouse/ beside FILE."
+)
 def fetch(file: Path | None, arch: str | None, wheelhouse: Path | None, root: str | None, as_json: bool) -> None:
-    """Fill a wheelhouse from the locks, to carry to a cluster with no network."""
+    """Download the locked wheels into a wheelhouse, for a cluster with no network."""
     described, catalog = _load(file, root)
     wheelhouse = wheelhouse or described.wheelhouse
     steps = lock_site(catalog, described, arch, TerminalProgress(), wheelhouse=wheelhouse)
@@ -181,11 +184,11 @@ def fetch(file: Path | None, arch: str | None, wheelhouse: Path | None, root: st
 @_site_command
 @_upgrade_option
 @click.option(
-    "--wheelhouse", type=_PATH, metavar="DIR", help="Take wheels from here. Default: wheelhouse/ beside the file."
+    "--wheelhouse", type=_PATH, metavar="DIR", help="Take wheels from here. Default: wheelhouse/ beside FILE."
 )
-@click.option("--rebuild", multiple=True, metavar="NAME", help="Give this stack a new prefix. Repeatable.")
+@click.option("--rebuild", multiple=True, metavar="NAME", help="Rebuild this stack in a new prefix. Repeatable.")
 @_take_over_option
-@click.option("--locked", is_flag=True, help="Refuse to make or change a lock.")
+@click.option("--locked", is_flag=True, help="Fail any stack whose lock is missing or out of date.")
 def apply(
     file: Path | None,
     upgrade: bool,
@@ -196,7 +199,7 @@ def apply(
     root: str | None,
     as_json: bool,
 ) -> None:
-    """Build, verify and publish what the file describes, for this node's architecture."""
+    """Build, verify and publish the stacks in FILE, for this node's architecture."""
     if locked and upgrade:
         raise click.UsageError("--upgrade changes the locks, which --locked forbids.")
     described, catalog = _load(file, root)
@@ -209,13 +212,13 @@ def apply(
     else:
         print_steps(steps)
         if untested:
-            click.echo(f"Published, but {NOT_ON_A_GPU}: {first_few(untested)}. `jaxmod verify NAME --slurm` does that.")
+            click.echo(f"Published, but {NOT_ON_A_GPU}: {first_few(untested)}. To test: jaxmod verify NAME --slurm")
         click.echo(f"Users get these with: {layout.opening_command}")
     _finish(described, steps)
 
 
 @_site_command
-@click.option("--quick", is_flag=True, help="Check the hashes only of files whose size or time has changed.")
+@click.option("--quick", is_flag=True, help="Hash only the files whose size or modification time changed.")
 def status(file: Path | None, quick: bool, root: str | None, as_json: bool) -> None:
     """Audit the published stacks: their files, Python, CUDA and drivers."""
     from jaxmod.site.status import site_status
@@ -230,8 +233,12 @@ def status(file: Path | None, quick: bool, root: str | None, as_json: bool) -> N
         print_json({"stacks": stacks, "warnings": warnings, "untested_on_gpu": untested})
     else:
         for name, problems in found.items():
-            summary = f" ok, {NOT_ON_A_GPU}" if name in untested else " ok"
-            click.echo(f"{name}:{'' if problems else summary}")
+            if problems:
+                click.echo(f"{name}:")
+            elif name in untested:
+                click.echo(f"{name}: ok, {NOT_ON_A_GPU}")
+            else:
+                click.echo(f"{name}: ok")
             for problem in problems:
                 click.echo(f"  {problem.message}\n    Fix: {problem.fix}")
     sys.exit(1 if any(found.values()) else 0)
@@ -244,7 +251,7 @@ def status(file: Path | None, quick: bool, root: str | None, as_json: bool) -> N
 def rollback(arguments: tuple[str, ...], root: str | None, as_json: bool) -> None:
     """Point a module at its previous build.
 
-    Later applies leave it there until its lock, Python or CUDA changes.
+    `site apply` keeps the rollback until the stack's lock, Python or CUDA changes.
     """
     names = [text for text in arguments if not (os.path.isfile(text) or text.endswith((".yaml", ".yml")))]
     files = [Path(text) for text in arguments if text not in names]
@@ -261,8 +268,10 @@ def rollback(arguments: tuple[str, ...], root: str | None, as_json: bool) -> Non
 
 
 @_site_command
-@click.option("--grace", type=click.FloatRange(0, 1e6), metavar="DAYS", help="Default: the site's keep_days, else 30.")
-@click.option("--dry-run", is_flag=True, help="Show what would go, and delete nothing.")
+@click.option(
+    "--grace", type=click.FloatRange(0, 1e6), metavar="DAYS", help="The grace period. Default: keep_days, or 30."
+)
+@click.option("--dry-run", is_flag=True, help="Show what would be deleted, and stop there.")
 def gc(file: Path | None, grace: float | None, dry_run: bool, root: str | None, as_json: bool) -> None:
     """Delete what has been unpublished for longer than the grace period."""
     described, tree, _ = _load_tree(file, root)
@@ -275,8 +284,8 @@ def gc(file: Path | None, grace: float | None, dry_run: bool, root: str | None, 
     garbage = collect_garbage(tree, grace, dry_run, progress, wanted_wheels)
     broken = warn_of_dependents(garbage, dry_run, progress)
     if as_json:
-        listed = {key: getattr(garbage, key) for key in ("modules", "prefixes", "wheels", "unseen")}
-        print_json(listed | deletion_json(garbage, broken, dry_run))
+        found = {key: getattr(garbage, key) for key in ("modules", "prefixes", "wheels", "unseen")}
+        print_json(found | deletion_json(garbage, broken, dry_run))
     else:
         print_deletion(garbage, dry_run)
 

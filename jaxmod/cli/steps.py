@@ -33,7 +33,7 @@ def _print_table(rows: Sequence[Sequence[str]]) -> None:
 def print_steps(
     steps: Sequence[Step], classes: Sequence[str] = (), verdicts: Sequence[Mapping[str, str | None]] | None = None
 ) -> None:
-    """With `verdicts`, as a plan."""
+    """With `verdicts`, the table is a plan's: it has a heading, and a column for each node class."""
     if verdicts is None:
         heading, rows = [], [[step.name, step.action] for step in steps]
     else:
@@ -41,7 +41,8 @@ def print_steps(
         for step, by_class in zip(steps, verdicts, strict=True):
             rows.append([step.name, step.arch, step.action, *(by_class.get(name) or "-" for name in classes)])
     if any(step.module not in ("", step.name) for step in steps):
-        heading = heading and [*heading, "module"]
+        if heading:
+            heading.append("module")
         rows = [[*row, step.module or "-"] for row, step in zip(rows, steps, strict=True)]
     _print_table([heading, *rows] if heading else rows)
     for step in steps:
@@ -57,13 +58,13 @@ def driver_json(change: DriverChange) -> dict[str, object]:
 
 def print_driver_changes(changes: Sequence[DriverChange]) -> None:
     for change in changes:
-        click.echo(f"With driver {change.new} on {change.node}, in the place of {change.old or 'an unknown one'}:")
+        click.echo(f"With driver {change.new} on {change.node}, instead of {change.old or 'an unknown one'}:")
         for effect in change.effects:
             what = "breaks" if effect.breaks else f"goes from {effect.before} to {effect.after}"
             click.echo(wrapped(f"{effect.name} {what}. {effect.reason}".strip(), 2, 2))
         if not change.effects:
             click.echo("  No published stack changes its verdict.")
         if change.allows:
-            click.echo(wrapped(f"It allows {first_few(change.allows)}.", 2, 2))
+            click.echo(wrapped(f"The new driver allows {first_few(change.allows)}.", 2, 2))
         if change.rules_out:
-            click.echo(wrapped(f"It rules out {first_few(change.rules_out)}.", 2, 2))
+            click.echo(wrapped(f"The new driver rules out {first_few(change.rules_out)}.", 2, 2))

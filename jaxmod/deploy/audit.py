@@ -1,4 +1,4 @@
-"""Whether a prefix still is what was built. `site status` reports what this finds, and the planner repairs it."""
+"""Whether a prefix is still intact. `site status` reports what this finds, and the planner repairs it."""
 
 from __future__ import annotations
 
@@ -33,13 +33,13 @@ class Problem(NamedTuple):
 
 
 class Hashes:
-    """Files that stacks share are read once."""
+    """The hashes of files. A file that several stacks link to is read once."""
 
     def __init__(self) -> None:
         self._known: dict[tuple[int, int], str] = {}
 
     def of(self, path: Path) -> str:
-        """As RECORD writes it; empty for a file that cannot be read."""
+        """The hash in the form that RECORD uses; empty for a file that cannot be read."""
         try:
             status = path.stat()
             key = (status.st_dev, status.st_ino)
@@ -62,7 +62,7 @@ def _altered(tree: Tree, receipt: Receipt, files: list[RecordedFile], every_hash
     # Several wheels may each bring the same path, such as nvidia/__init__.py; any one of them is right.
     recorded: dict[str, list[RecordedFile]] = {}
     for file in files:
-        # Bytecode that a wheel brings, as NumPy 1.26's does, is compiled anew in the build.
+        # The build recompiles any bytecode that comes in a wheel, as in NumPy 1.26's.
         if file.hash.startswith("sha256=") and "__pycache__/" not in file.path:
             recorded.setdefault(file.path, []).append(file)
     site, note = receipt.site_packages, tree.verified / receipt.prefix.name / DAMAGE
@@ -91,7 +91,7 @@ def file_problems(tree: Tree, receipt: Receipt, fix: str = "", every_hash: Hashe
     bad += [f"the RECORD of {name}" for name in files if not files[name]]
     bad += [name for name in ("pyvenv.cfg", "bin/python") if not os.path.lexists(prefix / name)]
     if receipt.toolkit:
-        # A link that leads nowhere into an external CUDA is a problem of that CUDA's.
+        # `cuda_problems` reports a broken link into the site's CUDA.
         exists = os.path.exists if receipt.toolkit.source == "wheels" else os.path.lexists
         bad += [f"cuda/{link}" for link in receipt.toolkit.files if not exists(f"{prefix}/cuda/{link}")]
     if receipt.source == "wheels":
@@ -105,7 +105,7 @@ def file_problems(tree: Tree, receipt: Receipt, fix: str = "", every_hash: Hashe
 
 
 def moved_from(tree: Tree, prefix: str | Path) -> Path | None:
-    """The root that a prefix belongs to, if that is not this one. Its scripts hold their paths, so it cannot move."""
+    """The root in which a prefix was built, if it is another root. A prefix cannot move: scripts hold its path."""
     if not tree.holds(prefix) and not is_same_path(prefix, tree.own_copy(prefix)):
         return Path(prefix).parents[1]
     original = built_at(Path(prefix))
@@ -122,18 +122,18 @@ def python_problems(receipt: Receipt) -> Iterator[Problem]:
         found = None
     if found != python.series:
         what = f"is now Python {found}" if found else "is gone, or no longer runs"
-        message = f"Its Python {python.series} at {python.path} {what}."
-        yield Problem("python-gone", message, "Restore it, or name another Python and apply again.")
+        message = f"The stack's Python {python.series} at {python.path} {what}."
+        yield Problem("python-gone", message, "Restore that Python, or name another and run `jaxmod site apply`.")
 
 
 def cuda_problems(receipt: Receipt) -> Iterator[Problem]:
-    toolkit, fix = receipt.toolkit, "Restore it, or apply again to build anew."
+    toolkit, fix = receipt.toolkit, "Restore that CUDA, or rebuild the stack with `jaxmod site apply`."
     if toolkit is None or toolkit.source == "wheels" or stamp_of(toolkit.files) == toolkit.stamp:
         return
     if gone := [path for path in toolkit.files.values() if not os.path.exists(path)]:
-        yield Problem("cuda-gone", f"The CUDA under it has lost {first_few(gone)}.", fix)
+        yield Problem("cuda-gone", f"The site's CUDA that this stack uses has lost {first_few(gone)}.", fix)
     else:
-        yield Problem("cuda-changed", "The CUDA under it has changed.", fix)
+        yield Problem("cuda-changed", "The site's CUDA that this stack uses has changed since the build.", fix)
 
 
 def intact_receipt(tree: Tree, prefix: str | Path) -> Receipt | None:

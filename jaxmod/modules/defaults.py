@@ -1,6 +1,6 @@
 """What `module load FAMILY` takes. Where the site has modules of that name too, its default stays the default.
 
-Left alone, both module systems take the highest name: a CPU stack for `jax`, or 0.9.0.1 for `jax/0.9.0`.
+With no default marked, both module systems load the highest name: a CPU stack for `jax`, or 0.9.0.1 for `jax/0.9.0`.
 """
 
 from __future__ import annotations
@@ -53,7 +53,7 @@ def _text(path: Path) -> str:
 
 
 def is_own_modulerc(layout: Layout, path: Path) -> bool:
-    """Outside the root, the file names its tree. That of a tree which is gone is free to be replaced."""
+    """A .modulerc outside the root names its tree. If that tree is gone, this tree may replace the file."""
     if written_by_jaxmod(path) is None:
         return False
     other = re.search(r"^# Tree: (.+)$", _text(path), re.MULTILINE)
@@ -81,7 +81,7 @@ def _marked_version(layout: Layout, directory: Path) -> str | None:
 
 
 def default_elsewhere(layout: Layout, family: str, modulepath: Iterable[str]) -> SiteDefault | None:
-    """Among the site's modules in the other directories. An admin's private directory is no part of the site."""
+    """The site's default in the other directories on MODULEPATH. A directory that users cannot read is skipped."""
     found = []
     for root in map(Path, filter(os.path.isabs, modulepath)):
         if is_same_path(root, layout.directory) or closed_to_others(root):
@@ -105,7 +105,7 @@ def _aliases(family: str, ranked: Sequence[Entry], taken: Sequence[str]) -> list
 
 
 def _had_the_default(layout: Layout, family: str, modules: Sequence[str]) -> bool:
-    """A module that the site adds later does not take the default away unasked either."""
+    """Whether jaxmod's module is the default now. It stays so when the site later adds a module of that name."""
     path = layout.directory / family / MODULERC
     match = re.search(_MARKS[MODULERC], _text(path), re.MULTILINE)
     if not match or not is_own_modulerc(layout, path) or ON_REQUEST in _text(path):
@@ -131,8 +131,8 @@ def defaults_of(index: Index, layout: Layout, family: str) -> Defaults:
     if ranked and (asked or (layout.default is None and not marked and unopposed)):
         defaults = defaults._replace(default=ranked[0].module, on_request=asked and bool(sites or elsewhere or marked))
         if marked and f"{family}/{marked}" != ranked[0].module:
-            warning = f"{directory} has the site's own default, {marked}, which may outrank {ranked[0].module}."
-            defaults = defaults._replace(warning=f"{warning} Take that mark away.")
+            warning = f"{directory} has the site's own default, {marked}, which may override {ranked[0].module}."
+            defaults = defaults._replace(warning=f"{warning} Remove the site's default setting there.")
     elif ranked and not marked:
         highest = max([*sites, *(entry.module for entry in ranked)], key=in_version_order)
         sites_highest = max(sites, key=in_version_order, default="")
@@ -157,4 +157,4 @@ def _what_the_site_must_write(defaults: Defaults, path: Path) -> str:
         wishes.append(f"hide {listed(defaults.hidden)}")
     if not wishes:
         return ""
-    return f"{path} was not written by jaxmod, so it is left as it is. It is for that file to {listed(wishes)}."
+    return f"{path} was not written by jaxmod, so it is left as it is. Edit that file to {listed(wishes)}."

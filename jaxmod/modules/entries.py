@@ -40,7 +40,7 @@ class Options:
     """The module's name, or a template for it. With none, it is the stack's."""
     depends_on: tuple[str, ...] = ()
     class_env: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """For each node class that has variables of its own, all that is set there in the place of `env`."""
+    """For each node class that has variables of its own, the full set that replaces `env` on its nodes."""
     test: str = ""
     description: str = ""
     networks: Mapping[str, str] = field(default_factory=dict)
@@ -72,7 +72,7 @@ def read_test(text: str) -> str:
 
 
 def _describe_application(contents: Contents, receipt: Receipt, template: str) -> None:
-    """From the metadata of the package that the module is named after, or else of all that were added."""
+    """From the metadata of the package that the module is named after, or else of every added package."""
     installed = distributions_in(receipt.site_packages)
     namesake = canonicalize_name(family_of(template).rpartition("/")[2])
     names = [namesake] if namesake in installed else sorted(installed.keys() & contents["with"].keys())

@@ -71,13 +71,13 @@ class Entry(NamedTuple):
 
     @property
     def deprecation(self) -> str:
-        """What its users are told, if anything."""
+        """The warning that users get when they load the module; empty if there is none."""
         advice = "this site will remove it" if self.dropped else self.options.get("deprecated")
         return f"{self.module} is deprecated: {advice}" if advice else ""
 
     @property
     def packages(self) -> dict[str, str]:
-        """All that it holds. They are read from its prefix, since they would double the size of the index."""
+        """Every package in the stack. The list is read from the prefix, since it would double the size of the index."""
         return dict(keys_on_disk(Path(self.prefix, "receipt.json")).get("packages") or self.contents["with"])
 
     @property
@@ -159,7 +159,7 @@ class Index(NamedTuple):
 
 
 _TYPES = (str, str, dict, dict, list, dict, str, list)
-"""Of an entry's first fields."""
+"""The types of an entry's first fields."""
 _OPERATION_KINDS = {"set", "prepend", "append", "flag", "load", "expand-set", "expand-flag"}
 _OPERATION_KINDS |= {"gpu", "when", "otherwise", "end"}
 
@@ -183,7 +183,7 @@ def _entry(row: Any) -> Entry | None:
 
 
 def entry_in(layout: Layout, modulefile: Path) -> Entry | None:
-    """The entry that a modulefile repeats. A copy under another name is somebody's own, and has none."""
+    """The entry that a modulefile repeats. None for a copy under another name, which is not jaxmod's."""
     entry = _entry(heading_of(modulefile))
     if entry and layout.is_own_file(modulefile, entry.module, entry.prefix):
         return entry
@@ -233,7 +233,7 @@ def read_index(tree: Tree) -> Index:
 
 
 def add_lost_entries(tree: Tree, index: Index) -> None:
-    """Take back each working module that the index lacks, as after a restore, and that was never unpublished."""
+    """Add the working modules that the index lacks, as after a restore from backup. Retired prefixes are skipped."""
     for name, entry in entries_in_modulefiles(tree).items():
         prefix = tree.own_copy(entry.prefix)
         if name not in index.entries and prefix.name not in index.retired and prefix.is_dir():

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from jaxmod.errors import JaxmodError
 
-# A class's options were written for the admin's test job. Only these say something of the nodes themselves, so any
-# other is left out: an account, a QOS or a mail address, under any abbreviation, and whatever Slurm adds later.
+# A class's options were written for the admin's test job. Users' jobs get only the options below, which describe the
+# nodes. Listing what is allowed also keeps out abbreviations of --account, and any option that Slurm adds later.
 _PLACE = ("partition", "clusters", "cluster-constraint", "constraint", "prefer", "exclude", "gres-flags", "network")
 _GPUS = ("gpus", "gpus-per-node", "gpus-per-socket", "gpus-per-task")
 _CPUS = ("cpus-per-task", "cpus-per-gpu")
@@ -39,7 +39,7 @@ class Shape(NamedTuple):
 
 
 def _seconds(limit: str) -> int | None:
-    """Of a time limit in one of sbatch's six forms."""
+    """The seconds in a time limit, in any of sbatch's six forms."""
     match = re.fullmatch(r"(?:(\d{1,10})-)?(\d{1,10}(?::\d{1,10}){0,2})", limit, re.ASCII)
     if not match:
         return None
@@ -70,7 +70,7 @@ def read_memory(text: str) -> str:
 
 def read_gpu_type(text: str) -> str:
     if not re.fullmatch(r"\w[\w.+-]{0,99}", text, re.ASCII):
-        hint = "`sinfo -o %G` lists the types: that of gpu:a100:4 is a100."
+        hint = "`sinfo -o %G` lists the GPU types. In gpu:a100:4, the type is a100."
         raise JaxmodError(f"--gpu-type {text!r} is not the name of a type.", hint)
     return text
 
@@ -99,7 +99,7 @@ def gpu_type_in(options: Mapping[str, str]) -> str:
 
 
 def _with_gpus(options: Mapping[str, str], count: int, gpu_type: str) -> dict[str, str]:
-    """With this job's GPUs in the place of any others, asked for in the same way as those were."""
+    """Replace the GPU request in `options`, and keep its form: --gres or --gpus-per-node."""
     changed = {key: value for key, value in options.items() if key not in (*_GPUS, "gres")}
     items = [item.strip() for item in options.get("gres", "").split(",")]
     gres = [item for item in items if item and not _GPU_IN_GRES.fullmatch(item)]
@@ -133,11 +133,11 @@ def _memory(shape: Shape, of_class: Mapping[str, str], cpus_per_task: int) -> di
 def job_options(
     shape: Shape, own: Mapping[str, object], class_options: Mapping[str, str], gpu_type: str = ""
 ) -> dict[str, str]:
-    """By their long names. An option that takes no value has an empty one."""
+    """The options, by their long names. An option that takes no value has an empty one."""
     of_class = for_users(class_options)
     of_user = {_full_name(key): "" if value is True else str(value) for key, value in own.items()}
     options = {"job-name": "jax", "nodes": str(shape.nodes), "ntasks-per-node": str(shape.tasks_per_node)}
-    # sbatch refuses two options of one kind, so the user's takes the place of all the others.
+    # sbatch refuses two options of one kind, so a user's CPU or memory option replaces the class's.
     if not of_user.keys() & _CPUS:
         options["cpus-per-task"] = str(_cpus_per_task(shape, of_class))
     if not of_user.keys() & _MEMORY:

@@ -52,7 +52,7 @@ def _note_on_gpu_type(entry: Entry, options: Mapping[str, str]) -> list[str]:
 
 
 def _facts(entry: Entry, nodes: int) -> list[str]:
-    """On standard error, since that is the log which holds a failure where a job has two."""
+    """The facts go to standard error, because a job with two logs has its failure in that one."""
     lines = [f'echo "jaxmod-job: stack={entry.name}"']
     if entry.stack.flavor != CPU:
         lines += _GPU_FACTS
@@ -77,7 +77,7 @@ def _running(command: str, shape: Shape) -> list[str]:
 
 
 def loading_lines(entry: Entry, module_path: str | Path, level: Sequence[str]) -> list[str]:
-    """sbatch brings the login node's modules along. A stack among them was set up for that node, so it goes first."""
+    """A job inherits the login node's modules. A stack that was loaded there is set up for that node, so unload it."""
     lines = ['[ -z "$JAXMOD_MODULE" ] || module unload "$JAXMOD_MODULE"']
     if level:
         lines.append(f"module load {' '.join(level)} || exit")
@@ -102,7 +102,7 @@ def job_script(
 ) -> str:
     """A script for sbatch. `per_node` counts GPUs, or a CPU stack's tasks; `slurm` has more options, by long name.
 
-    Those outrank `class_options`, of which only the ones for users are taken. In a hierarchy, `level` are the modules
+    `slurm` overrides `class_options`, which are filtered by `for_users`. In a hierarchy, `level` lists the modules
     that put `module_path` on MODULEPATH.
     """
     shape = Shape.of(nodes, per_node, entry.stack.flavor != CPU)
@@ -131,7 +131,7 @@ def job_script(
         lines += [
             "# Without a GPU, JAX would use up the job's time on the CPU.",
             f"{each}python -c 'import jax; print(jax.devices(\"gpu\"))' || {{",
-            '    echo "JAX finds no GPU, so this job stops. To see why: jaxmod explain on this log" >&2',
+            '    echo "JAX finds no GPU, so this job stops. To see why, run jaxmod explain on this log." >&2',
             "    exit 1",
             "}",
             "",

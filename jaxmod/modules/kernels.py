@@ -51,7 +51,7 @@ def kernel_spec(
     environment: Environment,
     module_settings: Mapping[str, str] | None = None,
 ) -> str:
-    """The text of a kernel.json. Its `env` could only replace a variable, so a shell adds to them instead."""
+    """The text of a kernel.json. Its `env` key cannot add to a variable, so a shell script sets them."""
     gone = f"The build of {stack} that this kernel was made for is gone. Run `jaxmod kernel` again."
     no_python = f"The Python of this kernel, {python}, is gone. Run `jaxmod kernel` again."
     script = [
@@ -117,7 +117,7 @@ def kernels_directory(tree: Tree) -> Path:
 
 
 def _is_published_by_jaxmod(directory: Path) -> bool:
-    """A copy under another name is somebody's own."""
+    """A copy under another name is not jaxmod's."""
     kernel = read_kernel(directory / SPEC)
     return kernel is not None and kernel_name(kernel.stack) == directory.name and (directory / _MARK).exists()
 

@@ -1,4 +1,4 @@
-"""Where a tree's modulefiles are, and how they stand among the site's own."""
+"""Where a tree's modulefiles are, and how they fit in with the site's own modules."""
 
 from __future__ import annotations
 
@@ -82,11 +82,11 @@ class Layout(NamedTuple):
         write_record(path, FORMAT, record, confirm=confirm)
 
     def _stored(self, directory: Path) -> str:
-        """What is inside the root moves with it."""
+        """A directory inside the root is stored as a relative path, so that it moves with the root."""
         return str(directory.relative_to(self.root) if directory.is_relative_to(self.root) else directory)
 
     def changed_to(self, wanted: Layout) -> Layout:
-        """`wanted`, with the record of where this one has put files."""
+        """`wanted`, plus the record of the directories in which this layout has put files."""
         directories = dict.fromkeys([self.directory, *self.earlier_directories])
         earlier = tuple(directory for directory in directories if not is_same_path(directory, wanted.directory))
         return wanted._replace(earlier_directories=earlier, families=self.families)
@@ -111,7 +111,7 @@ class Layout(NamedTuple):
     def is_own_file(self, path: Path, module: str, prefix: str) -> bool:
         """Whether a modulefile that says it is `module` at `prefix` has that name, and is this tree's.
 
-        Outside the root it may be another tree's, even that of the tree which this one was copied from.
+        A file outside the root may belong to another tree, such as the one that this tree was copied from.
         """
         if not any(path in (each / module, each / f"{module}.lua") for each in self.directories):
             return False
@@ -140,7 +140,7 @@ def roots_behind(directory: Path) -> list[Path]:
 
 
 def note_root(layout: Layout, confirm: Callable[[], None]) -> None:
-    """Have `directory` lead to this tree, and the earlier directories no longer."""
+    """List this tree in the ROOTS file of the module directory, and remove it from those of earlier directories."""
     for directory in layout.directories:
         before = roots_behind(directory)
         roots = [root for root in before if root != layout.root]

@@ -1,4 +1,4 @@
-"""A stack's environment with the site's modules under it, where no modulefile does the loading."""
+"""Loading the site's modules that a stack depends on, for commands that do not go through its modulefile."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from jaxmod.toolkits.system import LoadFailed, NoModuleSystem, find_module_syste
 
 
 def at_its_level(layout: Layout, environment: Environment) -> Environment:
-    """With the steps that a user takes before the modulefile can be seen at all."""
+    """`environment`, after the `module load` or `module use` steps that make the modulefile visible."""
     first = [Operation(LOAD, name) for name in layout.level if name not in environment.modules]
     beside = (layout.directory / file for name in environment.modules for file in (name, f"{name}.lua"))
     if not layout.level and any(map(os.path.exists, beside)):
@@ -29,7 +29,7 @@ def environment_of(tree: Tree, entry: Entry) -> Environment:
 
 
 def depending_on(layout: Layout, modules: Iterable[str]) -> Environment:
-    """Only the loading, for a stack that is not built yet."""
+    """An environment that only loads `modules`, for a stack that is not built yet."""
     return at_its_level(layout, Environment(tuple(Operation(LOAD, name, NEEDED) for name in modules)))
 
 
@@ -72,7 +72,7 @@ def with_modules(environment: Environment, environ: Mapping[str, str], progress:
                 after = system.after(after, "load", name)
         except LoadFailed as error:
             if value == NEEDED:
-                hint = "Check its name with `module spider` or `module avail`. Any module that it needs goes before it."
+                hint = "Check the name with `module spider` or `module avail`. List its prerequisites before it."
                 raise JaxmodError(error.message, hint) from error
             progress.warn(f"{error.message} The stack may run without it.")
     return after

@@ -29,7 +29,7 @@ def visible_trees(tree: Tree) -> list[Tree]:
 
 
 def with_other_architectures(trees: Sequence[Tree]) -> list[Tree]:
-    """For what can be done on a login node of another architecture. Those trees come last."""
+    """`trees`, then the site's trees for other architectures, for commands that need not run a stack."""
     found = {os.path.realpath(tree.root): tree for tree in trees}
     for tree in trees:
         for sibling in tree.siblings():
@@ -83,7 +83,7 @@ def find_module(trees: Sequence[Tree], text: str | None) -> tuple[Tree, Entry]:
     names = [entry.module for _, index in indexes for entry in index.entries.values()]
     known = did_you_mean(text or "", names)
     if names and not known:
-        known = f"There are {listed(names[:5])}."
+        known = f"The installed modules include {listed(names[:5])}."
     install = f"To install it: jaxmod install {text or 'jax'}" if read_name(text or "jax") is not None else ""
     raise JaxmodError(
         f"{text or 'jax'} is not installed in {listed((tree.root for tree in trees), 'or')}.",

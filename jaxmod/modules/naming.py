@@ -21,12 +21,12 @@ def check_module_name(name: str) -> None:
     if not all(re.fullmatch(_PART, part) for part in parts) or len(parts) > 5:
         raise JaxmodError(
             f"{name[:100]!r} cannot be the name of a module.",
-            "Each part between slashes starts with a letter or a digit, and has only those and . _ + -",
+            "Each part between slashes starts with a letter or a digit, and has only letters, digits and . _ + -",
         )
     if len(parts) == 1:
         raise JaxmodError(f"The module name {name} has no version.", f"Write it as in {name}/1.0.")
     if name.endswith((".lua", "/default")) or parts[0] == TOOL_FAMILY:
-        raise JaxmodError(f"The module name {name} is reserved.", "Choose another.")
+        raise JaxmodError(f"The module name {name} is reserved.", "Choose another name.")
 
 
 def read_template(text: str) -> str:
@@ -38,14 +38,14 @@ def read_template(text: str) -> str:
     try:
         check_module_name(_FIELD.sub(lambda match: "" if match[1] == "label" else match[1].upper(), text))
     except JaxmodError as error:
-        raise JaxmodError(
-            f"{text[:100]!r} is no good. {error.message}" if "{" in text else error.message, error.hint
-        ) from None
+        if "{" not in text:
+            raise
+        raise JaxmodError(f"The template {text[:100]!r} gives an invalid name. {error.message}", error.hint) from None
     return text
 
 
 def module_name(template: str, stack: StackName, versions: Mapping[str, str], python: str) -> str:
-    """`versions` has those of the stack's components. With no template, a module has its stack's own name."""
+    """`versions` holds the versions of the stack's components. With no template, a module has its stack's own name."""
     if not template:
         return str(stack)
     fields = {"version": str(stack.version), "flavor": str(stack.flavor), "python": python}
@@ -54,7 +54,9 @@ def module_name(template: str, stack: StackName, versions: Mapping[str, str], py
         if component in versions:
             fields[component] = ".".join(versions[component].split(".")[:2])
         elif f"{{{component}}}" in template:
-            raise JaxmodError(f"{stack} has no {{{component}}} for its module's name.", "Give it its own `module`.")
+            raise JaxmodError(
+                f"{stack} has no {{{component}}} for its module's name.", "Give the stack its own `module`."
+            )
     return _FIELD.sub(lambda match: fields[match[1]], template)
 
 
@@ -86,7 +88,7 @@ def read_dependency(name: str) -> str:
 
 
 def read_family(name: str) -> str:
-    """Lmod makes a variable's name of it."""
+    """Lmod uses the family in the name of an environment variable."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,63}", name):
-        raise JaxmodError(f"{name[:60]!r} cannot be a family.", "Use letters, digits and _.")
+        raise JaxmodError(f"{name[:60]!r} cannot be the name of a module family.", "Use letters, digits and _.")
     return name

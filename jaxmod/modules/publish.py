@@ -31,7 +31,7 @@ def _is_understood(layout: Layout, path: Path) -> bool:
 
 
 def is_replaceable(layout: Layout, path: Path) -> bool:
-    """For a file that the index lists. One whose heading is damaged is ours; a copy of another module's is not."""
+    """Whether jaxmod may overwrite a file that the index lists: yes if its heading is damaged, no if it is a copy."""
     if not os.path.lexists(path) or _is_understood(layout, path):
         return True
     return written_by_jaxmod(path) is not None and not heading_of(path)
@@ -71,12 +71,14 @@ def check_module_name_is_free(tree: Tree, layout: Layout, index: Index, stack: s
         nested = taken.startswith(f"{module}/") or module.startswith(f"{taken}/")
         if other.name != stack and (nested or (taken == module and not may_take)):
             hint = "Choose another name with --module or `module`, or remove that stack first."
-            raise JaxmodError(f"{stack} cannot be the module {module}, because {other.name} is {taken}.", hint)
+            raise JaxmodError(
+                f"{stack} cannot be the module {module}, because {other.name} is the module {taken}.", hint
+            )
     check_name_is_free(tree, module, published, layout)
 
 
 def folder_of(prefix: str | Path) -> str:
-    """Prefixes are told apart by this, since one root can be reached by several paths."""
+    """The name of the directory identifies a prefix, since one root can be reached by several paths."""
     return os.path.basename(prefix)
 
 

@@ -82,14 +82,14 @@ class _Module(NamedTuple):
     message: str = ""
     oldest_driver: str | None = None
     packages: Mapping[str, str] = {}
-    """Those that `module spider` and `module keyword` find it by."""
+    """The packages by which `module spider` and `module keyword` find the module."""
     is_a_stack: bool = False
     compat_branches: Sequence[int] = ()
     """With cuda-compat, the only drivers that it runs on."""
 
 
 def _steps(operations: Sequence[Operation]) -> list[tuple[Operation, bool]]:
-    """Each operation, and whether the load itself has to add it to the record, since it may be left out."""
+    """Each operation, and whether it is conditional. A load adds a conditional step to the record if it takes it."""
     steps, for_some_nodes = [], False
     for operation in operations:
         for_some_nodes = operation.kind != END and (for_some_nodes or operation.kind == WHEN)
@@ -125,7 +125,7 @@ def _modulefiles(module: _Module, layout: Layout, driver_file: str = DRIVER_FILE
     if module.packages:
         whatis.append(f"Keywords: {', '.join(module.packages)}")
     major, minor, patch = (*Version(module.oldest_driver or "0"), 0, 0)[:3]
-    repair = "Whoever published it can repair it with `jaxmod site apply` or `jaxmod install`."
+    repair = "The module's admin can repair it with `jaxmod site apply` or `jaxmod install`."
     context = {
         "marker": MARKER,
         "family": family,
@@ -174,7 +174,7 @@ def stack_modulefiles(entry: Entry, driver_file: str = DRIVER_FILE, layout: Layo
     details, branches = [], entry.options.get("compat", {}).get("branches", ())
     own_description = entry.options.get("description") or contents.get("summary")
     if own_description or entry.is_an_application:
-        details.append(f"It has {description}.")
+        details.append(f"Includes {description}.")
         description = own_description or entry.module.replace("/", " ")
     if contents.get("commands"):
         details.append(f"Commands: {' '.join(contents['commands'])}")

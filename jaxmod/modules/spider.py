@@ -25,7 +25,7 @@ def _system_caches(lmod: Path) -> list[tuple[str, str]]:
 
 
 def _is_stale(cache: Path, tree: Tree, changed: bool) -> bool:
-    """The times also show a change whose writer was killed before it came to the caches."""
+    """The times are compared too, in case an earlier writer was killed before it refreshed the caches."""
     layout = Layout.of(tree)
     directories = [path for path in layout.family_directories if path.exists()]
     try:
@@ -54,7 +54,9 @@ def refresh_spider_caches(tree: Tree, progress: Progress, changed: bool = True) 
             command += ["-t", timestamp]
         command.append(":".join(_cached_paths(cache)))
         if not os.access(folder, os.W_OK) or run(command, HOUR, umask=0o022, kill_children=True).returncode:
-            progress.warn(f"Lmod's spider cache is stale, and hides new modules until this runs: {' '.join(command)}")
+            progress.warn(
+                f"Lmod's spider cache is stale and hides new modules. To refresh it, run: {' '.join(command)}"
+            )
 
 
 def _cached_paths(cache: Path) -> list[str]:

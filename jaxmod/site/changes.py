@@ -10,6 +10,7 @@ from jaxmod.modules.index import read_index
 from jaxmod.modules.layout import Layout
 from jaxmod.site.apply import node_rows
 from jaxmod.site.model import Site
+from jaxmod.stack.fingerprint import MadeFor
 from jaxmod.stack.lock import read_lock
 
 
@@ -26,6 +27,14 @@ class Difference(NamedTuple):
         return f"  {self.name} {self.old} -> {self.new}"
 
 
+def _cuda_source(made_for: MadeFor) -> str | None:
+    """The modules and prefixes of the site's CUDA; None for a stack that uses neither."""
+    cuda = made_for["cuda"]
+    if not cuda:
+        return None
+    return " ".join(cuda["modules"] + cuda["prefixes"]) or None
+
+
 def differences(step: Step) -> list[Difference]:
     """Between the published stack and the one that replaces it: the packages, the Python and the site's CUDA."""
     if step.action != REPLACE or step.before is None or not step.packages:
@@ -34,8 +43,7 @@ def differences(step: Step) -> list[Difference]:
     found = [Difference(name, old.get(name), new.get(name)) for name in sorted(old.keys() | new.keys())]
     before, after = step.before.request, step.made_for
     found.append(Difference("Python", before["python"], after["python"] or before["python"]))
-    cuda = [each["cuda"] and " ".join(each["cuda"]["modules"] + each["cuda"]["prefixes"]) for each in (before, after)]
-    found.append(Difference("CUDA from", cuda[0] or None, cuda[1] or None))
+    found.append(Difference("CUDA from", _cuda_source(before), _cuda_source(after)))
     return [difference for difference in found if difference.old != difference.new]
 
 
@@ -55,7 +63,7 @@ def _settings(site: Site, arch: str) -> Iterator[str]:
 
 
 def other_changes(site: Site, steps: Sequence[Step], architectures: Sequence[str]) -> list[str]:
-    """What `apply` would write though no stack's action shows it."""
+    """What `apply` would change besides the stacks: settings and stored locks."""
     changes = [setting for arch in architectures for setting in _settings(site, arch)]
     for step in steps:
         if step.action in (KEEP, HELD) and step.stack and step.lock:

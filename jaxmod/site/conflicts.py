@@ -1,4 +1,4 @@
-"""What is wrong with a site.yaml whose values are each right: stacks that cannot run, and names that clash."""
+"""Problems of a site.yaml that no single value shows: stacks that cannot run, and names that clash."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def _impossible(catalog: Catalog, stack: WantedStack, nodes: Sequence[Node]) -> 
 
 
 def provisional_module(stack: WantedStack) -> str:
-    """The module's name, with marks for the versions that only the lock decides."""
+    """The module's name, with placeholders for the versions that only the lock decides."""
     unknown = f"?{stack.name.tail.replace('.', '-')}"
     versions = {} if stack.name.flavor == CPU else {"cuda": unknown, "cudnn": unknown}
     return module_name(stack.options.module, stack.name, versions, unknown)
@@ -59,9 +59,9 @@ def provisional_module(stack: WantedStack) -> str:
 def _of_one_stack(site: Site, stack: WantedStack) -> Iterator[str]:
     name = stack.name
     if any(stack.cuda.values()) and name.flavor == CPU:
-        yield f"{name} cannot take `cuda`: it uses none."
+        yield f"{name} cannot take `cuda`: a CPU stack uses no CUDA."
     elif any(stack.cuda.values()) and stack.source == "spack":
-        yield f"{name} cannot take `cuda`: Spack does that."
+        yield f"{name} cannot take `cuda`: with `from: spack`, Spack chooses the CUDA."
     if stack.options.default and stack.options.hidden:
         yield f"{name} cannot be both hidden and the default."
     if stack.options.default and site.modules.default is False:
@@ -79,7 +79,7 @@ def _of_one_tree(stacks: Sequence[WantedStack]) -> Iterator[tuple[int, str]]:
             continue
         other = by_module.setdefault(module, stack)
         if other.name != stack.name:
-            hint = "Give one its own `module`, or add {flavor} and {label} to `modules.name`."
+            hint = "Give one stack its own `module`, or add {flavor} and {label} to `modules.name`."
             yield stack.line, f"{stack.name} and {other.name} would both be the module {module}.\n{hint}"
         by_family.setdefault(family_of(module), []).append(stack)
     for family in by_family.values():
@@ -89,17 +89,17 @@ def _of_one_tree(stacks: Sequence[WantedStack]) -> Iterator[tuple[int, str]]:
         has_gpu_stacks = any(stack.name.flavor != CPU and not stack.options.hidden for stack in family)
         for stack in defaults:
             if has_gpu_stacks and stack.name.flavor == CPU:
-                why = "jobs would run on the CPU unawares"
+                why = "jobs would run on the CPU without warning"
                 yield stack.line, f"{stack.name} cannot be the default beside GPU stacks: {why}."
 
 
 def conflicts(catalog: Catalog, site: Site, judged: bool) -> Iterator[tuple[int, str]]:
-    """Each with its line."""
+    """Each problem, with its line in site.yaml."""
     lines: dict[StackName, int] = {}
     for stack in site.stacks:
         name = stack.name
         if name in lines:
-            yield stack.line, f"{name} is already on line {lines[name]}. A label tells two apart: {name}-other."
+            yield stack.line, f"{name} is already on line {lines[name]}. To have both, label one: {name}-other."
         lines.setdefault(name, stack.line)
         problems = list(_of_one_stack(site, stack))
         if judged:

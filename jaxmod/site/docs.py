@@ -31,8 +31,9 @@ from jaxmod.stack.results import FAILED, NOT_ON_A_GPU, PASSED, Result, latest_by
 from jaxmod.stack.tree import Tree
 
 _LEGEND = (
-    "A verdict comes from the versions of GPU, driver, CUDA and JAX; degraded runs, with a drawback that "
-    "jaxmod query names. Tested means that a verification job passed on those nodes."
+    "Each verdict is worked out from the GPU model and the versions of the driver, CUDA and JAX. "
+    "Degraded means that the module runs with a drawback, which jaxmod query explains. "
+    "Tested means that a verification job passed on those nodes."
 )
 _PAGE_OF_4B12596 = (
     r"(# [^\n]*\n\n|<!DOCTYPE html>.*<p>)Each module is a matched JAX, CUDA and cuDNN\. Load one and run "
@@ -55,10 +56,15 @@ def _packages(catalog: Catalog, receipt: Receipt) -> list[tuple[str, str, str]]:
     return rows
 
 
+def _column(node: Node) -> dict[str, str]:
+    hardware = node.describe()
+    return {"name": node.name, "hardware": hardware, "title": f"{node.name} ({hardware or 'no GPU named'})"}
+
+
 def _cell(catalog: Catalog, entry: Entry, node: Node, result: Result | None) -> dict[str, str]:
     verdict = judge(catalog, entry.combination, [node]).status
     if entry.owner == BY_SITE and node.name not in (each.name for each in entry.nodes):
-        return {"kind": "", "text": "not for these"}
+        return {"kind": "", "text": "not for these nodes"}
     if result and result.status == FAILED:
         return {"kind": FAILED, "text": "failed its test"}
     if node.gpu and entry.stack.flavor == CPU and verdict != INCOMPATIBLE:
@@ -117,15 +123,11 @@ def write_docs(catalog: Catalog, site: Site, folder: Path) -> list[Path]:
             on_gpus = entries[0].stack.flavor != CPU
             example = min(entries[0].nodes, key=lambda node: bool(node.gpu) != on_gpus, default=Node())
             defaults = [defaults_of(index, layout, family_of(entry.module)).default for entry in entries]
-            titles = [f"{node.name} ({node.describe() or 'no GPU named'})" for node in nodes]
             trees.append(
                 {
                     "arch": arch,
                     "opening": layout.opening_command,
-                    "nodes": [
-                        {"name": n.name, "hardware": n.describe(), "title": t}
-                        for n, t in zip(nodes, titles, strict=True)
-                    ],
+                    "nodes": [_column(node) for node in nodes],
                     "stacks": [_stack(catalog, tree, entry, nodes, entry.module in defaults) for entry in entries],
                     "script": job_script(
                         entries[0],
@@ -137,7 +139,7 @@ def write_docs(catalog: Catalog, site: Site, folder: Path) -> list[Path]:
                 }
             )
     if not trees:
-        raise JaxmodError(f"Nothing of {site.path} is published yet.", "Run `jaxmod site apply` first.")
+        raise JaxmodError(f"No stack in {site.path} is published yet.", "Run `jaxmod site apply` first.")
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=lambda name: name == "page.html.j2",

@@ -1,4 +1,4 @@
-"""YAML as people save it, read into values that keep their text and their line. Faults are gathered, not raised."""
+"""Reading YAML into values that keep their text and their line. Problems are collected, and raised together."""
 
 from __future__ import annotations
 
@@ -101,10 +101,8 @@ class Document:
         if value is None or value.content is None:
             return None
         if not isinstance(value.content, str):
-            self.note(
-                value.line,
-                f"{what} must be one value, not a {'list' if isinstance(value.content, list) else 'mapping'}.",
-            )
+            kind = "list" if isinstance(value.content, list) else "mapping"
+            self.note(value.line, f"{what} must be one value, not a {kind}.")
             return None
         try:
             return read(value.content.strip())
@@ -166,11 +164,12 @@ class _Builder:
         self._weight += alias.weight if alias else 1
         if self._weight > MAX_VALUES or depth > MAX_DEPTH:
             raise _Stop(
-                line, f"The file is past the limit of {MAX_VALUES} values, aliases expanded, or {MAX_DEPTH} levels."
+                line,
+                f"The file is over the limit of {MAX_VALUES} values (with aliases expanded) or {MAX_DEPTH} levels.",
             )
         if isinstance(event, yaml.AliasEvent):
             if alias is None:
-                raise _Stop(line, f"No anchor &{event.anchor} stands before this alias.")
+                raise _Stop(line, f"No anchor &{event.anchor} is defined before this alias.")
             return Value(alias.line, alias.content, alias.weight)
         if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
             self.problems.append((line, f"The tag {event.tag[:60]} has no meaning here. Put the value in quotes."))

@@ -1,6 +1,6 @@
 """Which site a tree belongs to. Two files on one root would each retire the other's stacks.
 
-A site is known by an id that lies with its locks, and so moves with a git checkout.
+A site is known by an id that is stored with its locks, and so moves with a git checkout.
 """
 
 from __future__ import annotations
@@ -71,13 +71,13 @@ def check_owns_tree(site: Site, tree: Tree, index: Index) -> None:
         earlier = index.site.get("file", "another site.yaml")
         raise JaxmodError(
             f"{tree.root} belongs to another site: {earlier} published {first_few(others)} there.",
-            f"Give {site.path} a root of its own. If it is the same site, bring its {site.locks.name}/ along, or run "
-            "`jaxmod site apply --take-over`, which retires the stacks that this file does not list.",
+            f"For a second site, give {site.path} a root of its own. For the same site, copy its {site.locks.name}/ "
+            "here, or run `jaxmod site apply --take-over`, which retires the stacks that this file does not list.",
         )
 
 
 def site_id(site: Site, index: Index, read_only: bool = False) -> str:
-    """The id beside the file. If there is none, it is written: the tree's if that is this site's, or else a new one."""
+    """The id in site.locks/. A missing id is written: the tree's id if the tree is this site's, or else a new one."""
     if own := _own_id(site):
         return own
     chosen = os.urandom(8).hex()

@@ -98,7 +98,7 @@ def file_count(site: Site, steps: Sequence[Step]) -> int | None:
 
 
 def store_lock(site: Site, step: Step, lock: Lock) -> None:
-    """A file that already says the same stays as it is, with its comments."""
+    """A stored lock with the same contents is not rewritten, so it keeps its comments."""
     assert step.stack
     path = site.lock_path(step.stack.name, step.arch)
     if path.exists():
@@ -137,8 +137,8 @@ def _carry_built_wheels(planned: SiteSteps, lock: Lock, wheelhouse: Path) -> Non
             write_file(wheelhouse / wheel.name, wheel.read_bytes())
         else:
             planned.progress.warn(
-                f"{pin.name} is not built yet, so the wheelhouse lacks it. "
-                "Run `jaxmod site apply` where its source can be reached, and fetch again."
+                f"{pin.name} is not built yet, so its wheel is not in the wheelhouse. "
+                "Run `jaxmod site apply` on a node that can reach its source, then `jaxmod site fetch` again."
             )
 
 
@@ -167,7 +167,7 @@ def lock_site(
     upgrade: bool = False,
     wheelhouse: Path | None = None,
 ) -> list[Step]:
-    """Write each stack's lock beside the file and, given a `wheelhouse`, fill that from them."""
+    """Write each stack's lock beside the file and, given a `wheelhouse`, put the locked wheels there."""
     steps = []
     for planned in _site_steps(catalog, site, arch, progress, upgrade):
         # The id is committed with the locks, so that every checkout is known as the same site.

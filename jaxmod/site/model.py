@@ -77,7 +77,7 @@ class Site:
         return self.path.parent / "wheelhouse"
 
     def sources(self) -> Sources:
-        """The machine's own, with this file's on top. Variables are read only now, so that most runs need none."""
+        """The machine's indexes, overridden by site.yaml's. `${NAME}` is expanded here, so most runs need no login."""
         own = configured_sources()
         extras, folders = (tuple(map(self._located, each)) for each in (self.extra_indexes, self.wheel_folders))
         return replace(
@@ -105,5 +105,5 @@ class Site:
             return as_url(place)
         folder = Path(os.path.abspath(self.path.parent / os.path.expanduser(place)))
         if not folder.exists():
-            raise JaxmodError(f"{self.path} names the directory {folder}, which is not there.")
+            raise JaxmodError(f"{self.path} names the directory {folder}, which does not exist.")
         return as_url(str(folder))

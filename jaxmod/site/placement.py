@@ -1,4 +1,4 @@
-"""Where a site's modulefiles go, and what they meet there: the level of its hierarchy, and its own defaults."""
+"""Where a site's modulefiles go: the directory, its level in the hierarchy, and the site's own default modules."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from jaxmod.toolkits.system import NoModuleSystem, find_module_system
 
 
 def layout_for(site: Site, arch: str) -> Layout:
-    """Where the site's modules cannot be asked, what the tree has recorded of them stays."""
+    """With no module system at hand, the level and the defaults stay as the tree recorded them."""
     tree, settings = site.tree(arch), site.modules
     published = Layout.of(tree)
     layout = Layout(
@@ -27,7 +27,7 @@ def layout_for(site: Site, arch: str) -> Layout:
     )
     if layout.directory == published.directory:
         layout = layout._replace(level=published.level, defaults_elsewhere=published.defaults_elsewhere)
-    # In ROOT/modules, a user's `module use` asks for jaxmod's default.
+    # A user who runs `module use ROOT/modules` wants jaxmod's default, so the site's defaults do not count there.
     is_among_the_sites = settings.directory is not None or settings.default is False
     if is_among_the_sites and arch == os.uname().machine:
         try:

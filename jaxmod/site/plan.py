@@ -96,7 +96,7 @@ class SiteSteps:
             step = self._planner.plan(stack, BY_SITE, stored, str(stack.name) in self.rebuild)
             # With {cuda}, {cudnn} or {python} in a template, only now can two names turn out to be the same.
             if step.module and (other := self._by_module.setdefault(step.module, step.name)) != step.name:
-                hint = "Give one its own `module`."
+                hint = "Give one stack its own `module`."
                 raise JaxmodError(f"{step.name} and {other} would both be the module {step.module}.", hint)
             return step
         except JaxmodError as error:
@@ -107,7 +107,7 @@ class SiteSteps:
         return [entry for entry in self.index.entries.values() if entry.name not in wanted]
 
     def repairs(self) -> Iterator[Step]:
-        """For the broken stacks that the file does not list: installed ones, and retired ones that still load."""
+        """Rebuild the broken stacks that site.yaml does not list: those from `jaxmod install`, and retired ones."""
         if self.arch != os.uname().machine:
             return
         planner = replace(self._planner, upgrade=False, elsewhere=False)

@@ -1,4 +1,4 @@
-"""`site status`: whether what was published still is what it was, and still suits its nodes."""
+"""`site status`: whether each published stack is intact, and can still run on its nodes."""
 
 from __future__ import annotations
 
@@ -34,9 +34,9 @@ def _modulefile_problems(layout: Layout, module: str, prefix: str, fix: str) -> 
     for path in layout.modulefiles(module):
         written = heading_of(path).get("prefix")
         if written is None:
-            yield Problem("modulefile", f"{path} is missing, or not jaxmod's.", fix)
+            yield Problem("modulefile", f"{path} is missing, or was not written by jaxmod.", fix)
         elif written != prefix:
-            yield Problem("modulefile", f"{path} points to {written}, and the index to {prefix}.", fix)
+            yield Problem("modulefile", f"{path} points to {written}, but the published prefix is {prefix}.", fix)
 
 
 def _prefix_problems(
@@ -44,7 +44,8 @@ def _prefix_problems(
 ) -> list[Problem]:
     """`pythons` holds the problems of each Python that was checked already, since checking one starts it."""
     if original := moved_from(tree, entry.prefix):
-        return [Problem("moved", f"It was built in {original}, and this tree was copied or moved from there.", fix)]
+        message = f"The stack was built in {original}, and this tree was copied or moved from there."
+        return [Problem("moved", message, fix)]
     try:
         receipt = read_receipt(Path(entry.prefix))
     except JaxmodError as error:
@@ -55,7 +56,7 @@ def _prefix_problems(
 
 
 def _dependency_problems(layout: Layout, entry: Entry, loaded: dict[tuple[str, ...], str]) -> Iterator[Problem]:
-    """`loaded` has what went wrong with each list of modules so far. Under cron there may be no module system."""
+    """`loaded` holds the error, if any, of each list of modules tried already. Cron may have no module system."""
     modules = tuple(entry.options.get("depends_on", ()))
     if modules and modules not in loaded:
         loaded[modules] = ""
@@ -67,14 +68,14 @@ def _dependency_problems(layout: Layout, entry: Entry, loaded: dict[tuple[str, .
             loaded[modules] = error.message
     if loaded.get(modules):
         yield Problem(
-            "dependency-gone", loaded[modules], "Restore that module, or change `depends_on` and apply again."
+            "dependency-gone", loaded[modules], f"Restore that module, or change `depends_on` and run `{_APPLY}`."
         )
 
 
-def _hardware(
+def _hardware_problems(
     catalog: Catalog, tree: Tree, entry: Entry, nodes: Sequence[Node], here: Sequence[Node]
 ) -> Iterator[Problem]:
-    """Drivers change under a tree: the file may say so, a job may have seen it, or this node may show it."""
+    """Checks each driver that is known for a class: from site.yaml, from a verification job, and from this node."""
     latest = latest_by_class(tree, Path(entry.prefix))
     observed = list(nodes)
     for node in nodes:
@@ -86,8 +87,10 @@ def _hardware(
     for node in observed:
         for reason in judge(catalog, entry.combination, [node]).reasons:
             if reason.severity == INCOMPATIBLE:
-                message = f"It cannot run on {node.name or node.describe()}: {reason.message}"
-                yield Problem(reason.id, message, reason.fix or "Take that class out of this stack's `nodes`.")
+                message = f"The stack cannot run on {node.name or node.describe()}: {reason.message}"
+                yield Problem(
+                    reason.id, message, reason.fix or "Remove that node class from the stack's `nodes` in site.yaml."
+                )
     for result in latest.values():
         if result.status == FAILED:
             yield Problem("verification-failed", f"Verification {result.describe()}.", f"jaxmod verify {entry.name}")
@@ -96,7 +99,7 @@ def _hardware(
 def site_status(
     catalog: Catalog, tree: Tree, site: Site | None = None, quick: bool = False
 ) -> dict[str, list[Problem]]:
-    """The problems of each published stack, and of each that `site` wants. `quick` goes by sizes and times."""
+    """The problems of each published stack, and of each one in `site`. `quick` trusts sizes and times."""
     if not site:
         check_is_a_tree(tree)
     arch, index, here = os.uname().machine, read_index(tree), host_gpus(catalog).nodes()
@@ -106,14 +109,14 @@ def site_status(
     layout, wanted = Layout.of(tree), {}
     if site:
         wanted = {str(stack.name): stack.nodes_on(arch) for stack in site.stacks if stack.is_for(arch)}
-    status = {name: [Problem("not-published", "It is not published.", _APPLY)] for name in wanted}
+    status = {name: [Problem("not-published", "The stack is not published.", _APPLY)] for name in wanted}
     for name, entry in index.entries.items():
         fix = _APPLY if entry.owner == BY_SITE else f"jaxmod install {name} --root {tree.root}"
         status[name] = [
             *_modulefile_problems(layout, entry.module, entry.prefix, fix),
             *_prefix_problems(tree, entry, hashes, fix, pythons),
             *_dependency_problems(layout, entry, loaded),
-            *_hardware(catalog, tree, entry, wanted.get(name, entry.nodes), here),
+            *_hardware_problems(catalog, tree, entry, wanted.get(name, entry.nodes), here),
         ]
     if tool := index.tool:
         problems = list(_modulefile_problems(layout, tool["name"], tool["prefix"], _APPLY))

@@ -1,4 +1,4 @@
-"""The list of the files that a build put into a prefix. It tells them from what somebody added later."""
+"""The list of the files that a build put into a prefix, to tell them apart from files that were added later."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ MANIFEST = ".jaxmod-files.json"
 
 
 def write_manifest(prefix: Path) -> None:
-    """Bytecode is left out: Python writes it again, wherever it may."""
+    """Bytecode is left out: Python adds more of it wherever it has write permission."""
     files = [name for name in files_under(prefix) if not is_bytecode(name)]
     (prefix / MANIFEST).write_text(json.dumps(sorted([*files, MANIFEST, RECEIPT]), indent=0))
 

@@ -66,7 +66,7 @@ def write_receipt(receipt: Receipt) -> None:
 
 def read_receipt(prefix: Path) -> Receipt:
     path = prefix / RECEIPT
-    hint = "Install or apply again to build the stack anew."
+    hint = "To rebuild the stack, run `jaxmod site apply` or `jaxmod install` again."
     try:
         record = read_record(path, FORMAT)
         receipt = Receipt(
@@ -80,7 +80,7 @@ def read_receipt(prefix: Path) -> Receipt:
             local=record["local"],
             source=record["from"],
         )
-        _ = receipt.combination
+        _ = receipt.combination  # Raises if a version in the receipt is damaged.
     except FileNotFoundError as error:
         raise Damaged(f"{path} is missing.", hint) from error
     except Damaged as error:

@@ -1,4 +1,4 @@
-"""What verification found, kept by node class and driver, and outside the prefix, which never changes."""
+"""The results of verification, by node class and driver. They are kept outside the prefix, which never changes."""
 
 from __future__ import annotations
 
@@ -77,7 +77,7 @@ def record_result(tree: Tree, prefix: Path, result: Result) -> None:
     key = re.sub(r"[^\w.@-]", "_", f"{result.node or '_local_' + (result.gpu or '')}@{result.driver or 'none'}")
     path = tree.verified / prefix.name / f"{key}.json"
     if path.exists() and _read_result(path) is None and keys_on_disk(path):
-        return  # It is somebody else's, or a later jaxmod's.
+        return  # Somebody else wrote that file, or a later jaxmod did.
     write_record(path, FORMAT, keys_on_disk(path) | result.to_json())
     # A result with no driver is that of a job which was pending or never ran, and this one replaces it.
     without_driver = path.with_name(f"{result.node}@none.json")

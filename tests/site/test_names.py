@@ -171,7 +171,7 @@ def test_a_trial_root_leaves_the_published_modules_alone(index, folder):
         ('modules: {name: "jax/{version}.lua"}', "is reserved"),
         ('modules: {name: "jax-{version}"}', "has no version"),
         ('modules: {dir: "a b"}', "not safe"),
-        ('modules: {family: "x\\")os.exit()"}', "cannot be a family"),
+        ('modules: {family: "x\\")os.exit()"}', "cannot be the name of a module family"),
         ('modules: {conflict: ["a;b"]}', "not the name of a module"),
         ('depends_on: ["$(id)"]', "not the name of a module"),
         ("depends_on: [--force]", "not the name of a module"),

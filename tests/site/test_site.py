@@ -219,6 +219,15 @@ def test_status_finds_a_vanished_python(site, folder):
     assert site.actions(status=2) == {A: "failed"}
 
 
+def test_a_vanished_python_is_reported_for_each_of_its_stacks_and_no_other(site, folder):
+    shutil.copy(os.path.realpath("/usr/bin/python3"), folder / "python3")
+    site.write(A, f"{{name: {A}-other, python: /usr/bin/python3}}", B, more="python: ./python3").run("apply")
+    (folder / "python3").unlink()
+    stacks = site.json("status", "--quick", status=1)["stacks"]
+    found = {stack["name"]: [problem["id"] for problem in stack["problems"]] for stack in stacks}
+    assert found == {A: ["python-gone"], f"{A}-other": [], B: ["python-gone"]}
+
+
 def test_apply_warns_when_others_cannot_read_the_tree(site, folder):
     assert "Other users cannot read" not in site.write(A, more="python: /usr/bin/python3").run("apply").stderr
     folder.chmod(0o700)
