@@ -15,9 +15,9 @@ from jaxmod.stack.build import install_wheels, start_prefix, unpack_wheel
 from jaxmod.stack.lock import Pin
 from jaxmod.stack.receipt import Receipt
 from jaxmod.stack.request import Request
-from jaxmod.ulimits import usable_cores
 
-_MOST_UNPACKING = 4
+_UNPACKING_AT_ONCE = 4
+"""Also with few cores. Otherwise cuDNN, which takes the longest, would wait for its turn and then end alone."""
 
 
 class NewPrefix:
@@ -26,7 +26,7 @@ class NewPrefix:
     def __init__(self, change: Change, request: Request, path: Path) -> None:
         self._change, self._request, self.path = change, request, path
         self._building = Background()
-        self._unpacking = Background(min(len(usable_cores()), _MOST_UNPACKING))
+        self._unpacking = Background(_UNPACKING_AT_ONCE)
         self._is_started = False
         self._receipt: Receipt | None = None
         change.ledger.prefixes.add(path.name)

@@ -122,7 +122,7 @@ def _use_as_it_is(pin: Pin, wheelhouse: Path, downloader: _Downloader) -> Pin:
     if not target.is_file() or sha256_of(target) != pin.sha256:
         raise JaxmodError(
             f"{target} has been altered, or is another build: its sha256 is not the one in the lock.",
-            "jaxmod has no record of that file, and leaves it alone. Move the file away, and run this again.",
+            "jaxmod has no record of that file, and leaves it alone. Move it away, and run this again.",
         )
     return pin
 
