@@ -32,9 +32,10 @@ from jaxmod.site.changes import other_changes
 from jaxmod.site.config import load_site
 from jaxmod.site.drivers import driver_changes, read_drivers, with_drivers
 from jaxmod.site.identity import check_owns_tree
-from jaxmod.site.locks import architectures_of, file_count, lock_site, locked_wheels, plan_site, sizes
+from jaxmod.site.locks import architectures_of, lock_site, locked_wheels, plan_site
 from jaxmod.site.model import Site
 from jaxmod.site.plan import verdicts_by_class
+from jaxmod.site.sizes import file_count, sizes
 from jaxmod.stack.results import NOT_ON_A_GPU
 from jaxmod.stack.tree import Tree
 from jaxmod.text import first_few, listed

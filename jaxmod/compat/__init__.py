@@ -65,6 +65,7 @@ MOVED = {
     "jaxmod.site.lifecycle:rollback": "jaxmod.deploy.rollback",
     "jaxmod.site.model:SiteStack": "jaxmod.deploy.wanted:WantedStack",
     "jaxmod.site.model:arch_of": "jaxmod.deploy.wanted",
+    "jaxmod.site.locks:sizes": "jaxmod.site.sizes",
     "jaxmod.site.pipeline": "jaxmod.compat.adapters",
     "jaxmod.site.pipeline:published_lock": "jaxmod.deploy.plan",
     "jaxmod.site.pipeline:published_python": "jaxmod.deploy.stack_pythons",

@@ -12,7 +12,6 @@ from pathlib import Path
 from jaxmod.errors import JaxmodError
 from jaxmod.modules.index import Entry, read_index
 from jaxmod.stack.receipt import RECEIPT, Receipt, read_receipt
-from jaxmod.stack.tree import Tree
 
 
 def same_file(one: str, other: str) -> bool:
@@ -35,13 +34,9 @@ def stack_holding(path: str | Path) -> Receipt | None:
     return None
 
 
-def tree_of(stack: Receipt) -> Tree:
-    return Tree(stack.prefix.parents[1])
-
-
 def entry_of(stack: Receipt) -> Entry | None:
     """None if no module of the stack's name is published any more."""
-    return read_index(tree_of(stack)).entries.get(str(stack.name))
+    return read_index(stack.tree).entries.get(str(stack.name))
 
 
 def module_behind(path: str, environ: Mapping[str, str]) -> str:

@@ -13,7 +13,7 @@ from jaxmod.diagnose.destination import Destination, Search
 from jaxmod.diagnose.findings import Finding, Remedy, removals_of
 from jaxmod.diagnose.installation import Installation
 from jaxmod.diagnose.moving import move
-from jaxmod.diagnose.origins import entry_of, folders_in, same_file, tree_of
+from jaxmod.diagnose.origins import entry_of, folders_in, same_file
 from jaxmod.diagnose.pip import pip_command
 from jaxmod.diagnose.suiting import NoSuitingVersion, suiting_versions
 from jaxmod.diagnose.wrong_python import WrongPython, activation, loaded_stack
@@ -68,7 +68,7 @@ def _in_the_shell(installation: Installation, findings: Sequence[Finding]) -> Re
 
 
 def _lost_files(installation: Installation, stack: Receipt) -> Remedy:
-    tree = tree_of(stack)
+    tree = stack.tree
     if stack.toolkit and all(map(os.path.exists, stack.toolkit.files.values())):
         if installation.environ.get("JAXMOD_PREFIX") == str(stack.prefix):
             return Remedy([], [])
@@ -223,7 +223,7 @@ def remedy_for_python(catalog: Catalog, installation: Installation, wrong: Wrong
     entry = entry_of(stack)
     if entry is None:
         return Remedy([], [f"{stack.name} is no longer published. Load another module, and run `jaxmod doctor` again."])
-    destination = Destination(tree_of(stack), stack.name, entry)
+    destination = Destination(stack.tree, stack.name, entry)
     return move(catalog, installation, wrong.stranded, destination, (), Combination())
 
 

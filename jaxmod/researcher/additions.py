@@ -29,7 +29,6 @@ from jaxmod.sources.config import Sources
 from jaxmod.sources.mirrors import Sample, relayed
 from jaxmod.sources.wheel_writer import write_stub
 from jaxmod.stack.receipt import Receipt
-from jaxmod.stack.tree import Tree
 from jaxmod.text import first_few, listed
 
 FROM_SOURCE = "source "
@@ -197,7 +196,7 @@ def choose_pins(
     stubs = scratch / "stubs"
     stubs.mkdir()
     sample = Sample(str(release.jax), release.date)
-    wheels = Tree(receipt.prefix.parents[1]).wheels
+    wheels = receipt.tree.wheels
     with relayed(sources, sample, scratch / "downloads", progress, [wheels]) as relay:
         chooser = _Chooser(catalog, receipt, own, Solver(relay, scratch / "cache", shell), stubs, progress)
 

@@ -11,6 +11,7 @@ from jaxmod.match.names import StackName, stored_name
 from jaxmod.match.subject import Combination
 from jaxmod.pythons import Interpreter
 from jaxmod.stack.toolkit import Toolkit
+from jaxmod.stack.tree import Tree
 from jaxmod.versions import Version, release_of
 
 FORMAT = 1
@@ -29,6 +30,10 @@ class Receipt:
     toolkit: Toolkit | None = None
     local: str = ""
     source: str = "wheels"
+
+    @property
+    def tree(self) -> Tree:
+        return Tree(self.prefix.parents[1])
 
     @property
     def site_packages(self) -> Path:

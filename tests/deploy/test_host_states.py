@@ -17,7 +17,7 @@ from support.stand_ins import libcuda
 STATES = {
     "busy": ({"context": 46}, "the GPU is busy, or its compute mode forbids"),
     "full": ({"free": 300}, "only 300 MiB"),
-    "forbidden": ({"init": 304}, "may not open the GPU"),
+    "forbidden": ({"init": 304}, "no permission to open the GPU"),
     "mismatched driver": ({"init": 803}, "does not match the NVIDIA kernel module"),
     "no Fabric Manager": ({"init": 802}, "Fabric Manager"),
     "MIG with no instance": ({"init": 100}, "with MIG, there may be no instance"),
