@@ -128,7 +128,7 @@ def test_the_file_picks_the_release(plan, error, folder):
     write_file(folder / "r.txt", CLEAN + "absent; sys_platform == 'darwin'\njax==0.5.3; python_version < '3'")
     done = plan(name="jax", requirements=folder / "r.txt")
     assert (done.name, done.packages["flax"]) == ("jax/0.6.1-cpu", "0.1.0")
-    assert "ask for jax==0.6.1, and jax/0.6.2-cpu is another release" in error(requirements=folder / "r.txt")
+    assert "ask for jax==0.6.1, but jax/0.6.2-cpu is another release" in error(requirements=folder / "r.txt")
     assert "No release of JAX meets jax==0.4.99" in error("jax==0.4.99", name="jax")
 
 

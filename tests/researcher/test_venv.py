@@ -120,7 +120,10 @@ def test_pip_leaves_jax_alone_and_a_training_step_runs(real_stack, real_root, fo
     prefix = real_stack()["prefix"]
     jaxmod("venv", folder / "my env", "--stack", "jax/0.4.28-cuda12", "--root", real_root)
     assert sum(path.lstat().st_size for path in (folder / "my env").rglob("*")) < 200_000
-    active = {"env": {"JAX_PLATFORMS": "cpu"}, "cwd": folder}
+    # PIP_CONFIG_FILE=/dev/null would also switch off the venv's pip.conf.
+    (folder / "empty.conf").touch()
+    env = {"JAX_PLATFORMS": "cpu", "PIP_CONFIG_FILE": str(folder / "empty.conf"), "XDG_CONFIG_DIRS": str(folder)}
+    active = {"env": env, "cwd": folder}
     source = "source 'my env/bin/activate'"
     bash(f"{source}; pip install --no-compile optax flax chex numpyro", **active)
     files = bash(f"{source}; python -c {shlex.quote(TRAINING_STEP + WHERE)}", **active).stdout.split()
