@@ -67,6 +67,7 @@ def test_the_readme_shows_what_query_prints():
     assert set(re.findall(r"jax/[\d.]+-cuda\d+", printed)) == set(re.findall(r"jax/[\d.]+-cuda\d+", shown))
 
 
+@pytest.mark.long
 def test_the_readmes_site_can_be_planned(cuda_index, folder):
     (folder / "site.yaml").write_text(block_with("stacks:", "README.md", "yaml"))
     (stack,) = jaxmod_json("site", "plan", cwd=folder)["stacks"]
@@ -96,6 +97,7 @@ def tutorial_steps(*headings):
     return "".join(block for heading in headings for block in blocks(TUTORIAL, heading=heading))
 
 
+@pytest.mark.long
 def test_the_tutorial_as_the_admin(cuda_index, folder):
     home, site = {"HOME": str(folder)}, folder / "my-site"
 
@@ -120,6 +122,7 @@ def test_the_tutorial_as_the_admin(cuda_index, folder):
     assert not site.exists()
 
 
+@pytest.mark.long
 def test_the_tutorial_as_the_user(index, modules, folder):
     index.add("equinox", "0.2.0", requires=["jax"])
     home = {"HOME": str(folder)}
@@ -136,6 +139,7 @@ def test_the_matching_page():
     assert shell("".join(blocks("site-docs/matching.md"))).startswith("ok\n")
 
 
+@pytest.mark.long
 def test_the_admins_page(index, folder):
     (folder / "example.yaml").write_text(blocks("site-docs/admin.md", "yaml")[0])
     assert len(load_site(folder / "example.yaml")[0].stacks) == 3

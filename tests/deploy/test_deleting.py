@@ -38,6 +38,7 @@ def retired(index, folder):
     return prefix
 
 
+@pytest.mark.long
 def test_gc_spares_a_job_however_it_was_started(retired, folder):
     def kept():
         return jaxmod_json("site", "gc", "--grace=0", "--dry-run", "--root", folder / "root")["kept"]
@@ -54,6 +55,7 @@ def test_gc_spares_a_job_however_it_was_started(retired, folder):
             assert kept() == {retired.name: "in use on this host"}, program
 
 
+@pytest.mark.long
 @pytest.mark.skipif(not OTHER_USER, reason="acting as two users takes root")
 def test_gc_sees_another_users_command_line_and_says_what_it_cannot_see(retired, folder):
     code = f"""
@@ -71,6 +73,7 @@ print(prefixes_in_use(Tree(pathlib.Path("{folder}/root"))))
     assert "other hosts cannot be seen" in jaxmod("site", "gc", "--root", folder / "root").stdout
 
 
+@pytest.mark.long
 def test_remove_names_the_venvs_and_kernels_that_it_breaks(index, folder):
     index.add("ipykernel", "6.0")
     env = {"JAXMOD_ROOT": str(folder / "root"), "JUPYTER_DATA_DIR": str(folder / "jupyter")}
@@ -86,6 +89,7 @@ def test_remove_names_the_venvs_and_kernels_that_it_breaks(index, folder):
     jaxmod("venv", folder / "far/away/deep/a", "--stack", B, env=env)
 
 
+@pytest.mark.long
 def test_remove_refuses_a_sites_stack_until_it_has_left_the_file(index, folder):
     site = SiteFile(folder).write(A, B)
     site.run("apply")
@@ -95,6 +99,7 @@ def test_remove_refuses_a_sites_stack_until_it_has_left_the_file(index, folder):
     assert len(jaxmod_json("remove", B, "--root", site.root)["removed"]) == 1
 
 
+@pytest.mark.long
 def test_the_size_that_is_freed_is_what_the_disk_gains(index, folder):
     index.add("large", "1.0", {"large/__init__.py": "", "large/data": os.urandom(500_000).hex()})
     with small_disk(folder):
@@ -113,6 +118,7 @@ def _fill(folder):
             filler.write(b"x" * 4096)
 
 
+@pytest.mark.long
 def test_gc_and_remove_work_on_a_full_disk(index, folder):
     with small_disk(folder):
         old = jaxmod_json("install", A, "--root", folder)["prefix"]
@@ -146,6 +152,7 @@ def test_a_cache_on_another_file_system(index, folder):
         assert len(files_in(cache)) < len(before)
 
 
+@pytest.mark.long
 def test_it_installs_where_flock_is_refused(index, folder):
     strace = need(shutil.which("strace"), "strace")
     command = [*JAXMOD, "install", A, "--root", folder / "root"]

@@ -18,6 +18,7 @@ A, B = "jax/0.6.2-cpu", "jax/0.6.1-cpu"
 WHEEL = "jax-0.6.2-py3-none-any.whl"
 
 
+@pytest.mark.long
 def test_a_kill_while_uv_is_still_writing(index, folder):
     index.add("large", "1.0", {f"large/part{number}.py": "x = 1\n" * 500 for number in range(300)})
     command = ["install", A, "--with", "large", "--root", folder]
@@ -30,6 +31,7 @@ def test_a_kill_while_uv_is_still_writing(index, folder):
     jaxmod("site", "status", "--root", folder)
 
 
+@pytest.mark.long
 def test_two_applies_at_once(index, folder):
     site = SiteFile(folder).write(f"{{name: {A}, with: flax}}")
     site.run("apply")
@@ -41,6 +43,7 @@ def test_two_applies_at_once(index, folder):
     site.run("status")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("holder", ["{lock}|elsewhere.example.org|1|2", "", "garbage"])
 def test_a_stale_lock_is_broken(index, folder, holder):
     lock = folder / ".locks/tree"
@@ -51,6 +54,7 @@ def test_a_stale_lock_is_broken(index, folder, holder):
     assert not lock.exists()
 
 
+@pytest.mark.long
 def test_a_live_lock_of_another_host_is_respected(index, folder):
     lock = folder / ".locks/tree"
     lock.parent.mkdir()
@@ -64,6 +68,7 @@ def test_a_live_lock_of_another_host_is_respected(index, folder):
     assert writer.returncode == 0
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("faults", [[503, 503], ["stall"], ["cut"] * 5, ["corrupt"]], ids=str)
 def test_a_passing_fault_of_the_index_is_outlasted(index, folder, faults):
     index.faults = {WHEEL: list(faults), "numpy": [503]}
@@ -73,6 +78,7 @@ def test_a_passing_fault_of_the_index_is_outlasted(index, folder, faults):
     assert len(resumed) == (5 if "cut" in faults else 0)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("fault", "said"), [(503, "answered 503"), ("corrupt", "sha256"), ("stall", "timed out")])
 def test_a_lasting_fault_of_the_index_keeps_the_old_module(index, folder, fault, said):
     jaxmod("install", A, "--with", "flax", "--root", folder)
@@ -87,6 +93,7 @@ def test_a_lasting_fault_of_the_index_keeps_the_old_module(index, folder, fault,
     jaxmod(*command)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("path", ["../../../../escaped.py", "{folder}/escaped.py", "x-1.0.data/data/../../escaped.py"])
 def test_a_wheel_cannot_write_outside_its_prefix(index, folder, path):
     index.add("x", "1.0", {path.format(folder=folder): ""})
@@ -94,6 +101,7 @@ def test_a_wheel_cannot_write_outside_its_prefix(index, folder, path):
     assert not list(folder.rglob("escaped.py"))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("damage", ["", "{", "[]", '{"format": 1}', '{"format": 1, "modules": [{"name": 3}]}', None])
 @pytest.mark.parametrize("file", ["modules/.jaxmod.json", "stacks/*/receipt.json"])
 def test_a_damaged_index_or_receipt_is_mended(index, folder, file, damage):
@@ -112,6 +120,7 @@ def test_a_damaged_index_or_receipt_is_mended(index, folder, file, damage):
     site.run("status")
 
 
+@pytest.mark.long
 def test_a_full_disk_at_any_stage(index, folder):
     mount = ["mount", "-t", "tmpfs", "-o", "size=8m,mode=755", "tmpfs", folder]
     if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:

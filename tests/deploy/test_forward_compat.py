@@ -51,6 +51,7 @@ def test_the_module_warns_only_on_a_driver_that_it_does_not_support(compat, fold
     assert ("535, 550, 570 or 580, for its cuda-compat" in " ".join(session.stderr.split())) == warns
 
 
+@pytest.mark.long
 def test_a_site_names_it_by_directory_or_by_module(index, catalog, compat, folder):
     (build,) = (each for each in catalog.release(Version("0.8.1")).builds if each.flavor == "cuda13")
     index.add_jax("0.8.1")

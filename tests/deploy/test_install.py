@@ -51,6 +51,8 @@ def test_the_prefix_is_read_only_compiled_and_open_to_all_whatever_the_umask(ind
     assert [package.name for package in lock.packages] == ["jax", "jaxlib", "numpy", "pip"]
 
 
+@pytest.mark.usefixtures("system_python")
+@pytest.mark.long
 def test_a_python_that_others_cannot_read_is_warned_of_unless_the_tree_is_private_too(index, folder):
     (folder / "home").mkdir(0o700)
     python = shutil.copy(os.path.realpath("/usr/bin/python3"), folder / "home/python3")
@@ -177,6 +179,7 @@ def test_a_bad_extra_is_refused(index, folder, extra):
     assert extra.split()[0].partition("=")[0] in refused(folder, f"--with={extra}")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
@@ -219,6 +222,7 @@ def test_run_and_env_need_no_module_system(index, folder):
     assert f"Did you mean {NAME}" in jaxmod("env", "jax/0.6.3-cpu", "--root", folder, status=2).stderr
 
 
+@pytest.mark.long
 def test_remove_takes_one_stack_and_its_wheels(index, folder):
     kept = install(folder, name="jax/0.6.1-cpu")["prefix"]
     install(folder)
@@ -233,6 +237,7 @@ def test_remove_takes_one_stack_and_its_wheels(index, folder):
     assert install(folder, "--with", "flax")["packages"]["flax"] == "0.1.0"
 
 
+@pytest.mark.long
 def test_a_damaged_stack_is_built_anew_beside_the_old(index, folder):
     old = Path(install(folder)["prefix"])
     damaged = next(old.rglob("jax/numpy.py"))

@@ -25,7 +25,7 @@ UPSTREAM = "https://github.com/astral-sh/python-build-standalone/releases/downlo
 
 
 @pytest.fixture(scope="module")
-def packed():
+def packed(system_python):
     python = inspect_python("/usr/bin/python3")
     library, content = Path("/usr/lib", f"python{python.series}"), io.BytesIO()
     if not (library / "os.py").exists():
@@ -57,6 +57,7 @@ def downloads(mirror):
     return [name for name, _ in mirror.requests].count(ARCHIVE)
 
 
+@pytest.mark.long
 def test_a_site_on_a_managed_python(mirror, folder):
     modules = ModuleSystem("lmod")
     site = SiteFile(folder / "site").write(A, "jax/0.6.1-cpu", more="python: managed")
@@ -78,6 +79,7 @@ def test_a_site_on_a_managed_python(mirror, folder):
     site.run("status")
 
 
+@pytest.mark.long
 def test_install_takes_one_when_no_python_fits(mirror, folder, monkeypatch):
     monkeypatch.setattr(stack_pythons, "find_pythons", lambda environ: iter(()))
     monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
@@ -92,6 +94,7 @@ def test_install_takes_one_when_no_python_fits(mirror, folder, monkeypatch):
     assert downloads(mirror) == 1
 
 
+@pytest.mark.long
 def test_a_download_that_fails_names_the_mirror_setting(mirror, folder):
     mirror.files[ARCHIVE] = b"something else"
     said = jaxmod("install", A, "--python", "managed", "--root", folder / "tree", status=2).stderr

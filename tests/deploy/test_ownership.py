@@ -92,6 +92,7 @@ def _assert_every_module_loads(root, system):
     assert system.run(*lines).stdout.split() == [entry.prefix for entry in entries]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (3, 4, 5))])
 def test_random_commands_leave_foreign_files_alone(index, folder, seed):
     index.add("ipykernel", "6.0")
@@ -120,6 +121,7 @@ def test_the_sites_own_copy_of_a_wheel_is_used_and_kept(index, folder):
     assert (os.listdir(folder / "wheels"), state_of(folder / "wheels" / name)) == ([name], same)
 
 
+@pytest.mark.long
 def test_another_build_of_a_wheel_is_not_overwritten_but_jaxmods_own_is_fetched_again(index, folder):
     name, patched = make_wheel("flax", "0.1.0", {"flax/__init__.py": "patched = True"})
     theirs = plant(folder / "wheels" / name, patched)
@@ -131,6 +133,7 @@ def test_another_build_of_a_wheel_is_not_overwritten_but_jaxmods_own_is_fetched_
     assert "was fetched again" in jaxmod("install", A, "--rebuild", "--root", folder).stderr
 
 
+@pytest.mark.long
 def test_a_wheel_that_was_brought_by_hand_after_a_failed_download_is_the_sites(index, folder):
     name = "flax-0.1.0-py3-none-any.whl"
     index.faults[name] = [503] * 20
@@ -141,6 +144,7 @@ def test_a_wheel_that_was_brought_by_hand_after_a_failed_download_is_the_sites(i
     assert os.listdir(folder / "wheels") == [name]
 
 
+@pytest.mark.long
 def test_a_prefix_stays_while_it_holds_or_serves_something_of_the_sites(index, folder):
     holding = Path(jaxmod_json("install", A, "--root", folder)["prefix"])
     serving = Path(jaxmod_json("install", A, "--with", "flax", "--root", folder)["prefix"])
@@ -211,6 +215,7 @@ def test_a_sites_own_kernel_of_the_same_name_stays(index, folder):
     assert (kernels / "teaching/kernel.json").exists()
 
 
+@pytest.mark.long
 def test_a_page_or_a_lock_that_is_not_jaxmods_is_not_overwritten(index, folder):
     site = SiteFile(folder).write(A)
     site.run("apply")

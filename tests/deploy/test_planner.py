@@ -24,6 +24,8 @@ def _damage(how, outcome):
         (outcome.modulepath / f"{A}.lua").unlink()
 
 
+@pytest.mark.usefixtures("system_python")
+@pytest.mark.long
 @pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (2, 3))])
 def test_all_three_plan_the_same_action_and_prefix(index, folder, seed):
     chance, site, root = random.Random(seed), SiteFile(folder / "site"), folder / "installed"
@@ -47,6 +49,7 @@ def test_all_three_plan_the_same_action_and_prefix(index, folder, seed):
     assert set(actions) == {"install", "replace", "update", "keep"}
 
 
+@pytest.mark.long
 def test_a_dry_run_of_a_rebuild_shows_the_new_prefix(index, folder):
     command = ["install", A, "--root", folder]
     old = jaxmod_json(*command)["prefix"]
@@ -57,6 +60,7 @@ def test_a_dry_run_of_a_rebuild_shows_the_new_prefix(index, folder):
     assert jaxmod_json(*command, "--rebuild")["prefix"] == planned["prefix"] != old
 
 
+@pytest.mark.long
 def test_a_site_that_takes_over_an_installed_stack_says_what_it_drops(index, folder):
     site = SiteFile(folder).write(A)
     jaxmod("install", A, "--with", "flax", "--root", site.root)
@@ -64,6 +68,7 @@ def test_a_site_that_takes_over_an_installed_stack_says_what_it_drops(index, fol
         assert "has flax, but the new build will not" in site.run(command).stderr
 
 
+@pytest.mark.long
 def test_a_node_class_means_the_same_to_every_command(index, folder, tmp_path):
     site = SiteFile(folder).write(
         f"{{name: {A}, nodes: A100}}", more="nodes: {a100: {gpu: A100, slurm: {partition: p}}}"

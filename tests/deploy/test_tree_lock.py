@@ -42,6 +42,7 @@ def _expire(root):
     os.utime(root / ".locks/tree", (time.time() - 60,) * 2)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "where",
     [
@@ -83,6 +84,7 @@ def test_a_writer_that_lost_the_lock_leaves_the_new_one_in_place(folder):
     assert (read_index(tree).entries, (folder / ".locks/tree").read_text()) == ({}, "another's")
 
 
+@pytest.mark.long
 def test_a_writer_with_the_same_host_name_and_another_process_table_is_waited_for(index, folder):
     need(shutil.which("unshare"), "unshare")
     elsewhere = ["unshare", "--uts", "--mount", "--pid", "--fork", "--mount-proc"]

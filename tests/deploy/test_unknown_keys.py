@@ -34,6 +34,7 @@ def _add(path, *places):
     path.write_text(json.dumps(record))
 
 
+@pytest.mark.long
 def test_added_keys_outlive_every_command(site, folder):
     row = ("modules", 1)
     places = {
@@ -67,6 +68,7 @@ def test_added_keys_outlive_every_command(site, folder):
     assert (relocked["tool"]["jaxmod"]["added"], relocked["tool"]["jaxmod"]["with"]) == ("kept", ["ipykernel", "optax"])
 
 
+@pytest.mark.long
 def test_results_and_venvs_keep_added_keys(site, folder):
     (result,) = (site.root / "verified" / Path(site.prefix(B)).name).iterdir()
     _add(result, (), ("checks", 0))
@@ -79,6 +81,7 @@ def test_results_and_venvs_keep_added_keys(site, folder):
     assert [json.loads(path.read_text())["added"] for path in (result, folder / "v/jaxmod.json")] == ["kept", "kept"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("index_is", ["changed too", "lost"])
 @pytest.mark.parametrize("change", [('"prepend"', '"later"'), ('"contents"', '"renamed"')], ids=["operation", "key"])
 def test_a_module_that_is_not_understood_stays_with_its_prefix(site, change, index_is):
@@ -97,6 +100,7 @@ def test_a_module_that_is_not_understood_stays_with_its_prefix(site, change, ind
     assert (row in json.loads(stored.read_text())["modules"]) == (index_is != "lost")
 
 
+@pytest.mark.long
 def test_a_module_that_an_older_index_lacks_is_taken_back(site):
     stored = site.root / "modules/.jaxmod.json"
     backup = stored.read_text()

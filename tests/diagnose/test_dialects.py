@@ -16,6 +16,7 @@ from support.shells import SHELLS, need
 _FOLDERS = st.text("ab /'\"\\!$`{}[]*?#;&()~é", min_size=1, max_size=12).map("/".__add__)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("shell", SHELLS)
 @settings(max_examples=25)
 @given(kept=st.lists(_FOLDERS, max_size=3))

@@ -63,6 +63,7 @@ def causes(catalog):
     return lambda text: [finding.id for finding in explain_text(catalog, text.encode())]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_gets_its_likeliest_cause_however_it_is_mangled(catalog, name):
     log = (LOGS / name).read_bytes()
@@ -95,6 +96,7 @@ def test_a_sample_gets_its_cause_and_its_versions(catalog, sample):
     assert versions.items() >= sample.get("versions", {}).items()
 
 
+@pytest.mark.long
 def test_each_entry_of_messages_yaml_matches_a_log_or_a_sample():
     texts = [(LOGS / name).read_bytes() for name in EXAMPLES] + [sample["log"].encode() for sample in SAMPLES]
     matched = [hit.pattern.rule for text in texts for hit in scan(io.BytesIO(text), "")]
@@ -232,6 +234,7 @@ def test_the_data_is_consistent():
             assert all("tell" in known[cause] if len(listed) > 1 else known[cause] for cause in listed), listed
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "pattern", [each for each in all_patterns() if "where" not in each.rule], ids=lambda x: x.text[:40]
 )
@@ -275,6 +278,7 @@ _JUNK = st.one_of(
 )
 
 
+@pytest.mark.long
 @settings(max_examples=150)
 @given(st.lists(st.tuples(st.sampled_from(all_patterns()), _JUNK, st.sampled_from(_BITS)), max_size=6))
 def test_no_log_gives_a_traceback_or_control_characters(catalog, parts):

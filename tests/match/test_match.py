@@ -153,6 +153,7 @@ HARDWARE = {
 PYTHONS = maybe("3.7", "3.9", "3.10", "3.12", "3.13t", "3.14")
 
 
+@pytest.mark.long
 @given(st.fixed_dictionaries(HARDWARE), PYTHONS)
 def test_whatever_query_offers_check_accepts(hardware, python):
     for stack in installable_stacks(CATALOG, nodes_of(**hardware), python):
@@ -188,6 +189,7 @@ SOFTWARE = {
 }
 
 
+@pytest.mark.long
 @settings(max_examples=120)
 @given(st.fixed_dictionaries({**SOFTWARE, **HARDWARE}))
 def test_a_fix_removes_the_reason_that_it_answers(options):

@@ -1,5 +1,7 @@
 """A module with a name of its own."""
 
+import pytest
+
 from support.command import jaxmod, jaxmod_json
 from support.sites import SiteFile
 
@@ -12,6 +14,7 @@ def add_fold(index, version):
     index.add("fold", version, {"fold.py": code, f"fold-{version}.dist-info/entry_points.txt": points}, ["jax"])
 
 
+@pytest.mark.long
 def test_an_application_has_its_own_default_and_help_and_is_never_jax(index, folder, modules):
     for version, stack in (("1.10", "jax/0.5.3-cpu"), ("1.9", A)):
         add_fold(index, version)
@@ -32,6 +35,7 @@ def test_an_application_has_its_own_default_and_help_and_is_never_jax(index, fol
     assert "Commands: fold_batch" in session.stderr
 
 
+@pytest.mark.long
 def test_its_test_is_a_part_of_verification(index, folder):
     add_fold(index, "1.0")
 

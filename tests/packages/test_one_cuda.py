@@ -31,6 +31,7 @@ def torches(index, catalog):
             index.add(*pin, date=date)
 
 
+@pytest.mark.long
 def test_the_newest_torch_that_can_share_the_cuda_on_that_hardware(torches, index, plan):
     index.add("loader", "1.0", requires=["torch"])
     for gpu, torch, cudnn in (("A100", "2.9.0", "9.15.0.57"), ("V100", "2.8.0", "9.10.2.21")):
@@ -39,6 +40,7 @@ def test_the_newest_torch_that_can_share_the_cuda_on_that_hardware(torches, inde
         assert {name: pin for name, pin in packages.items() if "cudnn" in name} == {"nvidia-cudnn-cu12": cudnn}
 
 
+@pytest.mark.long
 def test_a_torch_that_cannot_is_refused_with_the_pairs_that_work(torches, plan, error):
     with pytest.raises(api.Refusal, match=r"PyTorch 2\.4-2\.7 with jax/0\.5\.3-cuda12"):
         plan("torch<2.8", name=GPU)
@@ -55,6 +57,7 @@ def test_a_cpu_build_is_taken_where_an_index_offers_one(torches, plan, warnings,
     cpu.close()
 
 
+@pytest.mark.long
 def test_another_package_cannot_bring_a_second_cuda(torches, index, plan, error):
     index.add("kernels", "1.0", requires=["nvidia-cudnn-cu11"])
     assert "kernels would bring a second CUDA" in error("kernels", "flax", name=GPU)
@@ -79,6 +82,7 @@ def test_two_wheels_may_not_hold_different_files_under_one_name(index, folder):
     assert "cv_one and cv_two both hold cv2/__init__.py" in said
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("fault", "failing"), [("", None), ("assert 'jax' in sys.modules", "torch-then-jax")])
 def test_verification_imports_both_frameworks_in_both_orders(index, folder, fault, failing):
     index.add("torch", "2.9.0", {"torch/__init__.py": f"import sys\n{fault}\n{SUM}"})

@@ -132,6 +132,7 @@ def test_the_file_picks_the_release(plan, error, folder):
     assert "No release of JAX meets jax==0.4.99" in error("jax==0.4.99", name="jax")
 
 
+@pytest.mark.long
 def test_hashes_are_checked_also_once_the_stack_is_there(index, folder):
     right = index.projects["flax"]["flax-0.1.0-py3-none-any.whl"]["hashes"]["sha256"]
     command = ["install", "jax/0.6.2-cpu", "-r", folder / "r.txt", "--root", folder]
@@ -144,6 +145,7 @@ def test_hashes_are_checked_also_once_the_stack_is_there(index, folder):
     assert "Hash mismatch" in jaxmod(*venv, status=2).stderr
 
 
+@pytest.mark.long
 def test_a_site_follows_what_its_file_says_and_not_how(index, folder):
     other = Index()
     other.add("ours", "1.0")

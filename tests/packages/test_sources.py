@@ -25,6 +25,7 @@ def value(prefix, expression):
     return json.loads(subprocess.run([f"{prefix}/bin/python", "-c", code], capture_output=True, check=True).stdout)
 
 
+@pytest.mark.long
 def test_nothing_is_built_unless_it_is_named(index, folder, plan, error):
     add_sdist(index, project(folder / "ext", "ext"), "ext")
     tools = commit(project(folder / "tools", "tools"))
@@ -37,6 +38,7 @@ def test_nothing_is_built_unless_it_is_named(index, folder, plan, error):
     assert plan("ext", model, build=["ext", "model", "tools"]).packages.keys() >= {"ext", "model", "tools"}
 
 
+@pytest.mark.long
 def test_a_module_outlives_its_sources_and_is_repaired_without_them(index, folder):
     tools = commit(project(folder / "tools", "tools"))
     model = project(folder / "my model", "model", requires=[f"tools @ {tools}"])
@@ -69,6 +71,7 @@ def test_a_module_outlives_its_sources_and_is_repaired_without_them(index, folde
     assert "my model is not there" in jaxmod(*command, "--with=flax", cwd=folder, status=2).stderr
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("lacks", [(), ("hashes", "core-metadata", "ranges")], ids=["index", "bare-mirror"])
 def test_a_site_builds_once_and_then_applies_elsewhere_with_no_network(folder, lacks):
     index = Index(dates=not lacks, lacks=lacks).add_jax("0.6.2")
@@ -92,6 +95,7 @@ def test_a_site_builds_once_and_then_applies_elsewhere_with_no_network(folder, l
     assert "is older than" in other.run("apply", "--locked", env=index.env, status=1).stderr
 
 
+@pytest.mark.long
 def test_a_build_sees_the_declared_modules_and_the_stacks_jax_and_not_the_shell(index, folder):
     steps = f"{UNIQUE}\nimport jax\nfiles[f'{{NAME}}/seen.py'] = f'JAX = {{jax.__version__!r}}'"
     add_sdist(index, project(folder / "ext", "ext", steps=steps), "ext")
@@ -131,6 +135,7 @@ def test_a_failed_build_shows_the_end_of_its_log_and_where_the_rest_is(index, fo
     assert not list(folder.glob("root/stacks/*")) + list(folder.glob("root/cache/*/.tmp*"))
 
 
+@pytest.mark.long
 def test_a_kept_wheel_that_was_altered_is_not_used(index, folder):
     command = ["install", A, "--with", project(folder / "ext", "ext"), "--build=ext", "--root", folder / "root"]
     first = jaxmod_json(*command)["prefix"]

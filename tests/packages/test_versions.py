@@ -72,6 +72,7 @@ def test_a_fall_back_is_mended_or_named(index, plan, warnings):
     assert warnings.said == [warning]
 
 
+@pytest.mark.long
 def test_the_packages_choose_the_jax(index, plan):
     index.add("fold", "0.1", requires=["jax"], date="2021-01-01")
     index.add("fold", "1.0", requires=["inner"], date="2025-05-01")
@@ -80,6 +81,7 @@ def test_the_packages_choose_the_jax(index, plan):
     assert (done.name, done.packages["fold"]) == ("jax/0.6.1-cpu", "1.0")
 
 
+@pytest.mark.long
 def test_a_query_lists_what_suits_published_modules_first(index, folder):
     index.add("fold", "1.0", requires=["jax>=0.6"])
     for name, *options in (["jax/0.6.2-cpu"], ["jax/0.6.1-cpu", "--with=fold"], ["jax/0.5.3-cpu"]):
@@ -94,6 +96,7 @@ def test_a_query_lists_what_suits_published_modules_first(index, folder):
     assert "No stack suits" in jaxmod(*command, status=1).stderr
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("packages", "words"),
     [

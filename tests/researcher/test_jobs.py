@@ -232,6 +232,7 @@ def test_a_cpu_job_gets_the_place_of_its_class_and_nothing_about_gpus():
     assert job_options(Shape.of(1, 2, on_gpus=False), {}, of_class) == defaults | place | {"mem": "16G"}
 
 
+@pytest.mark.long
 def test_a_job_uses_the_active_venv_and_refuses_another_stack(small, folder):
     jaxmod("install", "jax/0.6.1-cpu")
     jaxmod("venv", folder / "v", "--stack", CPU)

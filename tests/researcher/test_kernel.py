@@ -54,6 +54,7 @@ def test_a_published_kernel_loads_the_sites_cuda_modules(modules, folder):
     assert wanted <= set(lines)
 
 
+@pytest.mark.long
 def test_a_venvs_kernel_keeps_its_packages_and_takes_no_other_kernels_name(small, index, folder):
     index.add("ipykernel", "6.0", requires=["optax"])
     for place in ("a", "b"):

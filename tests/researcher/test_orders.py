@@ -104,6 +104,7 @@ def check(modules, shell, site, folder, steps, env):
             assert f"{cuda}/lib" in now["LD_LIBRARY_PATH"].split(":"), so_far
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("shell", SHELLS)
 def test_the_usual_orders(modules, shell, site, folder):
     check(modules, shell, site, folder, ", ".join(ORDERS).split(", "), USERS)

@@ -32,6 +32,7 @@ print(jax.__file__, jaxlib.__file__, plugin.__file__)
 """
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("shell", SHELLS)
 @pytest.mark.parametrize(
     "before",
@@ -60,6 +61,7 @@ def test_no_value_is_changed_by_the_shell(old, new):
     assert [*found[:2], found[2].lstrip()] == [wanted["A"], wanted["B"], wanted["C"].lstrip()]
 
 
+@pytest.mark.long
 def test_with_takes_the_stacks_period_and_copies_nothing(small, index, folder, bash):
     index.add("optax", "9.0", requires=["jax"], date="2030-01-01")
     made = jaxmod_json("venv", folder / "my env", "--with", "optax")
@@ -69,6 +71,7 @@ def test_with_takes_the_stacks_period_and_copies_nothing(small, index, folder, b
     assert jaxmod_json("venv", folder / "my env", "--with", "flax")["packages"].keys() == {"optax", "flax"}
 
 
+@pytest.mark.long
 def test_what_cannot_be_added_leaves_nothing_behind(small, index, folder):
     index.add("greedy", "1.0", requires=["jax>=0.7"])
     for extra, words in (("greedy", "jax>=0.7"), ("jaxlib==0.5.3", "does not have"), ("numpy>=2", "numpy 1.26.0")):
@@ -88,6 +91,7 @@ def test_a_folder_of_the_users_is_left_alone(small, folder):
     assert "not installed" in jaxmod("venv", folder / "v", "--stack", "jax/0.6.1", status=2).stderr
 
 
+@pytest.mark.long
 def test_a_venv_outlives_its_build_and_moves_with_its_packages_and_settings(small, folder, bash):
     jaxmod("venv", folder / "v", "--with", "optax")
     with (folder / "v/pip.conf").open("a") as settings:

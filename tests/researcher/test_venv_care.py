@@ -21,6 +21,7 @@ TOOL = {"tool.py": "import jax\ndef main(): print('ran', jax.__version__)"}
 TOOL["tool-1.0.dist-info/entry_points.txt"] = "[console_scripts]\ntool = tool:main\n"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("umask", [0o077, 0o027, 0o002])
 def test_a_venv_and_a_kernel_follow_the_umask(small, index, folder, umask):
     index.add("ipykernel", "6.0")
@@ -69,6 +70,7 @@ def test_naming_the_constraints_changes_no_other_setting(sections, lines, indent
     assert settings(_with_constraint(text, "file:///c")) == wanted
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("old", "new"), [("v1", "v2"), ("v1", "new place"), ("old place", "v2")])
 def test_a_moved_venv_says_so_and_is_repaired(small, index, folder, bash, old, new):
     index.add("tool", "1.0", TOOL)
@@ -93,6 +95,7 @@ def test_a_moved_venv_of_an_earlier_release_is_repaired(index, folder, bash, rel
     assert "myenv" not in (folder / "moved/pip.conf").read_text()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL], ids=lambda number: number.name)
 def test_an_interrupted_venv_can_be_run_again(small, folder, bash, number):
     venv = folder / "v"
@@ -106,6 +109,7 @@ def test_an_interrupted_venv_can_be_run_again(small, folder, bash, number):
         assert not list(venv.rglob(".*.tmp")), point
 
 
+@pytest.mark.long
 def test_a_package_that_was_half_installed_is_installed_again(small, folder, bash):
     venv = folder / "v"
     jaxmod("venv", venv, "--with", "optax")
@@ -116,6 +120,7 @@ def test_a_package_that_was_half_installed_is_installed_again(small, folder, bas
     bash("source v/bin/activate; python -c 'import optax'", cwd=folder)
 
 
+@pytest.mark.long
 def test_a_stacks_kernel_does_not_take_a_venvs_name_and_added_settings_stay(small, index, folder):
     index.add("ipykernel", "6.0")
     jupyter = {"JUPYTER_DATA_DIR": str(folder / "jupyter")}

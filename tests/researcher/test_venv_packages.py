@@ -4,6 +4,8 @@ import json
 import re
 import subprocess
 
+import pytest
+
 from jaxmod.files import write_file
 from jaxmod.sources import uv
 from support.command import jaxmod, jaxmod_json
@@ -16,6 +18,7 @@ def like_pip(venv, index, *pins):
     subprocess.run(command, check=True, capture_output=True)
 
 
+@pytest.mark.long
 def test_with_installs_the_version_that_fits_even_if_another_is_there(small, index, folder):
     index.add("haiku", "1.0", requires=["jax", "rich", "jmp<2"])
     index.add("haiku", "9.0", requires=["jax", "rich", "jmp"], date="2030-01-01")
@@ -39,6 +42,7 @@ def test_the_stacks_packages_need_not_be_on_the_index(small, index, folder):
     assert jaxmod_json("venv", folder / "v", "--with=app")["packages"] == {"app": "1.0"}
 
 
+@pytest.mark.long
 def test_with_takes_what_pip_takes_and_export_gives_it_back(small, index, folder):
     add_sdist(index, project(folder / "ext", "ext", requires=["jax"]), "ext")
     tools = commit(project(folder / "tools", "tools"))
@@ -56,6 +60,7 @@ def test_with_takes_what_pip_takes_and_export_gives_it_back(small, index, folder
     assert jaxmod_json("venv", folder / "v", "--stack=jax/0.6.1")["packages"] == made["packages"]
 
 
+@pytest.mark.long
 def test_a_file_picks_among_the_published_stacks(small, folder):
     jaxmod("install", "jax/0.5.3-cpu")
     write_file(folder / "r.txt", "jax==0.5.3\noptax")
@@ -64,6 +69,7 @@ def test_a_file_picks_among_the_published_stacks(small, folder):
     assert "jaxmod install -r" in jaxmod("venv", folder / "w", "-r", folder / "r.txt", status=2).stderr
 
 
+@pytest.mark.long
 def test_a_move_chooses_anew_what_rests_on_jax_or_changes_nothing(small, index, folder, bash):
     def only_on(version):
         return {"haiku/__init__.py": f"import jax; assert jax.__version__ == {version!r}, 'no such name'"}

@@ -16,7 +16,11 @@ from jaxmod.stack.tree import Tree
 from support.index import Index
 from support.sites import SiteFile
 
-pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="acting as several users takes root")
+pytestmark = [
+    pytest.mark.long,
+    pytest.mark.usefixtures("system_python"),
+    pytest.mark.skipif(os.geteuid() != 0, reason="acting as several users takes root"),
+]
 
 A, B = "jax/0.6.2-cpu", "jax/0.6.1-cpu"
 GROUP, ANN, BOB, EVE = "users", 20001, 20002, 20003

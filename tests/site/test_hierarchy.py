@@ -62,6 +62,7 @@ def assert_a_user_can_work(site, opening, module, command, output):
     assert (users_part(after), after["LOADEDMODULES"]) == (users_part(before), before["LOADEDMODULES"])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("level", ["compiler", "mpi_level"])
 def test_at_each_level(site, folder, level):
     tool = (level, site.system.name) == ("compiler", "lmod")
@@ -73,6 +74,7 @@ def test_at_each_level(site, folder, level):
     assert site.run(f"module load {opening} jax", "snapshot").snapshots[0]["OWN_JAX"] == "1"
 
 
+@pytest.mark.long
 def test_every_way_to_use_a_stack_loads_its_modules(site, index, folder):
     index.add("ipykernel", "6.0")
     described = site_file(folder, site.compiler, f"{{name: {A}, kernel: true}}", more=f"depends_on: [{MPI}]")
@@ -114,6 +116,7 @@ def test_every_way_to_use_a_stack_loads_its_modules(site, index, folder):
         assert users_part(session.snapshots[-1]) == users_part(session.snapshots[0])
 
 
+@pytest.mark.long
 def test_a_python_by_its_path_takes_nothing_from_the_shell(site, folder):
     python = f"{site.apps}/python/bin/python3"
     described = SiteFile(folder / "site").write(A, more=f"python: {python}")
@@ -131,6 +134,7 @@ def test_a_python_by_its_path_takes_nothing_from_the_shell(site, folder):
     assert PYTHON in loaded["LOADEDMODULES"]
 
 
+@pytest.mark.long
 def test_what_is_wrong_with_a_dependency_stops_the_stack(site, index, folder):
     def error(more, status=2):
         return SiteFile(folder / "site").write(A, more=more).run("apply", env=site.env, status=status).stderr

@@ -20,6 +20,7 @@ def _age(root, days):
     path.write_text(json.dumps(record))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("fault", ["locking", "verification"])
 def test_a_failed_upgrade_retires_nothing(index, folder, fault):
     index.add("ipykernel", "6.0")
@@ -37,6 +38,7 @@ def test_a_failed_upgrade_retires_nothing(index, folder, fault):
     assert site.write(A).actions() == {A: "install", B: "retire"}
 
 
+@pytest.mark.long
 def test_gc_with_only_a_root_goes_by_the_sites_keep_days(index, folder):
     site = SiteFile(folder)
     for stack in (A, f"{{name: {A}, with: flax}}"):
@@ -56,6 +58,7 @@ def test_gc_does_not_guess_the_keep_days_of_an_old_tree(index, folder, release):
     assert len(SiteFile(folder).json("gc")["prefixes"]) >= 2
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("tree", ["new", *RELEASES])
 def test_a_second_site_on_the_same_root_is_refused(index, folder, tree):
     first = SiteFile(folder)
@@ -74,6 +77,7 @@ def test_a_second_site_on_the_same_root_is_refused(index, folder, tree):
     assert "belongs to another site" in first.run("apply", status=2).stderr
 
 
+@pytest.mark.long
 def test_a_checkout_that_moved_is_the_same_site(index, folder):
     root = ["--root", folder / "tree"]
     SiteFile(folder / "one").write(A).run("apply", *root)
@@ -88,6 +92,7 @@ def test_a_checkout_that_moved_is_the_same_site(index, folder):
     assert SiteFile(folder / "two").actions("apply", *root) == {B: "update", A: "retire"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("committed", ["locks and id", "locks only"])
 def test_each_run_of_a_pipeline_has_a_fresh_checkout(index, folder, committed):
     repository = SiteFile(folder / "repository")

@@ -30,6 +30,7 @@ def on_path(modules, *directories):
     return {"MODULEPATH": ":".join(map(str, directories)), "LMOD_CMD": "", "MODULESHOME": "", program: modules.program}
 
 
+@pytest.mark.long
 def test_every_command_takes_either_name(index, folder):
     site = SiteFile(folder).write(f"{{name: {A}, module: fold/1.0, with: [flax]}}", B, more=NAMED)
     assert [stack["module"] for stack in site.json("apply")["stacks"]] == ["fold/1.0", "JAX/0.6.1-cpu"]
@@ -63,6 +64,7 @@ def test_every_command_takes_either_name(index, folder):
     assert sorted(path.name for path in folder.glob("sw/*/[0-9]*.lua")) == ["0.6.1-cpu.lua", "1.0.lua"]
 
 
+@pytest.mark.long
 def test_renaming_and_moving_builds_nothing_and_leaves_nothing(index, folder, modules):
     site = SiteFile(folder).write(A, B, tool=modules.name == "lmod")
     site.run("apply")
@@ -82,6 +84,7 @@ def test_renaming_and_moving_builds_nothing_and_leaves_nothing(index, folder, mo
     assert [path.name for path in folder.glob("sw/*/*")] == ["notes.txt"]
 
 
+@pytest.mark.long
 def test_an_application_keeps_its_name_on_a_newer_jax(index, folder, modules):
     site = SiteFile(folder).write(f"{{name: {B}, module: fold/1.0}}")
     site.run("apply")
@@ -99,6 +102,7 @@ MARKS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("mark", MARKS)
 @pytest.mark.parametrize("place", ["sw", "core"])
 def test_the_sites_default_is_not_taken_over_unasked(index, folder, modules, mark, place):
@@ -131,6 +135,7 @@ def test_default_false_writes_no_default_and_no_aliases(index, folder):
     assert sorted(path.name for path in site.root.glob("modules/jax/*")) == ["0.6.2-cpu", "0.6.2-cpu.lua"]
 
 
+@pytest.mark.long
 def test_family_and_conflict(index, folder, modules):
     write_file(folder / "sw/pytorch/2", "#%Module\nfamily ml\nsetenv CUDA_ROOT /torch\n")
     write_file(folder / "sw/conda/1", "#%Module\n")
@@ -142,6 +147,7 @@ def test_family_and_conflict(index, folder, modules):
         assert users_part(after) == users_part(before)
 
 
+@pytest.mark.long
 def test_spider_finds_the_stacks_that_hold_a_package(index, folder, modules):
     index.add("netket", "1.0", requires=["flax"])
     site = SiteFile(folder).write(f"{{name: {A}, with: [netket]}}", B)
@@ -160,6 +166,7 @@ def test_a_trial_root_leaves_the_published_modules_alone(index, folder):
     assert {path: path.read_bytes() for path in folder.glob("sw/*/*")} == before
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("text", "said"),
     [

@@ -29,7 +29,7 @@ STACKS = [CPU, f"{{name: {GPU}, nodes: [a100, v100], default: true}}", f"{{name:
 
 
 @pytest.fixture(scope="module")
-def site(real_stack, real_root):
+def site(real_stack, real_root, system_python):
     real_stack()
     folder = real_root / "site"
     shutil.copytree(real_root / "wheels", folder / "tree/wheels", copy_function=os.symlink, dirs_exist_ok=True)
@@ -143,6 +143,7 @@ def test_pending_cancelled_refused_and_timed_out_jobs(site, slurm):
     remove_folder(site.root / "verified" / Path(site.prefix(CPU)).name)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("options", "wants_gpu", "tasks", "on_gpus"),
     [

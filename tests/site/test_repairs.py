@@ -45,6 +45,7 @@ DAMAGE = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_apply_repairs_what_status_calls_broken(index, folder, damage):
     """In a stack of the file, a retired one and an installed one."""
@@ -62,6 +63,7 @@ def test_apply_repairs_what_status_calls_broken(index, folder, damage):
     assert site.actions() == {A: "keep"}
 
 
+@pytest.mark.long
 def test_a_broken_stack_that_was_rolled_back_stays_rolled_back(index, folder):
     site = SiteFile(folder)
     for extra in ("flax", "optax"):
@@ -74,6 +76,7 @@ def test_a_broken_stack_that_was_rolled_back_stays_rolled_back(index, folder):
     assert "optax" in next(folder.glob("site.locks/*/*/pylock.toml")).read_text()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("how", ["cp -a", "mv"])
 @pytest.mark.parametrize("made_by", ["today", *RELEASES])
 def test_a_copied_or_moved_tree_is_built_again_in_its_new_place(index, folder, how, made_by):
@@ -117,6 +120,8 @@ def test_another_path_to_the_same_root_is_no_move(index, folder):
     site.run("status", "--root", folder / "link")
 
 
+@pytest.mark.usefixtures("system_python")
+@pytest.mark.long
 def test_a_module_and_a_venv_whose_python_is_gone_say_so_and_are_repaired(index, folder, modules):
     python = shutil.copy(os.path.realpath("/usr/bin/python3"), folder / "python3")
     root = ["--root", folder / "root"]
@@ -136,6 +141,7 @@ def test_a_module_and_a_venv_whose_python_is_gone_say_so_and_are_repaired(index,
     modules.run(f"source {folder}/v/bin/activate", "python -c 'import jax, optax'")
 
 
+@pytest.mark.long
 def test_a_module_whose_prefix_is_gone_says_so(index, folder, modules):
     prefix = jaxmod_json("install", A, "--root", folder)["prefix"]
     load = [f"module use {folder}/modules", "module load jax", "module unload jax"]
@@ -144,6 +150,8 @@ def test_a_module_whose_prefix_is_gone_says_so(index, folder, modules):
     assert " ".join(modules.run(*load).stderr.split()).count(f"has no {prefix}") == 1
 
 
+@pytest.mark.usefixtures("system_python")
+@pytest.mark.long
 def test_every_directory_that_others_can_write_to_is_warned_of(index, folder):
     site = SiteFile(folder / "above").write(A, more="python: /usr/bin/python3")
     (folder / "linked/stacks").mkdir(parents=True)

@@ -25,6 +25,7 @@ def site(index, folder):
     return SiteFile(folder)
 
 
+@pytest.mark.long
 def test_plan_changes_nothing_and_a_second_apply_neither(site, index, folder):
     site.write(FLAX, f"{{name: {B}, nodes: v100}}", more="nodes: {a100: {gpu: A100}, v100: {gpu: V100}}")
     plan = site.json("plan")
@@ -46,6 +47,7 @@ def test_plan_changes_nothing_and_a_second_apply_neither(site, index, folder):
     assert "belongs to a site.yaml" in jaxmod("install", A, "--root", site.root, status=2).stderr
 
 
+@pytest.mark.long
 def test_locks_hold_until_upgrade(site, index):
     site.write(FLAX).run("lock")
     index.add("flax", "0.2.0")
@@ -54,6 +56,7 @@ def test_locks_hold_until_upgrade(site, index):
     assert site.actions() == {A: "keep"}
 
 
+@pytest.mark.long
 def test_a_carried_wheelhouse_serves_with_no_index_and_an_altered_wheel_is_refused(site, index, folder):
     locked = site.write(FLAX, B).json("fetch")["stacks"]
     index.close()
@@ -119,6 +122,7 @@ def test_a_second_architecture_does_not_move_the_first_tree(site):
     assert site.json("apply")["modulepath"] == f"{site.root}/modules"
 
 
+@pytest.mark.long
 def test_options_change_the_module_but_not_the_prefix(site, modules):
     site.write(A, B).run("apply")
     prefix = site.prefix(B)
@@ -130,6 +134,7 @@ def test_options_change_the_module_but_not_the_prefix(site, modules):
     assert [x["name"] for x in jaxmod_json("query", "--installed", "--root", site.root)["stacks"]] == [B]
 
 
+@pytest.mark.long
 def test_a_loaded_shell_outlives_republish_rollback_and_gc(site, index, modules, folder):
     site.write(FLAX).run("apply")
     first = site.prefix(A)
@@ -148,6 +153,7 @@ def test_a_loaded_shell_outlives_republish_rollback_and_gc(site, index, modules,
     assert [str(path) for path in (site.root / "stacks").iterdir()] == [first]
 
 
+@pytest.mark.long
 def test_a_rollback_holds_until_the_stack_changes(site):
     site.write(A).run("apply")
     first = site.prefix(A)
@@ -158,6 +164,7 @@ def test_a_rollback_holds_until_the_stack_changes(site):
     assert site.write(f"{{name: {A}, with: optax}}").actions() == {A: "replace"}
 
 
+@pytest.mark.long
 def test_gc_frees_only_what_is_unreferenced_and_past_its_grace(site, folder):
     site.write(FLAX, B).run("apply")
     replaced, dropped = site.prefix(A), site.prefix(B)
@@ -177,6 +184,7 @@ def test_gc_frees_only_what_is_unreferenced_and_past_its_grace(site, folder):
     site.run("status")
 
 
+@pytest.mark.long
 def test_a_wheel_that_gc_spared_can_be_built_from_again(site):
     site.write(FLAX).run("apply")
     site.write(A).run("apply")
@@ -191,6 +199,7 @@ def problems(site, *options):
     return {problem["id"]: problem["message"] for problem in stack["problems"]}
 
 
+@pytest.mark.long
 def test_status_finds_an_altered_file_and_rebuild_mends_it(site):
     site.write(FLAX).run("apply")
     assert site.run("status").stdout == f"{A}: ok\n"
@@ -211,6 +220,7 @@ def test_status_lets_a_wheels_own_bytecode_be_compiled_anew(site, index):
     assert site.run("status").stdout == f"{A}: ok\n"
 
 
+@pytest.mark.usefixtures("system_python")
 def test_status_finds_a_vanished_python(site, folder):
     shutil.copy(os.path.realpath("/usr/bin/python3"), folder / "python3")
     site.write(A, more="python: ./python3").run("apply")
@@ -219,6 +229,7 @@ def test_status_finds_a_vanished_python(site, folder):
     assert site.actions(status=2) == {A: "failed"}
 
 
+@pytest.mark.usefixtures("system_python")
 def test_a_vanished_python_is_reported_for_each_of_its_stacks_and_no_other(site, folder):
     shutil.copy(os.path.realpath("/usr/bin/python3"), folder / "python3")
     site.write(A, f"{{name: {A}-other, python: /usr/bin/python3}}", B, more="python: ./python3").run("apply")
@@ -228,12 +239,14 @@ def test_a_vanished_python_is_reported_for_each_of_its_stacks_and_no_other(site,
     assert found == {A: ["python-gone"], f"{A}-other": [], B: ["python-gone"]}
 
 
+@pytest.mark.usefixtures("system_python")
 def test_apply_warns_when_others_cannot_read_the_tree(site, folder):
     assert "Other users cannot read" not in site.write(A, more="python: /usr/bin/python3").run("apply").stderr
     folder.chmod(0o700)
     assert f"because of the permissions of {folder}" in site.run("apply").stderr
 
 
+@pytest.mark.long
 def test_the_sites_spider_cache_is_refreshed(site, folder):
     lmod = ModuleSystem("lmod")
     site.write(A).run("apply")
@@ -288,6 +301,7 @@ def test_the_sites_page_is_self_contained_and_text_stays_text(site):
     assert "[a](b)" not in markdown.read_text()
 
 
+@pytest.mark.long
 def test_every_command_leaves_the_spider_cache_right(site, folder):
     lmod = ModuleSystem("lmod")
     site.write(A, B).run("apply")

@@ -24,6 +24,7 @@ def site(index, folder):
     return SiteFile(folder)
 
 
+@pytest.mark.long
 def test_check_fails_exactly_while_apply_would_write(site, folder):
     nodes = "nodes: {a: {slurm: {partition: %s}}}"
     for stacks, more in [
@@ -42,6 +43,7 @@ def test_check_fails_exactly_while_apply_would_write(site, folder):
     assert f"the lock of {A}" in site.run("plan", "--check", status=1).stdout
 
 
+@pytest.mark.long
 def test_locked_never_writes_beside_the_file(site, folder):
     assert f"The lock of {A} is missing" in site.write(A).run("apply", "--locked", status=1).stderr
     assert not (folder / "site.locks").exists()
@@ -54,6 +56,7 @@ def test_locked_never_writes_beside_the_file(site, folder):
     site.run("apply", "--locked", "--upgrade", status=2)
 
 
+@pytest.mark.long
 def test_a_replacement_shows_its_packages(site, index):
     site.write(f"{{name: {A}, with: [flax, optax]}}").run("apply")
     index.add("flax", "0.2.0", requires=["chex"])
@@ -67,6 +70,7 @@ def test_a_replacement_shows_its_packages(site, index):
     assert "  + chex 1.0\n    flax 0.1.0 -> 0.2.0\n  - optax 0.1.0\n" in site.run("apply").stdout
 
 
+@pytest.mark.long
 def test_files_are_counted_before_any_download(site, index):
     index.add("many", "1.0", {f"many/d{number % 20}/m{number}.py": "" for number in range(1000)})
     site.write(f"{{name: {A}, with: many}}", f"{{name: {B}, with: many}}")
@@ -79,6 +83,7 @@ def test_files_are_counted_before_any_download(site, index):
     assert 3000 < site.json("gc", "--grace", "0")["files"] < inodes
 
 
+@pytest.mark.long
 def test_what_a_driver_breaks_and_allows(catalog, site):
     node = Node("a100", catalog.gpu("A100"), Version("550.54.15"))
     publish_described(site.root, "jax/0.6.2-cuda12", "jax/0.4.25-cuda11", nodes=[node])
@@ -115,6 +120,7 @@ def test_the_sbom_is_valid_and_has_every_wheel(site):
     assert {"ref": "pkg:pypi/flax@0.1.0", "dependsOn": ["pkg:pypi/jax@0.6.2"]} in document["dependencies"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("shell", "ending"), [("bash", ""), ("fish", ".fish"), ("tcsh", ".csh")])
 def test_a_venvs_user_sees_a_later_deprecation(site, folder, shell, ending):
     def said():
@@ -138,6 +144,7 @@ def test_the_users_page(site):
     assert "<p>Ask &lt;help@example.org&gt; first.</p>\n<p>Then wait.</p>" in (site.root / "docs/jax.html").read_text()
 
 
+@pytest.mark.long
 def test_with_two_architectures_the_root_serves_every_command(catalog, site, folder):
     site.write(A, more="nodes: {x: {target: x86_64}, gh: {target: aarch64}}").run("apply")
     (site.root / "catalog.yaml").write_text("format: 1\ngpus: {8.0: {models: [Homemade]}}\n")

@@ -64,6 +64,7 @@ def test_a_lock_is_the_same_from_any_index_and_checkout(index, mirror, folder):
     assert "://" not in texts[0]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("written_by", ["this release", "4b12596"])
 def test_apply_fetches_from_what_is_configured_now(index, mirror, folder, written_by):
     site = SiteFile(folder).write(A)
@@ -104,6 +105,7 @@ def test_a_wheel_that_no_index_has_is_named(index, folder):
     assert "No configured index or directory has numpy-1.26.0" in site.run("apply", status=2).stderr
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_same_jax_each_wheel_once_and_true_sizes(index, mirror, folder, kind):
     served = mirror(**KINDS[kind])
@@ -122,6 +124,7 @@ def test_the_same_jax_each_wheel_once_and_true_sizes(index, mirror, folder, kind
     assert [pin.size for pin in lock.pins] == [len(served.files[pin.filename]) for pin in lock.pins]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("dates", [False, "2026-11-01"])
 def test_the_same_cuda(catalog, index, mirror, folder, dates):
     """Each index also has later versions of NVIDIA's wheels, which only the true dates rule out."""
@@ -166,6 +169,7 @@ def test_a_login_survives_a_redirect_on_the_same_host(mirror, folder, dates):
     assert len(served.downloads()) == 4
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("named_in", ["uv.toml", "UV_DEFAULT_INDEX", "uv auth", "uv auth and site.yaml"])
 def test_the_logins_that_uv_knows(mirror, folder, monkeypatch, named_in):
     served, site = mirror(login="me:s3/cret"), SiteFile(folder / "site").write(A)
@@ -201,6 +205,7 @@ def test_a_401_is_called_a_401(mirror, folder, locked):
     assert "wrong" not in said
 
 
+@pytest.mark.long
 def test_the_systems_certificates(mirror, folder, monkeypatch):
     """In a mount namespace, in which the system's bundle also has this test's authority."""
     bundle, authority = "/etc/ssl/certs/ca-certificates.crt", trustme.CA()
@@ -237,6 +242,7 @@ def test_the_tmpdir_of_a_job_that_has_ended_is_passed_over(index, folder):
     assert jaxmod_json("install", A, "--root", folder / "tree", env={"TMPDIR": str(folder / "gone")})["name"] == A
 
 
+@pytest.mark.long
 def test_an_extra_index_that_is_down(index, folder):
     dead = Index()
     dead.close()

@@ -49,6 +49,7 @@ def _holding(folder, secret):
     return [path for path in files_in(folder) if path.is_file() and secret.encode() in path.read_bytes()]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("named_in", ["site.yaml", "PIP_INDEX_URL", "UV_DEFAULT_INDEX"])
 @pytest.mark.parametrize(
     "secret", [{"token": "s3cret"}, {"login": "127.0.0.1:s3cret/a#b?c"}], ids=["token", "password"]

@@ -59,6 +59,7 @@ def test_the_python_becomes_an_external(folder):
     assert os.path.exists("{}/bin/python{}.{}".format(external["prefix"], *sys.version_info))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("arguments", "status", "said"),
     [
@@ -134,6 +135,7 @@ def test_a_dry_run_prints_the_file_and_writes_nothing(folder):
     assert printed == (folder / "env/spack.yaml").read_text()
 
 
+@pytest.mark.long
 def test_an_edited_environment_is_replaced_only_by_force(folder):
     first = write(folder, "jax/0.6.2-cpu")
     assert write(folder, "jax/0.6.2-cpu") == first
@@ -143,6 +145,7 @@ def test_an_edited_environment_is_replaced_only_by_force(folder):
     assert write(folder, "jax/0.6.2-cpu", "--force") == first
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("program", "options", "said"),
     [

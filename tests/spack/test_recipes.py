@@ -80,6 +80,7 @@ def test_a_mirror_s_own_layout_is_not_written_into_recipes():
     assert path_of(wheel) == f"cp311/m/ml-dtypes/{name}"
 
 
+@pytest.mark.long
 def test_a_copy_needs_no_index_and_check_sees_an_edit(folder, index):
     assert jaxmod_json("spack", "generate", "--output", folder)["folder"] == str(folder / "spack_repo")
     assert (folder / "spack_repo/jaxmod/build_systems/wheels.py").exists()

@@ -139,6 +139,7 @@ def test_a_wheel_that_is_nowhere_is_named(catalog, wheels, sources):
             locked(catalog, each, *CHOICES[2][:3])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("series", ["3.6", "3.7"])
 def test_wheels_of_one_name_share_a_tree_and_the_probe_runs_on_their_python(catalog, folder, sources, series):
     tree = Tree(folder / "root")

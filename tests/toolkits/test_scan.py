@@ -44,6 +44,7 @@ def test_a_hierarchy_is_walked_and_paired(hierarchy):
     assert loaded["LOADEDMODULES"].split(":") == new["modules"]
 
 
+@pytest.mark.long
 def test_what_the_user_has_loaded_changes_nothing(hierarchy):
     command = shlex.join(JAXMOD)
     session = hierarchy.system.run(
@@ -80,6 +81,7 @@ def test_files_outrank_names_and_broken_modules_are_told_apart(site):
     assert "nvhpc/20.1" not in found
 
 
+@pytest.mark.long
 def test_the_scan_is_kept_until_something_changes(hierarchy):
     folder, counter = hierarchy.folder, hierarchy.folder / "loads"
     modulefile = hierarchy.add("cuda/12.4", folder / "c124")
@@ -116,5 +118,6 @@ def test_a_module_that_brings_another_cuda_never_displaces_the_named_one(catalog
         assert site_toolkit(catalog, ["cuda/12.4", "cudnn/9.1"], []).versions["cuda"] == "12.4.1"
 
 
+@pytest.mark.long
 def test_without_a_module_system():
     assert "--from" in jaxmod("scan", status=2).stderr
