@@ -29,6 +29,9 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if "real_stack" in item.fixturenames:
             item.add_marker(pytest.mark.real)
+        # A plain run starts no daemons.
+        if "slurm" in item.fixturenames:
+            item.add_marker(pytest.mark.long)
         if item.get_closest_marker("slow") and not config.getoption("--slow"):
             item.add_marker(pytest.mark.skip(reason="slow: run with --slow"))
         if _is_in_the_plain_run(item):
