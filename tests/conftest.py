@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from jaxmod.catalog import load_catalog
 from jaxmod.files import remove_folder
-from jaxmod.pythons import inspect_python
+from jaxmod.pythons import find_pythons, inspect_python
 from jaxmod.sources.config import configured_sources, default_index
 from support.command import jaxmod_json
 from support.index import Index
@@ -17,6 +17,8 @@ from support.shells import ModuleSystem, need
 from support.slurm import Slurm
 
 pytest_plugins = ["support.tiers"]
+
+_FOR_SMALL_STACKS = ("3.10", "3.11", "3.12", "3.13")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -72,10 +74,18 @@ def _no_pip_configuration():
 
 
 @pytest.fixture(scope="session")
+def stack_python():
+    """A Python that jax 0.6.2 runs on. The one that runs the tests may be too new."""
+    return need(
+        next((each for each in find_pythons() if each.series in _FOR_SMALL_STACKS), None), "Python 3.10 to 3.13"
+    )
+
+
+@pytest.fixture(scope="session")
 def system_python():
     """For tests that build on /usr/bin/python3, since another user can run that one."""
     python = inspect_python("/usr/bin/python3") if os.path.exists("/usr/bin/python3") else None
-    need(python and python.series in ("3.10", "3.11", "3.12", "3.13"), "Python 3.10 to 3.13 as /usr/bin/python3")
+    need(python and python.series in _FOR_SMALL_STACKS, "Python 3.10 to 3.13 as /usr/bin/python3")
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -212,10 +211,10 @@ def test_status_finds_an_altered_file_and_rebuild_mends_it(site):
     assert site.actions() == {A: "keep"}
 
 
-def test_status_lets_a_wheels_own_bytecode_be_compiled_anew(site, index):
-    bytecode = f"x/__pycache__/__init__.{sys.implementation.cache_tag}.pyc"
+def test_status_lets_a_wheels_own_bytecode_be_compiled_anew(site, index, stack_python):
+    bytecode = f"x/__pycache__/__init__.cpython-{stack_python.series.replace('.', '')}.pyc"
     index.add("x", "1.0", {"x/__init__.py": "", bytecode: "stale"})
-    site.write(f"{{name: {A}, with: x}}", more=f"python: {os.path.realpath(sys.executable)}").run("apply")
+    site.write(f"{{name: {A}, with: x}}", more=f"python: {stack_python.path}").run("apply")
     assert next(Path(site.prefix(A)).rglob(bytecode)).read_bytes() != b"stale"
     assert site.run("status").stdout == f"{A}: ok\n"
 

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import sys
 
 import pytest
 import yaml
@@ -50,13 +49,13 @@ def test_spack_s_own_cuda_takes_no_wheel_pins_and_serves_aarch64(folder):
     assert "nvidia" not in str(env["packages"])
 
 
-def test_the_python_becomes_an_external(folder):
-    name = "jax/0.10.2-cpu" if sys.version_info >= (3, 11) else "jax/0.6.2-cpu"
-    (stack,) = jaxmod_json("spack", "env", folder, name, "--python", sys.executable)["stacks"]
+def test_the_python_becomes_an_external(folder, stack_python):
+    name = "jax/0.10.2-cpu" if stack_python.version >= (3, 11) else "jax/0.6.2-cpu"
+    (stack,) = jaxmod_json("spack", "env", folder, name, "--python", stack_python.path)["stacks"]
     (external,) = yaml.safe_load((folder / "spack.yaml").read_text())["spack"]["packages"]["python:"]["externals"]
-    assert external["spec"] == "python@={}.{}.{}".format(*sys.version_info)
+    assert external["spec"] == f"python@={stack_python.version}"
     assert stack["spec"].endswith(f"^{external['spec']}")
-    assert os.path.exists("{}/bin/python{}.{}".format(external["prefix"], *sys.version_info))
+    assert os.path.exists(f"{external['prefix']}/bin/python{stack_python.series}")
 
 
 @pytest.mark.long
@@ -157,20 +156,20 @@ def test_an_edited_environment_is_replaced_only_by_force(folder):
         ("echo [] > $3/spack.lock", [], "Cannot tell"),
     ],
 )
-def test_a_missing_or_failing_spack_publishes_nothing(folder, program, options, said):
+def test_a_missing_or_failing_spack_publishes_nothing(folder, program, options, said, stack_python):
     if program:
         (folder / "spack").write_text(f"#!/bin/sh\n{program}\n")
         (folder / "spack").chmod(0o755)
-    name = "jax/0.10.2-cpu" if sys.version_info >= (3, 11) else "jax/0.6.2-cpu"
-    arguments = ("install", name, "--from=spack", "--python", sys.executable, "--root", folder / "root", *options)
+    name = "jax/0.10.2-cpu" if stack_python.version >= (3, 11) else "jax/0.6.2-cpu"
+    arguments = ("install", name, "--from=spack", "--python", stack_python.path, "--root", folder / "root", *options)
     assert said in jaxmod(*arguments, status=2, env={"PATH": str(folder), "SPACK_ROOT": ""}).stderr
     assert not list(folder.glob("root/modules/jax/*"))
     assert not list(folder.glob("root/stacks/*"))
 
 
-def test_a_dry_run_says_what_spack_s_store_lacks_and_writes_nothing(folder):
+def test_a_dry_run_says_what_spack_s_store_lacks_and_writes_nothing(folder, stack_python):
     """The stand-in answers as Spack 1.1 does, for a store that has py-jaxlib alone."""
-    jax = "0.10.2" if sys.version_info >= (3, 11) else "0.6.2"
+    jax = "0.10.2" if stack_python.version >= (3, 11) else "0.6.2"
     needs = [{"hash": key, "parameters": {"deptypes": ["run"]}} for key in "bc"]
     nodes = {
         "a": {"name": "py-jax", "version": jax, "dependencies": needs},
@@ -181,7 +180,7 @@ def test_a_dry_run_says_what_spack_s_store_lacks_and_writes_nothing(folder):
     found = f" -   @@ a {folder}/absent\n[+]  @@ b {folder}\n[e]  @@ c /usr"
     (folder / "spack").write_text(f"#!/bin/sh\necho '{lock}' > $3/spack.lock\necho '{found}'\n")
     (folder / "spack").chmod(0o755)
-    arguments = ("install", f"jax/{jax}-cpu", "--from=spack", "--python", sys.executable, "--root", folder / "root")
+    arguments = ("install", f"jax/{jax}-cpu", "--from=spack", "--python", stack_python.path, "--root", folder / "root")
     plan = jaxmod_json(*arguments, "--dry-run", "--module=JAX/{version}", env={"PATH": str(folder)})
     assert (plan["spack_installs"], plan["packages"]) == ({"py-jax": jax}, {"jax": jax, "jaxlib": jax})
     assert (plan["module"], plan["action"]) == (f"JAX/{jax}", "install")
