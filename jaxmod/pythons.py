@@ -51,7 +51,11 @@ print(json.dumps({
 
 
 class NoPython(JaxmodError):
-    """None of the Pythons at hand suits a stack."""
+    """The Python that is needed is not at hand. `series` is the version to install."""
+
+    def __init__(self, message: str, series: str) -> None:
+        super().__init__(message, install_hint(series))
+        self.series = series
 
 
 @dataclass(frozen=True)
@@ -140,7 +144,7 @@ def inspect_python(
         for interpreter in find_pythons(environ):
             if interpreter.series == command:
                 return interpreter
-        raise JaxmodError(f"There is no Python {command} on this machine.", install_hint(command))
+        raise NoPython(f"There is no Python {command} on this machine.", command)
     program = shutil.which(os.path.expanduser(command), path=environ.get("PATH"))
     if program is None:
         raise JaxmodError(f"There is no Python at {command}.", "Give the path of a python3 program, or a version.")
@@ -153,6 +157,11 @@ def inspect_python(
 
 
 def install_hint(series: str) -> str:
+    return f"Load a module that provides Python {series}, or run `uv python install {series}`."
+
+
+def managed_hint(series: str) -> str:
+    """Only for the commands that build stacks: no other has a tree to put a Python in."""
     return (
         f"To have uv install one in the tree, give `--python {MANAGED}@{series}`, "
         f"or `python: {MANAGED}@{series}` in site.yaml. You can also use a Python from one of the site's modules."

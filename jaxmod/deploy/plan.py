@@ -22,9 +22,10 @@ from jaxmod.deploy.wanted import WantedStack, check_module, requests_for
 from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.files import Damaged
 from jaxmod.match.advice import in_words
+from jaxmod.match.choose import candidates, refusal
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.platforms import unusable_wheels
-from jaxmod.match.subject import describe_nodes
+from jaxmod.match.subject import Combination, describe_nodes
 from jaxmod.match.verdict import Verdict
 from jaxmod.modules.entries import Options
 from jaxmod.modules.index import BY_INSTALL, BY_SITE, Entry, Index, entry_in
@@ -32,7 +33,7 @@ from jaxmod.modules.layout import Layout
 from jaxmod.modules.naming import module_name
 from jaxmod.modules.publish import check_module_name_is_free
 from jaxmod.progress import Progress
-from jaxmod.pythons import MANAGED, Interpreter, NoPython
+from jaxmod.pythons import MANAGED, Interpreter, NoPython, managed_hint
 from jaxmod.sources.config import Sources
 from jaxmod.stack.build import prefix_for
 from jaxmod.stack.fingerprint import Fingerprint, MadeFor
@@ -191,7 +192,7 @@ class Planner:
             yield from requests_for(self.catalog, stack, pythons, nodes, self._layout.level)
         except NoPython as error:
             if owner != BY_INSTALL or stack.python or stack.source != "wheels":
-                raise
+                raise self._how_to_get_a_python(stack, error) from None
             managed = self.requests_for(replace(stack, python=MANAGED), owner, stored)
             try:
                 first = next(managed)
@@ -200,6 +201,13 @@ class Planner:
             self.progress.warn(f"{error.message} The stack will use a Python that uv installs in {self.tree.pythons}.")
             yield first
             yield from managed
+
+    def _how_to_get_a_python(self, stack: WantedStack, error: NoPython) -> JaxmodError:
+        """Installing the Python that was asked for is no cure if the stack has no wheels for it."""
+        wanted, nodes = Combination(flavor=stack.name.flavor, python=error.series), stack.nodes_on(self.arch)
+        if stack.python == error.series and not any(candidates(self.catalog, stack.name, wanted, nodes)):
+            return refusal(self.catalog, stack.name, wanted, nodes)
+        return JaxmodError(error.message, managed_hint(error.series))
 
     def request_for(self, stack: WantedStack, owner: str = BY_INSTALL, stored: Lock | None = None) -> Request:
         return next(self.requests_for(stack, owner, stored))

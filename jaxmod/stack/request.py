@@ -19,7 +19,7 @@ from jaxmod.match.verdict import Verdict
 from jaxmod.packages.project import Project, is_part_of_jax
 from jaxmod.packages.solver import Target
 from jaxmod.packages.texts import canonical
-from jaxmod.pythons import Interpreter, NoPython, install_hint
+from jaxmod.pythons import Interpreter, NoPython
 from jaxmod.quoting import check_safe
 from jaxmod.stack.fingerprint import Fingerprint, MadeFor
 from jaxmod.stack.toolkit import Toolkit
@@ -158,7 +158,7 @@ def possible_requests(
         raise refusal(catalog, name, wanted, nodes)
     found = listed(dict.fromkeys(python.series for python in pythons)) or "no Python"
     newest = [series for series in needed if not series.endswith("t")][-1]
-    raise NoPython(f"{name} needs Python {listed(needed, 'or')}, and jaxmod found {found}.", install_hint(newest))
+    raise NoPython(f"{name} needs Python {listed(needed, 'or')}, and jaxmod found {found}.", newest)
 
 
 def choose_stack(

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from packaging.pylock import Pylock
 
+from jaxmod import api, pythons
 from jaxmod.errors import JaxmodError
 from jaxmod.match.names import read_name
 from jaxmod.pythons import Interpreter
@@ -172,6 +173,19 @@ def test_with_no_fitting_python_the_versions_that_would_fit_are_named(catalog, f
     assert error.value.exit_status == 2
     assert "There is no Python at" in refused(folder, "--python", folder / "absent")
     assert "does not run as CPython" in refused(folder, "--python", "/bin/true")
+
+
+def test_a_managed_python_is_advised_only_where_it_would_help(folder, monkeypatch):
+    monkeypatch.setattr(pythons, "find_pythons", lambda environ: iter(()))
+    with pytest.raises(JaxmodError, match=r"give `--python managed@3.10`"):
+        api.install("jax/0.4.28-cpu", python="3.10", root=folder)
+    with pytest.raises(JaxmodError, match=r"has wheels for Python 3.9, 3.10, 3.11 and 3.12") as error:
+        api.install("jax/0.4.28-cpu", python="3.7", root=folder)
+    assert "managed" not in error.value.hint
+
+    # This command has no tree, so it does not take `--python managed`.
+    said = jaxmod("spack", "env", folder / "env", "jax/0.4.28-cpu", "--python=3.98", status=2).stderr
+    assert "run `uv python install 3.98`" in said
 
 
 @pytest.mark.parametrize("extra", ["flax optax", "-r x.txt", "jaxlib==0.1", "absent-package"])
