@@ -6,20 +6,14 @@ It needs about 5 GB in SCRATCH.
 """
 
 import os
-import resource
 import sys
 from pathlib import Path
 
-from timing import JAXMOD, medians, report, timed
+from timing import JAXMOD, cpu_seconds, medians, report, timed
 
 from jaxmod.files import remove_folder, write_file
 
 STACKS = [f"jax/{version}-cpu" for version in ("0.4.28", "0.4.35", "0.5.3", "0.6.2", "0.7.2", "0.8.2")]
-
-
-def cpu_seconds() -> float:
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
 
 
 def main(scratch: Path, rounds: int) -> None:

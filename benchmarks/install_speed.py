@@ -7,13 +7,14 @@ It needs about 10 GB in SCRATCH.
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 from functools import partial
 from pathlib import Path
 
 from slow_index import slow_index
-from timing import JAXMOD, medians, report, timed
+from timing import JAXMOD, cpu_seconds, medians, report, timed
 from uv import find_uv_bin
 
 from jaxmod.files import remove_folder, write_file
@@ -34,6 +35,14 @@ def main(scratch: Path, rounds: int) -> None:
     uv = [find_uv_bin(), f"--cache-dir={scratch}/uv-cache"]
     configured = {**os.environ, "UV_DEFAULT_INDEX": configured_sources().index}
 
+    cpu_used: dict[str, list[float]] = {"jaxmod": [], "uv": []}
+
+    def timed_with_cpu(who: str, command: list[object], environ: dict[str, str]) -> float:
+        before = cpu_seconds()
+        seconds = timed(command, env=environ)
+        cpu_used[who].append(cpu_seconds() - before)
+        return seconds
+
     def from_nothing() -> None:
         for directory in (root, venv, scratch / "uv-cache"):
             remove_folder(directory)
@@ -41,12 +50,13 @@ def main(scratch: Path, rounds: int) -> None:
 
     def with_jaxmod(environ: dict[str, str]) -> float:
         from_nothing()
-        return timed([JAXMOD, "install", NAME, "--root", root], env=environ)
+        return timed_with_cpu("jaxmod", [JAXMOD, "install", NAME, "--root", root], environ)
 
     def with_uv(environ: dict[str, str]) -> float:
         from_nothing()
         timed([*uv, "venv", f"--python={python}", venv])
-        return timed([*uv, "pip", "install", "--compile-bytecode", f"--python={venv}", "-r", pins], env=environ)
+        command = [*uv, "pip", "install", "--compile-bytecode", f"--python={venv}", "-r", pins]
+        return timed_with_cpu("uv", command, environ)
 
     def with_pip() -> float:
         from_nothing()
@@ -67,11 +77,13 @@ def main(scratch: Path, rounds: int) -> None:
     ours, uv_time, pip_time = medians(works, rounds, warm_up=False)
     report(f"Cold install of `{NAME}`, verified and published", ours, UV, uv_time, 1.15)
     report("The same", ours, "`pip install`", pip_time, 0.5)
+    our_cpu, uv_cpu = (statistics.median(cpu_used[who]) for who in ("jaxmod", "uv"))
     with slow_index(wheels, 50e6) as url:
         slow = {**os.environ, "UV_DEFAULT_INDEX": url, "PIP_INDEX_URL": url, "NO_PROXY": "127.0.0.1"}
         ours, uv_time = medians([partial(with_jaxmod, slow), partial(with_uv, slow)], rounds, warm_up=False)
     report("The same, behind a link of 50 MB/s", ours, UV, uv_time, 1.05)
-    print(f"\njaxmod's own peak memory in a cold install: {int(peak) * 1024 / 1e6:.0f} MB.")
+    print(f"\nCPU time of a cold install from the configured index: jaxmod {our_cpu:.1f} s, uv {uv_cpu:.1f} s.")
+    print(f"jaxmod's own peak memory in a cold install: {int(peak) * 1024 / 1e6:.0f} MB.")
     from_nothing()
     remove_folder(wheels)
 

@@ -1,5 +1,6 @@
 """Timing commands beside their peers."""
 
+import resource
 import statistics
 import subprocess
 import sys
@@ -8,6 +9,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 JAXMOD = str(Path(sys.executable).with_name("jaxmod"))
+
+
+def cpu_seconds() -> float:
+    """Of all the programs that this one has started and waited for."""
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
 
 
 def timed(command: Sequence[object], **options: object) -> float:
