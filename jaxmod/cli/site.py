@@ -213,7 +213,8 @@ def apply(
     else:
         print_steps(steps)
         if untested:
-            click.echo(f"Published, but {NOT_ON_A_GPU}: {first_few(untested)}. To test: jaxmod verify NAME --slurm")
+            click.echo(f"Published, but {NOT_ON_A_GPU}: {first_few(untested)}. To test:")
+            click.echo(f"  jaxmod verify NAME --root {native_tree(described).root} --slurm")
         click.echo(f"Users get these with: {layout.opening_command}")
     _finish(described, steps)
 

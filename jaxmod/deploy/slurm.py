@@ -157,6 +157,13 @@ def _outcome(catalog: Catalog, job: _Job, state: str, reason: str) -> Result:
     return Result.of([ending, *checks], status, gpu=gpu and gpu.name, driver=driver and driver[1], **where)
 
 
+def job_classes(entry: Entry) -> dict[str, Node]:
+    """The node classes that a stack's jobs can go to, by name."""
+    # A stack from `jaxmod install` has no named classes: its job goes where Slurm's defaults and SBATCH_* send it.
+    unnamed = Node("default", next((node.gpu for node in entry.nodes if node.gpu), None))
+    return {node.name: node for node in entry.nodes if node.name} or {unnamed.name: unnamed}
+
+
 def verify_on_slurm(
     catalog: Catalog,
     tree: Tree,
@@ -168,10 +175,7 @@ def verify_on_slurm(
     """One result for each of the stack's node classes, or for those named. After `wait` seconds, a job is pending."""
     if not (shutil.which("sbatch") and shutil.which("squeue")):
         raise JaxmodError("sbatch and squeue are not on PATH.", "Run this on a login node, or leave --slurm out.")
-    receipt, index = receipt_to_verify(tree, entry), read_index(tree)
-    # A stack from `jaxmod install` has no named classes: its job goes where Slurm's defaults and SBATCH_* send it.
-    unnamed = Node("default", next((node.gpu for node in entry.nodes if node.gpu), None))
-    nodes = {node.name: node for node in entry.nodes if node.name} or {unnamed.name: unnamed}
+    receipt, index, nodes = receipt_to_verify(tree, entry), read_index(tree), job_classes(entry)
     asked = [node_class_named([*nodes.values(), *index.node_classes()], name).name for name in classes]
     if others := [name for name in asked if name not in nodes]:
         raise JaxmodError(f"{entry.name} is not for node class {others[0]}.", f"Its node classes are {listed(nodes)}.")

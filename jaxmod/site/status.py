@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.audit import Hashes, Problem, cuda_problems, file_problems, moved_from, python_problems
 from jaxmod.deploy.gc import check_is_a_tree
+from jaxmod.deploy.slurm import job_classes
 from jaxmod.deploy.tool import tool_problem
 from jaxmod.detect import host_gpus
 from jaxmod.errors import JaxmodError
@@ -22,7 +23,7 @@ from jaxmod.modules.loading import depending_on, with_modules, without_modules
 from jaxmod.pythons import Interpreter
 from jaxmod.site.model import Site
 from jaxmod.stack.receipt import read_receipt
-from jaxmod.stack.results import FAILED, latest_by_class
+from jaxmod.stack.results import FAILED, Result, latest_by_class
 from jaxmod.stack.tree import Tree
 from jaxmod.toolkits.system import NoModuleSystem
 from jaxmod.versions import Version
@@ -73,10 +74,9 @@ def _dependency_problems(layout: Layout, entry: Entry, loaded: dict[tuple[str, .
 
 
 def _hardware_problems(
-    catalog: Catalog, tree: Tree, entry: Entry, nodes: Sequence[Node], here: Sequence[Node]
+    catalog: Catalog, entry: Entry, nodes: Sequence[Node], here: Sequence[Node], latest: Mapping[str, Result]
 ) -> Iterator[Problem]:
     """Checks each driver that is known for a class: from site.yaml, from a verification job, and from this node."""
-    latest = latest_by_class(tree, Path(entry.prefix))
     observed = list(nodes)
     for node in nodes:
         drivers = [each.driver for each in here if each.gpu and each.gpu == node.gpu]
@@ -91,9 +91,19 @@ def _hardware_problems(
                 yield Problem(
                     reason.id, message, reason.fix or "Remove that node class from the stack's `nodes` in site.yaml."
                 )
+
+
+def _verification_problems(tree: Tree, entry: Entry, latest: Mapping[str, Result]) -> Iterator[Problem]:
+    """Only a new result from the same node class replaces a failure, so the advice must go to that class."""
     for result in latest.values():
-        if result.status == FAILED:
-            yield Problem("verification-failed", f"Verification {result.describe()}.", f"jaxmod verify {entry.name}")
+        if result.status != FAILED:
+            continue
+        if result.node and result.node not in job_classes(entry):
+            continue  # The stack is no longer for that class.
+        fix = f"jaxmod verify {entry.name} --root {tree.root}"
+        if result.node:
+            fix += f" --slurm --node {result.node}"
+        yield Problem("verification-failed", f"Verification {result.describe()}.", fix)
 
 
 def site_status(
@@ -112,11 +122,13 @@ def site_status(
     status = {name: [Problem("not-published", "The stack is not published.", _APPLY)] for name in wanted}
     for name, entry in index.entries.items():
         fix = _APPLY if entry.owner == BY_SITE else f"jaxmod install {name} --root {tree.root}"
+        latest = latest_by_class(tree, Path(entry.prefix))
         status[name] = [
             *_modulefile_problems(layout, entry.module, entry.prefix, fix),
             *_prefix_problems(tree, entry, hashes, fix, pythons),
             *_dependency_problems(layout, entry, loaded),
-            *_hardware_problems(catalog, tree, entry, wanted.get(name, entry.nodes), here),
+            *_hardware_problems(catalog, entry, wanted.get(name, entry.nodes), here, latest),
+            *_verification_problems(tree, entry, latest),
         ]
     if tool := index.tool:
         problems = list(_modulefile_problems(layout, tool["name"], tool["prefix"], _APPLY))

@@ -11,6 +11,8 @@ from jaxmod.deploy.verify_job import job_shape
 from jaxmod.files import remove_folder
 from jaxmod.permissions import closed_to_others
 from jaxmod.pythons import inspect_python
+from jaxmod.stack.results import FAILED, Check, Result, record_result
+from jaxmod.stack.tree import Tree
 from support.command import jaxmod, jaxmod_json
 from support.shells import ModuleSystem
 from support.sites import SiteFile, stamps
@@ -124,6 +126,15 @@ def test_a_gpu_class_whose_job_finds_no_gpu_fails(site, slurm):
     assert "no GPU was found" in failed["gpu"]
     assert "failed on a100" in jaxmod("query", GPU, "--root", site.root).stdout
     remove_folder(site.root / "verified" / Path(site.prefix(GPU)).name)
+
+
+def test_the_command_that_status_advises_clears_a_failed_job(site, slurm):
+    tree = Tree(site.root)
+    record_result(tree, Path(site.prefix(CPU)), Result.of([Check("job", FAILED, "ended as NODE_FAIL")], node="cpu"))
+    stacks = site.json("status", "--quick", status=1)["stacks"]
+    (problem,) = [problem for stack in stacks for problem in stack["problems"]]
+    jaxmod(*problem["fix"].split()[1:], env={**slurm.env, "LMOD_CMD": ModuleSystem("lmod").program})
+    site.run("status", "--quick")
 
 
 def test_pending_cancelled_refused_and_timed_out_jobs(site, slurm):

@@ -9,6 +9,7 @@ import pytest
 
 from jaxmod.files import remove_folder
 from jaxmod.modules.index import read_index
+from jaxmod.stack.results import FAILED, Check, Result, record_result
 from jaxmod.stack.tree import Tree
 from support.command import jaxmod, jaxmod_json
 from support.files import delete, files_in, overwrite, plant
@@ -61,6 +62,19 @@ def test_apply_repairs_what_status_calls_broken(index, folder, damage):
     entries = read_index(Tree(site.root)).entries
     assert (bool(entries[B].dropped), entries[OWN].owner) == (True, "install")
     assert site.actions() == {A: "keep"}
+
+
+@pytest.mark.long
+def test_a_failed_job_counts_only_while_the_stack_is_for_that_class(index, folder):
+    nodes = "nodes: {old: {target: skylake}, new: {target: zen3}}"
+    site = SiteFile(folder).write(A, more=nodes)
+    site.run("apply")
+    prefix = site.prefix(A)
+    record_result(Tree(site.root), Path(prefix), Result.of([Check("import", FAILED, "SIGILL")], node="old"))
+    assert f"Fix: jaxmod verify {A} --root {site.root} --slurm --node old" in site.run("status", status=1).stdout
+    site.write(f"{{name: {A}, nodes: [new]}}", more=nodes).run("apply")
+    assert site.prefix(A) == prefix
+    assert site.run("status").stdout == f"{A}: ok\n"
 
 
 @pytest.mark.long
