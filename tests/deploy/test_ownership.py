@@ -99,6 +99,9 @@ def test_random_commands_leave_foreign_files_alone(index, folder, seed):
     chance, site, foreign = random.Random(seed), SiteFile(folder), {}
     if seed % 3 == 2:
         unpack(RELEASES[0], folder)
+        # That release had another stand-in for JAX, and a real index never changes a file.
+        for wheel in site.root.glob("wheels/jax-*.whl"):
+            index.serve_instead(wheel)
     every = ["install", "apply", "failing apply", "rollback", "gc", "remove", "verify", "docs", "fetch"]
     commands = [*chance.sample(every, len(every)), *chance.sample(every[:6], 4), "gc"]
     directory_modes = {}
