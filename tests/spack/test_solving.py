@@ -40,7 +40,9 @@ def test_what_cannot_run_is_refused_with_the_reason(spack):
     reasons = {
         "py-jaxlib@0.4.31+cuda cuda_from=spack ^cudnn@8.9": "so it needs cuDNN 9.1 or a later 9.x",
         "py-jaxlib+cuda cuda_major=13 cuda_arch=70": "CUDA 13 does not target sm_70",
-        "py-jaxlib+cuda cuda_from=spack cuda_arch=70 ^cuda@13": "does not target sm_70",
+        "py-jaxlib@0.9.1+cuda cuda_major=13 cuda_from=spack cuda_arch=70 ^cuda@13": "does not target sm_70",
+        # Each value of cuda_major meets another conflict here, and the solver is free to report any of them.
+        "py-jaxlib+cuda cuda_from=spack cuda_arch=70 ^cuda@13": "py-jaxlib: ",
         "py-jaxlib@0.6.2+cuda cuda_from=spack ^cuda@13": "needs CUDA 12.1 or newer, below 13",
     }
     # Spack 1.0 may blame an external's version in the place of the recipe's conflict.
