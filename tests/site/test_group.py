@@ -57,7 +57,7 @@ class Admin:
         groups = [] if self.uid == EVE else [grp.getgrnam(GROUP).gr_gid]
         return subprocess.Popen(
             [self.program, *arguments],
-            env={"PATH": "/usr/bin:/bin", "HOME": str(self.home), **self.index.env},
+            env={"PATH": "/usr/bin:/bin", "HOME": str(self.home), "TMPDIR": str(self.home), **self.index.env},
             cwd=self.home,
             user=self.uid,
             group=self.uid,

@@ -55,7 +55,7 @@ def assert_a_user_can_work(site, opening, module, command, output):
     """Load, run, save a collection, restore it in place of nothing, and unload."""
     script = [f"module load {opening}", "snapshot", f"module load {module}", "snapshot", command, "module save work"]
     script += ["module purge", "module restore work", "snapshot", command, f"module unload {module}", "snapshot"]
-    session = site.run(*script, env={"XLA_FLAGS": "--xla_dump_to=/tmp/a", "USER": "nobody"}, **OTHER_USER)
+    session = site.run(*script, env={"XLA_FLAGS": "--xla_cpu_enable_fast_math=false", "USER": "nobody"}, **OTHER_USER)
     before, loaded, restored, after = session.snapshots
     assert session.stdout.split("\n") == [output, output]
     assert users_part(restored) == users_part(loaded)

@@ -1,9 +1,11 @@
 """Killing a writer at a chosen point, and reading a tree meanwhile."""
 
 import itertools
+import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from contextlib import contextmanager
 
@@ -31,7 +33,10 @@ finally:
 
 def killed_at(point, root, command, number=signal.SIGKILL):
     arguments = map(str, [point, int(number), root, *command])
-    return subprocess.run([sys.executable, "-c", _KILLED, *arguments], capture_output=True, text=True)
+    # A killed run cannot remove its temporary files, and a program that it started may still be writing them.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        environ = {**os.environ, "TMPDIR": scratch}
+        return subprocess.run([sys.executable, "-c", _KILLED, *arguments], env=environ, capture_output=True, text=True)
 
 
 def count_points(root, command):
