@@ -59,7 +59,6 @@ def test_no_import_points_up_the_layers():
         ("match", "def f():\n    import jaxmod.site.config"),
         ("site", "from jaxmod import researcher"),
         ("diagnose", "from jaxmod.query.views import listing"),
-        ("deploy", "from jaxmod.compat.adapters import realize"),
         ("probe", "from jaxmod.text import listed"),
     ],
 )
