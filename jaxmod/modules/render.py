@@ -213,10 +213,10 @@ def _searchable(entry: Entry) -> dict[str, str]:
     return packages
 
 
-def tool_modulefiles(tool: Tool, layout: Layout = _NO_TREE) -> dict[str, str]:
+def tool_modulefiles(tool: Tool, layout: Layout = _NO_TREE, message: str = "") -> dict[str, str]:
     details = ["jaxmod query lists this site's JAX modules, and jaxmod doctor says why one does not work."]
     description = "Find, check and extend matched JAX stacks"
-    return _modulefiles(_Module(tool["name"], tool, tool["python"], description, details), layout)
+    return _modulefiles(_Module(tool["name"], tool, tool["python"], description, details, message), layout)
 
 
 def modulerc_text(defaults: Defaults, layout: Layout, family: str) -> str:
