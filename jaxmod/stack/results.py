@@ -89,7 +89,7 @@ def _read_result(path: Path) -> Result | None:
     try:
         record = read_record(path, FORMAT)
         checks = tuple(Check(check["id"], check["status"], check["detail"]) for check in record["checks"])
-        return Result(*(record[key] for key in Result._fields))._replace(checks=checks)
+        return Result(**{key: record[key] for key in Result._fields if key in record})._replace(checks=checks)
     except (JaxmodError, OSError, KeyError, TypeError):
         return None
 
