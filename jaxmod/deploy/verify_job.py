@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 from jaxmod.detect import DRIVER_FILE
 from jaxmod.modules.index import Entry
+from jaxmod.modules.job_options import gpus_per_node_in
 from jaxmod.modules.job_scripts import FOR_TASKS, loading_lines
 from jaxmod.modules.layout import Layout
 
@@ -44,20 +45,6 @@ def _tasks_per_node(gpus: int, nodes: int) -> int:
     return 2  # A collective needs two tasks, which then run on the CPU.
 
 
-def _count(text: str) -> int:
-    """The number of GPUs in `4`, `a100:4` or `a100`."""
-    last = text.rpartition(":")[2]
-    return int(last) if last.isdecimal() else 1
-
-
-def _gpus_per_node(options: Mapping[str, str], nodes: int) -> int:
-    if "gpus-per-node" in options:
-        return _count(options["gpus-per-node"])
-    if "gpus" in options:
-        return max(_count(options["gpus"]) // nodes, 1)
-    return sum(_count(each) for each in options.get("gres", "").split(",") if re.match(r"(gres[:/])?gpu(:|$)", each))
-
-
 def job_shape(options: Mapping[str, str], wants_gpu: bool, network: str | None = None) -> tuple[dict[str, str], bool]:
     """sbatch's options, and whether the collective runs on GPUs: it takes one task for each, and at least two.
 
@@ -71,9 +58,9 @@ def job_shape(options: Mapping[str, str], wants_gpu: bool, network: str | None =
         shaped.setdefault("gpus-per-node", per_task)
     for key in ("ntasks", "ntasks-per-gpu", "gpu-bind"):
         shaped.pop(key, None)
-    if wants_gpu and not _gpus_per_node(shaped, nodes):
+    if wants_gpu and not gpus_per_node_in(shaped, nodes):
         shaped["gres"] = ",".join(filter(None, [shaped.get("gres"), "gpu:1"]))
-    gpus = _gpus_per_node(shaped, nodes) if wants_gpu else 0
+    gpus = gpus_per_node_in(shaped, nodes) if wants_gpu else 0
     return {**shaped, "nodes": str(nodes), "ntasks-per-node": str(_tasks_per_node(gpus, nodes))}, gpus * nodes > 1
 
 

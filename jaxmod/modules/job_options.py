@@ -18,7 +18,7 @@ _OF_THE_NODES = (*_PLACE, "gres", *_GPUS, *_CPUS, *_MEMORY)
 
 CPUS_PER_GPU, GIGABYTES_PER_GPU = 4, 16
 CPUS_PER_TASK, GIGABYTES_PER_CPU = 4, 2
-_GPU_IN_GRES = re.compile(r"(?:gres[:/])?gpu(?::(.*))?")
+_GPU_IN_GRES = re.compile(r"(?:gres[:/])?(gpu|shard|mps)(?::(.*))?")
 _LONGEST_TIME = 2**31 - 60
 """In seconds. sbatch's arithmetic overflows beyond it."""
 
@@ -90,21 +90,47 @@ def for_users(class_options: Mapping[str, str]) -> dict[str, str]:
     return {key: value for key, value in options.items() if key in _OF_THE_NODES}
 
 
+def _gpus_in_gres(options: Mapping[str, str]) -> list[re.Match[str]]:
+    matches = (_GPU_IN_GRES.fullmatch(item.strip()) for item in options.get("gres", "").split(","))
+    return [match for match in matches if match]
+
+
+def _share_in(options: Mapping[str, str]) -> str:
+    """The `shard:2` or `mps:50` that asks for part of one GPU. Slurm refuses a job that asks for whole GPUs too."""
+    return next((match[0] for match in _gpus_in_gres(options) if match[1] != "gpu"), "")
+
+
+def _count(request: str) -> int:
+    """The number in `4`, `a100:4` or `a100`."""
+    last = request.rpartition(":")[2]
+    return int(last) if last.isdecimal() else 1
+
+
+def gpus_per_node_in(options: Mapping[str, str], nodes: int) -> int:
+    """How many GPUs a job with these options sees on each node."""
+    if "gpus-per-node" in options:
+        return _count(options["gpus-per-node"])
+    if "gpus" in options:
+        return max(_count(options["gpus"]) // nodes, 1)
+    return 1 if _share_in(options) else sum(_count(match[2] or "") for match in _gpus_in_gres(options))
+
+
 def gpu_type_in(options: Mapping[str, str]) -> str:
     """The `a100` of `gres: gpu:a100:4` or of `gpus-per-node: a100:4`. It is empty where any GPU will do."""
-    in_gres = (_GPU_IN_GRES.fullmatch(item.strip()) for item in options.get("gres", "").split(","))
-    requests = [match[1] or "" for match in in_gres if match] + [options[key] for key in _GPUS if key in options]
+    requests = [match[2] or "" for match in _gpus_in_gres(options)] + [options[key] for key in _GPUS if key in options]
     types = (re.sub(r"(^|:)\d+$", "", request.partition(",")[0]) for request in requests)
     return next(filter(None, types), "")
 
 
 def _with_gpus(options: Mapping[str, str], count: int, gpu_type: str) -> dict[str, str]:
-    """Replace the GPU request in `options`, and keep its form: --gres or --gpus-per-node."""
+    """Replace the GPU request in `options`, and keep its form: --gres, --gpus-per-node, or a share of one GPU."""
     changed = {key: value for key, value in options.items() if key not in (*_GPUS, "gres")}
     items = [item.strip() for item in options.get("gres", "").split(",")]
     gres = [item for item in items if item and not _GPU_IN_GRES.fullmatch(item)]
-    request = f"{gpu_type}:{count}" if gpu_type else str(count)
-    if count and options.keys() & _GPUS:
+    request, share = f"{gpu_type}:{count}" if gpu_type else str(count), _share_in(options)
+    if share and count == 1 and gpu_type == gpu_type_in(options):
+        gres.insert(0, share)
+    elif count and options.keys() & _GPUS:
         changed["gpus-per-node"] = request
     elif count:
         gres.insert(0, f"gpu:{request}")

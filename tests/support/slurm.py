@@ -33,8 +33,8 @@ SlurmctldPidFile={folder}/slurmctld.pid
 SlurmdPidFile={folder}/slurmd.pid
 SlurmctldLogFile={folder}/slurmctld.log
 SlurmdLogFile={folder}/slurmd.log
-GresTypes=gpu
-NodeName=localhost NodeHostname={host} NodeAddr=127.0.0.1 CPUs=8 RealMemory=64000 Gres=gpu:a100:2
+GresTypes=gpu,shard
+NodeName=localhost NodeHostname={host} NodeAddr=127.0.0.1 CPUs=8 RealMemory=64000 Gres=gpu:a100:2,shard:8
 PartitionName=main Nodes=localhost Default=YES State=UP
 PartitionName=gpu Nodes=localhost State=UP
 PartitionName=closed Nodes=localhost State=DOWN
@@ -60,7 +60,8 @@ class Slurm:
             (folder / name).mkdir()
         host, ports = socket.gethostname().partition(".")[0], (_free_port(), _free_port())
         (folder / "slurm.conf").write_text(_CONF.format(host=host, ports=ports, user=getpass.getuser(), folder=folder))
-        (folder / "gres.conf").write_text("Name=gpu Type=a100 File=/dev/null\nName=gpu Type=a100 File=/dev/zero\n")
+        gres = ["Name=gpu Type=a100 File=/dev/null", "Name=gpu Type=a100 File=/dev/zero", "Name=shard Count=8"]
+        (folder / "gres.conf").write_text("\n".join([*gres, ""]))
         self.env = {"SLURM_CONF": str(folder / "slurm.conf")}
         quiet = {"env": {**os.environ, **self.env}, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         self._daemons = [subprocess.Popen([programs[0], "-D"], **quiet)]

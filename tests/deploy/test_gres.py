@@ -1,0 +1,40 @@
+"""Node classes whose jobs get part of a GPU."""
+
+import pytest
+
+from jaxmod.deploy.verify_job import job_shape
+from jaxmod.modules.job_options import Shape, job_options
+
+
+@pytest.mark.parametrize("share", ["shard:1", "mps:50", "gres/shard:a100:4", "lscratch:10,shard"])
+def test_a_share_is_the_test_jobs_one_gpu(share):
+    shape, on_gpus = job_shape({"gres": share}, True)
+    assert (shape["gres"], shape["ntasks-per-node"], on_gpus) == (share, "2", False)
+
+
+@pytest.mark.parametrize(
+    ("share", "per_node", "own", "gpu_type", "expected"),
+    [
+        ("shard:2", 1, {}, "", {"gres": "shard:2"}),
+        ("nvme:1,mps:50", 1, {}, "", {"gres": "mps:50,nvme:1"}),
+        ("shard:a100:2", 1, {}, "a100", {"gres": "shard:a100:2"}),
+        ("shard:a100:2", 1, {}, "h100", {"gres": "gpu:h100:1"}),
+        ("shard:a100:2", 4, {}, "", {"gres": "gpu:a100:4"}),
+        ("mps:50", 1, {"gpus": 2}, "", {"gpus": "2"}),
+        ("mps:50", 0, {}, "", {}),
+    ],
+)
+def test_a_users_job_has_a_share_or_whole_gpus(share, per_node, own, gpu_type, expected):
+    options = job_options(Shape(1, 1, per_node), own, {"gres": share}, gpu_type)
+    assert {key: value for key, value in options.items() if key.startswith("g")} == expected
+
+
+def test_slurm_takes_each_request_and_refuses_a_mix(slurm):
+    def answer(options):
+        arguments = [f"--{key}={value}" for key, value in options.items()]
+        return slurm.run("sbatch", "--test-only", *arguments, "--wrap=true")
+
+    assert "Invalid generic resource" in answer({"gres": "shard:1,gpu:1"}).stderr
+    of_class = {"gres": "shard:1"}
+    for options in [job_shape(of_class, True)[0], *(job_options(Shape(1, 1, n), {}, of_class) for n in (1, 2))]:
+        assert answer(options).returncode == 0, options
