@@ -17,7 +17,7 @@ from jaxmod.catalog import Catalog
 from jaxmod.deploy.group import tree_umask
 from jaxmod.deploy.network import chosen_network
 from jaxmod.deploy.verify import receipt_to_verify
-from jaxmod.deploy.verify_job import job_shape, script_for
+from jaxmod.deploy.verify_job import asks_for_mig, job_shape, script_for
 from jaxmod.errors import JaxmodError
 from jaxmod.files import keys_on_disk, make_folder, remove_folder, user_folder
 from jaxmod.match.subject import Node, node_class_named
@@ -77,7 +77,9 @@ def _submit(
     shape, on_gpus = job_shape(options, wants_gpu, network)
     plan = probe_plan(catalog, receipt, [node], entry.request["with"], wants_gpu, test=entry.options.get("test", ""))
     plan |= {"collective_on_gpus": on_gpus, "network": network, "nodes": int(shape["nodes"])}
-    (folder / "plan.json").write_text(json.dumps(plan))
+    on_mig = plan | {"collective_on_gpus": False, "mig": True}
+    (folder / "plan.json").write_text(json.dumps(on_mig if wants_gpu and asks_for_mig(shape) else plan))
+    (folder / "plan-on-mig.json").write_text(json.dumps(on_mig))
     shutil.copytree(PROBE, folder / "probe", ignore=shutil.ignore_patterns("__pycache__"))
     (folder / "probe").chmod(folder.stat().st_mode)
     (folder / "job.sh").write_text(script_for(entry, Layout.of(tree), node.name, shape))
@@ -127,6 +129,8 @@ def _collective(folder: Path) -> list[Check]:
     plan = keys_on_disk(folder / "plan.json")
     if plan.get("collective_on_gpus"):
         checks["network"] = chosen_network(outputs, plan.get("network"), plan.get("nodes", 1))
+    elif plan.get("mig"):
+        checks["network"] = Check("network", SKIPPED, "NCCL does not support MIG, so the collective ran on the CPU")
     elif plan.get("network"):
         checks["network"] = Check("network", SKIPPED, "the job has one GPU, so NCCL does not run")
     return list(checks.values())

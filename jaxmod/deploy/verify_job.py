@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from jaxmod.detect import DRIVER_FILE
 from jaxmod.modules.index import Entry
-from jaxmod.modules.job_options import gpus_per_node_in
+from jaxmod.modules.job_options import gpu_type_in, gpus_per_node_in
 from jaxmod.modules.job_scripts import FOR_TASKS, loading_lines
 from jaxmod.modules.layout import Layout
 
@@ -31,6 +31,8 @@ export JAXMOD_NODE_CLASS={node_class}
 export JAX_ENABLE_COMPILATION_CACHE=false
 {for_tasks}
 [ "$JAXMOD_PREFIX" = {prefix} ] || {{ echo "module load gave the prefix '$JAXMOD_PREFIX'"; exit 1; }}
+# A site need not give its MIG slices a type, but Slurm names them by their UUID.
+case $CUDA_VISIBLE_DEVICES in *MIG-*) cp plan-on-mig.json plan.json;; esac
 python -I -B probe/launch.py < plan.json > checks.json || exit 1
 srun --kill-on-bad-exit --ntasks={tasks} --output=task-%t.out \\
   bash -c 'exec python -I -B probe/launch.py collective < plan.json'
@@ -45,13 +47,18 @@ def _tasks_per_node(gpus: int, nodes: int) -> int:
     return 2  # A collective needs two tasks, which then run on the CPU.
 
 
+def asks_for_mig(options: Mapping[str, str]) -> bool:
+    """Slurm names a slice's type after its profile, as in `nvidia_a100_3g.20gb`. NCCL does not support MIG."""
+    return bool(re.search(r"\dg\.\d+gb|(?<![a-z])mig(?![a-z])", gpu_type_in(options), re.IGNORECASE))
+
+
 def job_shape(options: Mapping[str, str], wants_gpu: bool, network: str | None = None) -> tuple[dict[str, str], bool]:
     """sbatch's options, and whether the collective runs on GPUs: it takes one task for each, and at least two.
 
     A class that declares a `network` gets two nodes, since one node does not use the network.
     """
-    # On the command line, this outranks SBATCH_EXPORT.
-    shaped = {"nodes": "2" if network and wants_gpu else "1", "time": "15", "export": "ALL", **options}
+    with_nccl = wants_gpu and not asks_for_mig(options)
+    shaped = {"nodes": "2" if network and with_nccl else "1", "time": "15", "export": "ALL", **options}
     nodes = int(re.sub(r"\D.*", "", shaped["nodes"]) or 1)
     # These would hide a node's other GPUs from each task, which NCCL cannot work with.
     if per_task := shaped.pop("gpus-per-task", None):
@@ -60,7 +67,7 @@ def job_shape(options: Mapping[str, str], wants_gpu: bool, network: str | None =
         shaped.pop(key, None)
     if wants_gpu and not gpus_per_node_in(shaped, nodes):
         shaped["gres"] = ",".join(filter(None, [shaped.get("gres"), "gpu:1"]))
-    gpus = gpus_per_node_in(shaped, nodes) if wants_gpu else 0
+    gpus = gpus_per_node_in(shaped, nodes) if with_nccl else 0
     return {**shaped, "nodes": str(nodes), "ntasks-per-node": str(_tasks_per_node(gpus, nodes))}, gpus * nodes > 1
 
 

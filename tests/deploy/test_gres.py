@@ -4,6 +4,8 @@ import pytest
 
 from jaxmod.deploy.verify_job import job_shape
 from jaxmod.modules.job_options import Shape, job_options
+from support.batch import STACK, Batch
+from support.sites import SiteFile
 
 
 @pytest.mark.parametrize("share", ["shard:1", "mps:50", "gres/shard:a100:4", "lscratch:10,shard"])
@@ -38,3 +40,27 @@ def test_slurm_takes_each_request_and_refuses_a_mix(slurm):
     of_class = {"gres": "shard:1"}
     for options in [job_shape(of_class, True)[0], *(job_options(Shape(1, 1, n), {}, of_class) for n in (1, 2))]:
         assert answer(options).returncode == 0, options
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"gres": "gpu:1g.10gb:2"},
+        {"gres": "gpu:nvidia_a100_3g.20gb", "nodes": "2"},
+        {"gpus-per-node": "1c.3g.20gb:4"},
+        {"gpus": "a100_MIG:2"},
+    ],
+)
+def test_nccl_does_not_run_on_mig(options):
+    shape, on_gpus = job_shape(options, True, "IB")
+    assert (on_gpus, shape["nodes"]) == (False, options.get("nodes", "1"))
+    assert options.items() <= shape.items()
+
+
+@pytest.mark.long
+def test_a_job_notices_mig_slices_that_have_no_type(index, folder):
+    site = SiteFile(folder).write(STACK)
+    site.run("apply")
+    (run,) = Batch(site).verify(CUDA_VISIBLE_DEVICES="MIG-4f2a,MIG-77c1")["runs"]
+    assert "does not support MIG" in run["checks"][-1]["detail"]
+    assert '"mig": true' in (folder / "given-to-srun").read_text()

@@ -163,7 +163,7 @@ def test_pending_cancelled_refused_and_timed_out_jobs(site, slurm):
         ({}, True, "2", False),
         ({"gres": "gpu:a100:4"}, True, "4", True),
         ({"gres": "tmp:10G,gpu:2"}, True, "2", True),
-        ({"gres": "gpu:a100_3g.20gb", "nodes": "2"}, True, "1", True),
+        ({"gres": "gpu:a100", "nodes": "2"}, True, "1", True),
     ],
 )
 def test_a_job_has_one_task_for_each_gpu(options, wants_gpu, tasks, on_gpus):
