@@ -17,14 +17,14 @@ from jaxmod.catalog import Catalog
 from jaxmod.deploy.group import tree_umask
 from jaxmod.deploy.network import chosen_network
 from jaxmod.deploy.verify import receipt_to_verify
-from jaxmod.deploy.verify_job import asks_for_mig, job_shape, script_for
+from jaxmod.deploy.verify_job import asks_for_mig, job_shape, script_for, with_shell_defaults
 from jaxmod.errors import JaxmodError
 from jaxmod.files import keys_on_disk, make_folder, remove_folder, user_folder
 from jaxmod.match.subject import Node, node_class_named
 from jaxmod.modules.index import Entry, read_index
 from jaxmod.modules.layout import Layout
 from jaxmod.probe.parts import checks_in
-from jaxmod.process import MINUTE, run
+from jaxmod.process import MINUTE, run, without
 from jaxmod.progress import SILENT, Progress
 from jaxmod.stack.receipt import Receipt
 from jaxmod.stack.results import FAILED, PASSED, PENDING, SKIPPED, TIMED_OUT, Check, Result, record_result
@@ -54,9 +54,9 @@ class _Job:
 
 
 def _slurm(*command: str | Path, folder: Path | None = None) -> subprocess.CompletedProcess[str]:
-    # Inside an allocation, Slurm's own variables would shape the new job.
-    inherited = clean_environ(os.environ).items()
-    environ = {key: value for key, value in inherited if not key.startswith("SLURM_") or key.startswith("SLURM_CONF")}
+    # These variables would shape the new job, or hide it: SQUEUE_PARTITION and its like filter even with --jobs.
+    environ = without(clean_environ(os.environ), "SLURM_", "SBATCH_", "SRUN_", "SQUEUE_", "SACCT_", "SCANCEL_")
+    environ |= {key: value for key, value in os.environ.items() if key.startswith("SLURM_CONF")}
     return run(command, 10 * MINUTE, environ=environ, cwd=folder)
 
 
@@ -74,7 +74,7 @@ def _submit(
     remove_folder(folder)
     make_folder(folder)
     wants_gpu, network = receipt.toolkit is not None, entry.options.get("networks", {}).get(node.name)
-    shape, on_gpus = job_shape(options, wants_gpu, network)
+    shape, on_gpus = job_shape(with_shell_defaults(options, os.environ), wants_gpu, network)
     plan = probe_plan(catalog, receipt, [node], entry.request["with"], wants_gpu, test=entry.options.get("test", ""))
     plan |= {"collective_on_gpus": on_gpus, "network": network, "nodes": int(shape["nodes"])}
     on_mig = plan | {"collective_on_gpus": False, "mig": True}

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from jaxmod.detect import DRIVER_FILE
 from jaxmod.modules.index import Entry
-from jaxmod.modules.job_options import gpu_type_in, gpus_per_node_in
+from jaxmod.modules.job_options import for_users, gpu_type_in, gpus_per_node_in
 from jaxmod.modules.job_scripts import FOR_TASKS, loading_lines
 from jaxmod.modules.layout import Layout
 
@@ -37,6 +37,33 @@ python -I -B probe/launch.py < plan.json > checks.json || exit 1
 srun --kill-on-bad-exit --ntasks={tasks} --output=task-%t.out \\
   bash -c 'exec python -I -B probe/launch.py collective < plan.json'
 """
+# The variables by which a site or a user gives sbatch its defaults. Any other, such as SBATCH_WAIT, is ignored.
+_FOR_EVERY_CLASS = {
+    "SBATCH_ACCOUNT": "account",
+    "SBATCH_QOS": "qos",
+    "SBATCH_RESERVATION": "reservation",
+    "SBATCH_WCKEY": "wckey",
+    "SBATCH_CLUSTERS": "clusters",
+    "SBATCH_PARTITION": "partition",
+}
+_FOR_A_BARE_CLASS = {
+    "SBATCH_CONSTRAINT": "constraint",
+    "SBATCH_NETWORK": "network",
+    "SBATCH_GRES": "gres",
+    "SBATCH_GPUS": "gpus",
+    "SBATCH_GPUS_PER_NODE": "gpus-per-node",
+    "SBATCH_GPUS_PER_TASK": "gpus-per-task",
+    "SBATCH_CPUS_PER_GPU": "cpus-per-gpu",
+    "SBATCH_MEM_PER_NODE": "mem",
+    "SBATCH_MEM_PER_CPU": "mem-per-cpu",
+    "SBATCH_MEM_PER_GPU": "mem-per-gpu",
+}
+
+
+def with_shell_defaults(options: Mapping[str, str], environ: Mapping[str, str]) -> dict[str, str]:
+    """A class's options over those of SBATCH_*. A class that describes its nodes takes no hardware from the shell."""
+    variables = _FOR_EVERY_CLASS if for_users(options) else _FOR_EVERY_CLASS | _FOR_A_BARE_CLASS
+    return {**{key: environ[name] for name, key in variables.items() if environ.get(name)}, **options}
 
 
 def _tasks_per_node(gpus: int, nodes: int) -> int:

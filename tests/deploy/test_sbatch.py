@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from jaxmod.deploy.verify_job import job_shape
+from jaxmod.deploy.verify_job import job_shape, with_shell_defaults
 from jaxmod.files import write_file
 from support.command import jaxmod_json
 from support.sites import SiteFile
@@ -45,3 +45,23 @@ def test_any_option_several_clusters_and_a_silent_failure(index, folder):
     assert {"--clusters=gpu", "--exclusive", "--cpus-per-task=8", "--comment=a b"} <= set(asked)
     assert "--requeue" not in asked
     assert "cannot set wrap" in site.write(A, more="nodes: {a: {slurm: {wrap: x}}}").run("plan", status=2).stderr
+
+
+def test_the_shell_gives_hardware_only_to_a_class_that_names_none():
+    shell = {"SBATCH_ACCOUNT": "lab", "SBATCH_PARTITION": "cpu", "SBATCH_GRES": "shard:1", "SBATCH_WAIT": "1"}
+    assert with_shell_defaults({"partition": "gpu"}, shell) == {"account": "lab", "partition": "gpu"}
+    assert job_shape(with_shell_defaults({}, shell), True)[0]["gres"] == "shard:1"
+
+
+def test_the_shells_variables_neither_hide_nor_change_the_job(index, folder, slurm):
+    site = SiteFile(folder).write(A, more="nodes: {c1: {slurm: {partition: closed}}}")
+    site.run("apply")
+    shell = {"SQUEUE_PARTITION": "main", "SQUEUE_NAMES": "mine", "SQUEUE_USERS": "nobody", "SBATCH_ACCOUNT": "lab"}
+    shell |= {"SBATCH_WAIT": "1", "SBATCH_ARRAY_INX": "1-3", "SBATCH_GRES": "gpu:2"}
+    arguments = ["verify", A, "--slurm", "--wait=0", "--root", site.root]
+    (run,) = jaxmod_json(*arguments, env=slurm.env | shell, status=1, timeout=120)["runs"]
+    assert run["status"] == "pending"
+    ask = ["squeue", "--noheader", f"--jobs={run['job']}", "--format=%a %K %b"]
+    assert slurm.run(*ask).stdout == "lab N/A N/A\n"
+    assert slurm.run(*ask, env=shell).stdout == ""
+    slurm.run("scancel", run["job"])
