@@ -15,6 +15,7 @@ from jaxmod.files import is_temporary, target_of_temporary
 from jaxmod.modules.index import Index, add_lost_entries, read_index
 from jaxmod.modules.kernels import publish_kernels, temporary_kernel_files
 from jaxmod.modules.layout import Layout
+from jaxmod.modules.lifecycle import retire_names
 from jaxmod.modules.notices import notices_directory, publish_notices
 from jaxmod.modules.publish import publish, temporary_modulefiles
 from jaxmod.modules.spider import refresh_spider_caches
@@ -44,7 +45,12 @@ class Change:
         write_ledger(self.tree, self.ledger, self.confirm)
 
     def publish(self) -> None:
-        """Make the index, the modulefiles and the kernels say what `index` says now."""
+        """Make the index, the modulefiles and the kernels say what `index` says now. Names that it lacks retire."""
+        retire_names(self.index, Layout.of(self.tree))
+        self.write()
+
+    def write(self) -> None:
+        """Like `publish`, but names that `index` lacks end."""
         self.save_ledger()
         self.modules_changed |= publish(self.tree, self.index, self.progress, self.confirm)
         publish_kernels(self.tree, self.index, self.progress, self.confirm)
@@ -65,6 +71,7 @@ def read_state(tree: Tree) -> tuple[Index, Ledger]:
     """What a transaction starts from. Plans and dry runs read the same, with no lock."""
     index = read_index(tree)
     add_lost_entries(tree, index)
+    retire_names(index, Layout.of(tree))
     return index, read_ledger(tree, index)
 
 

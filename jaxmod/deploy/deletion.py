@@ -134,7 +134,8 @@ def results_of(tree: Tree, prefix: Path) -> list[Path]:
 def add_the_rest(garbage: Garbage, tree: Tree, index: Index, ledger: Ledger) -> None:
     """List what goes with the chosen modules and prefixes, and what killed runs left."""
     garbage.published_files = [*stale_modulefiles(tree, index), *stale_kernel_files(tree, index)]
-    garbage.published_files += stale_notices(tree, index)
+    staying = {name: since for name, since in index.retired.items() if tree.stacks / name not in garbage.prefixes}
+    garbage.published_files += stale_notices(tree, index._replace(retired=staying))
     half_deleted = [tree.stacks / f"{BEING_DELETED}{name}" for name in sorted(ledger.prefixes)]
     caches = list(map(uv.Cache, uv_caches(tree)))
     garbage.leftovers = list(filter(Path.is_dir, half_deleted))
@@ -181,7 +182,7 @@ def _listed(tree: Tree, index: Index, ledger: Ledger, choose: Chooser) -> Garbag
 def delete_listed(change: Change, garbage: Garbage) -> None:
     tree, index = change.tree, change.index
     # The modulefiles go first, so that none ever points to a prefix that is being deleted.
-    change.publish()
+    change.write()
     for path in (*garbage.leftovers, *garbage.results, *garbage.prefixes, *garbage.wheels, *garbage.unpacked):
         change.confirm()
         delete_path(path)

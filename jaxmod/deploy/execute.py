@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from jaxmod.catalog import Catalog
 from jaxmod.deploy.change import Change
 from jaxmod.deploy.managed_python import is_inside, provide_python
 from jaxmod.deploy.new_prefix import NewPrefix
-from jaxmod.deploy.plan import HELD, KEEP, RETIRE, Step, choose_prefix, warn_of
+from jaxmod.deploy.plan import HELD, KEEP, Step, choose_prefix, warn_of
 from jaxmod.deploy.verify import verify_before_publishing
 from jaxmod.deploy.wheel_build import WheelBuild
 from jaxmod.errors import JaxmodError
@@ -64,11 +63,7 @@ class Executor:
 
     def carry_out(self, step: Step) -> Step:
         """Returns the step with what is known only afterwards: its prefix, its packages and any missing hashes."""
-        index = self.change.index
-        entry = index.entries.get(step.name)
-        if entry and step.action == RETIRE:
-            index.entries[step.name] = entry._replace(dropped=time.time())
-            return step
+        entry = self.change.index.entries.get(step.name)
         assert step.stack and step.request
         if entry and not step.builds:
             receipt = read_receipt(Path(entry.prefix))

@@ -9,13 +9,12 @@ from jaxmod.deploy.deletion import Garbage, choose_prefixes, delete, unneeded_wh
 from jaxmod.deploy.ledger import LEDGER, Ledger, is_finished
 from jaxmod.deploy.usage import prefixes_in_use
 from jaxmod.errors import JaxmodError
-from jaxmod.modules.index import BY_SITE, INDEX, Index, read_index
+from jaxmod.modules.index import INDEX, Index, read_index
+from jaxmod.modules.layout import Layout
+from jaxmod.modules.lifecycle import DAY, keep_days, renamed, tool_under
 from jaxmod.modules.publish import folder_of
 from jaxmod.progress import SILENT, Progress
 from jaxmod.stack.tree import Tree
-
-DAY = 24 * 3600
-KEEP_DAYS = 30
 
 
 def check_is_a_tree(tree: Tree) -> None:
@@ -23,20 +22,11 @@ def check_is_a_tree(tree: Tree) -> None:
         raise JaxmodError(f"There is no jaxmod tree at {tree.root}.", "Check --root, or `root` in site.yaml.")
 
 
-def _remembered_days(index: Index) -> float | None:
-    """None for a site's tree with no stored keep_days, such as one from 4b12596. Guessing could delete too early."""
-    if "keep_days" in index.site:
-        return index.site["keep_days"]
-    if index.site or any(entry.owner == BY_SITE for entry in index.entries.values()):
-        return None
-    return KEEP_DAYS
-
-
 def _choose(tree: Tree, index: Index, ledger: Ledger, days: float | None, wanted_wheels: set[str]) -> Garbage:
     now, usage = time.time(), prefixes_in_use(tree)
     garbage = Garbage(unseen=usage.unseen)
     if days is None:
-        days = _remembered_days(index)
+        days = keep_days(index)
 
     def reason_to_keep(name: str, unpublished: float) -> str:
         if name in usage.prefixes:
@@ -57,8 +47,19 @@ def _choose(tree: Tree, index: Index, ledger: Ledger, days: float | None, wanted
             index.retired[name] = entry.dropped
             del index.entries[entry.name]
 
+    layout, held = Layout.of(tree), index.published_prefixes()
+    for old, there in list(renamed(index, layout)):
+        label = old.module if there.directory == layout.directory else f"{old.module} in {there.directory}"
+        if reason := reason_to_keep(label, old.since or now):
+            garbage.kept[label] = reason
+            if not old.stack and (tool := tool_under(index, there, old)):
+                held.add(folder_of(tool["prefix"]))
+        else:
+            garbage.modules.append(label)
+            index.old_names.remove(old)
+
     candidates = []
-    for name in sorted(ledger.prefixes - index.published_prefixes()):
+    for name in sorted(ledger.prefixes - held):
         prefix = tree.stacks / name
         if not prefix.is_dir() or prefix.is_symlink():
             continue

@@ -11,14 +11,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from jaxmod.catalog import CPU
 from jaxmod.files import is_same_path
 from jaxmod.modules.headings import written_by_jaxmod
 from jaxmod.modules.index import Entry, Index, entry_in
 from jaxmod.modules.layout import MODULERC, Layout, SiteDefault
-from jaxmod.modules.naming import family_of, in_version_order
+from jaxmod.modules.naming import TOOL_FAMILY, family_of, in_version_order
 from jaxmod.permissions import closed_to_others
 from jaxmod.text import listed
-from jaxmod.versions import Version
 
 _MARKS = {
     ".modulerc.lua": r"""^\s*module_version\s*\(\s*["']([^"']+)["'][^)]*["']default["']""",
@@ -93,7 +93,7 @@ def default_elsewhere(layout: Layout, family: str, modulepath: Iterable[str]) ->
     return max(found, key=lambda default: in_version_order(default.module), default=None)
 
 
-def _aliases(family: str, ranked: Sequence[Entry], taken: Sequence[str]) -> list[tuple[str, str]]:
+def _aliases(family: str, ranked: Sequence[Entry], taken: Sequence[str]) -> dict[str, str]:
     """`jax/0.9.0` for the best flavor of that version, unless that name already leads to one of `taken`."""
     aliases: dict[str, str] = {}
     for entry in ranked:
@@ -101,7 +101,7 @@ def _aliases(family: str, ranked: Sequence[Entry], taken: Sequence[str]) -> list
         leads_elsewhere = any(f"{name}-".startswith(f"{family}/{version}-") for name in taken)
         if entry.module.startswith(f"{family}/{version}-") and not leads_elsewhere:
             aliases.setdefault(version, entry.module)
-    return sorted(aliases.items(), key=lambda alias: Version(alias[0]))
+    return aliases
 
 
 def _had_the_default(layout: Layout, family: str, modules: Sequence[str]) -> bool:
@@ -113,20 +113,59 @@ def _had_the_default(layout: Layout, family: str, modules: Sequence[str]) -> boo
     return match[1] in modules or any(entry_in(layout, file) for file in layout.modulefiles(match[1]))
 
 
-def defaults_of(index: Index, layout: Layout, family: str) -> Defaults:
-    directory = layout.directory / family
+def _short_versions(module: str) -> list[str]:
+    """What `module load` completes to `jax/0.6.2-cpu`, longest first: 0.6.2, 0.6 and 0."""
+    number = re.match(r"\d+(\.\d+)*(?=$|[-._+])", module.rpartition("/")[2])
+    parts = number[0].split(".") if number else []
+    return [".".join(parts[:count]) for count in range(len(parts), 0, -1)]
+
+
+def _old_aliases(old: Sequence[tuple[str, Entry]], ranked: Sequence[Entry], sites: Sequence[str]) -> dict[str, str]:
+    """Neither module system completes a short name to a hidden module, so each needs an alias.
+
+    It is left to a visible module that it also fits, unless that would send a queued job from the GPU to the CPU.
+    """
+    aliases: dict[str, str] = {}
+    for module, entry in old:
+        needs_gpu = entry.stack.flavor != CPU and not entry.options.get("hidden")
+        others = [*sites, *(each.module for each in ranked if not (needs_gpu and each.stack.flavor == CPU))]
+        rivals, versions = list(map(_short_versions, others)), _short_versions(module)
+        for version in versions:
+            # 0.9.0.1 does not stand in for 0.9.0.
+            if not any(version in (rival[:1] if version == versions[0] else rival) for rival in rivals):
+                aliases.setdefault(version, module)
+    return aliases
+
+
+def _hidden(index: Index, family: str, old_names: Iterable[str], is_current: bool) -> list[str]:
+    """Lmod hides a name in every directory, so one that has only moved must stay visible in its old directory too."""
+    if family == TOOL_FAMILY:
+        return sorted(old_names) if is_current and index.tool else []
     entries = [entry for entry in index.entries.values() if family_of(entry.module) == family]
-    ranked = [entry for entry in index.ranked() if family_of(entry.module) == family]
-    modules, hidden = [entry.module for entry in entries], sorted(entry.module for entry in entries if entry.hidden)
+    present = {*old_names, *(entry.module for entry in entries if is_current)}
+    return sorted(present - {entry.module for entry in entries if not entry.hidden})
+
+
+def defaults_of(index: Index, layout: Layout, family: str, earlier: Path | None = None) -> Defaults:
+    """With `earlier`, for the old names in that earlier directory."""
+    layout = layout.at(earlier) if earlier else layout
+    directory, here = layout.directory / family, layout.stored(layout.directory)
+    old_names = [name for name in index.old_names if name.directory == here and family_of(name.module) == family]
+    old = [(name.module, entry) for name, entry in index.once_visible() if name in old_names]
+    entries = [entry for entry in index.entries.values() if family_of(entry.module) == family and not earlier]
+    ranked = [entry for entry in index.ranked() if family_of(entry.module) == family and not earlier]
+    modules = [*(entry.module for entry in entries), *(name.module for name in old_names)]
+    hidden = _hidden(index, family, (name.module for name in old_names), not earlier)
     sites = [f"{family}/{version}" for version in _sites_versions(directory)]
     marked, elsewhere = _marked_version(layout, directory), layout.defaults_elsewhere.get(family)
     asked = layout.default is True or (layout.default is None and any(each.options.get("default") for each in ranked))
 
-    defaults = Defaults(hidden=hidden)
-    if layout.default is not False:
-        plain = [module for module in modules if re.fullmatch(r"[\d.]+", module.removeprefix(f"{family}/"))]
-        taken = [*sites, *plain, *([elsewhere.module] if elsewhere else [])]
-        defaults = defaults._replace(aliases=_aliases(family, ranked, taken))
+    plain = [module for module in modules if re.fullmatch(r"[\d.]+", module.removeprefix(f"{family}/"))]
+    theirs = [*sites, *([elsewhere.module] if elsewhere else [])]
+    aliases = {} if layout.default is False else _aliases(family, ranked, [*theirs, *plain])
+    aliases |= _old_aliases(old, ranked, theirs)
+    free = sorted((version for version in aliases if f"{family}/{version}" not in plain), key=in_version_order)
+    defaults = Defaults(hidden=hidden, aliases=[(version, aliases[version]) for version in free])
     unopposed = not (sites or elsewhere) or _had_the_default(layout, family, modules)
     if ranked and (asked or (layout.default is None and not marked and unopposed)):
         defaults = defaults._replace(default=ranked[0].module, on_request=asked and bool(sites or elsewhere or marked))
@@ -140,6 +179,8 @@ def defaults_of(index: Index, layout: Layout, family: str) -> Defaults:
             defaults = defaults._replace(elsewhere=elsewhere)
         elif sites and highest not in sites:
             defaults = defaults._replace(default=sites_highest)
+    elif old and unopposed and not marked:
+        defaults = defaults._replace(default=old[0][0])
 
     rc = directory / MODULERC
     sites_rc = os.path.lexists(rc) and not is_own_modulerc(layout, rc)

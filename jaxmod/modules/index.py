@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 BY_INSTALL, BY_SITE = "install", "site"
+RENAMED = "renamed"
+"""Among the options in the modulefile of an old name: when that name retired."""
 
 
 class Entry(NamedTuple):
@@ -102,12 +105,47 @@ class Entry(NamedTuple):
         )
 
 
+class OldName(NamedTuple):
+    """A name that users were given, and that still loads. Queued jobs, saved collections and open shells hold it."""
+
+    directory: str
+    """The one on MODULEPATH, as the layout stores it."""
+    module: str
+    stack: str
+    """Empty for the `jaxmod` module."""
+    since: float | None
+    """When it retired. None for a module that is only hidden: it has this record for the sake of its short names."""
+    was_visible: bool
+    """Whether its short names, such as `jax` and `jax/0.6`, could lead to it."""
+
+
+def best_first(entries: Iterable[Entry]) -> list[Entry]:
+    """The best default first. A CPU stack never comes before a GPU one."""
+
+    def rank(entry: Entry) -> tuple[object, ...]:
+        version, flavor, label = entry.stack
+        assert version and flavor
+        options, age = entry.options, [-part for part in (*version, 0, 0)[:4]]
+        chosen = (flavor == CPU, not options.get("default"), bool(options.get("deprecated")))
+        if entry.is_an_application:
+            return (True, True, *chosen)
+        has_another_name = "module" in options and not is_named_jax(entry.module)
+        return (False, has_another_name, *chosen, age, flavor_order(flavor), label)
+
+    entries = list(entries)
+    # An application goes by its own version, and not by that of its JAX.
+    applications = [entry for entry in entries if entry.is_an_application]
+    applications.sort(key=lambda entry: in_version_order(entry.module), reverse=True)
+    return sorted([*(entry for entry in entries if not entry.is_an_application), *applications], key=rank)
+
+
 class Index(NamedTuple):
     entries: dict[str, Entry]
     retired: dict[str, float]
-    """When each prefix, by its directory's name, stopped being published. Jobs may run from it for a while yet."""
+    """When each prefix or managed Python, by its directory's name, stopped being published. Jobs may still use it."""
     tool: Tool
     site: AppliedSite
+    old_names: list[OldName]
 
     def node_classes(self) -> list[Node]:
         return [Node.from_json(row) for row in self.site.get("nodes", [])]
@@ -124,36 +162,34 @@ class Index(NamedTuple):
         return names
 
     def ranked(self) -> list[Entry]:
-        """The visible modules, best default first. A CPU stack never comes before a GPU one."""
+        """The visible modules, best default first."""
+        return best_first(entry for entry in self.entries.values() if not entry.hidden)
 
-        def rank(entry: Entry) -> tuple[object, ...]:
-            version, flavor, label = entry.stack
-            assert version and flavor
-            options, age = entry.options, [-part for part in (*version, 0, 0)[:4]]
-            chosen = (flavor == CPU, not options.get("default"), bool(options.get("deprecated")))
-            if entry.is_an_application:
-                return (True, True, *chosen)
-            has_another_name = "module" in options and not is_named_jax(entry.module)
-            return (False, has_another_name, *chosen, age, flavor_order(flavor), label)
-
-        visible = [entry for entry in self.entries.values() if not entry.hidden]
-        # An application goes by its own version, and not by that of its JAX.
-        applications = [entry for entry in visible if entry.is_an_application]
-        applications.sort(key=lambda entry: in_version_order(entry.module), reverse=True)
-        return sorted([*(entry for entry in visible if not entry.is_an_application), *applications], key=rank)
+    def once_visible(self) -> list[tuple[OldName, Entry]]:
+        """The old names that short names may still lead to, best first. Of retired stacks, that is the last to go."""
+        names = [name for name in self.old_names if name.was_visible and name.stack in self.entries]
+        entries = best_first(self.entries[stack] for stack in dict.fromkeys(name.stack for name in names))
+        entries.sort(key=lambda entry: (entry.stack.flavor == CPU, bool(entry.dropped), -(entry.dropped or 0)))
+        return [(name, entry) for entry in entries for name in names if name.stack == entry.name]
 
     def find(self, text: str) -> Entry | None:
         """The stack of that name, or the one that `module load` would take for it."""
         name, text = read_name(text), text.strip()
         if str(name) in self.entries:
             return self.entries[str(name)]
-        if exact := [entry for entry in self.entries.values() if entry.module == text]:
+        exact = [entry for entry in self.entries.values() if entry.module == text]
+        exact += [self.entries[old.stack] for old in self.old_names if old.module == text and old.stack in self.entries]
+        if exact:
             return exact[0]
-        ranked = self.ranked()
-        found = [entry for entry in ranked if family_of(entry.module) == text.rstrip("/")]
-        found += [entry for entry in ranked if f"{family_of(entry.module)}/{entry.stack.version}" == text]
+        shown = [(entry.module, entry) for entry in self.ranked()]
+        modules = [*shown, *((old.module, entry) for old, entry in self.once_visible())]
+        found = [entry for module, entry in modules if family_of(module) == text.rstrip("/")]
+        by_version = [entry for module, entry in modules if f"{family_of(module)}/{entry.stack.version}" == text]
+        found += sorted(by_version, key=lambda entry: entry.stack.flavor == CPU or bool(entry.options.get("hidden")))
         found += [
-            entry for entry in ranked if name is not None and name.matches(entry.stack) and not entry.is_an_application
+            entry
+            for _, entry in modules
+            if name is not None and name.matches(entry.stack) and not entry.is_an_application
         ]
         return found[0] if found else None
 
@@ -202,7 +238,7 @@ def entries_in_modulefiles(tree: Tree) -> dict[str, Entry]:
     layout = Layout.of(tree)
     paths = (path for directory in reversed(layout.family_directories) for path in sorted(directory.glob("[!.]*")))
     entries = (entry_in(layout, path) for path in paths)
-    return {entry.name: entry for entry in entries if entry}
+    return {entry.name: entry for entry in entries if entry and RENAMED not in entry.options}
 
 
 def lags_behind(tree: Tree, entry: Entry) -> bool:
@@ -214,8 +250,9 @@ def lags_behind(tree: Tree, entry: Entry) -> bool:
 
 def _recovered(tree: Tree) -> Index:
     layout = Layout.of(tree)
-    tools = (tool_in(layout, path) for path in sorted((layout.directory / TOOL_FAMILY).glob("[0-9]*")))
-    return Index(entries_in_modulefiles(tree), {}, next(filter(None, tools), Tool()), {})
+    paths = sorted((layout.directory / TOOL_FAMILY).glob("[0-9]*"), key=lambda path: in_version_order(path.name))
+    tools = (tool_in(layout, path) for path in reversed(paths))
+    return Index(entries_in_modulefiles(tree), {}, next(filter(None, tools), Tool()), {}, [])
 
 
 def read_index(tree: Tree) -> Index:
@@ -224,20 +261,26 @@ def read_index(tree: Tree) -> Index:
         rows = [_entry(row) for row in record["modules"]]
         retired = {name: float(when) for name, when in record["retired"].items()}
         tool, site = cast(Tool, dict(record["tool"])), cast(AppliedSite, dict(record["site"]))
+        old_names = [OldName(*(row[key] for key in OldName._fields)) for row in record.get("old_names", ())]
     except (FileNotFoundError, NotADirectoryError, Damaged, KeyError, TypeError, ValueError, AttributeError):
         return _recovered(tree)
-    index = Index({entry.name: entry for entry in rows if entry}, retired, tool, site)
+    index = Index({entry.name: entry for entry in rows if entry}, retired, tool, site, old_names)
     if None in rows:
         add_lost_entries(tree, index)
     return index
 
 
 def add_lost_entries(tree: Tree, index: Index) -> None:
-    """Add the working modules that the index lacks, as after a restore from backup. Retired prefixes are skipped."""
+    """Add the working modules that the index lacks, as after a restore from backup. Retired prefixes are skipped.
+
+    A build that a killed run left in a modulefile has been published until now, so its grace period starts again.
+    """
     for name, entry in entries_in_modulefiles(tree).items():
         prefix = tree.own_copy(entry.prefix)
         if name not in index.entries and prefix.name not in index.retired and prefix.is_dir():
             index.entries[name] = entry
+        elif name in index.entries and prefix.name in index.retired:
+            index.retired[prefix.name] = time.time()
 
 
 def _stored_rows(record: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
@@ -263,4 +306,7 @@ def write_index(tree: Tree, index: Index, confirm: Callable[[], None] = lambda: 
     record["modules"] = [rows[name] for name in sorted(rows)]
     record["retired"] = dict(sorted(index.retired.items()))
     record["tool"], record["site"] = index.tool, index.site
+    record.pop("old_names", None)
+    if index.old_names:
+        record["old_names"] = [name._asdict() for name in index.old_names]
     return write_record(tree.modules / INDEX, FORMAT, record, indent=None, confirm=confirm)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,11 +77,11 @@ class Layout(NamedTuple):
         record = keys_on_disk(path) | self._asdict()
         del record["root"]
         record.pop("format", None)
-        record["directory"] = self._stored(self.directory)
-        record["earlier_directories"] = list(map(self._stored, self.earlier_directories))
+        record["directory"] = self.stored(self.directory)
+        record["earlier_directories"] = list(map(self.stored, self.earlier_directories))
         write_record(path, FORMAT, record, confirm=confirm)
 
-    def _stored(self, directory: Path) -> str:
+    def stored(self, directory: Path) -> str:
         """A directory inside the root is stored as a relative path, so that it moves with the root."""
         return str(directory.relative_to(self.root) if directory.is_relative_to(self.root) else directory)
 
@@ -90,6 +90,10 @@ class Layout(NamedTuple):
         directories = dict.fromkeys([self.directory, *self.earlier_directories])
         earlier = tuple(directory for directory in directories if not is_same_path(directory, wanted.directory))
         return wanted._replace(earlier_directories=earlier, families=self.families)
+
+    def at(self, directory: Path) -> Layout:
+        """The layout of the files in one of `directories`."""
+        return self.changed_to(self._replace(directory=directory))
 
     @property
     def settings(self) -> Layout:
@@ -139,12 +143,12 @@ def roots_behind(directory: Path) -> list[Path]:
     return [Path(root) for root in roots if isinstance(root, str)] if isinstance(roots, list) else []
 
 
-def note_root(layout: Layout, confirm: Callable[[], None]) -> None:
-    """List this tree in the ROOTS file of the module directory, and remove it from those of earlier directories."""
+def note_root(layout: Layout, in_use: Collection[Path], confirm: Callable[[], None]) -> None:
+    """List this tree in the ROOTS file of each module directory that is `in_use`, and remove it from the others."""
     for directory in layout.directories:
         before = roots_behind(directory)
         roots = [root for root in before if root != layout.root]
-        if directory == layout.directory and directory != Tree(layout.root).modules:
+        if directory in in_use and directory != Tree(layout.root).modules:
             roots.append(layout.root)
         if set(roots) != set(before):
             record = keys_on_disk(directory / ROOTS) | {"roots": sorted(map(str, roots))}

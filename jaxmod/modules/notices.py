@@ -1,14 +1,20 @@
-"""A deprecated stack's message as a file. A venv's `activate` shows it, since no modulefile is loaded there."""
+"""What a tree tells the venvs on its stacks, in small files, since a venv loads no modulefile and needs no jaxmod."""
 
 from __future__ import annotations
 
+import json
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 from jaxmod.files import write_file
 from jaxmod.match.names import StackName
-from jaxmod.modules.index import Index
+from jaxmod.modules.index import Entry, Index
+from jaxmod.modules.lifecycle import day_of, deprecation_of, end_of_grace
+from jaxmod.modules.loading import environment_of
 from jaxmod.stack.tree import Tree
+
+FORMAT = 1
 
 
 def notices_directory(tree: Tree) -> Path:
@@ -16,21 +22,76 @@ def notices_directory(tree: Tree) -> Path:
 
 
 def notice_file(tree: Tree, stack: StackName) -> Path:
-    return notices_directory(tree) / stack.slug
+    """Exists while the stack is deprecated or retired."""
+    return notices_directory(tree) / f"{stack.slug}@deprecated"
+
+
+def current_file(tree: Tree, stack: StackName) -> Path:
+    """Describes the build that the stack's module loads now."""
+    return notices_directory(tree) / f"{stack.slug}.json"
+
+
+def build_notice_file(tree: Tree, prefix: str | Path) -> Path:
+    """Exists from when a build is no longer published until it is deleted."""
+    return notices_directory(tree) / os.path.basename(prefix)
+
+
+def _slug_of(prefix: str | Path) -> str:
+    return os.path.basename(prefix).rpartition("-")[0]
+
+
+def build_notice(index: Index, prefix: str | Path) -> str:
+    """Empty for a published build."""
+    since = index.retired.get(os.path.basename(prefix))
+    if since is None:
+        return ""
+    stack = _slug_of(prefix).replace("-", "/", 1)
+    return f"This build of {stack} is no longer published, and may be deleted {end_of_grace(index, since)}."
+
+
+def _current_build(tree: Tree, entry: Entry) -> str:
+    record = {"format": FORMAT, "name": entry.name, "module": entry.module, "prefix": entry.prefix}
+    return json.dumps(record | {"python": entry.request["python"], "operations": environment_of(tree, entry).to_json()})
+
+
+def _for_old_venvs(index: Index, entry: Entry, replaced: list[float]) -> str:
+    """A venv from a376973 shows one file for its stack, whichever build it is on. `replaced` has their times."""
+    lines = [deprecation_of(index, entry)]
+    if replaced:
+        lines.append(
+            f"{entry.module} got a new build on {day_of(max(replaced))}. A venv from before that may stop working "
+            f"{end_of_grace(index, min(replaced))}. To update this one: jaxmod venv DIR"
+        )
+    return "\n".join(filter(None, lines))
 
 
 def _wanted(tree: Tree, index: Index) -> dict[Path, str]:
-    deprecated = (entry for entry in index.entries.values() if entry.deprecation)
-    return {notice_file(tree, entry.stack): f"{entry.deprecation}\n" for entry in deprecated}
+    texts, replaced = {}, dict[str, list[float]]()
+    for name, since in index.retired.items():
+        if name.startswith("jax-"):
+            texts[build_notice_file(tree, name)] = build_notice(index, name)
+            replaced.setdefault(_slug_of(name), []).append(since)
+    for entry in index.entries.values():
+        stack = entry.stack
+        texts[current_file(tree, stack)] = _current_build(tree, entry)
+        texts[notice_file(tree, stack)] = deprecation_of(index, entry)
+        texts[notices_directory(tree) / stack.slug] = _for_old_venvs(index, entry, replaced.get(stack.slug, []))
+    # A venv that finds the notice of its build must find the new build too, so those notices are written last.
+    return {path: f"{text}\n" for path, text in reversed(texts.items()) if text}
+
+
+def _all_but(tree: Tree, wanted: dict[Path, str]) -> list[Path]:
+    return sorted(set(notices_directory(tree).glob("jax-[0-9]*")) - wanted.keys())
 
 
 def stale_notices(tree: Tree, index: Index) -> list[Path]:
-    return sorted(set(notices_directory(tree).glob("jax-[0-9]*")) - _wanted(tree, index).keys())
+    return _all_but(tree, _wanted(tree, index))
 
 
 def publish_notices(tree: Tree, index: Index, confirm: Callable[[], None]) -> None:
-    for path, text in _wanted(tree, index).items():
+    wanted = _wanted(tree, index)
+    for path, text in wanted.items():
         write_file(path, text, confirm=confirm)
-    for path in stale_notices(tree, index):
+    for path in _all_but(tree, wanted):
         confirm()
         path.unlink()

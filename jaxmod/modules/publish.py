@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from jaxmod.errors import JaxmodError
 from jaxmod.files import nearest_existing, target_of_temporary, write_file
 from jaxmod.match.names import read_name
-from jaxmod.modules.defaults import defaults_of, is_own_modulerc
+from jaxmod.modules.defaults import Defaults, defaults_of, is_own_modulerc
 from jaxmod.modules.headings import heading_of, written_by_jaxmod
-from jaxmod.modules.index import BY_SITE, INDEX, Entry, Index, entry_in, tool_in, write_index
+from jaxmod.modules.index import BY_SITE, INDEX, Entry, Index, OldName, entry_in, tool_in, write_index
 from jaxmod.modules.layout import LAYOUT, MODULERC, ROOTS, Layout, note_root
+from jaxmod.modules.lifecycle import entry_under, renamed, tool_under
 from jaxmod.modules.naming import family_of
 from jaxmod.modules.records import Contents, StoredOptions, with_unknown_keys
 from jaxmod.modules.render import modulerc_text, stack_modulefiles, tool_modulefiles
@@ -74,6 +75,11 @@ def check_module_name_is_free(tree: Tree, layout: Layout, index: Index, stack: s
             raise JaxmodError(
                 f"{stack} cannot be the module {module}, because {other.name} is the module {taken}.", hint
             )
+    for old in index.old_names:
+        nested = old.module.startswith(f"{module}/") or module.startswith(f"{old.module}/")
+        if nested and old.since and old.directory == layout.stored(layout.directory):
+            hint = f"Choose another name, or end the grace period with: jaxmod site gc --root {tree.root} --grace 0"
+            raise JaxmodError(f"{stack} cannot be the module {module} while the old name {old.module} is kept.", hint)
     check_name_is_free(tree, module, published, layout)
 
 
@@ -113,6 +119,15 @@ def _families(index: Index) -> list[str]:
     return sorted({family_of(entry.module) for entry in index.entries.values()})
 
 
+def _defaults(index: Index, layout: Layout) -> Iterator[tuple[Layout, str, Defaults]]:
+    """For each family in each directory."""
+    places = {(layout.directory, family) for family in _families(index)}
+    places |= {(there.directory, family_of(name.module)) for name, there in renamed(index, layout)}
+    for directory, family in sorted(places):
+        earlier = None if directory == layout.directory else directory
+        yield layout.at(directory), family, defaults_of(index, layout, family, earlier)
+
+
 def listed_modulefiles(tree: Tree, index: Index) -> set[Path]:
     """The files that `index` calls for."""
     layout = Layout.of(tree)
@@ -120,9 +135,10 @@ def listed_modulefiles(tree: Tree, index: Index) -> set[Path]:
     if index.tool:
         modules.append(index.tool["name"])
     paths = {path for module in modules for path in layout.modulefiles(module)}
-    for family in _families(index):
-        if defaults_of(index, layout, family).needs_a_file:
-            paths.add(layout.directory / family / MODULERC)
+    paths |= {path for name, there in renamed(index, layout) for path in there.modulefiles(name.module)}
+    for there, family, defaults in _defaults(index, layout):
+        if defaults.needs_a_file:
+            paths.add(there.directory / family / MODULERC)
     return paths
 
 
@@ -145,17 +161,27 @@ def temporary_modulefiles(tree: Tree) -> list[Path]:
     return found
 
 
-def _wanted_files(index: Index, layout: Layout, progress: Progress) -> dict[str, str]:
-    files = {}
+def _old_modulefiles(index: Index, layout: Layout, name: OldName, there: Layout) -> dict[str, str]:
+    if name.stack:
+        return stack_modulefiles(entry_under(index, layout, name), layout=there)
+    tool = tool_under(index, there, name)
+    return tool_modulefiles(tool, there) if tool else {}
+
+
+def _wanted_files(index: Index, layout: Layout, progress: Progress) -> dict[Path, str]:
+    current = {}
     for entry in index.entries.values():
-        files.update(stack_modulefiles(entry, layout=layout))
+        current.update(stack_modulefiles(entry, layout=layout))
     if index.tool:
-        files.update(tool_modulefiles(index.tool, layout))
+        current.update(tool_modulefiles(index.tool, layout))
+    files = {layout.directory / file: text for file, text in current.items()}
+    for name, there in renamed(index, layout):
+        for file, text in _old_modulefiles(index, layout, name, there).items():
+            files.setdefault(there.directory / file, text)
     # The default must name a modulefile that exists: it is set after the new ones, and before the old ones go.
-    for family in _families(index):
-        defaults = defaults_of(index, layout, family)
+    for there, family, defaults in _defaults(index, layout):
         if defaults.needs_a_file:
-            files[f"{family}/{MODULERC}"] = modulerc_text(defaults, layout, family)
+            files[there.directory / family / MODULERC] = modulerc_text(defaults, there, family)
         if defaults.warning:
             progress.warn(defaults.warning)
     return files
@@ -171,10 +197,10 @@ def publish(tree: Tree, index: Index, progress: Progress = SILENT, confirm: Call
     layout = layout._replace(families=tuple(dict.fromkeys([*layout.families, *_families(index)])))
     layout.save(confirm)
     write_index(tree, index, confirm)
-    note_root(layout, confirm)
+    in_use = {layout.directory, *(there.directory for _, there in renamed(index, layout))}
+    note_root(layout, in_use, confirm)
     changed = False
-    for name, text in _wanted_files(index, layout, progress).items():
-        path = layout.directory / name
+    for path, text in _wanted_files(index, layout, progress).items():
         if is_replaceable(layout, path):
             changed |= write_file(path, text, confirm=confirm)
         else:
@@ -183,5 +209,6 @@ def publish(tree: Tree, index: Index, progress: Progress = SILENT, confirm: Call
         confirm()
         path.unlink()
         changed = True
-    layout._replace(earlier_directories=()).save(confirm)
+    earlier = tuple(directory for directory in layout.earlier_directories if directory in in_use)
+    layout._replace(earlier_directories=earlier).save(confirm)
     return changed

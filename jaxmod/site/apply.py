@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -72,9 +73,10 @@ def _apply(catalog: Catalog, change: Change, planned: SiteSteps, wheelhouse: Pat
             change.progress.warn(f"{step.name} is broken, and cannot be built again: {step.error.message}")
         else:
             steps.append(step)
+    now, entries = time.time(), change.index.entries
     for step in planned.retirements(any_failed):
         if step.action == RETIRE:
-            executor.carry_out(step)
+            entries[step.name] = entries[step.name]._replace(dropped=now)
         steps.append(step)
     return steps
 

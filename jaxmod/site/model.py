@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from jaxmod.deploy.gc import KEEP_DAYS
 from jaxmod.deploy.wanted import WantedStack, arch_of
 from jaxmod.errors import JaxmodError
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Node
 from jaxmod.modules.index import read_index
+from jaxmod.modules.lifecycle import KEEP_DAYS
 from jaxmod.sources.config import Sources, configured_sources
 from jaxmod.sources.urls import as_url, escaped_login
 from jaxmod.stack.tree import Tree

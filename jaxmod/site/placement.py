@@ -34,7 +34,9 @@ def layout_for(site: Site, arch: str) -> Layout:
             level = level_of(find_module_system().purged(), layout.directory)
         except NoModuleSystem:
             return published.changed_to(layout)
-        families = sorted({family_of(provisional_module(stack)) for stack in site.stacks if stack.is_for(arch)})
+        wanted = {family_of(provisional_module(stack)) for stack in site.stacks if stack.is_for(arch)}
+        # The old names in a family that the site has left must not take its default either.
+        families = sorted(wanted | published.defaults_elsewhere.keys())
         found = {family: default_elsewhere(layout, family, level.modulepath) for family in families}
         defaults = {family: default for family, default in found.items() if default}
         layout = layout._replace(level=level.modules, defaults_elsewhere=defaults)

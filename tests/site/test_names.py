@@ -73,6 +73,7 @@ def test_renaming_and_moving_builds_nothing_and_leaves_nothing(index, folder, mo
     site.write(A, B, more=NAMED, tool=modules.name == "lmod")
     assert "becomes JAX/0.6.2-cpu" in site.run("plan").stderr
     assert site.actions() == {A: "update", B: "update"}
+    site.run("gc", "--grace", "0")
     assert (site.prefix(A), list(site.root.glob("modules/*/*"))) == (prefix, [])
     assert loaded(modules, f"{folder}/sw", "JAX") == "JAX/0.6.2-cpu"
     assert loaded(modules, f"{folder}/sw", "JAX/0.6.1") == "JAX/0.6.1-cpu"
@@ -80,6 +81,7 @@ def test_renaming_and_moving_builds_nothing_and_leaves_nothing(index, folder, mo
     assert site.actions() == {A: "keep", B: "keep"}
 
     site.write(A, B, tool=modules.name == "lmod").run("apply")
+    site.run("gc", "--grace", "0")
     assert {path: path.read_bytes() for path in site.root.glob("modules/*/*")} == usual
     assert [path.name for path in folder.glob("sw/*/*")] == ["notes.txt"]
 
