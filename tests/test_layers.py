@@ -34,7 +34,7 @@ def wrong_imports(package, source):
         # The files at the bottom may use each other. Elsewhere the packages of one layer may not.
         bottom = layers[other] == layers[package] == min(layers.values())
         points_up = layers[other] >= layers[package] and not bottom
-        if points_up or (other in READ_SIDE and package not in ("cli", "api")) or package == "probe":
+        if points_up or (other in READ_SIDE and package not in ("cli", "api")) or package in ("probe", "startup"):
             wrong.append(name)
     return wrong
 

@@ -9,7 +9,7 @@ from jaxmod.elf import exported_symbols, needed_libraries
 from jaxmod.process import MINUTE, run
 from jaxmod.stack import nccl
 from jaxmod.stack.environment import Environment
-from jaxmod.stack.node_class import CLASS_VARIABLE
+from jaxmod.stack.node_class import CLASS_JOB_VARIABLE, CLASS_VARIABLE
 from jaxmod.stack.receipt import Receipt
 from jaxmod.stack.results import FAILED, PASSED, SKIPPED, Check
 from jaxmod.text import last_line, listed
@@ -71,7 +71,7 @@ def network_checks(
     """`networks` is by node class, and `environ` has the site's modules loaded."""
     checks = []
     for node_class, network in networks.items():
-        on_that_class = environment.applied_to({**environ, CLASS_VARIABLE: node_class})
+        on_that_class = environment.applied_to({**environ, CLASS_VARIABLE: node_class, CLASS_JOB_VARIABLE: ""})
         checks.append(Check(f"network-{node_class}", *_outcome(receipt, network, on_that_class)))
     return checks
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, cast
@@ -91,6 +92,13 @@ def environment_for(catalog: Catalog, receipt: Receipt, request: MadeFor, option
     if libraries := options.compat.get("libraries"):
         return Environment((*environment.operations, Operation(PREPEND, "LD_LIBRARY_PATH", libraries)))
     return environment
+
+
+def published_variables(entry: Entry) -> str:
+    """What `startup` reads to give JAX the variables of its node; empty if the module sets none."""
+    classes = {"": entry.options.get("env", {}), **entry.options.get("class_env", {})}
+    gpus = Environment.from_json(entry.operations).gpu_patterns
+    return json.dumps({"format": 1, "gpus": gpus, "classes": classes}) if any(classes.values()) else ""
 
 
 def entry_for(catalog: Catalog, receipt: Receipt, request: MadeFor, options: Options, owner: str = BY_INSTALL) -> Entry:

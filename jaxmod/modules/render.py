@@ -142,7 +142,7 @@ def _modulefiles(module: _Module, layout: Layout, driver_file: str = DRIVER_FILE
         "gpu_patterns": environment.gpu_patterns,
         "gpus_directory": node_class.GPUS_DIRECTORY,
         "class_variable": node_class.CLASS_VARIABLE,
-        "has_cuda": Operation(SET, "CUDA_ROOT", f"{prefix}/cuda") in environment.operations,
+        "job_variable": node_class.CLASS_JOB_VARIABLE,
         "record": _record(steps),
         "record_variable": "JAXMOD_UNDO_JAX" if module.is_a_stack else "JAXMOD_UNDO_JAXMOD",
         "message": module.message,

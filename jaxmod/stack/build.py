@@ -22,6 +22,7 @@ from jaxmod.stack.manifest import write_manifest
 from jaxmod.stack.pip_guard import guard_pip
 from jaxmod.stack.receipt import Receipt, site_packages_of, write_receipt
 from jaxmod.stack.request import Request
+from jaxmod.stack.startup_files import JOBS, add_startup
 from jaxmod.stack.toolkit import Toolkit, link_toolkit, wheel_files
 from jaxmod.stack.tree import Tree
 from jaxmod.ulimits import process_limit
@@ -74,6 +75,7 @@ def finish_prefix(
         link_toolkit(prefix, toolkit)
     (prefix / "constraints.txt").write_text("".join(f"{name}=={version}\n" for name, version in packages.items()))
     guard_pip(prefix, site_packages_of(prefix, request.python))
+    add_startup(site_packages_of(prefix, request.python), request.python)
     # One of these, CACHEDIR.TAG, would make backup programs skip the stack.
     for name in uv.VENV_MARKERS:
         (prefix / name).unlink(missing_ok=True)
@@ -92,6 +94,7 @@ def finish_prefix(
         toolkit=toolkit,
         local=request.build.local,
         source=request.source,
+        startup=JOBS,
     )
     write_receipt(receipt)
     prefix.chmod(directory_mode(prefix))

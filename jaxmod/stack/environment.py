@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from jaxmod.errors import JaxmodError
-from jaxmod.stack.node_class import class_here
 from jaxmod.stack.receipt import Receipt
+from jaxmod.startup.node import APPLIED_VARIABLE, class_here, unusable_variable
+from jaxmod.startup.node import REFERENCE as REFERENCE
 
 SET, PREPEND, APPEND, FLAG, LOAD = "set", "prepend", "append", "flag", "load"
 EXPAND_SET, EXPAND_FLAG = "expand-set", "expand-flag"
@@ -21,7 +22,6 @@ USE = "use"
 """Puts a directory on MODULEPATH, for the modules that are loaded after it."""
 NEEDED = "needed"
 """Marks a LOAD that the stack cannot run without. The site's CUDA is not marked, since `cuda/` links to its files."""
-REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 
 _RESERVED = {
     "PATH": "the module manages it",
@@ -75,15 +75,6 @@ def merged_variables(*levels: Mapping[str, str]) -> dict[str, str]:
 
 def left_unset(operation: Operation, variable: str) -> str:
     return f"{operation.name} is left as it is, because ${variable} is not set or cannot be used."
-
-
-def _unusable_variable(operation: Operation, environ: Mapping[str, str]) -> str | None:
-    """Without USER, /scratch/${USER}/jax must not become a directory that all users share."""
-    forbidden = r"[\x00-\x20]" if operation.kind == EXPAND_FLAG else r"[\x00-\x1f]"
-    for variable in REFERENCE.findall(operation.value):
-        if not environ.get(variable) or re.search(forbidden, environ[variable]):
-            return str(variable)
-    return None
 
 
 def names_a_file(flags: str) -> bool:
@@ -143,7 +134,7 @@ class Environment:
             kind, name, value = operation
             if kind in (EXPAND_SET, EXPAND_FLAG):
                 now = {**environ, **changed}
-                if missing := _unusable_variable(operation, now):
+                if missing := unusable_variable(value, now, kind == EXPAND_FLAG):
                     warn(left_unset(operation, missing))
                     continue
                 kind, value = kind.removeprefix("expand-"), string.Template(value).substitute(now)
@@ -197,12 +188,17 @@ def stack_environment(
     if toolkit:
         needed = [operation.name for operation in operations]
         operations += [Operation(LOAD, module) for module in toolkit.modules if module not in needed]
+        # Mosaic GPU and old jaxlibs take the ptxas on PATH. `startup` sees to that without touching other programs.
+        if "cuda" not in receipt.startup:
+            operations.append(Operation(PREPEND, "PATH", f"{prefix}/cuda/bin"))
     operations += [Operation(SET, "JAXMOD_PREFIX", str(prefix)), Operation(PREPEND, "PATH", f"{prefix}/bin")]
     operations += [Operation(APPEND, "LD_LIBRARY_PATH", folder) for folder in receipt.python.library_path]
-    if class_env:
-        operations += _variables_by_class(variables or {}, class_env, gpus)
-    else:
-        operations += _variables(variables or {})
+    variables, class_env = variables or {}, class_env or {}
+    # `startup` must know which values are the module's, to replace them on a node of another class.
+    if "node" in receipt.startup and (variables or class_env):
+        variables = {**variables, APPLIED_VARIABLE: f"{prefix}:"}
+        class_env = {name: {**own, APPLIED_VARIABLE: f"{prefix}:{name}"} for name, own in class_env.items()}
+    operations += _variables_by_class(variables, class_env, gpus) if class_env else _variables(variables)
     if toolkit:
         # From 0.4.35 JAX puts CUDA_ROOT in the place of the flag, so the flag alone loses to a cuda module.
         operations.append(Operation(FLAG, "XLA_FLAGS", f"--xla_gpu_cuda_data_dir={prefix}/cuda"))

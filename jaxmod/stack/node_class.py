@@ -2,22 +2,14 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 from jaxmod.catalog import Catalog
 from jaxmod.match.subject import Node
-
-GPUS_DIRECTORY = "/proc/driver/nvidia/gpus"
-CLASS_VARIABLE = "JAXMOD_NODE_CLASS"
-"""A job script sets this, and it outranks the GPU."""
-
-
-def in_words(model: str) -> str:
-    """`Tesla V100-SXM2` as ` tesla v100 sxm2 `, in which a name can be looked for with a space on each side."""
-    return f" {' '.join(re.findall('[a-z0-9]+', model.lower()))} "
+from jaxmod.startup.node import CLASS_JOB_VARIABLE as CLASS_JOB_VARIABLE
+from jaxmod.startup.node import CLASS_VARIABLE as CLASS_VARIABLE
+from jaxmod.startup.node import GPUS_DIRECTORY as GPUS_DIRECTORY
+from jaxmod.startup.node import in_words
 
 
 def gpu_patterns(
@@ -40,13 +32,3 @@ def gpu_patterns(
     ours = [pattern for pattern, name in patterns.items() if name]
     needed = [pattern for pattern in patterns if any(each in pattern for each in ours)]
     return [(pattern, patterns[pattern]) for pattern in sorted(needed, key=len, reverse=True)]
-
-
-def class_here(patterns: Iterable[tuple[str, str]], environ: Mapping[str, str]) -> str:
-    if environ.get(CLASS_VARIABLE):
-        return environ[CLASS_VARIABLE]
-    model = ""
-    for path in sorted(Path(GPUS_DIRECTORY).glob("*/information"))[:1]:
-        with suppress(OSError):
-            model = in_words(path.read_text(errors="replace").partition("\n")[0])
-    return next((name for pattern, name in patterns if pattern in model), "")

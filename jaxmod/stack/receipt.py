@@ -30,6 +30,8 @@ class Receipt:
     toolkit: Toolkit | None = None
     local: str = ""
     source: str = "wheels"
+    startup: tuple[str, ...] = ()
+    """The jobs of `startup` that the prefix has. An earlier jaxmod gave it none, or fewer."""
 
     @property
     def tree(self) -> Tree:
@@ -65,6 +67,7 @@ def write_receipt(receipt: Receipt) -> None:
         "local": receipt.local,
         "versions": dict(receipt.versions),
         "cuda": receipt.toolkit and receipt.toolkit.to_json(),
+        "startup": list(receipt.startup),
     }
     write_record(receipt.prefix / RECEIPT, FORMAT, record, mode=0o444)
 
@@ -84,6 +87,7 @@ def read_receipt(prefix: Path) -> Receipt:
             toolkit=record["cuda"] and Toolkit.from_json(record["cuda"]),
             local=record["local"],
             source=record["from"],
+            startup=tuple(record.get("startup", ())),
         )
         _ = receipt.combination  # Raises if a version in the receipt is damaged.
     except FileNotFoundError as error:

@@ -71,7 +71,11 @@ def wheel_files(site_packages: Path) -> dict[str, str]:
 
 def link_toolkit(prefix: Path, toolkit: Toolkit) -> None:
     """Make `prefix/cuda`. One directory on the library path costs a tenth of the system calls that ten do."""
-    for link, target in toolkit.files.items():
-        path = prefix / "cuda" / link
+    links = {f"cuda/{link}": target for link, target in toolkit.files.items()}
+    # Mosaic GPU reads no variable to find libdevice, but one place that it tries is the prefix.
+    if LIBDEVICE in toolkit.files:
+        links[LIBDEVICE] = toolkit.files[LIBDEVICE]
+    for link, target in links.items():
+        path = prefix / link
         path.parent.mkdir(parents=True, exist_ok=True)
         path.symlink_to(os.path.relpath(target, path.parent) if Path(target).is_relative_to(prefix) else target)

@@ -203,13 +203,14 @@ def test_show_prints_each_flag_once_and_no_bookkeeping(modules, folder):
 @pytest.mark.parametrize(
     ("steps", "roots"),
     [
-        (["load cuda/11", "load jax", "unload cuda", "unload jax"], ["/11", "own", "own", None]),
+        (["load cuda/11", "load jax", "unload cuda", "unload jax"], ["/11", "own", None, None]),
         (["load cuda/11", "load jax", "swap cuda/11 cuda/12; module unload jax"], ["/11", "own", "/12"]),
         (["load jax", "load cuda/12", "unload jax", "unload cuda"], ["own", "/12", "/12", None]),
         (["load cuda/11", "load jax", "purge"], ["/11", "own", None]),
     ],
 )
-def test_cuda_root_when_a_cuda_module_comes_and_goes(modules, folder, steps, roots):
+def test_no_stale_cuda_root_comes_back_when_a_cuda_module_comes_and_goes(modules, folder, steps, roots):
+    """With no CUDA_ROOT, JAX follows XLA_FLAGS."""
     (entry,) = publish_described(folder, A)
     for version in ("11", "12"):
         write_file(folder / "modules/cuda" / version, f"#%Module\nsetenv CUDA_ROOT /{version}\n")
@@ -217,6 +218,18 @@ def test_cuda_root_when_a_cuda_module_comes_and_goes(modules, folder, steps, roo
     snapshots = modules.run(f"module use {folder}/modules", *lines).snapshots
     assert [each.get("CUDA_ROOT") for each in snapshots] == [f"{entry.prefix}/cuda" if x == "own" else x for x in roots]
     assert "JAXMOD_SAVED_CUDA_ROOT" not in snapshots[-1]
+
+
+def test_a_prefix_with_no_startup_gets_its_ptxas_from_the_modulefile(modules, folder):
+    (entry,) = publish_described(folder, A, startup=())
+    write_file(folder / "modules/cuda/11", "#%Module\nprepend-path PATH /11/bin\n")
+    script = [f"module use {folder}/modules", "snapshot", "module load cuda jax", "snapshot", "module unload cuda"]
+    script += ["module load cuda", "snapshot", "module purge", "snapshot"]
+    before, earlier, later, after = (each["PATH"].split(":") for each in modules.run(*script).snapshots)
+    own = f"{entry.prefix}/cuda/bin"
+    assert earlier.index(own) < earlier.index("/11/bin")
+    assert (later.index(own) < later.index("/11/bin")) == (modules.name == "lmod")
+    assert after == before
 
 
 def test_two_stacks_are_never_loaded_together(modules, folder):

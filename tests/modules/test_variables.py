@@ -13,6 +13,7 @@ from jaxmod.modules.entries import Options
 from jaxmod.researcher.activation import activation_files
 from jaxmod.stack import node_class
 from jaxmod.stack.environment import Environment, check_variable, merged_variables
+from jaxmod.startup import node
 from support.shells import ACTIVATE, SHELLS, users_part
 from support.trees import publish_described
 
@@ -32,7 +33,8 @@ MODELS = {
 
 @pytest.fixture
 def entry(catalog, folder, monkeypatch):
-    monkeypatch.setattr(node_class, "GPUS_DIRECTORY", str(folder / "gpus"))
+    for module in (node_class, node):
+        monkeypatch.setattr(module, "GPUS_DIRECTORY", str(folder / "gpus"))
     class_env = {name: merged_variables(SITE, {"WHERE": name, "XLA_FLAGS": f"--{name}"}) for name in CLASSES}
     nodes = [Node(name, catalog.gpu(gpu)) for name, gpu in CLASSES.items()]
     (published,) = publish_described(folder, A, options=Options(env=SITE, class_env=class_env), nodes=nodes)

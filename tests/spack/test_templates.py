@@ -54,7 +54,7 @@ def test_a_load_and_an_unload_keep_what_the_user_had(modules, folder, root):
             ["load cuda/11", "load py-jaxlib", "unload py-jaxlib", "unload cuda", "load py-jaxlib", "unload py-jaxlib"],
             ["/11", OWN, "/11", None, OWN, None],
         ),
-        (["load cuda/11", "load py-jaxlib", "unload cuda", "unload py-jaxlib"], ["/11", OWN, OWN, None]),
+        (["load cuda/11", "load py-jaxlib", "unload cuda", "unload py-jaxlib"], ["/11", OWN, None, None]),
         (["load py-jaxlib", "load cuda/12", "unload py-jaxlib", "unload cuda"], [OWN, "/12", "/12", None]),
     ],
 )

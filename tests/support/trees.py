@@ -7,12 +7,13 @@ from jaxmod.modules.index import read_index
 from jaxmod.modules.publish import publish, put_entry
 from jaxmod.pythons import Interpreter
 from jaxmod.stack.receipt import Receipt
+from jaxmod.stack.startup_files import JOBS
 from jaxmod.stack.toolkit import Toolkit
 from jaxmod.stack.tree import Tree
 from jaxmod.versions import Version
 
 
-def describe(root, name, options=None, modules=(), catalog=None, nodes=()):
+def describe(root, name, options=None, modules=(), catalog=None, nodes=(), startup=JOBS):
     """The entry that a stack has with the versions of its period, on Python 3.12."""
     catalog, stack = catalog or load_catalog(), stored_name(name)
     release = catalog.releases[stack.version]
@@ -26,6 +27,7 @@ def describe(root, name, options=None, modules=(), catalog=None, nodes=()):
         arch="x86_64",
         versions={key: str(version) for key, version in catalog.versions_in(packages, stack.flavor).items()},
         toolkit=Toolkit("site" if modules else "wheels", {}, modules=tuple(modules)) if build.cuda_major else None,
+        startup=startup,
     )
     request = {"from": "wheels", "with": [], "python": receipt.python.path, "nodes": [], "cuda": None}
     request["nodes"] = [node.to_json() for node in nodes]

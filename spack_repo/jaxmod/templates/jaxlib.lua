@@ -14,12 +14,8 @@ prepend_path({"LD_LIBRARY_PATH", root .. "/lib", priority = 100})
 if mode() == "unload" then
   remove_flag("XLA_FLAGS", flag)
   restore("CUDA_ROOT", root)
-elseif mode() ~= "dependencyCk" then
+else
   add_flag("XLA_FLAGS", flag)
   set("CUDA_ROOT", root)
-elseif os.getenv("CUDA_ROOT") ~= root then
-  -- Lmod comes here after it has unloaded another module. A cuda module takes CUDA_ROOT with it when it goes.
-  leave("JAXMOD_SAVED_CUDA_ROOT", os.getenv("CUDA_ROOT") or false)
-  leave("CUDA_ROOT", root)
 end
 {% endblock %}

@@ -15,13 +15,6 @@ if {![info exists ModuleTool] || $ModuleTool ne "Modules"} {
   jaxmod_leave XLA_FLAGS [jaxmod_without [jaxmod_get XLA_FLAGS] $flag]
   jaxmod_restore CUDA_ROOT $root
 } else {
-  # A cuda module takes CUDA_ROOT with it when it goes. From version 5.2, this has the module loaded again then.
-  if {[module-info mode load] && [jaxmod_get CUDA_ROOT] ne ""} {
-    set cudas [lsearch -all -inline -regexp [split [jaxmod_get LOADEDMODULES] :] {(?i)^(?!nvidia-)[^/]*(cuda|nvhpc)}]
-    foreach cuda $cudas {catch {prereq --optional $cuda}}
-    # Its value can still be read at that point, and must not be saved.
-    if {$cudas eq "" && [module-info command] eq "unload"} {setenv CUDA_ROOT ""}
-  }
   jaxmod_add_flag XLA_FLAGS $flag
   jaxmod_set CUDA_ROOT $root
 }
