@@ -165,7 +165,9 @@ def _modulefiles(module: _Module, layout: Layout, driver_file: str = DRIVER_FILE
     return files
 
 
-def stack_modulefiles(entry: Entry, driver_file: str = DRIVER_FILE, layout: Layout = _NO_TREE) -> dict[str, str]:
+def stack_modulefiles(
+    entry: Entry, driver_file: str = DRIVER_FILE, layout: Layout = _NO_TREE, message: str = ""
+) -> dict[str, str]:
     contents, versions = entry.contents, entry.contents["versions"]
     cuda = [f"{title} {versions[key]}" for key, title in (("cuda", "CUDA"), ("cudnn", "cuDNN")) if key in versions]
     description = (
@@ -194,7 +196,7 @@ def stack_modulefiles(entry: Entry, driver_file: str = DRIVER_FILE, layout: Layo
         python=entry.request["python"],
         description=description,
         details=details,
-        message=entry.deprecation,
+        message=message or entry.deprecation,
         oldest_driver=contents["oldest_driver"],
         packages=_searchable(entry),
         is_a_stack=True,
