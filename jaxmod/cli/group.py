@@ -24,7 +24,7 @@ COMMANDS = {
     "install": "install",
     "kernel": "kernel",
     "query": "query",
-    "remove": "install",
+    "remove": "deletions",
     "run": "use",
     "scan": "scan",
     "site": "site",

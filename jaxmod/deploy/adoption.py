@@ -8,8 +8,10 @@ from __future__ import annotations
 import os
 import re
 import stat
+from collections.abc import Iterable
 from pathlib import Path
 
+from jaxmod.deploy.python_files import pythons_under
 from jaxmod.errors import JaxmodError
 from jaxmod.files import files_under, is_same_path, keys_on_disk
 from jaxmod.installed import distributions_in, recorded_files
@@ -69,6 +71,16 @@ def wheels_fetched_for(tree: Tree, prefix: Path) -> set[str]:
         if as_fetched and since <= status.st_mtime <= _built(prefix):
             fetched.add(pin.filename)
     return fetched
+
+
+def pythons_installed_for(tree: Tree, prefixes: Iterable[str]) -> set[str]:
+    """The Pythons that uv put into the tree after jaxmod first used it, and that one of `prefixes` was built on."""
+    since = first_written(tree)
+    if since is None or not tree.pythons.is_dir():
+        return set()
+    used = pythons_under(tree, (tree.stacks / name for name in prefixes))
+    marks = ((name, mark) for name in used for mark in (tree.pythons / name).glob("lib/python*/EXTERNALLY-MANAGED"))
+    return {name for name, mark in marks if since <= mark.stat().st_mtime}
 
 
 def _built(prefix: Path) -> float:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from jaxmod.deploy.python_files import directory_of, listed_files, listing_of, missing_from_library
 from jaxmod.errors import JaxmodError
 from jaxmod.files import Damaged, is_same_path, keys_on_disk, sha256_of, write_record
 from jaxmod.installed import RecordedFile, distributions_in, recorded_files
@@ -24,6 +25,7 @@ from jaxmod.text import first_few
 FORMAT = 1
 DAMAGE = "damage.json"
 """Beside a prefix's results: the files that `site status` found altered, though their sizes and times look right."""
+_REPAIR = "jaxmod site apply"
 
 
 class Problem(NamedTuple):
@@ -58,15 +60,15 @@ def _looks_changed(path: str, rows: list[RecordedFile], built: float) -> bool:
     return status.st_mtime > built or all(row.size != str(status.st_size) for row in rows)
 
 
-def _altered(tree: Tree, receipt: Receipt, files: list[RecordedFile], every_hash: Hashes | None) -> list[str]:
+def _altered(site: Path, files: list[RecordedFile], built: float, note: Path, every_hash: Hashes | None) -> list[str]:
+    """`files` are under the directory `site`, and were complete at the time `built`."""
     # Several wheels may each bring the same path, such as nvidia/__init__.py; any one of them is right.
     recorded: dict[str, list[RecordedFile]] = {}
     for file in files:
         # The build recompiles any bytecode that comes in a wheel, as in NumPy 1.26's.
         if file.hash.startswith("sha256=") and "__pycache__/" not in file.path:
             recorded.setdefault(file.path, []).append(file)
-    site, note = receipt.site_packages, tree.verified / receipt.prefix.name / DAMAGE
-    built, noted = (receipt.prefix / RECEIPT).stat().st_mtime, keys_on_disk(note).get("files", [])
+    noted = keys_on_disk(note).get("files", [])
     suspects = [name for name in recorded if name in noted or _looks_changed(f"{site}/{name}", recorded[name], built)]
     hashes = every_hash or Hashes()
 
@@ -87,7 +89,8 @@ def file_problems(tree: Tree, receipt: Receipt, fix: str = "", every_hash: Hashe
     """Without `every_hash`, only the files that are missing, or have another size or a later time, are read."""
     prefix, distributions = receipt.prefix, distributions_in(receipt.site_packages)
     files = {name: recorded_files(distribution) for name, distribution in distributions.items()}
-    bad = _altered(tree, receipt, [file for each in files.values() for file in each], every_hash)
+    built, note = (prefix / RECEIPT).stat().st_mtime, tree.verified / prefix.name / DAMAGE
+    bad = _altered(receipt.site_packages, [file for each in files.values() for file in each], built, note, every_hash)
     bad += [f"the RECORD of {name}" for name in files if not files[name]]
     bad += [name for name in ("pyvenv.cfg", "bin/python") if not os.path.lexists(prefix / name)]
     if receipt.toolkit:
@@ -114,8 +117,21 @@ def moved_from(tree: Tree, prefix: str | Path) -> Path | None:
     return None
 
 
-def python_problems(receipt: Receipt) -> Iterator[Problem]:
-    python = receipt.python
+def python_damage(tree: Tree, directory: Path, every_hash: Hashes | None = None) -> list[str]:
+    """The files that a managed Python has lost, or that were altered. A purge takes those that no job has read."""
+    listing = listing_of(tree, directory)
+    if files := listed_files(listing):
+        return _altered(directory, files, listing.stat().st_mtime, listing.with_name(DAMAGE), every_hash)
+    return missing_from_library(directory)
+
+
+def python_problems(receipt: Receipt, fix: str = "", every_hash: Hashes | None = None) -> Iterator[Problem]:
+    python, tree = receipt.python, Tree(receipt.prefix.parents[1])
+    directory = directory_of(tree, python.path)
+    if directory and (damage := python_damage(tree, directory, every_hash)):
+        message = f"Files of the stack's Python in {directory} are missing or altered: {first_few(damage)}."
+        yield Problem("python-damaged" if os.path.exists(python.path) else "python-gone", message, fix or _REPAIR)
+        return
     try:
         found = inspect_python(python.path, python.library_path).series
     except JaxmodError:

@@ -8,8 +8,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jaxmod.deploy.group import set_group, share_module_directories, tree_umask
+from jaxmod.deploy.group import set_group, share_module_directories, share_what_was_made, tree_umask
 from jaxmod.deploy.ledger import LEDGER, Ledger, read_ledger, uv_cache, write_ledger
+from jaxmod.deploy.python_files import retire_pythons
 from jaxmod.deploy.tree_lock import LockLost, locked
 from jaxmod.files import is_temporary, target_of_temporary
 from jaxmod.modules.index import Index, add_lost_entries, read_index
@@ -39,6 +40,8 @@ class Change:
     """The temporary files of earlier writers that were deleted at the start."""
     unpacked_again: set[str] = field(default_factory=set)
     """The wheels whose files in the cache were replaced, so that the next repair can share the new ones."""
+    sound_pythons: set[str] = field(default_factory=set)
+    """The managed Pythons that were checked, so that each is checked once."""
     modules_changed: bool = False
 
     def save_ledger(self) -> None:
@@ -47,6 +50,7 @@ class Change:
     def publish(self) -> None:
         """Make the index, the modulefiles and the kernels say what `index` says now. Names that it lacks retire."""
         retire_names(self.index, Layout.of(self.tree))
+        retire_pythons(self.tree, self.index, self.ledger.pythons)
         self.write()
 
     def write(self) -> None:
@@ -72,7 +76,9 @@ def read_state(tree: Tree) -> tuple[Index, Ledger]:
     index = read_index(tree)
     add_lost_entries(tree, index)
     retire_names(index, Layout.of(tree))
-    return index, read_ledger(tree, index)
+    ledger = read_ledger(tree, index)
+    retire_pythons(tree, index, ledger.pythons)
+    return index, ledger
 
 
 def temporary_files(tree: Tree) -> list[Path]:
@@ -106,4 +112,5 @@ def changing(tree: Tree, progress: Progress = SILENT) -> Iterator[Change]:
                 change.save_ledger()
             raise
         finally:
+            share_what_was_made(tree)
             refresh_spider_caches(tree, progress, change.modules_changed)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from jaxmod.deploy.adoption import locked_pins
 from jaxmod.deploy.audit import DAMAGE
 from jaxmod.deploy.change import Change, changing, read_state, temporary_files
 from jaxmod.deploy.ledger import BEING_DELETED, Ledger, foreign_files, is_only_a_wheel, uv_caches
+from jaxmod.deploy.python_files import REPAIRING
 from jaxmod.errors import is_disk_full
 from jaxmod.files import files_under, make_writable, remove_folder, remove_if_empty
 from jaxmod.modules.headings import MARKER
@@ -50,11 +52,20 @@ class Garbage:
     """Notes for the user about jobs that jaxmod could not see."""
     files: int = 0
     """How many files lose their last hard link, which is what a quota on inodes counts."""
+    pythons: list[Path] = field(default_factory=list)
+    """Managed Pythons, with uv's links to them and the lists of their files."""
+    obstacles: list[str] = field(default_factory=list)
+    """Why `remove` would stop without --force."""
+
+    @property
+    def stored(self) -> list[list[Path]]:
+        """All but the published files, in the order of their deletion."""
+        return [self.leftovers, self.results, self.prefixes, self.pythons, self.wheels, self.unpacked]
 
     @property
     def paths(self) -> list[Path]:
         """Everything to delete."""
-        return [*self.published_files, *self.prefixes, *self.results, *self.wheels, *self.unpacked, *self.leftovers]
+        return [*self.published_files, *(path for paths in self.stored for path in paths)]
 
 
 Chooser = Callable[[Index, Ledger], Garbage]
@@ -83,10 +94,6 @@ def _freed(paths: Iterable[Path]) -> tuple[int, int]:
                 size += status.st_size
                 files += 1
     return size, files
-
-
-def bytes_freed(paths: Iterable[Path]) -> int:
-    return _freed(paths)[0]
 
 
 def _other_modulefiles(tree: Tree, index: Index) -> dict[str, str]:
@@ -137,6 +144,8 @@ def add_the_rest(garbage: Garbage, tree: Tree, index: Index, ledger: Ledger) -> 
     staying = {name: since for name, since in index.retired.items() if tree.stacks / name not in garbage.prefixes}
     garbage.published_files += stale_notices(tree, index._replace(retired=staying))
     half_deleted = [tree.stacks / f"{BEING_DELETED}{name}" for name in sorted(ledger.prefixes)]
+    half_deleted += [tree.pythons / f"{BEING_DELETED}{name}" for name in sorted(ledger.pythons)]
+    half_deleted.append(tree.pythons / REPAIRING)
     caches = list(map(uv.Cache, uv_caches(tree)))
     garbage.leftovers = list(filter(Path.is_dir, half_deleted))
     garbage.leftovers += [path for cache in caches for path in cache.half_unpacked()]
@@ -179,17 +188,34 @@ def _listed(tree: Tree, index: Index, ledger: Ledger, choose: Chooser) -> Garbag
     return garbage
 
 
+def _leave_to_its_owner(garbage: Garbage, path: Path) -> None:
+    """Delete what this user can of `path`. One admin's closed directory must not stop another's whole run."""
+    rest = next(filter(os.path.lexists, (path.with_name(BEING_DELETED + path.name), path)))
+    if rest.name.startswith("."):
+        shutil.rmtree(rest, ignore_errors=True)
+    size, files = _freed([rest]) if os.access(rest, os.R_OK | os.X_OK) else (0, 0)
+    garbage.size, garbage.files = max(0, garbage.size - size), max(0, garbage.files - files)
+    garbage.kept[str(rest)] = "part of it is closed to you; `jaxmod site gc` by the admin who made it deletes it"
+
+
 def delete_listed(change: Change, garbage: Garbage) -> None:
     tree, index = change.tree, change.index
     # The modulefiles go first, so that none ever points to a prefix that is being deleted.
     change.write()
-    for path in (*garbage.leftovers, *garbage.results, *garbage.prefixes, *garbage.wheels, *garbage.unpacked):
-        change.confirm()
-        delete_path(path)
-    for prefix in garbage.prefixes:
-        remove_if_empty(tree.verified / prefix.name)
+    for paths in garbage.stored:
+        for path in list(paths):
+            change.confirm()
+            try:
+                delete_path(path)
+            except PermissionError:
+                if not tree.group:
+                    raise
+                paths.remove(path)
+                _leave_to_its_owner(garbage, path)
+    for path in (*garbage.prefixes, *garbage.pythons):
+        remove_if_empty(tree.verified / path.name)
     for name in list(index.retired):
-        if not (tree.stacks / name).exists():
+        if not ((tree.stacks / name).exists() or (tree.pythons / name).exists()):
             del index.retired[name]
 
 

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.change import Change
-from jaxmod.deploy.managed_python import is_inside, provide_python
+from jaxmod.deploy.managed_python import provide_python
 from jaxmod.deploy.new_prefix import NewPrefix
-from jaxmod.deploy.plan import HELD, KEEP, Step, choose_prefix, warn_of
+from jaxmod.deploy.plan import HELD, KEEP, UPDATE, Step, choose_prefix, warn_of
+from jaxmod.deploy.python_files import directory_of
 from jaxmod.deploy.verify import verify_before_publishing
 from jaxmod.deploy.wheel_build import WheelBuild
 from jaxmod.errors import JaxmodError
@@ -19,6 +20,7 @@ from jaxmod.modules.entries import Options, entry_for
 from jaxmod.modules.index import Entry
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.publish import check_module_name_is_free, put_entry
+from jaxmod.pythons import Interpreter, inspect_python
 from jaxmod.sources.config import Sources
 from jaxmod.stack.lock import Lock, read_lock
 from jaxmod.stack.receipt import Receipt, read_receipt
@@ -67,9 +69,11 @@ class Executor:
         assert step.stack and step.request
         if entry and not step.builds:
             receipt = read_receipt(Path(entry.prefix))
-            if step.action != KEEP:
+            mended = self._mend_python(receipt.python)
+            action = UPDATE if mended and step.action == KEEP else step.action
+            if action != KEEP:
                 self._update(step, entry, receipt)
-            return replace(step, packages=dict(receipt.packages))
+            return replace(step, action=action, packages=dict(receipt.packages))
 
         if step.lock:
             return self.finish(self.start(step))
@@ -105,10 +109,18 @@ class Executor:
         check_module_name_is_free(tree, Layout.of(tree), index, entry.name, entry.module, entry.owner)
         put_entry(index, entry)
 
+    def _mend_python(self, python: Interpreter) -> bool:
+        """Whether a managed Python had to be installed or repaired."""
+        directory = directory_of(self.change.tree, python.path)
+        if directory is None or not provide_python(self.change, directory, self.sources):
+            return False
+        if inspect_python(python.path, python.library_path) != python:
+            raise JaxmodError(f"{directory} does not contain Python {python.version}.", "Check uv's mirror of Pythons.")
+        return True
+
     def _provide_python(self, request: Request, options: Options) -> None:
-        python, tree = request.python, self.change.tree
-        if is_inside(tree, python) and not os.path.exists(python.path):
-            provide_python(tree, python, self.sources(), self.change.progress)
+        python = request.python
+        self._mend_python(python)
         prefix = Path(python.path).parent.parent
         borrowed = [folder for folder in python.library_path if not Path(folder).is_relative_to(prefix)]
         if borrowed and not options.depends_on:

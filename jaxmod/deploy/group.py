@@ -7,7 +7,7 @@ import os
 import pwd
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from jaxmod.deploy.ledger import Ledger, uv_caches
@@ -18,6 +18,7 @@ from jaxmod.modules.kernels import kernels_directory
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.notices import notices_directory
 from jaxmod.progress import Progress
+from jaxmod.sources import uv
 from jaxmod.stack.tree import GROUP_FILE, Tree
 from jaxmod.text import first_few
 
@@ -96,6 +97,32 @@ def share_module_directories(tree: Tree) -> None:
         for directory in _module_directories(tree):
             if directory.stat().st_uid == os.geteuid():
                 _give(directory, group_id(tree.group))
+
+
+def share_own_directories(tree: Tree, top: Path) -> None:
+    """Let the whole group delete what this user has made at and under `top`."""
+    if tree.group:
+        gid = group_id(tree.group)
+        # `top` comes last, so that the next run finishes a killed one.
+        for directory, _, _ in os.walk(top, topdown=False):
+            with suppress(OSError):
+                if os.stat(directory).st_uid == os.geteuid():
+                    _give(Path(directory), gid)
+
+
+def share_what_was_made(tree: Tree) -> None:
+    """Other programs write into the tree too, each with a umask of its own. Only the owner can correct that."""
+    if not tree.group:
+        return
+    made = [*tree.pythons.glob("*"), *tree.verified.glob("*"), *tree.verified.glob("*/job-*")]
+    for cache in map(uv.Cache, uv_caches(tree)):
+        archives = list(cache.archives())
+        made += [*{archive.parent for archive in archives}, *archives, *cache.half_unpacked()]
+    for path in made:
+        with suppress(OSError, JaxmodError):
+            status = path.lstat()
+            if stat.S_ISDIR(status.st_mode) and status.st_uid == os.geteuid() and ~status.st_mode & stat.S_IRWXG:
+                share_own_directories(tree, path)
 
 
 def set_group(

@@ -1,4 +1,4 @@
-"""jaxmod's record of the prefixes and wheels that it made in a root. It deletes and overwrites no others.
+"""jaxmod's record of the prefixes, wheels and Pythons that it made in a root. It deletes and overwrites no others.
 
 A name is recorded before its file is made, so that what a killed run leaves behind is known too.
 """
@@ -32,24 +32,30 @@ class Ledger:
     """Names in wheels/, also of partial downloads."""
     hard_links: bool = True
     """Whether the last build could link its files to the cache."""
+    pythons: set[str] = field(default_factory=set)
+    """Names in pythons/."""
 
     def forget_missing(self, tree: Tree) -> None:
         """A file that later appears under such a name is somebody else's."""
         present = set(os.listdir(tree.stacks)) if tree.stacks.is_dir() else set()
         self.prefixes = {name for name in self.prefixes if {name, BEING_DELETED + name} & present}
         self.wheels = {name for name in self.wheels if (tree.wheels / name).is_file()}
+        present = set(os.listdir(tree.pythons)) if self.pythons and tree.pythons.is_dir() else set()
+        self.pythons = {name for name in self.pythons if {name, BEING_DELETED + name} & present}
 
 
 def read_ledger(tree: Tree, index: Index) -> Ledger:
     try:
         record = read_record(tree.root / LEDGER, FORMAT)
         ledger = Ledger(set(record["prefixes"]), set(record["wheels"]), bool(record["hard_links"]))
+        ledger.pythons = set(record.get("pythons", ()))
     except (FileNotFoundError, NotADirectoryError, Damaged, KeyError, TypeError):
         ledger = Ledger()
     for prefix in tree.stacks.glob("jax*"):
         if prefix.name not in ledger.prefixes and adoption.is_jaxmod_prefix(prefix, index):
             ledger.prefixes.add(prefix.name)
             ledger.wheels |= adoption.wheels_fetched_for(tree, prefix)
+    ledger.pythons |= adoption.pythons_installed_for(tree, ledger.prefixes)
     ledger.forget_missing(tree)
     return ledger
 
@@ -58,6 +64,9 @@ def write_ledger(tree: Tree, ledger: Ledger, confirm: Callable[[], None]) -> Non
     record = keys_on_disk(tree.root / LEDGER)
     record.pop("format", None)
     record.update(prefixes=sorted(ledger.prefixes), wheels=sorted(ledger.wheels), hard_links=ledger.hard_links)
+    record.pop("pythons", None)
+    if ledger.pythons:
+        record["pythons"] = sorted(ledger.pythons)
     write_record(tree.root / LEDGER, FORMAT, record, confirm=confirm)
 
 

@@ -6,11 +6,13 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from itertools import chain, tee
 from pathlib import Path
 
 from jaxmod.deploy.managed_python import installed_pythons, is_inside, managed_pythons
+from jaxmod.deploy.python_files import directory_of
 from jaxmod.deploy.wanted import WantedStack
 from jaxmod.errors import JaxmodError
 from jaxmod.files import Damaged
@@ -62,7 +64,12 @@ class StackPythons:
         return inspect_python(command, environ=self.environ_with(modules))
 
     def published(self, entry: Entry) -> Interpreter | None:
-        return published_python(entry, self._inspect_published)
+        """A managed Python counts even if it no longer runs, since the executor repairs it."""
+        found = published_python(entry, self._inspect_published)
+        if found is None and directory_of(self._tree, entry.request["python"]):
+            with suppress(OSError, Damaged):
+                return read_receipt(Path(entry.prefix)).python
+        return found
 
     def _on_this_machine(self, modules: tuple[str, ...]) -> Iterator[Interpreter]:
         if modules not in self._found:

@@ -1,4 +1,4 @@
-"""Which prefixes the processes of this host run from, as far as this user can see."""
+"""Which prefixes and managed Pythons the processes of this host run from, as far as this user can see."""
 
 from __future__ import annotations
 
@@ -10,17 +10,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from jaxmod.files import keys_on_disk
+from jaxmod.files import is_same_path, keys_on_disk
 from jaxmod.stack.tree import Tree
 from jaxmod.stack.venv_record import RECORD
 from jaxmod.text import counted
 
 _PREFIX_PATH = re.compile(r"/[\w/.+@=,-]*/jax(?:mod)?-[\w.-]+-[0-9a-f]{12}", re.ASCII)
+_PYTHON_PATH = re.compile(r"/[\w/.+@=,-]*/pythons/cpython-[\w.+-]+", re.ASCII)
 
 
 class Usage(NamedTuple):
-    prefixes: set[str]
-    """By the names of their directories."""
+    processes: dict[str, set[str]]
+    """Those that use each prefix or Python, by the name of its directory."""
     unseen: list[str]
     """Notes for the user about processes that could not be inspected."""
 
@@ -62,13 +63,22 @@ def _traces(process: Path) -> tuple[list[str], bool]:
     return [*texts, *_venv_prefixes(arguments, cwd, environ)], complete
 
 
+def _describe(process: Path) -> str:
+    """Its arguments may hold a secret, so only the program is named."""
+    if process.name == str(os.getpid()):
+        return "the shell of this command"
+    return f"process {process.name} ({_read(process / 'comm').strip()!r})"
+
+
 def prefixes_in_use(tree: Tree) -> Usage:
-    paths: set[str] = set()
+    paths: dict[str, set[str]] = {}
     closed = 0
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             texts, complete = _traces(process)
-            paths.update(_PREFIX_PATH.findall("\0".join(texts)))
+            text = "\0".join(texts)
+            for path in {*_PREFIX_PATH.findall(text), *(_PYTHON_PATH.findall(text) if "/pythons/" in text else ())}:
+                paths.setdefault(path, set()).add(_describe(process))
             if not complete:
                 closed += 1
     unseen = ["Jobs on other hosts cannot be seen, so only the grace period protects them."]
@@ -79,4 +89,8 @@ def prefixes_in_use(tree: Tree) -> Usage:
         )
     if not os.access("/proc/1/cmdline", os.R_OK):
         unseen.append("This host hides the processes of other users.")
-    return Usage({os.path.basename(path) for path in paths if tree.holds(path)}, unseen)
+    processes: dict[str, set[str]] = {}
+    for path, users in paths.items():
+        if tree.holds(path) or is_same_path(os.path.dirname(path), tree.pythons):
+            processes.setdefault(os.path.basename(path), set()).update(users)
+    return Usage(processes, unseen)

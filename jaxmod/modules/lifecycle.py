@@ -28,6 +28,10 @@ def keep_days(index: Index) -> float | None:
     return KEEP_DAYS
 
 
+def days_left(days: float, since: float) -> float:
+    return days - (time.time() - since) / DAY
+
+
 def day_of(moment: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(moment))
 

@@ -59,8 +59,8 @@ def _for_old_venvs(index: Index, entry: Entry, replaced: list[float]) -> str:
     lines = [deprecation_of(index, entry)]
     if replaced:
         lines.append(
-            f"{entry.module} got a new build on {day_of(max(replaced))}. A venv from before that may stop working "
-            f"{end_of_grace(index, min(replaced))}. To update this one: jaxmod venv DIR"
+            f"If this venv is older than the build of {entry.module} from {day_of(max(replaced))}, it may stop working "
+            f"{end_of_grace(index, min(replaced))}. To have it follow its module, run once: jaxmod venv DIR"
         )
     return "\n".join(filter(None, lines))
 

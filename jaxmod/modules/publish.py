@@ -14,7 +14,7 @@ from jaxmod.modules.defaults import Defaults, defaults_of, is_own_modulerc
 from jaxmod.modules.headings import heading_of, written_by_jaxmod
 from jaxmod.modules.index import BY_SITE, INDEX, Entry, Index, OldName, entry_in, tool_in, write_index
 from jaxmod.modules.layout import LAYOUT, MODULERC, ROOTS, Layout, note_root
-from jaxmod.modules.lifecycle import entry_under, renamed, tool_under
+from jaxmod.modules.lifecycle import entry_under, notice_of, renamed, tool_under
 from jaxmod.modules.naming import family_of
 from jaxmod.modules.records import Contents, StoredOptions, with_unknown_keys
 from jaxmod.modules.render import modulerc_text, stack_modulefiles, tool_modulefiles
@@ -165,7 +165,8 @@ def _old_modulefiles(index: Index, layout: Layout, name: OldName, there: Layout)
     if name.stack:
         return stack_modulefiles(entry_under(index, layout, name), layout=there)
     tool = tool_under(index, there, name)
-    return tool_modulefiles(tool, there) if tool else {}
+    notice = f"{name.module} is deprecated: {notice_of(index, layout, name)}"
+    return tool_modulefiles(tool, there, notice) if tool else {}
 
 
 def _wanted_files(index: Index, layout: Layout, progress: Progress) -> dict[Path, str]:

@@ -15,6 +15,7 @@ from jaxmod.deploy.change import Change, changing
 from jaxmod.deploy.copies import all_copied_prefixes, delete_copies
 from jaxmod.deploy.execute import Executor
 from jaxmod.deploy.group import check_is_member
+from jaxmod.deploy.managed_python import repair_pythons
 from jaxmod.deploy.plan import FAILED, RETIRE, Step
 from jaxmod.deploy.tool import update_tool
 from jaxmod.deploy.tree_lock import LockLost
@@ -66,6 +67,7 @@ def _apply(catalog: Catalog, change: Change, planned: SiteSteps, wheelhouse: Pat
         raise
     except (JaxmodError, OSError) as error:
         steps.append(Step("jaxmod", planned.arch, FAILED, error=explained(error)))
+    repair_pythons(change, executor.sources)
     any_failed = any(step.error for step in steps)
     for repair in planned.repairs():
         step = runner.run(repair)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from jaxmod.deploy.audit import python_damage
 from jaxmod.deploy.plan import HELD, KEEP, REPLACE, Step
+from jaxmod.deploy.python_files import directory_of
 from jaxmod.modules.index import read_index
 from jaxmod.modules.layout import Layout
 from jaxmod.site.apply import node_rows
@@ -60,6 +63,10 @@ def _settings(site: Site, arch: str) -> Iterator[str]:
         yield "the jaxmod module"
     if Layout.of(tree).directory != site.module_directory(arch):
         yield "the module directory"
+    pythons = {directory_of(tree, entry.request["python"]) for entry in index.entries.values()}
+    for directory in sorted(filter(None, pythons)) if arch == os.uname().machine else ():
+        if python_damage(tree, directory):
+            yield f"the damaged Python in {directory}"
 
 
 def other_changes(site: Site, steps: Sequence[Step], architectures: Sequence[str]) -> list[str]:

@@ -74,7 +74,7 @@ print(prefixes_in_use(Tree(pathlib.Path("{folder}/root"))))
 
 
 @pytest.mark.long
-def test_remove_names_the_venvs_and_kernels_that_it_breaks(index, folder):
+def test_remove_stops_at_a_venv_or_a_kernel(index, folder):
     index.add("ipykernel", "6.0")
     env = {"JAXMOD_ROOT": str(folder / "root"), "JUPYTER_DATA_DIR": str(folder / "jupyter")}
     for name, venv in ((A, "far/away/deep/a"), (B, "b")):
@@ -83,19 +83,26 @@ def test_remove_names_the_venvs_and_kernels_that_it_breaks(index, folder):
         jaxmod("kernel", name, env=env)
     dry = jaxmod_json("remove", A, "--dry-run", env=env)
     assert dry["breaks"] == {"venvs": [f"{folder}/far/away/deep/a"], "kernels": ["jax-0.6.2-cpu"]}
-    said = jaxmod("remove", A, env=env).stderr
-    assert f"breaks your venv {folder}/far/away/deep/a" in said
-    assert "breaks your kernel jax-0.6.2-cpu" in said
+    assert len(dry["obstacles"]) == 2
+    before = files_in(folder / "root")
+    for options, status in (([], 1), (["--force"], 0)):
+        assert files_in(folder / "root") == before
+        said = jaxmod("remove", A, *options, env=env, status=status).stderr
+        assert f"your venv {folder}/far/away/deep/a" in said
+        assert "your kernel jax-0.6.2-cpu" in said
+    assert not any(map(os.path.exists, dry["removed"]))
     jaxmod("venv", folder / "far/away/deep/a", "--stack", B, env=env)
 
 
 @pytest.mark.long
-def test_remove_refuses_a_sites_stack_until_it_has_left_the_file(index, folder):
+def test_remove_refuses_a_sites_stack_until_its_grace_period_is_over(index, folder):
     site = SiteFile(folder).write(A, B)
     site.run("apply")
     assert "belongs to a site.yaml" in jaxmod("remove", B, "--root", site.root, status=2).stderr
     site.run("status")
     site.write(A).run("apply")
+    assert "grace period runs for 30.0 more days" in jaxmod("remove", B, "--root", site.root, status=1).stderr
+    site.write(A, more="keep_days: 0").run("apply")
     assert len(jaxmod_json("remove", B, "--root", site.root)["removed"]) == 1
 
 

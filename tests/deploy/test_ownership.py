@@ -77,7 +77,7 @@ def _random_command(chance, site, name):
     elif name == "gc":
         _deleting(site, "site", "gc", "--grace=0", *root)
     elif name == "remove":
-        _deleting(site, "remove", chance.choice([OWN, OWN, B]), *root)
+        _deleting(site, "remove", chance.choice([OWN, OWN, B]), "--force", *root)
     elif name == "verify":
         jaxmod("verify", "jax", *root, status=None)
     elif site.path.exists():
