@@ -10,9 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from jaxmod.errors import JaxmodError
 from jaxmod.files import is_same_path, keys_on_disk
 from jaxmod.stack.tree import Tree
-from jaxmod.stack.venv_record import RECORD
+from jaxmod.stack.venv_record import RECORD, read_venv
 from jaxmod.text import counted
 
 _PREFIX_PATH = re.compile(r"/[\w/.+@=,-]*/jax(?:mod)?-[\w.-]+-[0-9a-f]{12}", re.ASCII)
@@ -40,6 +41,9 @@ def _venv_prefixes(arguments: list[str], cwd: str, environ: dict[str, str]) -> I
         path = Path(cwd, word)
         if path.is_absolute() and path.parent.name == "bin":
             yield str(keys_on_disk(path.parents[1] / RECORD).get("prefix", ""))
+            # The venv may have followed its module to another build, before or after this process started.
+            with suppress(JaxmodError, OSError):
+                yield str(read_venv(path.parents[1]).prefix)
 
 
 def _traces(process: Path) -> tuple[list[str], bool]:

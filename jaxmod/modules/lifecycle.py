@@ -117,8 +117,8 @@ def notice_of(index: Index, layout: Layout, name: OldName) -> str:
     commands = [f"module load {module}"]
     if name.directory != layout.stored(layout.directory):
         commands.insert(0, layout.opening_command)
-    advice = f"this name will be removed {ends}. Use instead: {'; '.join(commands)}"
-    return f"{advice}. {entry.deprecation}" if entry and entry.deprecation else advice
+    advice = "\n  ".join([f"this name will be removed {ends}. Use instead:", *commands])
+    return f"{advice}\n{entry.deprecation}" if entry and entry.deprecation else advice
 
 
 def entry_under(index: Index, layout: Layout, name: OldName) -> Entry:

@@ -1,4 +1,4 @@
-"""What a tree tells the venvs on its stacks, in small files, since a venv loads no modulefile and needs no jaxmod."""
+"""What a tree tells its builds and the venvs on them, in small files, since those load no modulefile and no jaxmod."""
 
 from __future__ import annotations
 
@@ -9,10 +9,12 @@ from pathlib import Path
 
 from jaxmod.files import write_file
 from jaxmod.match.names import StackName
+from jaxmod.modules.entries import published_variables
 from jaxmod.modules.index import Entry, Index
 from jaxmod.modules.lifecycle import day_of, deprecation_of, end_of_grace
 from jaxmod.modules.loading import environment_of
 from jaxmod.stack.tree import Tree
+from jaxmod.startup.node import variables_file
 
 FORMAT = 1
 
@@ -34,6 +36,10 @@ def current_file(tree: Tree, stack: StackName) -> Path:
 def build_notice_file(tree: Tree, prefix: str | Path) -> Path:
     """Exists from when a build is no longer published until it is deleted."""
     return notices_directory(tree) / os.path.basename(prefix)
+
+
+def _variables_file(tree: Tree, prefix: str) -> Path:
+    return notices_directory(tree) / os.path.basename(variables_file(str(tree.own_copy(prefix))))
 
 
 def _slug_of(prefix: str | Path) -> str:
@@ -74,24 +80,27 @@ def _wanted(tree: Tree, index: Index) -> dict[Path, str]:
     for entry in index.entries.values():
         stack = entry.stack
         texts[current_file(tree, stack)] = _current_build(tree, entry)
+        texts[_variables_file(tree, entry.prefix)] = published_variables(entry).rstrip("\n")
         texts[notice_file(tree, stack)] = deprecation_of(index, entry)
         texts[notices_directory(tree) / stack.slug] = _for_old_venvs(index, entry, replaced.get(stack.slug, []))
     # A venv that finds the notice of its build must find the new build too, so those notices are written last.
     return {path: f"{text}\n" for path, text in reversed(texts.items()) if text}
 
 
-def _all_but(tree: Tree, wanted: dict[Path, str]) -> list[Path]:
-    return sorted(set(notices_directory(tree).glob("jax-[0-9]*")) - wanted.keys())
+def _all_but(tree: Tree, index: Index, wanted: dict[Path, str]) -> list[Path]:
+    """A retired build keeps the variables that it had, for the jobs and venvs that still run from it."""
+    kept = {_variables_file(tree, name) for name in index.retired}
+    return sorted(set(notices_directory(tree).glob("jax-[0-9]*")) - wanted.keys() - kept)
 
 
 def stale_notices(tree: Tree, index: Index) -> list[Path]:
-    return _all_but(tree, _wanted(tree, index))
+    return _all_but(tree, index, _wanted(tree, index))
 
 
 def publish_notices(tree: Tree, index: Index, confirm: Callable[[], None]) -> None:
     wanted = _wanted(tree, index)
     for path, text in wanted.items():
         write_file(path, text, confirm=confirm)
-    for path in _all_but(tree, wanted):
+    for path in _all_but(tree, index, wanted):
         confirm()
         path.unlink()

@@ -14,7 +14,7 @@ from jaxmod.modules.defaults import Defaults, defaults_of, is_own_modulerc
 from jaxmod.modules.headings import heading_of, written_by_jaxmod
 from jaxmod.modules.index import BY_SITE, INDEX, Entry, Index, OldName, entry_in, tool_in, write_index
 from jaxmod.modules.layout import LAYOUT, MODULERC, ROOTS, Layout, note_root
-from jaxmod.modules.lifecycle import entry_under, notice_of, renamed, tool_under
+from jaxmod.modules.lifecycle import deprecation_of, entry_under, notice_of, renamed, tool_under
 from jaxmod.modules.naming import family_of
 from jaxmod.modules.records import Contents, StoredOptions, with_unknown_keys
 from jaxmod.modules.render import modulerc_text, stack_modulefiles, tool_modulefiles
@@ -172,7 +172,7 @@ def _old_modulefiles(index: Index, layout: Layout, name: OldName, there: Layout)
 def _wanted_files(index: Index, layout: Layout, progress: Progress) -> dict[Path, str]:
     current = {}
     for entry in index.entries.values():
-        current.update(stack_modulefiles(entry, layout=layout))
+        current.update(stack_modulefiles(entry, layout=layout, message=deprecation_of(index, entry)))
     if index.tool:
         current.update(tool_modulefiles(index.tool, layout))
     files = {layout.directory / file: text for file, text in current.items()}
