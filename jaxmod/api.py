@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
@@ -23,12 +23,14 @@ from jaxmod.match.verdict import Reason
 from jaxmod.modules.index import read_index
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.lookup import catalog_for, published_in, visible_trees, with_other_architectures
+from jaxmod.modules.tested import Standing
 from jaxmod.progress import SILENT, Progress
 from jaxmod.query.checking import check_combination, published
 from jaxmod.query.stacks import gpu_in_term, search, under_cuda
 from jaxmod.site import apply, locks
 from jaxmod.site.config import load_site
 from jaxmod.site.model import Site
+from jaxmod.site.testing import page_kept_true
 from jaxmod.stack.tree import Tree
 
 __all__ = [
@@ -67,6 +69,8 @@ class Stack:
     """The versions of jax, jaxlib, CUDA's parts and added packages. For a stack not installed, the expected ones."""
     prefix: Path | None
     """None if it is not installed."""
+    tests: dict[str, str] = field(default_factory=dict)
+    """By node class: `passed`, `failed`, `timed-out`, `pending`, `never-ran`, `outdated` or `untested`."""
 
 
 @dataclass(frozen=True)
@@ -114,12 +118,13 @@ def query(
         nodes = under_cuda(catalog, nodes, version)
     flavors = {read_flavor(text) for text in _as_list(flavor)}
     series = read_python(python) if python else None
-    stacks = []
+    stacks, standings = [], {each.root: Standing(each, index) for each, index in indexes}
     for found in search(catalog, indexes, nodes, term, flavors, series, installed, cuda=version):
         if found.fits:
             verdict = Verdict(found.verdict.status, found.verdict.reasons)
             prefix = Path(found.entry.prefix) if found.entry else None
-            stacks.append(Stack(str(found.name), verdict, found.components(catalog), prefix))
+            tests = standings[found.tree.root].states(found.entry) if found.tree and found.entry else {}
+            stacks.append(Stack(str(found.name), verdict, found.components(catalog), prefix, tests))
     return stacks
 
 
@@ -203,7 +208,9 @@ def apply_site(
     """Publish what a site.yaml describes. A stack that fails does not raise: its outcome has the `error`."""
     with os_errors_explained():
         site, catalog = load_site(Path(file))
-        return [_outcome(site, step) for step in apply.apply_site(catalog, site, progress, upgrade, locked=locked)]
+        with page_kept_true(apply.native_tree(site), progress):
+            steps = apply.apply_site(catalog, site, progress, upgrade, locked=locked)
+        return [_outcome(site, step) for step in steps]
 
 
 def explain(log: str | bytes, *, root: PathLike | None = None) -> list[Finding]:

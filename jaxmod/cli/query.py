@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import BinaryIO
 
 import click
@@ -23,11 +22,12 @@ from jaxmod.cli.options import (
 from jaxmod.detect import given_or_detected
 from jaxmod.match.given import read_cuda, read_flavor, read_python
 from jaxmod.match.subject import Node, describe_nodes
-from jaxmod.modules.index import read_index
+from jaxmod.modules.index import Index, read_index
 from jaxmod.modules.lookup import catalog_for, visible_trees, with_other_architectures
 from jaxmod.query.left_out import nothing_matches
 from jaxmod.query.stacks import Found, gpu_in_term, node_class, search, under_cuda
 from jaxmod.query.views import answer
+from jaxmod.stack.tree import Tree
 
 _OWN_CUDA = "A stack brings its own CUDA. To use the site's CUDA, add --site."
 
@@ -38,11 +38,20 @@ def _assumption(nodes: Sequence[Node], given: bool) -> str:
     return "No GPU was given or found here, so any GPU and driver are assumed."
 
 
-def _as_json(catalog: Catalog, stack: Found) -> dict[str, object]:
-    from jaxmod.stack.results import recorded_results
+def _as_json(
+    catalog: Catalog, stacks: Sequence[Found], indexes: Sequence[tuple[Tree, Index]]
+) -> list[dict[str, object]]:
+    from jaxmod.modules.tested import Standing
 
-    results = recorded_results(stack.tree, Path(stack.entry.prefix)) if stack.tree and stack.entry else []
-    return {**stack.to_json(catalog), "verified": [result.to_json() for result in results]}
+    standings, rows = {tree.root: Standing(tree, index) for tree, index in indexes}, []
+    for stack in stacks:
+        row = {**stack.to_json(catalog), "verified": [], "tests": {}}
+        if stack.tree and stack.entry:
+            standing = standings[stack.tree.root]
+            row["verified"] = [result.to_json() for result in standing.results(stack.entry)]
+            row["tests"] = standing.states(stack.entry)
+        rows.append(row)
+    return rows
 
 
 def _install_options(nodes: Sequence[Node], python: str | None) -> str:
@@ -173,7 +182,7 @@ def query(
         left_out = [
             {"name": str(x.name), "reasons": [r.to_json() for r in x.verdict.reasons]} for x in found if not x.fits
         ]
-        stacks = [_as_json(catalog, stack) for stack in shown]
+        stacks = _as_json(catalog, shown, indexes)
         print_json({"stacks": stacks, "left_out": left_out, "nodes": [each.to_json() for each in nodes]})
     elif not found:
         click.echo(nothing_matches(catalog, term, installed), err=True)

@@ -10,47 +10,73 @@ import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from jaxmod.catalog import Catalog
+from jaxmod.catalog import Catalog, Gpu
 from jaxmod.deploy.group import tree_umask
 from jaxmod.deploy.network import chosen_network
-from jaxmod.deploy.verify import receipt_to_verify
+from jaxmod.deploy.verify import files_used, receipt_to_verify
 from jaxmod.deploy.verify_job import asks_for_mig, job_shape, script_for, with_shell_defaults
 from jaxmod.errors import JaxmodError
 from jaxmod.files import keys_on_disk, make_folder, remove_folder, user_folder
 from jaxmod.match.subject import Node, node_class_named
-from jaxmod.modules.index import Entry, read_index
+from jaxmod.modules.index import Entry, Index, read_index
 from jaxmod.modules.layout import Layout
+from jaxmod.modules.loading import environment_of
+from jaxmod.modules.tested import Standing, job_classes
 from jaxmod.probe.parts import checks_in
 from jaxmod.process import MINUTE, run, without
 from jaxmod.progress import SILENT, Progress
 from jaxmod.stack.receipt import Receipt
-from jaxmod.stack.results import FAILED, PASSED, PENDING, SKIPPED, TIMED_OUT, Check, Result, record_result
+from jaxmod.stack.results import (
+    FAILED,
+    NEVER_RAN,
+    PASSED,
+    PENDING,
+    SKIPPED,
+    TIMED_OUT,
+    Check,
+    Result,
+    date_of,
+    driver_in,
+    read_result,
+    record_result,
+    write_result,
+)
 from jaxmod.stack.tree import Tree
 from jaxmod.stack.verify import PROBE, clean_environ, probe_plan, read_checks
-from jaxmod.text import last_line, listed
+from jaxmod.text import first_few, last_line, listed
 
-_OVER = (
-    "BOOT_FAIL",
-    "CANCELLED",
-    "COMPLETED",
-    "DEADLINE",
-    "FAILED",
-    "NODE_FAIL",
-    "OUT_OF_MEMORY",
-    "PREEMPTED",
-    "TIMEOUT",
-)
+_LOST = "LOST"
+"""Slurm has forgotten the job, and its script did not come to an end."""
+_INTERRUPTED = ("BOOT_FAIL", "CANCELLED", "NODE_FAIL", "PREEMPTED", _LOST)
+_OUT_OF_TIME = ("DEADLINE", "TIMEOUT")
+_OVER = ("COMPLETED", "FAILED", "OUT_OF_MEMORY", *_OUT_OF_TIME, *_INTERRUPTED)
+
+State = tuple[str, str]
+"""Slurm's word for a job, and its reason."""
 
 
 @dataclass(frozen=True)
 class _Job:
-    node: Node
     folder: Path
-    id: str = ""
+    sent: Result
+    """The job's class, id and setup, as a pending result."""
     refusal: str = ""
+
+    def text(self, name: str) -> str:
+        path = self.folder / name
+        return path.read_text(errors="replace") if path.exists() else ""
+
+    def ending(self, status: str, detail: str) -> Result:
+        """A result that has no verdict."""
+        return self.sent._replace(status=status, checks=(Check("job", SKIPPED, detail),), date=date_of(time.time()))
+
+    def address(self) -> tuple[str, list[str]]:
+        """The job's number, and the options that reach its cluster."""
+        number, _, cluster = str(self.sent.job).partition(";")
+        return number, [f"--clusters={cluster}"] if cluster else []
 
 
 def _slurm(*command: str | Path, folder: Path | None = None) -> subprocess.CompletedProcess[str]:
@@ -60,47 +86,21 @@ def _slurm(*command: str | Path, folder: Path | None = None) -> subprocess.Compl
     return run(command, 10 * MINUTE, environ=environ, cwd=folder)
 
 
-def _submit(
-    catalog: Catalog, tree: Tree, entry: Entry, receipt: Receipt, node: Node, options: Mapping[str, str]
-) -> _Job:
-    """A job that an earlier run left waiting is taken up again, not sent twice."""
-    # The job's files must be where the compute nodes see them.
-    base = tree.verified if os.access(tree.root, os.W_OK) else user_folder("XDG_CACHE_HOME", "~/.cache") / "jobs"
-    folder = base / receipt.prefix.name / f"job-{node.name}"
-    with suppress(OSError):
-        return _Job(node, folder, (folder / "id").read_text())
-    if folder.is_dir() and any(folder.iterdir()) and not (folder / "plan.json").exists():
-        raise JaxmodError(f"jaxmod needs {folder} for a job, but it holds other files.", "Move that directory away.")
-    remove_folder(folder)
-    make_folder(folder)
-    wants_gpu, network = receipt.toolkit is not None, entry.options.get("networks", {}).get(node.name)
-    shape, on_gpus = job_shape(with_shell_defaults(options, os.environ), wants_gpu, network)
-    plan = probe_plan(catalog, receipt, [node], entry.request["with"], wants_gpu, test=entry.options.get("test", ""))
-    plan |= {"collective_on_gpus": on_gpus, "network": network, "nodes": int(shape["nodes"])}
-    on_mig = plan | {"collective_on_gpus": False, "mig": True}
-    (folder / "plan.json").write_text(json.dumps(on_mig if wants_gpu and asks_for_mig(shape) else plan))
-    (folder / "plan-on-mig.json").write_text(json.dumps(on_mig))
-    shutil.copytree(PROBE, folder / "probe", ignore=shutil.ignore_patterns("__pycache__"))
-    (folder / "probe").chmod(folder.stat().st_mode)
-    (folder / "job.sh").write_text(script_for(entry, Layout.of(tree), node.name, shape))
-    arguments = [f"--{key}={value}" if value else f"--{key}" for key, value in shape.items()]
-    own = ["--parsable", "--output=job.out", "--error=job.out"]
-    done = _slurm("sbatch", "--job-name=jaxmod-verify", *arguments, *own, "job.sh", folder=folder)
-    # With several clusters, sbatch answers `4242;gpu`.
-    match = re.search(r"^\d+(;[\w.-]+)?$", done.stdout, re.MULTILINE)
-    if done.returncode or not match:
-        said = " ".join((done.stderr or done.stdout).split())
-        return _Job(node, folder, refusal=said or f"it printed nothing, and ended with exit status {done.returncode}")
-    (folder / "id").write_text(match[0])
-    return _Job(node, folder, match[0])
+def _state_from_files(job: _Job) -> str:
+    """Slurm soon forgets a job that has ended."""
+    log, status = job.text("job.out"), job.text("exit.txt").strip()
+    if "DUE TO TIME LIMIT" in log:
+        return "TIMEOUT"
+    if re.search(r"\*\*\* JOB \S+ ON \S+ CANCELLED", log):
+        return "CANCELLED"
+    return {"": _LOST, "0": "COMPLETED"}.get(status, "FAILED")
 
 
-def _state(job: _Job) -> tuple[str, str]:
-    """Slurm's word for the job, and its reason."""
+def _state(job: _Job) -> State:
     if job.refusal:
         return "FAILED", ""
-    number, _, cluster = job.id.partition(";")
-    which = [f"--jobs={number}", *([f"--clusters={cluster}"] if cluster else [])]
+    number, cluster = job.address()
+    which = [f"--jobs={number}", *cluster]
     done = _slurm("squeue", "--noheader", "--states=all", *which, "--format=%T %r")
     if done.returncode and "Invalid job id" not in done.stderr:
         return "UNKNOWN", " ".join(done.stderr.split())
@@ -109,24 +109,39 @@ def _state(job: _Job) -> tuple[str, str]:
         done = _slurm("sacct", "--noheader", "--parsable2", "--allocations", *which, "--format=State")
         answer = done.stdout.strip()
     state, _, reason = (answer if done.returncode == 0 else "").partition(" ")
-    # Slurm soon forgets a job that has ended; its files then tell how it went.
-    if not state:
-        state = "TIMEOUT" if "DUE TO TIME LIMIT" in _text(job.folder / "job.out") else "COMPLETED"
-    return state, reason
+    return state or _state_from_files(job), reason
 
 
-def _text(path: Path) -> str:
-    return path.read_text(errors="replace") if path.exists() else ""
+def _states_after(jobs: Sequence[_Job], seconds: float) -> list[State]:
+    """Returns as soon as every job is over."""
+    deadline, pause = time.monotonic() + seconds, 0.5
+    states = [_state(job) for job in jobs]
+    while time.monotonic() < deadline and any(state not in _OVER for state, _ in states):
+        pause = min(pause * 1.3, 30)
+        time.sleep(min(pause, max(deadline - time.monotonic(), 0)))
+        states = [old if old[0] in _OVER else _state(job) for job, old in zip(jobs, states, strict=True)]
+    return states
 
 
-def _collective(folder: Path) -> list[Check]:
+def _cancel(job: _Job) -> None:
+    """The next job takes over the directory, so this one must be over first."""
+    if _state(job)[0] in _OVER:
+        return
+    number, cluster = job.address()
+    done = _slurm("scancel", *cluster, number)
+    if _states_after([job], 0 if done.returncode or done.stderr else MINUTE)[0][0] not in _OVER:
+        message = f"Job {job.sent.job} tests an earlier setup, and cannot be cancelled. {last_line(done.stderr)}"
+        raise JaxmodError(message.strip(), f"When it has ended, or its owner has run `scancel {number}`, try again.")
+
+
+def _collective(job: _Job) -> list[Check]:
     """Every task reports the same checks. Keep the first failure of each check, or else its first report."""
-    outputs = [_text(path) for path in sorted(folder.glob("task-*.out"))] or [""]
+    outputs = [job.text(path.name) for path in sorted(job.folder.glob("task-*.out"))] or [""]
     checks: dict[str, Check] = {}
     for check in (Check(**row) for output in outputs for row in checks_in(output, "collective", "")):
         if check.id not in checks or (check.status == FAILED and checks[check.id].status != FAILED):
             checks[check.id] = check
-    plan = keys_on_disk(folder / "plan.json")
+    plan = keys_on_disk(job.folder / "plan.json")
     if plan.get("collective_on_gpus"):
         checks["network"] = chosen_network(outputs, plan.get("network"), plan.get("nodes", 1))
     elif plan.get("mig"):
@@ -136,36 +151,133 @@ def _collective(folder: Path) -> list[Check]:
     return list(checks.values())
 
 
-def _outcome(catalog: Catalog, job: _Job, state: str, reason: str) -> Result:
-    where = {"node": job.node.name, "job": job.id or None}
+def _why_no_verdict(job: _Job, state: str, checks: Sequence[Check]) -> str:
+    """Empty if the job tells whether the stack works. A check that failed does, however the job ended."""
+    if any(check.status == FAILED for check in checks):
+        return ""
+    if not (checks or (job.folder / "driver.txt").exists()):
+        return f"ended as {state} before its test began"
+    if state in _INTERRUPTED:
+        return f"ended as {state} before its test was over"
+    if checks and not any(job.folder.glob("task-*.out")):
+        return "could not start the tasks of its collective"
+    return ""
+
+
+def _outcome(catalog: Catalog, job: _Job, state: State, declared: Gpu | None) -> Result:
+    """`declared` is the GPU that the job has to test."""
+    (word, reason), name = state, f"job {job.sent.job}"
     if job.refusal:
-        return Result.of([Check("job", FAILED, f"sbatch refused the job: {job.refusal}")], **where)
-    if state not in _OVER:
-        detail = f"job {job.id} is {state.lower()} ({reason}); run this again to collect the result"
-        return Result.of([Check("job", SKIPPED, detail)], PENDING, **where)
-    (job.folder / "id").unlink()
-    checks = read_checks(_text(job.folder / "checks.json"))
-    if state == "COMPLETED" and checks:
-        ending = Check("job", PASSED, f"job {job.id} loaded the module and completed")
+        return job.ending(NEVER_RAN, f"sbatch refused the job: {job.refusal}")
+    if word not in _OVER:
+        return job.ending(PENDING, f"{name} is {word.lower()} ({reason}); run this again to collect the result")
+    checks, gpu = read_checks(job.text("checks.json")), catalog.find_gpu(job.text("gpu.txt").partition("\n")[0])
+    log = ": ".join(filter(None, [f"; see {job.folder}/job.out", last_line(job.text("job.out"))]))
+    if gpu and declared and gpu.capability != declared.capability:
+        advice = "Give the class a partition, constraint or gres that picks its nodes"
+        return job.ending(NEVER_RAN, f"{name} got {gpu.name}, and the class has {declared.name}. {advice}")
+    if why := _why_no_verdict(job, word, checks):
+        return job.ending(NEVER_RAN, f"{name} {why}{log if job.text('job.out') else ''}")
+    if word == "COMPLETED" and checks:
+        ending = Check("job", PASSED, f"{name} loaded the module and completed")
     else:
-        how = "timed out" if state in ("TIMEOUT", "DEADLINE") else f"ended as {state}"
-        detail = f"job {job.id} {how}; see {job.folder}/job.out"
-        if said := last_line(_text(job.folder / "job.out")):
-            detail += f": {said}"
-        ending = Check("job", FAILED, detail)
-    if checks:
-        checks += _collective(job.folder)
-    driver = re.search(r"\s(\d{3}\.\d+(?:\.\d+)?)\s", _text(job.folder / "driver.txt"))
-    gpu = catalog.find_gpu(_text(job.folder / "gpu.txt").partition("\n")[0])
-    status = TIMED_OUT if state in ("TIMEOUT", "DEADLINE") else None
-    return Result.of([ending, *checks], status, gpu=gpu and gpu.name, driver=driver and driver[1], **where)
+        ending = Check("job", FAILED, f"{name} {'timed out' if word in _OUT_OF_TIME else f'ended as {word}'}{log}")
+    timed_out = word in _OUT_OF_TIME and not any(check.status == FAILED for check in checks)
+    if checks and word not in _INTERRUPTED:
+        checks += _collective(job)
+    result = Result.of([ending, *checks], TIMED_OUT if timed_out else None)
+    return job.sent._replace(
+        status=result.status,
+        checks=result.checks,
+        gpu=gpu.name if gpu else None,
+        driver=driver_in(job.text("driver.txt")),
+        date=date_of(max(path.stat().st_mtime for path in job.folder.iterdir())),
+    )
 
 
-def job_classes(entry: Entry) -> dict[str, Node]:
-    """The node classes that a stack's jobs can go to, by name."""
-    # A stack from `jaxmod install` has no named classes: its job goes where Slurm's defaults and SBATCH_* send it.
-    unnamed = Node("default", next((node.gpu for node in entry.nodes if node.gpu), None))
-    return {node.name: node for node in entry.nodes if node.name} or {unnamed.name: unnamed}
+@dataclass(frozen=True)
+class _Sender:
+    """Sends one stack's jobs."""
+
+    catalog: Catalog
+    tree: Tree
+    index: Index
+    entry: Entry
+    receipt: Receipt
+    progress: Progress
+
+    def job_for(self, node: Node) -> _Job:
+        """A job that an earlier run left is taken up again, unless the setup has changed since."""
+        # The job's files must be where the compute nodes see them.
+        writable = os.access(self.tree.root, os.W_OK)
+        base = self.tree.verified if writable else user_folder("XDG_CACHE_HOME", "~/.cache") / "jobs"
+        folder, standing = base / self.receipt.prefix.name / f"job-{node.name}", Standing(self.tree, self.index)
+        if earlier := _earlier_job(folder, node):
+            changed = standing.changes(self.entry, earlier.sent)
+            if not changed:
+                return earlier
+            self.progress.step(f"Replacing job {earlier.sent.job}: {first_few(changed)} changed after it was sent")
+            _cancel(earlier)
+        if folder.is_dir() and any(folder.iterdir()) and not (folder / "plan.json").exists():
+            hint = "Move that directory away."
+            raise JaxmodError(f"jaxmod needs {folder} for a job, but it holds other files.", hint)
+        remove_folder(folder)
+        make_folder(folder)
+        sent = Result.of([], PENDING, node=node.name)
+        sent = sent._replace(
+            setup=standing.setup(self.entry.request["nodes"], self.entry.options, sent),
+            files=files_used(self.receipt, environment_of(self.tree, self.entry)),
+        )
+        return _submit(_Job(folder, sent), self._write_job(folder, node))
+
+    def _write_job(self, folder: Path, node: Node) -> dict[str, str]:
+        """Returns the options for sbatch."""
+        entry, layout, wants_gpu = self.entry, Layout.of(self.tree), self.receipt.toolkit is not None
+        network, test = entry.options.get("networks", {}).get(node.name), entry.options.get("test", "")
+        options = with_shell_defaults(self.index.slurm_options(node.name), os.environ)
+        shape, on_gpus = job_shape(options, wants_gpu, network)
+        plan = probe_plan(self.catalog, self.receipt, [node], entry.request["with"], wants_gpu, test=test)
+        plan |= {"collective_on_gpus": on_gpus, "network": network, "nodes": int(shape["nodes"])}
+        on_mig = plan | {"collective_on_gpus": False, "mig": True}
+        (folder / "plan.json").write_text(json.dumps(on_mig if wants_gpu and asks_for_mig(shape) else plan))
+        (folder / "plan-on-mig.json").write_text(json.dumps(on_mig))
+        shutil.copytree(PROBE, folder / "probe", ignore=shutil.ignore_patterns("__pycache__"))
+        (folder / "probe").chmod(folder.stat().st_mode)
+        with suppress(FileNotFoundError):
+            shutil.copyfile(layout.modulefiles(entry.module)[0], folder / "modulefile.txt")
+        (folder / "job.sh").write_text(script_for(entry, layout, node.name, shape))
+        return shape
+
+    def record(self, result: Result) -> None:
+        """Anybody may test a stack, but only those who can write to the tree leave a result in it."""
+        try:
+            record_result(self.tree, self.receipt.prefix, result)
+        except OSError as error:
+            if result.is_a_verdict:
+                self.progress.warn(f"The result on {result.node} is not stored in {self.tree.root}: {error.strerror}.")
+
+
+def _earlier_job(folder: Path, node: Node) -> _Job | None:
+    try:
+        job_id, date = (folder / "id").read_text(), date_of((folder / "id").stat().st_mtime)
+    except OSError:
+        return None
+    return _Job(folder, read_result(folder / "sent.json") or Result(PENDING, (), node.name, job=job_id, date=date))
+
+
+def _submit(job: _Job, shape: Mapping[str, str]) -> _Job:
+    arguments = [f"--{key}={value}" if value else f"--{key}" for key, value in shape.items()]
+    own = ["--parsable", "--output=job.out", "--error=job.out"]
+    done = _slurm("sbatch", "--job-name=jaxmod-verify", *arguments, *own, "job.sh", folder=job.folder)
+    # With several clusters, sbatch answers `4242;gpu`.
+    match = re.search(r"^\d+(;[\w.-]+)?$", done.stdout, re.MULTILINE)
+    if done.returncode or not match:
+        said = " ".join((done.stderr or done.stdout).split())
+        return replace(job, refusal=said or f"it printed nothing, and ended with exit status {done.returncode}")
+    job = replace(job, sent=job.sent._replace(job=match[0]))
+    write_result(job.folder / "sent.json", job.sent)
+    (job.folder / "id").write_text(match[0])
+    return job
 
 
 def verify_on_slurm(
@@ -187,19 +299,18 @@ def verify_on_slurm(
     # Every job of a CUDA stack asks for a GPU, so classes that have none are left out unless they are named.
     if receipt.toolkit and not asked:
         chosen = [node for node in chosen if node.gpu] or chosen
+    gpus = {node.name: node.gpu for node in index.node_classes()}
+    sender, jobs, results = _Sender(catalog, tree, index, entry, receipt, progress), [], []
     with tree_umask(tree):
-        jobs = [_submit(catalog, tree, entry, receipt, node, index.slurm_options(node.name)) for node in chosen]
-    for job in jobs:
-        if job.id:
-            progress.step(f"Job {job.id} verifies {entry.name} on {job.node.name}")
-    deadline, pause = time.monotonic() + wait, 0.5
-    states = [_state(job) for job in jobs]
-    while time.monotonic() < deadline and any(state not in _OVER for state, _ in states):
-        pause = min(pause * 1.3, 30)
-        time.sleep(min(pause, max(deadline - time.monotonic(), 0)))
-        states = [old if old[0] in _OVER else _state(job) for job, old in zip(jobs, states, strict=True)]
-    results = [_outcome(catalog, job, *state) for job, state in zip(jobs, states, strict=True)]
-    for result in results:
-        with suppress(PermissionError), tree_umask(tree):
-            record_result(tree, receipt.prefix, result)
+        for node in chosen:
+            jobs.append(job := sender.job_for(node))
+            if job.sent.job:
+                progress.step(f"Job {job.sent.job} verifies {entry.name} on {node.name}")
+                sender.record(job.sent)
+        for job, state in zip(jobs, _states_after(jobs, wait), strict=True):
+            declared = gpus.get(job.sent.node) if receipt.toolkit else None
+            results.append(_outcome(catalog, job, state, declared))
+            sender.record(results[-1])
+            if state[0] in _OVER:
+                (job.folder / "id").unlink(missing_ok=True)
     return results

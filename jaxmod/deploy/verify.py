@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from jaxmod.catalog import CPU, Catalog
+from jaxmod.catalog import Catalog
 from jaxmod.deploy.audit import moved_from
 from jaxmod.deploy.change import Change
 from jaxmod.deploy.group import tree_umask
@@ -18,14 +18,15 @@ from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.installed import installed_in
 from jaxmod.match.subject import ForwardCompat, Node
 from jaxmod.modules.entries import Options, environment_for
-from jaxmod.modules.index import Entry
+from jaxmod.modules.index import Entry, read_index
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.loading import at_its_level, environment_of, with_modules, without_modules
+from jaxmod.modules.tested import Standing, stamps_of
 from jaxmod.stack.environment import LOAD, NEEDED, Environment
 from jaxmod.stack.fingerprint import MadeFor
 from jaxmod.stack.node_class import CLASS_VARIABLE
 from jaxmod.stack.receipt import Receipt, read_receipt
-from jaxmod.stack.results import FAILED, NOT_ON_A_GPU, PASSED, Check, Result, record_result, recorded_results
+from jaxmod.stack.results import FAILED, NOT_ON_A_GPU, PASSED, Check, Result, record_result
 from jaxmod.stack.tree import Tree
 from jaxmod.stack.verify import clean_environ, gpu_skip_reason, probe_plan, run_probe
 from jaxmod.text import listed
@@ -39,6 +40,28 @@ def _with_the_sites_modules(environment: Environment) -> dict[str, str]:
     kept = clean_environ(without_modules(os.environ))
     drivers = {name: value for name, value in clean_environ(os.environ).items() if name == "LD_LIBRARY_PATH"}
     return with_modules(environment, kept | drivers)
+
+
+def _files_used(receipt: Receipt, environment: Environment, environ: Mapping[str, str]) -> dict[str, str]:
+    """Stamps of what a test uses outside the prefix: the Python, the site's CUDA, and every loaded modulefile."""
+    paths = [receipt.python.path]
+    if receipt.toolkit and receipt.toolkit.source != "wheels":
+        paths += receipt.toolkit.files.values()
+    if environment.modules:
+        names, files = (environ.get(variable, "").split(":") for variable in ("LOADEDMODULES", "_LMFILES_"))
+        paths += files
+        # A module without a version follows the default, which its directory decides.
+        families = tuple(f"{module}/" for module in environment.modules)
+        paths += [os.path.dirname(file) for name, file in zip(names, files, strict=False) if name.startswith(families)]
+    return stamps_of(filter(None, paths))
+
+
+def files_used(receipt: Receipt, environment: Environment) -> dict[str, str]:
+    """For a job. If a module does not load here, the job will tell whether it loads there."""
+    environ: Mapping[str, str] = {}
+    with suppress(JaxmodError):
+        environ = _with_the_sites_modules(environment)
+    return _files_used(receipt, environment, environ)
 
 
 def _module_checks(receipt: Receipt, environment: Environment, environ: Mapping[str, str]) -> list[Check]:
@@ -82,19 +105,18 @@ def verify_here(
     except NoModuleSystem:
         raise
     except JaxmodError as error:
-        checks = [Check("modules", FAILED, error.message)]
+        environ, checks = {}, [Check("modules", FAILED, error.message)]
     else:
         checks = [*_module_checks(receipt, environment, environ), *run_probe(plan, environment, environ)]
         checks += [_class_check(plan, environment, environ, name) for name in environment.node_classes]
         checks += network_checks(receipt, environment, environ, options.networks)
-    gpu = here.cards[0].name if here.cards else None
-    return Result.of(checks, host=os.uname().nodename, gpu=gpu, driver=str(here.driver) if here.driver else None)
+    gpu, driver = here.cards[0].name if here.cards else None, str(here.driver) if here.driver else None
+    files = _files_used(receipt, environment, environ)
+    return Result.of(checks, host=os.uname().nodename, gpu=gpu, driver=driver, files=files)
 
 
 def lacks_gpu_test(tree: Tree, entry: Entry) -> bool:
-    """Whether a CUDA stack has never been seen to run on a GPU."""
-    results = recorded_results(tree, Path(entry.prefix))
-    return entry.stack.flavor != CPU and not any(result.ran_on_gpu for result in results)
+    return Standing(tree, read_index(tree)).lacks_gpu_test(entry)
 
 
 def receipt_to_verify(tree: Tree, entry: Entry) -> Receipt:
@@ -115,6 +137,9 @@ def verify_published(catalog: Catalog, tree: Tree, entry: Entry, gpu_required: b
     environment = environment_of(tree, entry)
     options = Options.from_json(entry.options)
     result = verify_here(catalog, receipt, environment, entry.nodes, entry.request["with"], gpu_required, options)
+    result = result._replace(
+        setup=Standing(tree, read_index(tree)).setup(entry.request["nodes"], entry.options, result)
+    )
     # Asking for a GPU on a node that has none says nothing about the prefix, and nor does a module that is missing.
     had_its_gpu = not gpu_required or not any(check.detail.startswith("no GPU was found") for check in result.failures)
     if had_its_gpu and not any(check.id == "modules" for check in result.failures):
@@ -139,4 +164,5 @@ def verify_before_publishing(
     if result.gpu and result.skipped_the_gpu:
         why = next(check.detail for check in result.checks if check.id == "gpu")
         change.progress.warn(f"{receipt.name} is {NOT_ON_A_GPU}: {why}.")
-    record_result(change.tree, receipt.prefix, result)
+    setup = Standing(change.tree, change.index).setup(made_for["nodes"], options.to_json(), result)
+    record_result(change.tree, receipt.prefix, result._replace(setup=setup))

@@ -13,13 +13,19 @@ from jaxmod.modules.job_scripts import FOR_TASKS, loading_lines
 from jaxmod.modules.layout import Layout
 
 _SCRIPT = """#!/bin/bash
+if [ -r {modulefile} ] && [ "$(<{modulefile})" != "$(<modulefile.txt)" ]; then
+  echo "the module changed while the job waited"; exit 1
+fi
+# driver.txt shows that the test began, and exit.txt that it came to its own end.
+cat {driver_file} > driver.txt 2>/dev/null
+trap 'echo $? > exit.txt' EXIT
+trap 'trap - EXIT; exit 143' TERM
 if ! type module >/dev/null 2>&1; then
   if [ -n "$LMOD_CMD" ]; then module() {{ eval "$("$LMOD_CMD" bash "$@")"; }}
   elif [ -n "$MODULES_CMD" ]; then eval "$("$MODULES_CMD" bash autoinit)"
   else . /etc/profile
   fi
 fi
-cat {driver_file} > driver.txt 2>/dev/null
 nvidia-smi --query-gpu=name --format=csv,noheader > gpu.txt 2>/dev/null
 # A module that sbatch brought along must not make the stack pass. Slurm itself may come from one.
 slurm=$(dirname "$(command -v srun)") conf=$SLURM_CONF
@@ -100,6 +106,7 @@ def job_shape(options: Mapping[str, str], wants_gpu: bool, network: str | None =
 
 def script_for(entry: Entry, layout: Layout, node_class: str, shape: Mapping[str, str]) -> str:
     return _SCRIPT.format(
+        modulefile=shlex.quote(str(layout.modulefiles(entry.module)[0])),
         driver_file=DRIVER_FILE,
         node_class=shlex.quote(node_class),
         loading="\n".join(loading_lines(entry, layout.directory, layout.level)),

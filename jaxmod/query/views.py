@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.match.limits import OK
+from jaxmod.modules.index import read_index
 from jaxmod.modules.layout import Layout
 from jaxmod.query.left_out import how_many_left_out, is_an_old_release, left_out_lines
 from jaxmod.query.stacks import DESCRIPTION, HAS_THEM, Found
@@ -98,7 +98,7 @@ def _gpu_lines(catalog: Catalog, capabilities: Sequence[str]) -> Iterator[str]:
 
 
 def detail(catalog: Catalog, stack: Found, hardware: str, install_options: str = "") -> str:
-    from jaxmod.stack.results import recorded_results
+    from jaxmod.modules.tested import Standing
 
     entry, (driver, capabilities) = stack.entry, stack.hardware(catalog)
     titles = {name: component.title for name, component in catalog.components.items()}
@@ -119,7 +119,8 @@ def detail(catalog: Catalog, stack: Found, hardware: str, install_options: str =
     }
     commands = []
     if entry and stack.tree:
-        sections["Verified"] = [result.describe() for result in recorded_results(stack.tree, Path(entry.prefix))]
+        results = Standing(stack.tree, read_index(stack.tree)).results(entry)
+        sections["Verified"] = [result.describe() for result in results]
         sections["It also loads"] = [name for kind, name, _ in entry.operations if kind == "load"]
         commands = [
             "    To load it:",

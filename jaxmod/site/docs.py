@@ -25,16 +25,18 @@ from jaxmod.modules.index import BY_SITE, Entry, read_index
 from jaxmod.modules.job_scripts import job_script
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.naming import family_of
+from jaxmod.modules.tested import Standing
 from jaxmod.site.model import Site
+from jaxmod.site.testing import standing_of
 from jaxmod.stack.receipt import Receipt, read_receipt
-from jaxmod.stack.results import FAILED, NOT_ON_A_GPU, PASSED, Result, latest_by_class
-from jaxmod.stack.tree import Tree
+from jaxmod.stack.results import FAILED, NEVER_RAN, NOT_ON_A_GPU, OUTDATED, PASSED, PENDING, Result
 
 _LEGEND = (
     "Each verdict is worked out from the GPU model and the versions of the driver, CUDA and JAX. "
     "Degraded means that the module runs with a drawback, which jaxmod query explains. "
-    "Tested means that a verification job passed on those nodes."
+    "Tested means that a verification job passed on those nodes, with their present setup."
 )
+_MARKS = {PASSED: "tested", PENDING: "test pending", NEVER_RAN: "test never ran", OUTDATED: "test outdated"}
 _PAGE_OF_4B12596 = (
     r"(# [^\n]*\n\n|<!DOCTYPE html>.*<p>)Each module is a matched JAX, CUDA and cuDNN\. Load one and run "
     r".*What is in each module"
@@ -65,17 +67,18 @@ def _cell(catalog: Catalog, entry: Entry, node: Node, result: Result | None) -> 
     verdict = judge(catalog, entry.combination, [node]).status
     if entry.owner == BY_SITE and node.name not in (each.name for each in entry.nodes):
         return {"kind": "", "text": "not for these nodes"}
-    if result and result.status == FAILED:
+    if result and result.is_bad:
         return {"kind": FAILED, "text": "failed its test"}
     if node.gpu and entry.stack.flavor == CPU and verdict != INCOMPATIBLE:
         return {"kind": "", "text": "CPU only"}
+    marks = [_MARKS[result.status]] if result and result.status in _MARKS else []
     if entry.stack.flavor != CPU and not (result and result.ran_on_gpu):
-        return {"kind": verdict, "text": f"{verdict}, {NOT_ON_A_GPU}"}
-    return {"kind": verdict, "text": f"{verdict}, tested" if result and result.status == PASSED else verdict}
+        marks = [NOT_ON_A_GPU, *(mark for mark in marks if mark != _MARKS[PASSED])]
+    return {"kind": verdict, "text": ", ".join([verdict, *marks])}
 
 
-def _stack(catalog: Catalog, tree: Tree, entry: Entry, nodes: list[Node], default: bool) -> dict[str, Any]:
-    results = latest_by_class(tree, Path(entry.prefix))
+def _stack(catalog: Catalog, standing: Standing, entry: Entry, nodes: list[Node], default: bool) -> dict[str, Any]:
+    results = standing.deciding(entry)
     notes = []
     if default:
         family = family_of(entry.module)
@@ -120,6 +123,7 @@ def write_docs(catalog: Catalog, site: Site, folder: Path) -> list[Path]:
         index, layout = read_index(tree), Layout.of(tree)
         if entries := index.ranked():
             tool |= bool(index.tool)
+            standing = standing_of(tree, index, site)
             on_gpus = entries[0].stack.flavor != CPU
             example = min(entries[0].nodes, key=lambda node: bool(node.gpu) != on_gpus, default=Node())
             defaults = [defaults_of(index, layout, family_of(entry.module)).default for entry in entries]
@@ -128,7 +132,7 @@ def write_docs(catalog: Catalog, site: Site, folder: Path) -> list[Path]:
                     "arch": arch,
                     "opening": layout.opening_command,
                     "nodes": [_column(node) for node in nodes],
-                    "stacks": [_stack(catalog, tree, entry, nodes, entry.module in defaults) for entry in entries],
+                    "stacks": [_stack(catalog, standing, entry, nodes, entry.module in defaults) for entry in entries],
                     "script": job_script(
                         entries[0],
                         layout.directory,

@@ -31,6 +31,11 @@ def _digest(site: Site) -> str:
     return hashlib.sha256(site.path.read_bytes()).hexdigest()[:16]
 
 
+def is_applied(site: Site, index: Index) -> bool:
+    """Whether the file is, byte for byte, the one that was last applied to the tree."""
+    return index.site.get("digest") == _digest(site)
+
+
 def _is_at_same_path(site: Site, index: Index) -> bool:
     return index.site.get("file") == os.path.realpath(site.path)
 
@@ -56,7 +61,7 @@ def _others_stacks(site: Site, index: Index) -> list[str]:
     """The published stacks of another site; none if the tree is this site's."""
     stacks = _live_stacks(index)
     own_id, tree_id = _own_id(site), index.site.get("id")
-    if index.site.get("digest") == _digest(site):
+    if is_applied(site, index):
         return []
     if own_id and tree_id:
         return [] if own_id == tree_id else [entry.name for entry in stacks]

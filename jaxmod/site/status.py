@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.audit import Hashes, Problem, cuda_problems, file_problems, moved_from, python_problems
 from jaxmod.deploy.gc import check_is_a_tree
-from jaxmod.deploy.slurm import job_classes
 from jaxmod.deploy.tool import tool_problem
 from jaxmod.detect import host_gpus
 from jaxmod.errors import JaxmodError
@@ -20,10 +19,11 @@ from jaxmod.modules.headings import heading_of
 from jaxmod.modules.index import BY_SITE, Entry, read_index
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.loading import depending_on, with_modules, without_modules
+from jaxmod.modules.tested import Standing
 from jaxmod.pythons import Interpreter
 from jaxmod.site.model import Site
+from jaxmod.site.testing import standing_of, verify_command
 from jaxmod.stack.receipt import read_receipt
-from jaxmod.stack.results import FAILED, Result, latest_by_class
 from jaxmod.stack.tree import Tree
 from jaxmod.toolkits.system import NoModuleSystem
 from jaxmod.versions import Version
@@ -74,15 +74,14 @@ def _dependency_problems(layout: Layout, entry: Entry, loaded: dict[tuple[str, .
 
 
 def _hardware_problems(
-    catalog: Catalog, entry: Entry, nodes: Sequence[Node], here: Sequence[Node], latest: Mapping[str, Result]
+    catalog: Catalog, entry: Entry, nodes: Sequence[Node], here: Sequence[Node], standing: Standing
 ) -> Iterator[Problem]:
     """Checks each driver that is known for a class: from site.yaml, from a verification job, and from this node."""
-    observed = list(nodes)
+    observed, tested = list(nodes), {each.node: each.driver for each in standing.results(entry) if each.is_a_verdict}
     for node in nodes:
         drivers = [each.driver for each in here if each.gpu and each.gpu == node.gpu]
-        result = latest.get(node.name)
-        if result and result.driver:
-            drivers.append(Version(result.driver))
+        if seen := standing.last_driver(entry, node.name) or tested.get(node.name):
+            drivers.append(Version(seen))
         observed += [node._replace(driver=driver) for driver in drivers if driver != node.driver]
     for node in observed:
         for reason in judge(catalog, entry.combination, [node]).reasons:
@@ -93,17 +92,11 @@ def _hardware_problems(
                 )
 
 
-def _verification_problems(tree: Tree, entry: Entry, latest: Mapping[str, Result]) -> Iterator[Problem]:
-    """Only a new result from the same node class replaces a failure, so the advice must go to that class."""
-    for result in latest.values():
-        if result.status != FAILED:
-            continue
-        if result.node and result.node not in job_classes(entry):
-            continue  # The stack is no longer for that class.
-        fix = f"jaxmod verify {entry.name} --root {tree.root}"
-        if result.node:
-            fix += f" --slurm --node {result.node}"
-        yield Problem("verification-failed", f"Verification {result.describe()}.", fix)
+def _verification_problems(standing: Standing, entry: Entry) -> Iterator[Problem]:
+    for result in standing.results(entry):
+        if result.is_bad:
+            fix = verify_command(standing.tree, entry, result)
+            yield Problem("verification-failed", f"Verification {result.describe()}.", fix)
 
 
 def site_status(
@@ -116,19 +109,18 @@ def site_status(
     hashes = None if quick else Hashes()
     loaded: dict[tuple[str, ...], str] = {}
     pythons: dict[Interpreter, list[Problem]] = {}
-    layout, wanted = Layout.of(tree), {}
+    layout, standing, wanted = Layout.of(tree), standing_of(tree, index, site), {}
     if site:
         wanted = {str(stack.name): stack.nodes_on(arch) for stack in site.stacks if stack.is_for(arch)}
     status = {name: [Problem("not-published", "The stack is not published.", _APPLY)] for name in wanted}
     for name, entry in index.entries.items():
         fix = _APPLY if entry.owner == BY_SITE else f"jaxmod install {name} --root {tree.root}"
-        latest = latest_by_class(tree, Path(entry.prefix))
         status[name] = [
             *_modulefile_problems(layout, entry.module, entry.prefix, fix),
             *_prefix_problems(tree, entry, hashes, fix, pythons),
             *_dependency_problems(layout, entry, loaded),
-            *_hardware_problems(catalog, entry, wanted.get(name, entry.nodes), here, latest),
-            *_verification_problems(tree, entry, latest),
+            *_hardware_problems(catalog, entry, wanted.get(name, entry.nodes), here, standing),
+            *_verification_problems(standing, entry),
         ]
     if tool := index.tool:
         problems = list(_modulefile_problems(layout, tool["name"], tool["prefix"], _APPLY))

@@ -34,13 +34,13 @@ def test_any_option_several_clusters_and_a_silent_failure(index, folder):
     squeue = 'case "$*" in *"--jobs=4242 --clusters=gpu"*) printf "CLUSTER: gpu\\nPENDING Priority\\n";; esac'
     write_file(folder / "bin/squeue", f"#!/bin/sh\n{squeue}\n", 0o755)
 
-    def verify(sbatch):
+    def verify(sbatch, status):
         write_file(folder / "bin/sbatch", f"#!/bin/sh\nprintf '%s\\n' \"$@\" > {folder}/asked\n{sbatch}\n", 0o755)
         env = {"PATH": f"{folder}/bin:{os.environ['PATH']}"}
-        return jaxmod_json("verify", A, "--slurm", "--wait=0", "--root", site.root, env=env, status=1)["checks"][0]
+        return jaxmod_json("verify", A, "--slurm", "--wait=0", "--root", site.root, env=env, status=status)["checks"][0]
 
-    assert "it printed nothing, and ended with exit status 1" in verify("exit 1")["detail"]
-    assert "job 4242;gpu is pending (Priority)" in verify("echo '4242;gpu'")["detail"]
+    assert "it printed nothing, and ended with exit status 1" in verify("exit 1", 2)["detail"]
+    assert "job 4242;gpu is pending (Priority)" in verify("echo '4242;gpu'", 1)["detail"]
     asked = (folder / "asked").read_text().splitlines()
     assert {"--clusters=gpu", "--exclusive", "--cpus-per-task=8", "--comment=a b"} <= set(asked)
     assert "--requeue" not in asked

@@ -130,16 +130,17 @@ def test_a_gpu_class_whose_job_finds_no_gpu_fails(site, slurm):
 
 def test_the_command_that_status_advises_clears_a_failed_job(site, slurm):
     tree = Tree(site.root)
-    record_result(tree, Path(site.prefix(CPU)), Result.of([Check("job", FAILED, "ended as NODE_FAIL")], node="cpu"))
+    record_result(tree, Path(site.prefix(CPU)), Result.of([Check("job", FAILED, "ended as FAILED")], node="cpu"))
     stacks = site.json("status", "--quick", status=1)["stacks"]
     (problem,) = [problem for stack in stacks for problem in stack["problems"]]
     jaxmod(*problem["fix"].split()[1:], env={**slurm.env, "LMOD_CMD": ModuleSystem("lmod").program})
     site.run("status", "--quick")
 
 
-def test_pending_cancelled_refused_and_timed_out_jobs(site, slurm):
+def test_pending_cancelled_refused_and_late_jobs(site, slurm):
     def run(node, wait):
-        return verify(site, slurm, ModuleSystem("lmod"), CPU, f"--node={node}", f"--wait={wait}", status=1)["runs"][0]
+        options = (f"--node={node}", f"--wait={wait}")
+        return verify(site, slurm, ModuleSystem("lmod"), CPU, *options, status=None)["runs"][0]
 
     assert "sbatch refused the job" in run("lost", 0)["checks"][0]["detail"]
     pending = run("v100", 0)
@@ -150,7 +151,7 @@ def test_pending_cancelled_refused_and_timed_out_jobs(site, slurm):
     # A deadline that passes is the quickest way to have Slurm end a job for its time.
     slurm.run("scontrol", "update", f"job={late}", "TimeLimit=1", "Deadline=now+62", check=True)
     slurm.run("scontrol", "update", f"job={late}", "Partition=main", "StartTime=now+4", check=True)
-    assert run("v100", 120)["status"] == "timed-out"
+    assert run("v100", 120)["status"] == "never-ran"
     remove_folder(site.root / "verified" / Path(site.prefix(CPU)).name)
 
 
