@@ -100,7 +100,8 @@ def provide_python(change: Change, directory: Path, sources: Callable[[], Source
         change.progress.step(f"Repairing {directory}, which has lost {first_few(damage)}")
         _restore(change, directory, damage, sources())
     listing = listing_of(tree, directory)
-    if is_new or damage or not listed_files(listing):
+    # A Python that somebody else put here gets no list, so only its missing files are ever restored.
+    if name in change.ledger.pythons and (is_new or damage or not listed_files(listing)):
         change.confirm()
         _list_files(listing, directory, is_new)
         share_own_directories(tree, directory)

@@ -150,7 +150,7 @@ def defaults_of(index: Index, layout: Layout, family: str, earlier: Path | None 
     """With `earlier`, for the old names in that earlier directory."""
     layout = layout.at(earlier) if earlier else layout
     directory, here = layout.directory / family, layout.stored(layout.directory)
-    old_names = [name for name in index.old_names if name.directory == here and family_of(name.module) == family]
+    old_names = {name for name in index.old_names if name.directory == here and family_of(name.module) == family}
     old = [(name.module, entry) for name, entry in index.once_visible() if name in old_names]
     entries = [entry for entry in index.entries.values() if family_of(entry.module) == family and not earlier]
     ranked = [entry for entry in index.ranked() if family_of(entry.module) == family and not earlier]

@@ -170,7 +170,8 @@ class Index(NamedTuple):
         names = [name for name in self.old_names if name.was_visible and name.stack in self.entries]
         entries = best_first(self.entries[stack] for stack in dict.fromkeys(name.stack for name in names))
         entries.sort(key=lambda entry: (entry.stack.flavor == CPU, bool(entry.dropped), -(entry.dropped or 0)))
-        return [(name, entry) for entry in entries for name in names if name.stack == entry.name]
+        rank = {entry.name: position for position, entry in enumerate(entries)}
+        return [(name, self.entries[name.stack]) for name in sorted(names, key=lambda name: rank[name.stack])]
 
     def find(self, text: str) -> Entry | None:
         """The stack of that name, or the one that `module load` would take for it."""

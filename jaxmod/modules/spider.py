@@ -30,7 +30,7 @@ def _is_stale(cache: Path, tree: Tree, changed: bool) -> bool:
     directories = [path for path in layout.family_directories if path.exists()]
     try:
         older = any(cache.stat().st_mtime_ns < directory.stat().st_mtime_ns for directory in directories)
-        return (changed or older) and f'"{layout.directory}"'.encode() in cache.read_bytes()
+        return (changed or older) and any(f'"{each}"'.encode() in cache.read_bytes() for each in layout.directories)
     except OSError:
         return False
 

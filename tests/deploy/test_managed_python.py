@@ -12,10 +12,14 @@ import pytest
 
 from jaxmod import api
 from jaxmod.deploy import stack_pythons
+from jaxmod.deploy.gc import collect_garbage
 from jaxmod.errors import JaxmodError
 from jaxmod.files import remove_folder
 from jaxmod.pythons import inspect_python
+from jaxmod.site.status import site_status
+from jaxmod.stack.tree import Tree
 from support.command import jaxmod, jaxmod_json
+from support.files import assert_deleted_exactly, files_in, plant
 from support.shells import ModuleSystem
 from support.sites import SiteFile
 from support.users import OTHER_USER
@@ -92,6 +96,48 @@ def test_install_takes_one_when_no_python_fits(mirror, folder, monkeypatch):
     assert (prefix / "bin/python").resolve().is_relative_to(folder / "tree/pythons")
     assert not jaxmod_json("install", A, "--root", folder / "tree")["changed"]
     assert downloads(mirror) == 1
+
+
+@pytest.mark.long
+def test_a_purged_python_is_repaired_in_place_and_collected_with_its_last_build(mirror, folder, catalog):
+    site = SiteFile(folder).write(A, more="python: managed")
+    tree, prefix = Tree(site.root), api.apply_site(site.path)[0].prefix
+    (library,) = {path.resolve() for path in tree.pythons.glob("*/lib/python3*")}
+    python, sound = library.parents[1], (library / "os.py").stat().st_ino
+
+    def problems():
+        return [problem.id for problem in site_status(catalog, tree)[A]]
+
+    # It no longer starts, and one file is wrong though its size and time are right.
+    remove_folder(library / "encodings")
+    status = (library / "this.py").stat()
+    (library / "this.py").write_bytes(b"#" * status.st_size)
+    os.utime(library / "this.py", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert problems() == ["python-damaged"]
+    assert site.json("plan", "--check", status=1)["other_changes"] == [f"the damaged Python in {python}"]
+    archive, mirror.files[ARCHIVE] = mirror.files[ARCHIVE], b"something else"
+    assert "UV_PYTHON_INSTALL_MIRROR" in str(api.apply_site(site.path)[0].error)
+    mirror.files[ARCHIVE] = archive
+    assert [(outcome.action, outcome.prefix) for outcome in api.apply_site(site.path)] == [("update", prefix)]
+    assert (problems(), (library / "os.py").stat().st_ino) == ([], sound)
+    assert b"Beautiful" in subprocess.check_output([prefix / "bin/python", "-c", "import jax, this"])
+
+    # With no list of its files, as in a tree from a376973, and under a build that only old jobs and venvs use.
+    remove_folder(tree.verified / python.name)
+    (library / "json/tool.py").unlink()
+    assert problems() == ["python-damaged"]
+    api.apply_site(site.write(A, more="python: /usr/bin/python3").path)
+    assert (library / "json/tool.py").exists()
+
+    assert collect_garbage(tree, 1).paths == []
+    plant(python / "bin/mine")
+    garbage = collect_garbage(tree, 0)
+    assert (garbage.prefixes, list(garbage.kept)) == ([prefix], [python.name])
+    (python / "bin/mine").unlink()
+    assert collect_garbage(tree, 1).kept == {python.name: "for 1.0 more days"}
+    before = files_in(site.root)
+    assert_deleted_exactly(collect_garbage(tree, 0).paths, before, files_in(site.root))
+    assert (list(tree.pythons.glob("cpython*")), problems()) == ([], [])
 
 
 @pytest.mark.long

@@ -146,6 +146,21 @@ def test_a_tree_of_one_owner_is_given_to_the_group_and_taken_back(admins, folder
     assert "is not writable" in bob.run("site", "apply", status=2)
 
 
+def test_a_closed_directory_does_not_stop_another_admins_gc(admins):
+    """Ann's is as a376973 left it after a build from source."""
+    ann, bob, _ = admins
+    ann.write(A, B).run("site", "apply")
+    (unpacked,) = ann.root.glob("cache/*/archive-v*/*/jax-0.6.1.dist-info")
+    subprocess.run(["chmod", "-R", "g-w", unpacked.parent], check=True)
+    bob.pull(ann)
+    bob.write(A).run("site", "apply")
+    assert "part of it is closed to you" in bob.run("site", "gc", "--grace", "0")
+    assert len(list(ann.root.glob("stacks/*"))) == 1
+    ann.write(A).run("site", "apply")
+    assert "Keeping" not in bob.run("site", "gc")
+    assert not list(ann.root.glob("cache/*/archive-v*/.deleting*"))
+
+
 def test_what_one_admins_killed_run_leaves_does_not_stop_the_other(admins):
     ann, bob, _ = admins
     ann.write(A).run("site", "lock")
