@@ -13,6 +13,7 @@ from pathlib import Path
 
 from jaxmod.catalog import Catalog
 from jaxmod.deploy import install as installing
+from jaxmod.deploy import remove as removing
 from jaxmod.deploy.plan import Step
 from jaxmod.detect import given_nodes, given_or_detected
 from jaxmod.diagnose.explain import explain_text
@@ -27,6 +28,7 @@ from jaxmod.modules.tested import Standing
 from jaxmod.progress import SILENT, Progress
 from jaxmod.query.checking import check_combination, published
 from jaxmod.query.stacks import gpu_in_term, search, under_cuda
+from jaxmod.researcher.dependents import dependents_of
 from jaxmod.site import apply, locks
 from jaxmod.site.config import load_site
 from jaxmod.site.model import Site
@@ -48,6 +50,7 @@ __all__ = [
     "install",
     "plan_site",
     "query",
+    "remove",
 ]
 
 PathLike = str | os.PathLike[str]
@@ -188,6 +191,23 @@ def install(
     with os_errors_explained():
         done = work(catalog, tree, wanted, progress, rebuild)
     return Outcome(done.name, done.action, Layout.of(tree).directory, done.prefix, done.packages, None, done.module)
+
+
+def remove(
+    name: str,
+    *,
+    force: bool = False,
+    dry_run: bool = False,
+    root: PathLike | None = None,
+    progress: Progress = SILENT,
+) -> list[Path]:
+    """Unpublish a stack, and return the prefixes that are deleted. Without `force`, raises Refusal if it is in use."""
+    tree, _ = _tree_and_catalog(root)
+    with os_errors_explained():
+        garbage = removing.remove(tree, removing.Removal(name, dependents_of, force, dry_run), progress)
+    for obstacle in garbage.obstacles:
+        progress.warn(obstacle)
+    return garbage.prefixes
 
 
 def _outcome(site: Site, step: Step) -> Outcome:

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import click
 
-from jaxmod.cli.deletions import deletion_json, print_deletion, warn_of_dependents
 from jaxmod.cli.options import (
     complete_installable,
-    complete_published,
     hardware_options,
     json_option,
     print_json,
@@ -18,7 +16,6 @@ from jaxmod.cli.options import (
 )
 from jaxmod.cli.terminal import TerminalProgress
 from jaxmod.deploy import install as installing
-from jaxmod.deploy.remove import removable_stack, remove_stack
 from jaxmod.detect import given_or_detected
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.lookup import catalog_for, load_commands
@@ -179,26 +176,3 @@ def install(
         _print_plan(done, done.lock)
     else:
         _print_spack_s_plan(done)
-
-
-@click.command()
-@click.argument("name", shell_complete=complete_published)
-@click.option("--dry-run", is_flag=True, help="Show what would be deleted and what would break, and delete nothing.")
-@root_option
-@json_option
-def remove(name: str, dry_run: bool, root: str | None, as_json: bool) -> None:
-    """Unpublish a stack and delete its files, even if jobs are using them.
-
-    The command warns about each of your venvs and kernels that stops working. To remove a stack that a site.yaml
-    lists, take it out of that file instead.
-    """
-    tree, progress = tree_at(root), TerminalProgress()
-    entry = removable_stack(tree, name)
-    garbage = remove_stack(tree, entry, dry_run, progress)
-    broken = warn_of_dependents(garbage, dry_run, progress)
-    if as_json:
-        print_json({"name": entry.name, "removed": garbage.prefixes, **deletion_json(garbage, broken, dry_run)})
-        return
-    print_deletion(garbage, dry_run)
-    if not dry_run:
-        click.echo(f"Removed {entry.name}.")

@@ -52,7 +52,7 @@ def _prefix_problems(
     except JaxmodError as error:
         return [Problem("receipt", error.message, error.hint)]
     if receipt.python not in pythons:
-        pythons[receipt.python] = list(python_problems(receipt))
+        pythons[receipt.python] = list(python_problems(receipt, fix, hashes))
     return [*pythons[receipt.python], *cuda_problems(receipt), *file_problems(tree, receipt, fix, hashes)]
 
 
