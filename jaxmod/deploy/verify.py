@@ -24,7 +24,7 @@ from jaxmod.modules.loading import at_its_level, environment_of, with_modules, w
 from jaxmod.modules.tested import Standing, stamps_of
 from jaxmod.stack.environment import LOAD, NEEDED, Environment
 from jaxmod.stack.fingerprint import MadeFor
-from jaxmod.stack.node_class import CLASS_VARIABLE
+from jaxmod.stack.node_class import CLASS_JOB_VARIABLE, CLASS_VARIABLE
 from jaxmod.stack.receipt import Receipt, read_receipt
 from jaxmod.stack.results import FAILED, NOT_ON_A_GPU, PASSED, Check, Result, record_result
 from jaxmod.stack.tree import Tree
@@ -78,8 +78,8 @@ def _module_checks(receipt: Receipt, environment: Environment, environ: Mapping[
 
 def _class_check(plan: Mapping[str, Any], environment: Environment, environ: Mapping[str, str], name: str) -> Check:
     """XLA aborts on a flag that it does not know, and it does so on the CPU too."""
-    only_jax: dict[str, Any] = {**plan, "imports": [], "frameworks": [], "test": "", "cuda": None}
-    checks = run_probe(only_jax, environment, {**environ, CLASS_VARIABLE: name})
+    only_jax: dict[str, Any] = {**plan, "imports": [], "steps": [], "frameworks": [], "test": "", "cuda": None}
+    checks = run_probe(only_jax, environment, {**environ, CLASS_VARIABLE: name, CLASS_JOB_VARIABLE: ""})
     if failed := [check for check in checks if check.status == FAILED]:
         return Check(f"env-{name}", FAILED, f"with the variables of node class {name}: {failed[0].detail}")
     return Check(f"env-{name}", PASSED, f"JAX runs on the CPU with the variables of node class {name}")

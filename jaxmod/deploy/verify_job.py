@@ -32,7 +32,7 @@ slurm=$(dirname "$(command -v srun)") conf=$SLURM_CONF
 module purge >/dev/null 2>&1
 command -v srun >/dev/null || PATH=$PATH:$slurm
 [ -z "$conf" ] || export SLURM_CONF=$conf
-export JAXMOD_NODE_CLASS={node_class}
+export JAXMOD_NODE_CLASS={node_class} JAXMOD_NODE_CLASS_JOB="$SLURM_JOB_ID"
 {loading}
 export JAX_ENABLE_COMPILATION_CACHE=false
 {for_tasks}
