@@ -56,7 +56,17 @@ def _prefix_problems(
     return [*pythons[receipt.python], *cuda_problems(receipt), *file_problems(tree, receipt, fix, hashes)]
 
 
-def _dependency_problems(layout: Layout, entry: Entry, loaded: dict[tuple[str, ...], str]) -> Iterator[Problem]:
+def _files_gone(standing: Standing, entry: Entry) -> str:
+    """Of the files that the stack's latest test used, apart from its Python, which has a check of its own."""
+    used = next((result.files for result in reversed(standing.results(entry)) if result.files and not result.node), {})
+    gone = [path for path, stamp in used.items() if stamp and not os.path.exists(path)]
+    gone = [path for path in gone if path != entry.request["python"]]
+    return f"{gone[0]} is gone, and the stack used it when it was last verified." if gone else ""
+
+
+def _dependency_problems(
+    layout: Layout, standing: Standing, entry: Entry, loaded: dict[tuple[str, ...], str]
+) -> Iterator[Problem]:
     """`loaded` holds the error, if any, of each list of modules tried already. Cron may have no module system."""
     modules = tuple(entry.options.get("depends_on", ()))
     if modules and modules not in loaded:
@@ -64,7 +74,7 @@ def _dependency_problems(layout: Layout, entry: Entry, loaded: dict[tuple[str, .
         try:
             with_modules(depending_on(layout, modules), without_modules(os.environ))
         except NoModuleSystem:
-            return
+            loaded[modules] = _files_gone(standing, entry)
         except JaxmodError as error:
             loaded[modules] = error.message
     if loaded.get(modules):
@@ -118,7 +128,7 @@ def site_status(
         status[name] = [
             *_modulefile_problems(layout, entry.module, entry.prefix, fix),
             *_prefix_problems(tree, entry, hashes, fix, pythons),
-            *_dependency_problems(layout, entry, loaded),
+            *_dependency_problems(layout, standing, entry, loaded),
             *_hardware_problems(catalog, entry, wanted.get(name, entry.nodes), here, standing),
             *_verification_problems(standing, entry),
         ]

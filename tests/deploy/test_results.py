@@ -16,6 +16,7 @@ from jaxmod.match.subject import Node
 from jaxmod.modules.entries import Options
 from jaxmod.modules.index import read_index
 from jaxmod.modules.tested import Standing
+from jaxmod.site.status import site_status
 from jaxmod.stack.results import FAILED, Check, Result, record_result, recorded_results
 from jaxmod.stack.tree import Tree
 from support.batch import RUN, SRUN, STACK, Batch
@@ -263,6 +264,14 @@ def test_the_mark_follows_the_modulefiles_and_shows_everywhere(batch, catalog, f
     assert batch.set(sbatch="exit 1").verify(status=2)["status"] == "never-ran"
     assert "| ok, test never ran |" in page()
     batch.site.run("status", "--quick")
+
+
+def test_status_notices_a_lost_module_also_without_a_module_system(batch, catalog, folder, monkeypatch):
+    monkeypatch.delenv("MODULEPATH")
+    assert site_status(catalog, Tree(batch.site.root), quick=True) == {STACK: []}
+    (folder / "mods/mpi/4.lua").unlink()
+    (problem,) = site_status(catalog, Tree(batch.site.root), quick=True)[STACK]
+    assert (problem.id, "mpi/4.lua is gone" in problem.message) == ("dependency-gone", True)
 
 
 def test_real_jobs_that_are_refused_queued_cancelled_and_replaced(batch, catalog, slurm, monkeypatch, folder):
