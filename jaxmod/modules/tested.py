@@ -22,6 +22,7 @@ from jaxmod.modules.index import Entry, Index
 from jaxmod.modules.job_options import for_users
 from jaxmod.modules.layout import Layout
 from jaxmod.stack.results import (
+    DEFAULT_CLASS,
     FAILED,
     NEVER_RAN,
     OUTDATED,
@@ -40,7 +41,6 @@ from jaxmod.stack.tree import INDEX, Tree
 Row = Mapping[str, Any]
 """A node class as the index has it: `Node.to_json`, with its options for sbatch under `slurm`."""
 
-_DEFAULT_CLASS = "default"
 _STATES = (FAILED, TIMED_OUT, PASSED, PENDING, NEVER_RAN, OUTDATED)
 """A class is in the first of these that one of its results has. So a job that did not run hides no verdict."""
 _LARGEST_READ = 1 << 16
@@ -48,8 +48,7 @@ _LARGEST_READ = 1 << 16
 
 def job_classes(entry: Entry) -> dict[str, Node]:
     """The node classes that a stack's jobs can go to, by name."""
-    # A stack from `jaxmod install` has no named classes: its job goes where Slurm's defaults and SBATCH_* send it.
-    unnamed = Node(_DEFAULT_CLASS, next((node.gpu for node in entry.nodes if node.gpu), None))
+    unnamed = Node(DEFAULT_CLASS, next((node.gpu for node in entry.nodes if node.gpu), None))
     return {node.name: node for node in entry.nodes if node.name} or {unnamed.name: unnamed}
 
 
@@ -82,6 +81,8 @@ def _replaces(later: Result, earlier: Result) -> bool:
     """Whether a later run answers the same question. A run that skipped the GPU says nothing about it."""
     if later.node != earlier.node:
         return False
+    if earlier.node == DEFAULT_CLASS and earlier.gpu:
+        return later.gpu == earlier.gpu
     if earlier.node:
         return later.is_a_verdict or not earlier.is_a_verdict
     same_host = later.host == earlier.host and not later.skipped_the_gpu
@@ -107,7 +108,7 @@ class Standing:
             return [self._classes[result.node]]
         rows = [self._classes.get(row.get("name"), row) for row in nodes]
         if result.node:
-            return [row for row in rows if row.get("name", _DEFAULT_CLASS) == result.node]
+            return [row for row in rows if row.get("name", DEFAULT_CLASS) == result.node]
         return [{**row, "slurm": {}} for row in rows if result.gpu_tested and row.get("gpu") == result.gpu]
 
     def setup(self, nodes: Sequence[Row], options: Mapping[str, Any], result: Result) -> dict[str, str]:

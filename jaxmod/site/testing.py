@@ -12,7 +12,7 @@ from jaxmod.errors import JaxmodError
 from jaxmod.modules.index import Entry, Index, read_index
 from jaxmod.modules.tested import Standing
 from jaxmod.progress import Progress
-from jaxmod.stack.results import Result
+from jaxmod.stack.results import DEFAULT_CLASS, Result
 from jaxmod.stack.tree import ARCHITECTURES, Tree
 
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ def standing_of(tree: Tree, index: Index, site: Site | None) -> Standing:
 def verify_command(tree: Tree, entry: Entry, result: Result) -> str:
     """Only a new run in the same place replaces a result, so the advice must go to that place."""
     command = f"jaxmod verify {entry.name} --root {tree.root}"
+    if result.node == DEFAULT_CLASS and result.gpu:
+        return f"{command} --slurm  # with SBATCH_PARTITION or SBATCH_GRES set so that the job gets {result.gpu}"
     if result.node:
         return f"{command} --slurm --node {result.node}"
     if result.gpu:

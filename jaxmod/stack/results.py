@@ -20,6 +20,8 @@ PENDING, TIMED_OUT, NEVER_RAN = "pending", "timed-out", "never-ran"
 OUTDATED, UNTESTED = "outdated", "untested"
 """These two are worked out when results are read, and never stored."""
 NOT_ON_A_GPU = "not tested on a GPU"
+DEFAULT_CLASS = "default"
+"""The class of a stack that has no named ones. Its jobs go where Slurm's defaults and SBATCH_* send them."""
 # An earlier jaxmod stored these as failures. Its job's log was empty if the job had not started.
 _NO_TEST_RAN = (
     r"sbatch refused the job|job \S+ ended as (CANCELLED|PREEMPTED|NODE_FAIL|BOOT_FAIL)"
@@ -162,6 +164,8 @@ def record_result(tree: Tree, prefix: Path, result: Result) -> None:
     if not result.is_a_verdict:
         write_result(attempt, result)
         return
+    if result.node == DEFAULT_CLASS and result.gpu:
+        place += f"_{result.gpu}"
     path = directory / _file_name(f"{place}@{result.driver or 'none'}")
     write_result(path, result)
     for replaced in {attempt, without_driver} - {path}:

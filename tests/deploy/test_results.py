@@ -139,6 +139,17 @@ def test_a_run_without_the_gpu_does_not_clear_a_failure_on_it(cluster):
     assert not any(result.is_bad for result in cluster.results)
 
 
+def test_jobs_without_a_class_are_told_apart_by_their_gpu(cluster, catalog):
+    cluster.entry = describe(cluster.tree.root, CUDA, catalog=catalog)
+    for status, gpu, state in [
+        ("failed", "V100", "failed"),
+        ("passed", "A100", "failed"),
+        ("passed", "V100", "passed"),
+    ]:
+        cluster.record(status, node="default", gpu=gpu)
+        assert cluster.standing.states(cluster.entry) == {"default": state}
+
+
 def test_a_run_on_this_node_ends_with_its_driver(cluster, folder, monkeypatch):
     monkeypatch.setattr("jaxmod.modules.tested.DRIVER_FILE", folder / "version")
     cluster.record("passed", node="", host=os.uname().nodename)
