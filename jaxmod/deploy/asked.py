@@ -27,6 +27,7 @@ from jaxmod.modules.layout import Layout
 from jaxmod.modules.lookup import stack_named
 from jaxmod.modules.naming import names_an_application, read_dependency, read_template
 from jaxmod.packages.project import given_project
+from jaxmod.packages.texts import request_without_secrets
 from jaxmod.progress import SILENT, Progress
 from jaxmod.pythons import MANAGED
 from jaxmod.sources.config import Sources
@@ -57,6 +58,10 @@ class Wanted:
     description: str | None = None
     cuda_compat: str | None = None
     """A directory, or else a module."""
+
+
+def _published_packages(entry: Entry, stack: WantedStack) -> tuple[str, ...]:
+    return tuple(request_without_secrets(entry.request, stack.project.named.secrets)["with"])
 
 
 def _hardware(catalog: Catalog, wanted: Wanted, entry: Entry) -> Sequence[Node]:
@@ -95,8 +100,11 @@ def _over_published(catalog: Catalog, wanted: Wanted, asked: WantedStack, entry:
     published = stack.project
     if wanted.extras or wanted.requirements:
         stack = replace(stack, extras=asked.extras, project=asked.project)
+    if wanted.extras and not wanted.requirements:
+        # Only a file can name an index, so a new list of packages does not drop one.
+        stack = replace(stack, project=replace(stack.project, named=asked.project.named.after(published.named)))
     # If a package was dropped, the old `build` list may name one that is no longer in the stack.
-    same_packages = set(entry.request["with"]) <= set(stack.extras)
+    same_packages = set(_published_packages(entry, stack)) <= set(stack.extras)
     build = asked.project.build or (published.build if same_packages else ())
     published_before = asked.project.published_before or published.published_before
     stack = replace(stack, project=replace(stack.project, build=build, published_before=published_before))
@@ -148,7 +156,7 @@ def _with_label(index: Index, stack: WantedStack) -> WantedStack:
         if entry.options.get("module") != template:
             continue
         label = entry.stack.label
-        if stack.name._replace(label=label).matches(entry.stack) and tuple(entry.request["with"]) == stack.extras:
+        if stack.name._replace(label=label).matches(entry.stack) and _published_packages(entry, stack) == stack.extras:
             return replace(stack, name=entry.stack)
     return replace(stack, name=stack.name._replace(label=label))
 
@@ -158,7 +166,7 @@ def _with_full_name(planner: Planner, stack: WantedStack, progress: Progress) ->
     requests = planner.requests_for(planner.with_compat(stack))
     first = next(requests)
     entry = planner.index.entries.get(str(first.name))
-    is_published = entry is not None and tuple(entry.request["with"]) == stack.extras
+    is_published = entry is not None and _published_packages(entry, stack) == stack.extras
     if stack.name.flavor or not stack.extras or stack.source != "wheels" or is_published:
         return replace(stack, name=first.name)
     progress.step(f"Choosing the JAX for {first_few([Requirement(text).name for text in stack.extras])}")
@@ -166,7 +174,7 @@ def _with_full_name(planner: Planner, stack: WantedStack, progress: Progress) ->
     if names_an_application(stack.options.module):
         # A published application keeps its JAX release for as long as that release still fits.
         possible.sort(key=lambda request: str(request.name) not in planner.index.entries)
-    sources = planner.sources().with_places(stack.project.indexes, stack.project.wheel_folders)
+    sources = stack.project.named.added_to(planner.sources())
     assert planner.uv_cache
     best = best_request(planner.catalog, possible, sources, planner.uv_cache, progress)
     usual = next(request.python for request in possible if request.name == best.name)

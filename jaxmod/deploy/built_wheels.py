@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -15,7 +16,9 @@ from jaxmod.modules.layout import Layout
 from jaxmod.modules.loading import declared_environ, depending_on, with_modules
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources
+from jaxmod.sources.metadata import clean_wheel
 from jaxmod.sources.mirrors import Sample, relayed
+from jaxmod.sources.secrets import Secrets
 from jaxmod.sources.urls import local_path
 from jaxmod.stack.build_shell import bare_shell
 from jaxmod.stack.from_source import SourceBuilder
@@ -30,13 +33,14 @@ def build_shell(layout: Layout, modules: Sequence[str]) -> dict[str, str]:
     return with_modules(depending_on(layout, modules), bare) if modules else bare
 
 
-def _keep(change: Change, pin: Pin, wheel: Path) -> Pin:
+def _keep(change: Change, pin: Pin, wheel: Path, secrets: Secrets) -> Pin:
     assert pin.source
-    target = change.tree.wheels / kept_name(wheel, pin.source.recipe)
+    content = clean_wheel(wheel, secrets) or wheel.read_bytes()
+    target = change.tree.wheels / kept_name(wheel.name, pin.source.recipe, hashlib.sha256(content).hexdigest())
     if target != wheel:
         change.ledger.wheels.add(target.name)
         change.save_ledger()
-        write_file(target, wheel.read_bytes(), confirm=change.confirm)
+        write_file(target, content, confirm=change.confirm)
     return as_built(pin, target)
 
 
@@ -57,13 +61,13 @@ def with_built_wheels(
     rebuild: bool,
 ) -> Lock:
     """The other wheels are in the tree by now. With `rebuild`, a kept wheel is used only if its source is gone."""
-    to_build = []
+    to_build, secrets = [], request.project.named.secrets
     for pin in lock.pins:
         if pin.source is None:
             continue
         wheel = next(kept_wheels(pin, [change.tree.wheels, *wheelhouses]), None)
         if wheel and not (rebuild and _has_source(pin)):
-            lock = lock.with_pins([_keep(change, pin, wheel)])
+            lock = lock.with_pins([_keep(change, pin, wheel, secrets)])
         else:
             to_build.append(pin)
     if not to_build:
@@ -82,7 +86,7 @@ def with_built_wheels(
             assert pin.source
             if not pin.source.is_a_wheel:
                 change.progress.step(f"Building {pin.name} from source")
-            built = _keep(change, pin, builder.build(pin))
+            built = _keep(change, pin, builder.build(pin), secrets)
             if pin.sha256 not in ("", built.sha256) and not rebuild:
                 change.progress.warn(f"The locked wheel of {pin.name} is not here, and the new one has another hash.")
             lock = lock.with_pins([built])

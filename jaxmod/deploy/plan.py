@@ -35,16 +35,19 @@ from jaxmod.modules.publish import check_module_name_is_free
 from jaxmod.progress import Progress
 from jaxmod.pythons import MANAGED, Interpreter, NoPython, managed_hint
 from jaxmod.sources.config import Sources
+from jaxmod.sources.named import NamedSources
+from jaxmod.sources.reachable import without_dead_places
 from jaxmod.stack.build import prefix_for
-from jaxmod.stack.fingerprint import Fingerprint, MadeFor
+from jaxmod.stack.fingerprint import SEARCHED, Fingerprint, MadeFor
 from jaxmod.stack.lock import Lock, read_lock
+from jaxmod.stack.origins import check_no_swap, passed_over
 from jaxmod.stack.pinning import has_other_hash
 from jaxmod.stack.receipt import Receipt
-from jaxmod.stack.recipes import changed_sources, with_recipes
+from jaxmod.stack.recipes import changed_sources, ignored_files_in, with_recipes
 from jaxmod.stack.request import Request
 from jaxmod.stack.resolve import judge_lock, lock_stack, locked_combination, wheel_preference
 from jaxmod.stack.tree import Tree
-from jaxmod.text import listed
+from jaxmod.text import first_few, listed
 
 INSTALL = "install"
 REPLACE = "replace"
@@ -230,6 +233,7 @@ class Planner:
         if stack.source == "wheels":
             published = entry and published_lock(entry, self.tree)
             lock = self._lock(step, entry, stored, published, repair)
+            self._warn_of_ignored_files(step, lock, entry)
             lock = with_recipes(self.catalog, request, lock, stack.options.depends_on, published)
             step = replace(step, lock=lock, packages=lock.packages)
             step = step if step.module else self._with_module(step)
@@ -289,20 +293,44 @@ class Planner:
         request, owner, lock = step.request, step.owner, stored or published
         if lock:
             # A stored lock has only the last part of a local path, and the request has all of it.
-            lock = lock.with_paths_from(request.extras)
+            lock = lock.with_paths_from(request.extras).without_secrets(request.project.named.secrets)
         outdated = _outdated(request, lock, repair) if lock else "is missing"
+        if lock and not (outdated or self.upgrade):
+            lock, outdated = self._searched(step, lock, None if stored else entry)
         if self.locked and owner == BY_SITE and (outdated or not stored):
             hint = "Run `jaxmod site lock` and commit the result, or leave --locked out."
             raise Refusal(f"The lock of {request.name} {outdated if stored else 'is missing'}.", hint)
         if self.upgrade or lock is None or outdated:
-            return self._new_lock(step)
+            return self._new_lock(step, None if self.upgrade else lock)
         same_nodes = entry is not None and request.fingerprint.has_same_nodes(entry.request)
         problem = self._lock_problem(request, lock, same_nodes)
         if owner == BY_INSTALL and (problem or not same_nodes):
-            return self._new_lock(step)
+            return self._new_lock(step, lock)
         if problem:
             raise Refusal(problem, "Lock it again with `jaxmod site lock --upgrade`.")
         return lock
+
+    def _searched(self, step: Step, lock: Lock, entry: Entry | None) -> tuple[Lock, str]:
+        """Ask the places that the requirements name for the first time, and say why the lock is outdated if it is.
+
+        A prefix's lock never changes, so for that one `entry` says what was asked before.
+        """
+        assert step.request
+        named = step.request.project.named
+        before = NamedSources.from_json(entry.request).portable if entry else lock.made_for.get(SEARCHED, [])
+        if set(named.portable) - set(before):
+            try:
+                names = passed_over(lock, without_dead_places(named.added_to(self.sources()), self.progress))
+            except JaxmodError as error:
+                # A site's lock was made elsewhere, and serves a cluster with no network.
+                if step.owner != BY_SITE:
+                    raise
+                self.progress.warn(f"{step.name} keeps its lock, and the next run will ask again. {error.message}")
+                return lock, ""
+            if names:
+                return lock, f"has another {names[0]} than the index that the requirements name"
+        made_for = {key: value for key, value in lock.made_for.items() if key != SEARCHED}
+        return replace(lock, made_for=made_for | step.request.fingerprint.for_lock()), ""
 
     def _lock_problem(self, request: Request, lock: Lock, same_nodes: bool) -> str:
         verdict = judge_lock(self.catalog, request, lock.packages)
@@ -320,7 +348,7 @@ class Planner:
             return None
         return self._shell_with(self.pythons.modules_here(step.stack) or ())
 
-    def _new_lock(self, step: Step) -> Lock:
+    def _new_lock(self, step: Step, earlier: Lock | None) -> Lock:
         assert step.request
         request = step.request
         if step.owner == BY_INSTALL and request.build.cuda_major and not any(node.gpu for node in request.nodes):
@@ -331,9 +359,12 @@ class Planner:
         purposes = [describe_nodes(request.nodes), f"Python {request.python.version} on {request.arch}"]
         self.progress.step(f"Locking {request.name} for {listed(filter(None, purposes))}")
         wheelhouses = [self.tree.wheels, *self.wheelhouses]
-        sources = self.sources().with_places(request.project.indexes, request.project.wheel_folders)
+        sources = request.project.named.added_to(self.sources())
         shell = self._shell_for_sources(step)
-        return lock_stack(self.catalog, request, sources, self.uv_cache, self.progress, wheelhouses, shell)
+        lock = lock_stack(self.catalog, request, sources, self.uv_cache, self.progress, wheelhouses, shell)
+        if earlier:
+            check_no_swap(request, earlier, lock, without_dead_places(sources, self.progress))
+        return lock
 
     def _action(self, step: Step, entry: Entry) -> str:
         assert step.stack
@@ -346,6 +377,9 @@ class Planner:
         if intact_receipt(self.tree, entry.prefix) is None:
             return REPLACE
         same_module = Options.from_json(entry.options) == step.stack.options and not entry.dropped
+        # A site reads its files on every run, and `install` has only the index to remember them by.
+        if step.owner == BY_INSTALL and wanted.project.named != NamedSources.from_json(entry.request):
+            return UPDATE
         if same_module and wanted.matches(entry.request) and entry.owner == step.owner and self._is_written(entry):
             return KEEP
         return UPDATE
@@ -357,12 +391,19 @@ class Planner:
         written = (entry_in(layout, path) for path in layout.modulefiles(entry.module))
         return all(each and each.prefix == entry.prefix for each in written)
 
+    def _warn_of_ignored_files(self, step: Step, lock: Lock, entry: Entry | None) -> None:
+        if entry and not step.rebuild and (files := ignored_files_in(Path(entry.prefix), lock)):
+            self.progress.warn(
+                f"{step.name} was built with {first_few(files)}, which git ignores, and every user can read the copy. "
+                "For a secret: revoke it, give --rebuild, and run `jaxmod site gc`."
+            )
+
     def _warn_of_losses(self, step: Step, entry: Entry) -> None:
         """A site's stack gets no warning of a lost package, since the admin removed it from site.yaml on purpose."""
         assert step.request
         if step.module and step.module != entry.module and step.action != HELD:
             self.progress.warn(f"The module {entry.module} becomes {step.module}, and its old name stops working.")
         kept = {Requirement(text).name for text in step.request.extras}
-        lost = [text for text in entry.request["with"] if Requirement(text).name not in kept]
+        lost = [text for text in WantedStack.as_published(entry).extras if Requirement(text).name not in kept]
         if lost and entry.owner == BY_INSTALL:
             self.progress.warn(f"The published {step.name} has {listed(lost)}, but the new build will not.")

@@ -16,8 +16,10 @@ from jaxmod.modules.index import Entry
 from jaxmod.modules.naming import check_module_name, family_of
 from jaxmod.packages.project import Project
 from jaxmod.packages.reading import read_requirements
+from jaxmod.packages.texts import request_without_secrets
 from jaxmod.pythons import Interpreter
 from jaxmod.sources.config import Sources
+from jaxmod.sources.named import NamedSources
 from jaxmod.stack.request import Request, possible_requests
 
 
@@ -59,14 +61,17 @@ class WantedStack:
         cuda = {}
         if external := entry.request.get("cuda"):
             cuda = {"modules": tuple(external["modules"]), "prefixes": tuple(external["prefixes"])}
+        secrets = NamedSources.from_json(entry.request).secrets
+        request = request_without_secrets(entry.request, secrets)
+        project = Project.from_json(request)
         return cls(
             name=entry.stack,
             nodes=tuple(entry.nodes),
-            extras=tuple(entry.request["with"]),
+            extras=tuple(request["with"]),
             cuda=cuda,
             source=entry.request.get("from", "wheels"),
             options=Options.from_json(entry.options),
-            project=Project.from_json(entry.request),
+            project=replace(project, named=replace(project.named, secrets=secrets)),
         )
 
     def with_requirements_read(

@@ -42,14 +42,14 @@ class WheelBuild:
         """A prefix is named by its wheels' hashes. If the index gave none, the wheels must be fetched first."""
         if lock.has_hashes:
             return lock
-        return lock.with_pins(self._fetcher(lock, self._usable_cache()).fetch(lock.from_index))
+        return lock.with_hashes_of(self._noted(self._fetcher(lock, self._usable_cache()).fetch(lock.from_index)))
 
     def start(self, prefix: NewPrefix, lock: Lock, modules: Sequence[str], rebuild: bool, distrust_cache: bool) -> None:
         """Returns once every wheel is in the tree. `modules` are loaded for a build from source."""
         change, cache = self.change, self._usable_cache()
         if cache:
             self._forget_suspect_files(uv.Cache(cache), lock, distrust_cache)
-        installed = self._fetch(prefix, lock, cache)
+        lock, installed = self._fetch(prefix, lock, cache)
         lock = with_built_wheels(
             self.catalog, change, self.request, lock, modules, self._sources, self.wheelhouses, cache, rebuild
         )
@@ -59,18 +59,17 @@ class WheelBuild:
         prefix.install(rest, cache)
         prefix.finish_with(partial(finish_stack, self.catalog, self.request, lock, prefix.path))
 
-    def _fetch(self, prefix: NewPrefix, lock: Lock, cache: Path | None) -> list[Pin]:
-        """Returns the wheels that are being installed already.
+    def _fetch(self, prefix: NewPrefix, lock: Lock, cache: Path | None) -> tuple[Lock, list[Pin]]:
+        """Returns the lock with the names of its wheels in the tree, and the wheels that are being installed already.
 
         The Python packages come first, so that they are compiled to bytecode while the much larger CUDA downloads.
         """
         fetcher = self._fetcher(lock, cache)
         cuda_names = self.catalog.cuda_wheels(self.request.build.flavor)
         cuda = [pin for pin in lock.from_index if pin.name in cuda_names]
-        python = [pin for pin in lock.from_index if pin.name not in cuda_names]
-        fetcher.fetch(python)
+        python = fetcher.fetch(pin for pin in lock.from_index if pin.name not in cuda_names)
         if not cuda:
-            return []
+            return lock.with_pins(python), []
         self._check_wheels(python)
         prefix.install(python, cache)
 
@@ -79,8 +78,12 @@ class WheelBuild:
                 self._check_wheels([pin])
                 prefix.unpack(pin, cache)
 
-        fetcher.fetch(cuda, _CUDA_STREAMS, on_arrival=unpack)
-        return python
+        return lock.with_pins([*python, *fetcher.fetch(cuda, _CUDA_STREAMS, on_arrival=unpack)]), python
+
+    def _noted(self, fetched: list[Pin]) -> list[Pin]:
+        """The name beside another build has the wheel's hash, so with no hash it is known only afterwards."""
+        self.change.ledger.wheels |= {pin.filename for pin in fetched if pin.filename != pin.listed_name}
+        return fetched
 
     def _fetcher(self, lock: Lock, cache: Path | None) -> Fetcher:
         change, tree = self.change, self.change.tree
@@ -89,14 +92,16 @@ class WheelBuild:
             wheel = tree.wheels / pin.filename
             if not os.path.lexists(wheel) or pin.filename in change.ledger.wheels:
                 change.ledger.wheels |= {wheel.name, partial_file(wheel).name}
+            if os.path.lexists(wheel) and pin.sha256:
+                beside = tree.wheels / pin.beside_namesake().filename
+                change.ledger.wheels |= {beside.name, partial_file(beside).name}
         change.save_ledger()
         if lacking := missing(lock.from_index, tree.wheels):
             change.progress.step(f"Fetching {counted(len(lacking), 'wheel')}, {in_units(size_of(lacking))}")
-        return Fetcher(lock, tree.wheels, self._sources(), change.progress, self.wheelhouses, change.ledger.wheels)
+        return Fetcher(lock, tree.wheels, self._sources, change.progress, self.wheelhouses, change.ledger.wheels)
 
     def _sources(self) -> Sources:
-        project = self.request.project
-        return self.site_sources().with_places(project.indexes, project.wheel_folders)
+        return self.request.project.named.added_to(self.site_sources())
 
     def _check_wheels(self, pins: Iterable[Pin]) -> None:
         for pin in pins:

@@ -92,10 +92,9 @@ def _among_themselves(solver: Solver, alone: Problem, failure: uv.UvFailed, pyth
     return Conflict(f"No release meets {texts[0]} for {alone.target}.{_facts(failure)}", hint)
 
 
-def explain_conflict(
+def _conflict(
     catalog: Catalog, solver: Solver, problem: Problem, held: Collection[str], jax: str, pythons: Sequence[str]
 ) -> Conflict:
-    """For a problem that no cut-off would solve. `jax` is the stack's release, and `pythons` are its Python series."""
     problem = problem.at_any_date([name for name in held if not problem.bounds_of(name)])
     texts = [*problem.stated_constraints, *problem.stated]
     problem = _only(problem, fewest(texts, lambda some: not solver.can_solve(_only(problem, some))))
@@ -124,3 +123,11 @@ def explain_conflict(
     if suits and not suits.startswith(f"JAX {jax}"):
         hint = f"Use {suits}. To get the newest JAX that fits, run `jaxmod install jax` with the same packages."
     return Conflict(f"{culprits} cannot be installed with JAX {jax}.{_facts(failure)}", hint)
+
+
+def explain_conflict(
+    catalog: Catalog, solver: Solver, problem: Problem, held: Collection[str], jax: str, pythons: Sequence[str]
+) -> Conflict:
+    """For a problem that no cut-off would solve. `jax` is the stack's release, and `pythons` are its Python series."""
+    cause, hint = _conflict(catalog, solver, problem, held, jax, pythons)
+    return Conflict(cause + solver.private.note(), hint)

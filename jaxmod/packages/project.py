@@ -15,6 +15,7 @@ from packaging.utils import canonicalize_name
 
 from jaxmod.catalog import CPU, Flavor
 from jaxmod.errors import JaxmodError
+from jaxmod.sources.named import NamedSources
 
 NO_CUTOFF = "none"
 STORED_KEYS = ("constraints", "build", "published_before", "requires_python")
@@ -83,11 +84,16 @@ class Project:
     """The requirements on jax, jaxlib and the plugin. They choose the stack, and add no packages to it."""
     hashes: Mapping[str, frozenset[str]] = field(default_factory=dict)
     editable: frozenset[str] = frozenset()
-    indexes: tuple[str, ...] = field(default=(), repr=False)
-    wheel_folders: tuple[str, ...] = field(default=(), repr=False)
+    named: NamedSources = field(default_factory=NamedSources)
+
+    @property
+    def indexes(self) -> NamedSources:
+        return self.named
+
+    wheel_folders = indexes
 
     def to_json(self) -> dict[str, Any]:
-        """The part that a lock and the index store. Empty values are left out."""
+        """The part that decides whether a lock holds. Empty values are left out."""
         values = (list(self.constraints), list(self.build), self.published_before, self.requires_python)
         return {key: value for key, value in zip(STORED_KEYS, values, strict=True) if value}
 
@@ -98,6 +104,7 @@ class Project:
             build=tuple(record.get("build", ())),
             published_before=record.get("published_before", ""),
             requires_python=record.get("requires_python", ""),
+            named=NamedSources.from_json(record),
         )
 
     def cutoff(self, usual: str) -> str | None:

@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from jaxmod.errors import JaxmodError
-from jaxmod.files import read_text
+from jaxmod.sources.written import limited_text
 from jaxmod.text import listed
 from jaxmod.toml import parse_toml
 
@@ -19,8 +19,7 @@ from jaxmod.toml import parse_toml
 class Pyproject:
     def __init__(self, path: Path) -> None:
         self.path = path
-        with path.open("rb") as stream:
-            table = parse_toml(read_text(stream))
+        table = parse_toml(limited_text(path))
         self._project, self._tools = table.get("project", {}), table.get("tool", {})
         self.name = str(canonicalize_name(self._project.get("name", "")))
         self.requires_python = str(self._project.get("requires-python", ""))

@@ -5,27 +5,58 @@ from __future__ import annotations
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
 
 from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
 from jaxmod.packages.project import Project, is_part_of_jax
 from jaxmod.packages.pyproject import Pyproject
-from jaxmod.packages.texts import EDITABLE, canonical, is_named, known_name, split_extras, typed_requirement
+from jaxmod.packages.texts import EDITABLE, canonical, is_named, known_name, split_extras, typed_requirement, with_url
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources, default_index
-from jaxmod.sources.urls import as_url, local_path, redact
+from jaxmod.sources.named import FileSources, NamedSources
+from jaxmod.sources.secrets import Secrets, expanded, variables_for_uv
+from jaxmod.sources.urls import MASK, as_url, file_name, local_path, redact
+from jaxmod.sources.written import Written, written_in
 
 
 class Requirements(NamedTuple):
+    """Every URL is in its stored form, which `project.named.secrets` turns into the real one."""
+
     packages: tuple[str, ...] = ()
     project: Project = Project()
+
+    def with_sources_of(self, record: Mapping[str, Any]) -> Requirements:
+        """With the indexes that earlier runs were given, and stored in `record`."""
+        named = self.project.named.after(NamedSources.from_json(record))
+        return self._replace(project=replace(self.project, named=named))
+
+
+def _stated_hashes(written: Written, requirements: Iterable[str], what: str) -> dict[str, frozenset[str]]:
+    """By package. A line with no name is known by the end of its path."""
+
+    def last_part(url: str) -> str:
+        return file_name(os.path.expandvars(split_extras(url.rstrip(";"))[0]).rstrip("/"))
+
+    by_file = {last_part(each.url): each.name for each in map(Requirement, requirements) if each.url}
+    stated: dict[str, frozenset[str]] = {}
+    for line, hashes in written.hashes:
+        place = re.split(r"\s+(?:--hash|;)|;\s", line.removeprefix(EDITABLE))[0].strip()
+        start = re.match(r"([A-Za-z0-9][\w.-]*) *(?:\[.*?\] *)?(?:$|[@;(<>=!~])", place)
+        is_a_file = not start or (place.endswith((".whl", ".tar.gz", ".zip")) and "@" not in start[0])
+        name = canonicalize_name(start[1]) if start and not is_a_file else by_file.get(last_part(place))
+        if name is None or "sha256" not in hashes:
+            hint = "Write `NAME @ PLACE` or `NAME==VERSION`, and then `--hash=sha256:...`."
+            raise JaxmodError(f"{what}: jaxmod cannot check the hash of {redact(place)[:200]}.", hint)
+        stated[name] = stated.get(name, frozenset()) | hashes["sha256"]
+    return stated
 
 
 class _Reader:
@@ -36,13 +67,13 @@ class _Reader:
         self.constraints: set[str] = set()
         self.editable: set[str] = set()
         self.hashes: dict[str, frozenset[str]] = {}
-        self.indexes: list[str] = []
-        self.folders: list[str] = []
+        self.secrets = Secrets()
+        self.files: dict[str, FileSources | None] = {}
         self.python = SpecifierSet()
 
-    def _read(self, path: Path, what: str) -> uv.RequirementsFile:
+    def _read(self, path: Path, what: str, urls: Sequence[str]) -> uv.RequirementsFile:
         with tempfile.TemporaryDirectory() as scratch:
-            reader = uv.RequirementsReader(path, self._directory, Path(scratch))
+            reader = uv.RequirementsReader(path, self._directory, Path(scratch), variables_for_uv(urls))
             try:
                 try:
                     names = reader.names(None)
@@ -50,6 +81,8 @@ class _Reader:
                     names = reader.names(self._sources().uv_environ())
                 return reader.read(names)
             except uv.UvFailed as failure:
+                # A variable that is not set is the likeliest cause, and this raises for it.
+                expanded(" ".join(urls).replace("${PROJECT_ROOT}", ""))
                 said = re.sub(r"(?:cause|Caused by): ", "", failure.message).replace(str(path), what)
                 hint = ""
                 if "git+" in said or failure.failed_source:
@@ -58,44 +91,57 @@ class _Reader:
                     )
                 raise JaxmodError(f"Cannot read {what}: {said[:1000]}", hint) from None
 
-    def add_file(self, path: Path, what: str) -> None:
-        file = self._read(path, what)
-        for text in file.requirements:
-            # A frozen environment lists CUDA's wheels, but whether a stack has them depends on its flavor.
-            if Requirement(text).name in self._cuda_wheels:
-                self.constraints.add(canonical(text))
-            else:
-                self.packages.add(canonical(text))
-        self.constraints.update(map(canonical, file.constraints))
-        self.editable.update(file.editable)
-        self.hashes.update({name: frozenset(hashes) for name, hashes in file.hashes.items()})
-        indexes = [*file.options.get("extra-index-url", []), *file.options.get("index-url", [])]
-        self.indexes += [as_url(index) for index in indexes if index.rstrip("/") != default_index()]
-        for folder in file.options.get("find-links", []):
-            beside = path.parent / folder
-            if "://" not in folder:
-                folder = str(beside if beside.exists() else self._directory / folder)
-            self.folders.append(as_url(folder))
+    def _stored_place(self, place: str, beside: Path) -> str:
+        """Of an index or a directory of wheels."""
+        if place.startswith("${") and "://" in os.path.expandvars(place):
+            return place
+        if "://" not in place:
+            place = os.path.expandvars(place)
+            place = str(beside / place if (beside / place).exists() else self._directory / place)
+        return self.secrets.index(as_url(place))
 
-    def add_lines(self, lines: Iterable[str], what: str) -> None:
+    def add_file(self, path: Path, what: str) -> FileSources | None:
+        """Returns what a later run has to know of the file, if anything."""
+        written = written_in(path)
+        self.secrets.learn(written.urls)
+        file = self._read(path, what, written.urls)
+        requirements = [canonical(with_url(text, self.secrets.stored)) for text in file.requirements]
+        constraints = [canonical(with_url(text, self.secrets.stored)) for text in file.constraints]
+        for text in requirements:
+            # A frozen environment lists CUDA's wheels, but whether a stack has them depends on its flavor.
+            (self.constraints if Requirement(text).name in self._cuda_wheels else self.packages).add(text)
+        self.constraints.update(constraints)
+        self.editable.update(file.editable)
+        self.hashes.update(_stated_hashes(written, [*requirements, *constraints], what))
+
+        def places(*options: str) -> tuple[str, ...]:
+            named = (place for option in options for place in file.options.get(option, []))
+            return tuple(self._stored_place(each, path.parent) for each in named if each.rstrip("/") != default_index())
+
+        named = FileSources(what, places("extra-index-url", "index-url"), places("find-links"))
+        has_secrets = any(MASK in text for text in (*requirements, *constraints))
+        return named if named.indexes or named.wheel_folders or has_secrets else None
+
+    def add_lines(self, lines: Iterable[str], what: str) -> FileSources | None:
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".txt") as file:
             file.write("\n".join(lines))
             file.flush()
-            self.add_file(Path(file.name), what)
+            return self.add_file(Path(file.name), what)
 
     def add_typed(self, text: str, earlier: Sequence[str]) -> None:
         if is_named(text):
-            self.packages.add(text)
+            self.packages.add(with_url(text, self.secrets.package))
             return
-        url, extras = split_extras(text.removeprefix(EDITABLE))
-        if name := known_name(url, earlier):
+        written, extras = split_extras(text.removeprefix(EDITABLE))
+        url = self.secrets.package(written)
+        if name := known_name(url, [with_url(each, self.secrets.stored) for each in earlier]):
             self.packages.add(canonical(f"{name}{extras} @ {url}"))
         elif url.startswith("file:") and not local_path(url).exists():
             raise JaxmodError(f"There is no file or directory {local_path(url)}.")
         else:
             self.add_lines([text], redact(url))
 
-    def add_pyproject(self, path: Path, extras: str, build: Sequence[str]) -> None:
+    def add_pyproject(self, path: Path, extras: str, build: Sequence[str]) -> FileSources | None:
         try:
             project = Pyproject(path)
             lines = project.lines(re.findall(r"[\w.-]+", extras))
@@ -104,13 +150,15 @@ class _Reader:
             raise JaxmodError(f"Cannot read {path}: {redact(str(error))}") from error
         if project.name in build:
             lines.append(f"{project.name}{extras} @ {path.parent.as_uri()}")
-        self.add_lines(lines, str(path))
+        return self.add_lines(lines, str(path))
 
     def add_path(self, text: str, build: Sequence[str]) -> None:
         name, extras = split_extras(text)
         path = Path(os.path.abspath(self._directory / os.path.expanduser(name)))
         if path.is_dir():
             path = path / "pyproject.toml"
+        if "://" in name:
+            raise JaxmodError(f"-r takes a file, and {redact(name)} is a URL.", "Download the file, and give its path.")
         if not path.is_file():
             raise JaxmodError(f"There is no file {path}.")
         wrong_kind = f"{path} is neither a requirements.txt nor a pyproject.toml."
@@ -119,11 +167,11 @@ class _Reader:
         if path.suffix in (".yml", ".yaml", ".json") or path.name in ("uv.lock", "poetry.lock", "pylock.toml"):
             raise JaxmodError(wrong_kind, "Export it as a requirements.txt, and give that file to -r.")
         if path.suffix.lower() == ".toml":
-            self.add_pyproject(path, extras, build)
+            self.files[str(path)] = self.add_pyproject(path, extras, build)
         elif extras:
             raise JaxmodError(f"{path} cannot take {extras}: only a pyproject.toml has extras.")
         else:
-            self.add_file(path, str(path))
+            self.files[str(path)] = self.add_file(path, str(path))
 
 
 def read_requirements(
@@ -150,7 +198,6 @@ def read_requirements(
         jax=tuple(sorted(of_jax)),
         hashes=reader.hashes,
         editable=frozenset(reader.editable),
-        indexes=tuple(reader.indexes),
-        wheel_folders=tuple(reader.folders),
+        named=NamedSources(tuple(filter(None, reader.files.values())), reader.secrets, tuple(reader.files)),
     )
     return Requirements(tuple(sorted(reader.packages - of_jax)), project)

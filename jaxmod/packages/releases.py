@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
-from packaging.utils import InvalidSdistFilename, InvalidWheelFilename, parse_sdist_filename, parse_wheel_filename
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from jaxmod.sources.mirrors import Relay
-from jaxmod.sources.simple import list_files
 
 
 class Listed(NamedTuple):
@@ -27,13 +24,11 @@ class Releases:
         self._listed: dict[str, set[Listed]] = {}
 
     def _read(self, name: str) -> Iterator[Listed]:
-        for index in self._relay.dated_indexes:
-            for file in list_files(self._relay.client, name, index):
-                parse = parse_wheel_filename if file["filename"].endswith(".whl") else parse_sdist_filename
-                with suppress(InvalidWheelFilename, InvalidSdistFilename, InvalidVersion):
-                    version = parse(file["filename"])[1]
-                    if file.get("upload-time") and not (file.get("yanked") or version.is_prerelease):
-                        yield Listed(version, file["upload-time"][:10])
+        listings, dated = self._relay.listings, self._relay.dated_indexes
+        files = listings.private(name) or [file for index in dated for file in listings.at(index, name)]
+        for _, version, place, record in files:
+            if place in dated and record.get("upload-time") and not (record.get("yanked") or version.is_prerelease):
+                yield Listed(version, record["upload-time"][:10])
 
     def within(self, name: str, specifier: SpecifierSet) -> list[Listed]:
         if name not in self._listed:

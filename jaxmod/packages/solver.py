@@ -14,12 +14,16 @@ from packaging.specifiers import SpecifierSet
 
 from jaxmod.errors import JaxmodError
 from jaxmod.packages.build_log import build_failure
+from jaxmod.packages.private import PrivatePackages
 from jaxmod.packages.project import applying, specifier_of
 from jaxmod.packages.releases import Releases
+from jaxmod.packages.texts import with_url
 from jaxmod.pythons import Interpreter
 from jaxmod.sources import uv
-from jaxmod.sources.mirrors import CHECK_THE_NETWORK, Relay
-from jaxmod.sources.urls import shown_url
+from jaxmod.sources.mirrors import CHECK_THE_NETWORK, NO_DATE, Relay
+from jaxmod.sources.secrets import variables_for_uv
+from jaxmod.sources.urls import local_path, shown_url
+from jaxmod.sources.written import urls_of_project
 from jaxmod.text import listed
 
 T = TypeVar("T")
@@ -101,7 +105,7 @@ class NoSolution(JaxmodError):
 def _chosen(record: Mapping[str, Any]) -> Chosen:
     files = record.get("wheels") or [record.get("sdist", {})]
     days = [str(file["upload-time"])[:10] for file in files if "upload-time" in file]
-    return Chosen(record.get("version", ""), min(days, default=None), record)
+    return Chosen(record.get("version", ""), min(set(days) - {NO_DATE}, default=None), record)
 
 
 def _target_options(target: Target) -> list[str]:
@@ -117,6 +121,7 @@ class Solver:
     def __init__(self, relay: Relay, cache: Path, shell: Mapping[str, str] | None = None) -> None:
         self.relay, self.releases = relay, Releases(relay)
         self._uv = uv.Resolver(relay.uv_environ(), cache, shell)
+        self.private, self._secrets = PrivatePackages(relay), relay.client.sources.secrets
         self._answers: dict[str, Solution | NoSolution] = {}
 
     @property
@@ -130,27 +135,73 @@ class Solver:
             return NoSolution(failure)
         if failure.failed_source:
             return build_failure(failure.failed_source, failure)
+        if failure.failed_url:
+            hint = "Check the URL, its login and the network."
+            return JaxmodError(f"Cannot download {failure.failed_url}: {failure.root_cause}.", hint)
         indexes = listed(map(shown_url, self.relay.client.sources.indexes)) or "the wheel directories"
         return JaxmodError(f"Cannot read the package index ({indexes}): {failure.root_cause}.", CHECK_THE_NETWORK)
 
-    def _ask(self, problem: Problem) -> Solution | NoSolution:
+    def _variables(self, problem: Problem) -> dict[str, str]:
+        """Those in the URLs of a local project's own dependencies. A build's shell would not have them."""
+        urls = []
+        for requirement in problem.target.applying(problem.stated):
+            if requirement.url and requirement.url.startswith("file:"):
+                urls += urls_of_project(local_path(requirement.url))
+        self._secrets.learn(urls)
+        return variables_for_uv(urls)
+
+    def _records(self, problem: Problem) -> list[dict[str, Any]]:
+        def real(texts: Iterable[str]) -> list[str]:
+            return [with_url(text, self._secrets.real) for text in texts]
+
         caps = [f"{name}<={cap}" for name, cap in problem.caps.items()]
-        try:
-            records = self._uv.resolve(
-                [*problem.base, *problem.stated],
-                [*caps, *problem.stated_constraints, *problem.constraints],
-                problem.provided,
-                problem.cutoff,
-                problem.own_cutoffs,
-                [*_target_options(problem.target), *uv.source_options(problem.build)],
-                problem.target.python.environ(),
-            )
-        except uv.UvFailed as failure:
-            error = self._error(failure)
-            if isinstance(error, NoSolution):
-                return error
-            raise error from None
-        return {record["name"]: _chosen(record) for record in records}
+        return self._uv.resolve(
+            [*problem.base, *real(problem.stated)],
+            [*caps, *real(problem.stated_constraints), *problem.constraints],
+            problem.provided,
+            problem.cutoff,
+            problem.own_cutoffs,
+            [*_target_options(problem.target), *uv.source_options(problem.build)],
+            self._variables(problem) | problem.target.python.environ(),
+        )
+
+    def _vetted(self, problem: Problem, records: Sequence[dict[str, Any]]) -> dict[str, Mapping[str, Any] | None]:
+        """With each URL in its stored form, and None for a public package in the place of a private one."""
+        of_jax = {*problem.caps, *(Requirement(text).name for text in problem.base)}
+        vetted: dict[str, Mapping[str, Any] | None] = {record["name"]: record for record in records}
+        from_indexes = []
+        for record in records:
+            origin = record.get("vcs") or record.get("archive") or record.get("directory")
+            if origin and "url" in origin:
+                origin["url"] = self._secrets.of_dependency(origin["url"])
+            elif not origin and record["name"] not in of_jax and not record["name"].startswith("nvidia-"):
+                from_indexes.append(record)
+        if self.relay.listings.own_places:
+            self.relay.listings.read_ahead(record["name"] for record in from_indexes)
+            vetted |= {
+                each["name"]: self.private.vetted(each, problem.bounds_of(each["name"])) for each in from_indexes
+            }
+        return vetted
+
+    def _ask(self, problem: Problem) -> Solution | NoSolution:
+        defended: set[str] = set()
+        while True:
+            try:
+                records = self._records(problem)
+            except uv.UvFailed as failure:
+                error = self._error(failure)
+                if isinstance(error, NoSolution):
+                    return error
+                raise error from None
+            vetted = self._vetted(problem, records)
+            public = {each["name"]: each["version"] for each in records if vetted[each["name"]] is None}
+            if not public:
+                return {name: _chosen(record) for name, record in vetted.items() if record}
+            for name, version in public.items():
+                # The second time, both places have this version, and the private file does not fit.
+                against = [f"{name}!={version}"] if name in defended else self.private.against_public(name)
+                problem = problem.lifted([name]).constrained(against)
+            defended.update(public)
 
     def solve(self, problem: Problem) -> Solution:
         if repr(problem) not in self._answers:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jaxmod.errors import JaxmodError
 from jaxmod.files import sha256_of
 from jaxmod.process import MINUTE, run
 
@@ -60,33 +61,64 @@ def _files_in(path: Path, top: Path) -> Iterator[Path]:
         yield path
 
 
-def source_files(directory: Path) -> list[Path]:
-    """In a git checkout, what git ignores is left out too: data and checkpoints, as a rule."""
-    if (directory / ".git").exists():
-        listing = ["git", "-C", str(directory), "ls-files", "-z"]
-        tracked, others = run(listing, MINUTE), run([*listing, "--others", "--exclude-standard"], MINUTE)
-        if not (tracked.returncode or others.returncode):
-            files = set()
-            for path in (directory / name for name in tracked.stdout.split("\0") if name):
-                is_a_submodule = path.is_dir() and not path.is_symlink()
-                files.update(source_files(path) if is_a_submodule else [path])
-            for path in (directory / name for name in others.stdout.split("\0") if name):
-                inside = (parent for parent in path.parents if directory in parent.parents)
-                if not any(_is_left_out(parent, directory) for parent in inside):
-                    files.update(_files_in(path, directory))
-            return sorted(filter(os.path.lexists, files))
+def _all_files(directory: Path) -> list[Path]:
     return sorted(file for child in directory.iterdir() for file in _files_in(child, directory))
+
+
+def _listed_by_git(directory: Path, *options: str) -> list[Path]:
+    done = run(["git", "-C", str(directory), "ls-files", "-z", *options], MINUTE)
+    if done.returncode:
+        hint = (
+            "jaxmod leaves those files out of a build, since they may be private. Do as git says, and run this again."
+        )
+        raise JaxmodError(f"git cannot say which files it ignores in {directory}: {done.stderr.strip()}", hint)
+    return [directory / name for name in done.stdout.split("\0") if name]
+
+
+def source_files(directory: Path) -> list[Path]:
+    """Anywhere in a git checkout, what git ignores is left out too: data, checkpoints and secrets."""
+    if not any(os.path.exists(each / ".git") for each in (directory, *directory.resolve().parents)):
+        return _all_files(directory)
+    tracked, others = _listed_by_git(directory), _listed_by_git(directory, "--others", "--exclude-standard")
+    if not (tracked or others):
+        # The checkout ignores the whole project, which is then no part of it.
+        return _all_files(directory)
+    files = set()
+    for path in tracked:
+        is_a_submodule = path.is_dir() and not path.is_symlink()
+        files.update(source_files(path) if is_a_submodule else [path])
+    for path in others:
+        inside = (parent for parent in path.parents if directory in parent.parents)
+        if not any(_is_left_out(parent, directory) for parent in inside):
+            files.update(_files_in(path, directory))
+    return sorted(filter(os.path.lexists, files))
+
+
+def _digest(directory: Path, files: list[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        content = sha256_of(file) if file.is_file() else os.readlink(file)
+        digest.update(os.fsencode(f"{file.relative_to(directory)}\0{content}\0"))
+    return digest.hexdigest()
 
 
 def digest_of(path: Path) -> str:
     """Of a file, or of the source files in a directory."""
-    if not path.is_dir():
-        return sha256_of(path)
-    digest = hashlib.sha256()
-    for file in source_files(path):
-        content = sha256_of(file) if file.is_file() else os.readlink(file)
-        digest.update(os.fsencode(f"{file.relative_to(path)}\0{content}\0"))
-    return digest.hexdigest()
+    return _digest(path, source_files(path)) if path.is_dir() else sha256_of(path)
+
+
+def has_digest(path: Path, digest: str) -> bool:
+    """Below the top of a checkout, earlier releases also counted what git ignores. Their locks still hold."""
+    if digest_of(path) == digest:
+        return True
+    return path.is_dir() and not (path / ".git").exists() and _digest(path, _all_files(path)) == digest
+
+
+def ignored_below_the_top(directory: Path, digest: str) -> list[Path]:
+    """The files that git ignores, if `digest` is from an earlier release and counts them."""
+    if (directory / ".git").exists() or digest_of(directory) == digest or not has_digest(directory, digest):
+        return []
+    return sorted(set(_all_files(directory)) - set(source_files(directory)))
 
 
 def url_source(record: Mapping[str, Any]) -> Source | None:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from urllib.parse import urlsplit
+from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from jaxmod.errors import JaxmodError
 from jaxmod.packages.project import is_part_of_jax
+from jaxmod.sources.secrets import Secrets, expanded, has_login
 from jaxmod.sources.urls import local_path, redact
 
 EDITABLE = "-e "
@@ -27,11 +28,15 @@ def split_extras(text: str) -> tuple[str, str]:
 
 
 def _as_url(place: str, directory: Path) -> str:
+    """A URL keeps its variables. Those of a local path hold no secret, and say which package is meant."""
+    if place.startswith(("${", "git+${")) and not re.match(r"file:|[^:]*$", expanded(place)):
+        return place
+    if "://" not in place or place.startswith(("file:", "git+file:", "${")):
+        place = expanded(place)
     if "://" not in place:
         return Path(os.path.abspath(directory / os.path.expanduser(place.removeprefix("file:")))).as_uri()
-    parts = urlsplit(place)
-    if parts.password or (parts.username and "ssh" not in parts.scheme):
-        hint = "The lock would show the login to every user. Put it in ~/.netrc, or in git's credential helper."
+    if has_login(place):
+        hint = "Write ${NAME} in its place, and set that variable. Or put it in ~/.netrc, or git's credential helper."
         raise JaxmodError(f"The URL {redact(place)} has a login in it.", hint)
     return place
 
@@ -54,7 +59,7 @@ def canonical(text: str, directory: Path = Path()) -> str:
 
 def is_named(text: str) -> bool:
     """Whether a result of `typed_requirement` starts with a package's name, and not with a URL or -e."""
-    return not re.match(r"-e |[\w+]+://", text)
+    return not re.match(r"-e |[\w+]+://|(git\+)?\$", text)
 
 
 def typed_requirement(text: str, directory: Path = Path()) -> str:
@@ -64,15 +69,32 @@ def typed_requirement(text: str, directory: Path = Path()) -> str:
         place, extras = split_extras(editable[1])
         return f"{EDITABLE}{_as_url(place, directory)}{extras}"
     place, extras = split_extras(text)
-    is_a_url = re.match(r"[\w+]+://", place)
+    is_a_url = re.match(r"[\w+]+://|(git\+)?\$\{", place)
     has_a_name = not is_a_url and re.match(r"[\w.-]+(\[.*\])? *[@;]", text)
     file = re.sub(r"^(-r|--requirement)[ =]*", "", place)
     if not has_a_name and (file != place or file.endswith(_FILES_OF_REQUIREMENTS)):
-        hint = f"Give it as `-r {file}{extras}`, or under `requirements` in site.yaml."
-        raise JaxmodError(f"{file} is a file of requirements, not a package.", hint)
-    if not has_a_name and ("/" in place or place in (".", "..") or place.endswith(_ARCHIVES)):
+        hint = f"Give it as `-r {redact(file)}{extras}`, or under `requirements` in site.yaml."
+        raise JaxmodError(f"{redact(file)} is a file of requirements, not a package.", hint)
+    if not has_a_name and (is_a_url or "/" in place or place in (".", "..") or place.endswith(_ARCHIVES)):
         return _as_url(place, directory) + extras
     return canonical(text, directory)
+
+
+def with_url(text: str, change: Callable[[str], str]) -> str:
+    """A requirement that has a name, with its URL changed if it has one."""
+    if "@" not in text:
+        return text
+    requirement = Requirement(text)
+    requirement.url = requirement.url and change(requirement.url)
+    return str(requirement)
+
+
+def request_without_secrets(request: Mapping[str, Any], secrets: Secrets) -> dict[str, Any]:
+    """For what an index or a lock says that a stack was made for."""
+    cleaned = dict(request)
+    for key in request.keys() & {"with", "constraints"}:
+        cleaned[key] = sorted(with_url(text, secrets.stored) for text in request[key])
+    return cleaned
 
 
 def portable(requirement: str) -> str:

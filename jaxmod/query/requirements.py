@@ -120,7 +120,7 @@ def suiting(
         judged.append(stack)
     if open_ones := [stack for stack in judged if stack.fits and not stack.suits]:
         newest = next(iter(catalog.releases.values()))
-        places = sources().with_places(wanted.project.indexes, wanted.project.wheel_folders)
+        places = wanted.project.named.added_to(sources())
         sample = Sample(str(newest.jax), newest.date)
         with tempfile.TemporaryDirectory() as scratch, relayed(places, sample, Path(scratch), progress) as relay:
             trials = Trials(catalog, Solver(relay, Path(scratch, "cache")), wanted, judge.targets(open_ones))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.version import Version
 
 from jaxmod.catalog import CPU, Catalog, Flavor
 from jaxmod.deploy.adoption import locked_pins
@@ -45,7 +46,9 @@ class _Chooser:
         self._held = held_packages(catalog, receipt)
         self._seen = {**receipt.packages, **own.versions, **self._held}
         self._metadata = {**distributions_in(receipt.site_packages), **own.distributions}
-        built = {pin.name for pin in locked_pins(receipt.prefix) if pin.source}
+        locked = locked_pins(receipt.prefix)
+        built = {pin.name for pin in locked if pin.source}
+        self._hashes = {pin.name: pin.sha256 for pin in locked if pin.name not in built | own.versions.keys()}
         self._on_no_index = own.from_urls | (built - own.versions.keys())
 
     def _stub(self, name: str) -> str:
@@ -77,6 +80,18 @@ class _Chooser:
                 "Choose another stack with --stack, or build one for these requirements with `jaxmod install`.",
             )
 
+    def _has_a_private_namesake(self, name: str) -> bool:
+        """Whether the user's own index has a package of this name, and the stack's is another."""
+        files, version = self.solver.relay.listings.private(name), Version(self.receipt.packages[name])
+        return bool(files) and not any(file.version == version and file.may_be(self._hashes[name]) for file in files)
+
+    def _check_no_swap(self, pins: Mapping[str, str], stated: Sequence[Requirement]) -> None:
+        """A package may be from an index that only pip was told of, or only the stack's owner."""
+        for name in pins.keys() & self._seen.keys() - self._on_no_index:
+            version = pins[name].removeprefix(FROM_SOURCE)
+            if "://" not in version and self._suits(name, stated):
+                self.solver.relay.listings.check_not_swapped(name, self._seen[name], "", version)
+
     def _chosen_anew(self, stated: Sequence[Requirement], asked: Sequence[Requirement]) -> set[str]:
         """The packages to choose again. The stack's copy is known to fit its JAX, but one from pip may not."""
         names = {each.name for each in asked if each.url}
@@ -84,6 +99,7 @@ class _Chooser:
         for name, version in self._seen.items():
             if not specifier_of(name, stated).contains(version, prereleases=True):
                 names.add(name)
+        names.update(filter(self._has_a_private_namesake, {each.name for each in asked} & self._hashes.keys()))
         return names - self._held.keys()
 
     def _solved(self, problem: Problem, kept: set[str]) -> tuple[Problem, Solution]:
@@ -161,8 +177,10 @@ class _Chooser:
                 pins[name] = ("-e " if name in project.editable else "") + source.url()
             elif name in problem.build:
                 pins[name] = FROM_SOURCE + solution[name].version
-            elif solution[name].version != self._seen.get(name):
+            elif solution[name].version != self._seen.get(name) or (name in anew and name in self._hashes):
                 pins[name] = solution[name].version
+        self._check_no_swap(pins, stated)
+        self.solver.relay.listings.check_indexes_exist([*solution, *self._seen], self.progress)
         return pins
 
 

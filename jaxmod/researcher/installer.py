@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from jaxmod.errors import JaxmodError
-from jaxmod.files import make_executable, user_folder
+from jaxmod.files import make_executable, user_folder, write_user_file
 from jaxmod.installed import installed_in
 from jaxmod.modules.loading import with_modules
 from jaxmod.packages.build_log import build_failure
@@ -20,6 +20,8 @@ from jaxmod.researcher.additions import FROM_SOURCE
 from jaxmod.researcher.venv_files import STACK_POINTER
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources
+from jaxmod.sources.metadata import clean_installed
+from jaxmod.sources.secrets import with_urls
 from jaxmod.stack.build_shell import BUILD_TOOLS, with_stacks_cuda, without_host_nvcc
 from jaxmod.stack.environment import Environment
 from jaxmod.stack.receipt import Receipt, site_packages_of
@@ -98,7 +100,8 @@ class Installer:
         if built:
             environ |= {"PYTHONPATH": str(self._stack_for_builds), "JAX_PLATFORMS": "cpu"}
         options = [*options, *uv.index_options(environ), *uv.source_options(built)]
-        lines = [_requirement(name, pin, hashes.get(name, ())) for name, pin in pins.items()]
+        real = {name: with_urls(pin, sources.secrets.real) for name, pin in pins.items()}
+        lines = [_requirement(name, pin, hashes.get(name, ())) for name, pin in real.items()]
         try:
             uv.install_into(
                 python_in, lines, options, environ, self.scratch / "cache", -1, self.shell if built else None
@@ -111,6 +114,7 @@ class Installer:
     def stage(self, pins: Mapping[str, str], sources: Sources, hashes: Mapping[str, Collection[str]]) -> None:
         """Install the packages in a scratch directory, for `failing_import` to test."""
         self._install(self._receipt.prefix, pins, sources, hashes, [f"--target={self.scratch}/staged"])
+        clean_installed(self.scratch / "staged", sources.secrets, write_user_file)
 
     def failing_import(self, folder: Path, names: Iterable[str]) -> str:
         """What goes wrong when these packages are imported, with the staged ones in front of the venv's."""
@@ -138,6 +142,7 @@ class Installer:
         commands = set((folder / "bin").iterdir())
         # An interrupted run may have left half of a package, which uv would take for installed.
         self._install(folder, pins, sources, hashes, ["--link-mode=copy", "--reinstall"])
+        clean_installed(site_packages_of(folder, self._receipt.python), sources.secrets, write_user_file)
         # uv lets everybody run a new command, whatever the umask.
         for path in set((folder / "bin").iterdir()) - commands:
             if path.is_file():

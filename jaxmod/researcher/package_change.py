@@ -11,6 +11,7 @@ from jaxmod.catalog import Catalog
 from jaxmod.errors import Refusal
 from jaxmod.installed import installed_in
 from jaxmod.packages.reading import Requirements
+from jaxmod.packages.texts import with_url
 from jaxmod.progress import Progress
 from jaxmod.researcher.additions import choose_pins
 from jaxmod.researcher.installer import Installer
@@ -58,5 +59,6 @@ class PackageChange:
     def recorded(self) -> list[str]:
         """The requirements to record, so that their bounds still apply when the venv moves to another stack."""
         asked = {Requirement(text).name for text in self.wanted.packages}
-        earlier = [text for text in self.own.recorded if Requirement(text).name not in asked]
+        stored = self.wanted.project.named.secrets.stored
+        earlier = [with_url(text, stored) for text in self.own.recorded if Requirement(text).name not in asked]
         return sorted([*earlier, *self.wanted.packages])

@@ -21,8 +21,9 @@ from jaxmod.site.identity import check_owns_tree, site_id
 from jaxmod.site.model import Site
 from jaxmod.site.plan import SiteSteps
 from jaxmod.sources.config import Sources
-from jaxmod.stack.fetch import check_space, fetch_wheels, missing, size_of
-from jaxmod.stack.lock import CREATED_BY, Lock, read_lock
+from jaxmod.stack.fetch import Fetcher, check_space, fetch_wheels, missing, size_of
+from jaxmod.stack.fingerprint import SEARCHED
+from jaxmod.stack.lock import CREATED_BY, Lock, Pin, read_lock
 from jaxmod.stack.recipes import kept_wheels
 from jaxmod.text import listed
 
@@ -72,17 +73,30 @@ def store_lock(site: Site, step: Step, lock: Lock) -> None:
             raise JaxmodError(f"{path} was not written by jaxmod, so it is left alone.", "Move it away.")
         with suppress(Damaged):
             old = read_lock(path)
-            unknown = {key: value for key, value in old.made_for.items() if key not in STORED_KEYS}
+            unknown = {key: value for key, value in old.made_for.items() if key not in (*STORED_KEYS, SEARCHED)}
             lock = replace(lock, made_for={**unknown, **lock.made_for}, other=old.other)
             if lock.portable() == old or (lock == old and not lock.fresh):
                 return
     write_file(path, lock.portable().to_toml())
 
 
-def locked_wheels(site: Site) -> set[str]:
-    """The wheels that the site's stacks are locked to, built or not."""
+def _locked_pins(site: Site) -> list[Pin]:
     paths = (site.lock_path(stack.name, arch) for stack in site.stacks for arch in site.architectures)
-    return {pin.filename for path in paths if path.exists() for pin in read_lock(path).pins}
+    return [pin for path in paths if path.exists() for pin in read_lock(path).pins]
+
+
+def locked_wheels(site: Site) -> set[str]:
+    """The wheels that the site's stacks are locked to, built or not, under either of their names in a tree."""
+    pins = _locked_pins(site)
+    return {pin.filename for pin in pins} | {pin.beside_namesake().filename for pin in pins if pin.source is None}
+
+
+def _namesakes(site: Site, lock: Lock) -> set[str]:
+    """The names of the lock's wheels under which another stack has another build. A wheelhouse needs both."""
+    hashes = {pin.filename: pin.sha256 for pin in lock.from_index}
+    with suppress(Damaged):
+        return {pin.filename for pin in _locked_pins(site) if hashes.get(pin.filename, pin.sha256) != pin.sha256}
+    return set()
 
 
 def _with_hashes(lock: Lock, sources: Callable[[], Sources], wheelhouse: Path | None, progress: Progress) -> Lock:
@@ -113,7 +127,7 @@ def _lock_and_fetch(planned: SiteSteps, step: Step, wheelhouse: Path | None) -> 
     project = step.stack.project
 
     def sources() -> Sources:
-        return planned.sources.with_places(project.indexes, project.wheel_folders)
+        return project.named.added_to(planned.sources)
 
     lock = _with_hashes(step.lock, sources, wheelhouse, planned.progress)
     store_lock(planned.site, step, lock)
@@ -121,7 +135,8 @@ def _lock_and_fetch(planned: SiteSteps, step: Step, wheelhouse: Path | None) -> 
         size = size_of(missing(lock.from_index, wheelhouse))
         check_space(wheelhouse.absolute(), size, step.name)
         planned.progress.step(f"Fetching {step.name} for {step.arch}, {in_units(size)}")
-        fetch_wheels(lock, wheelhouse, sources(), planned.progress, [planned.tree.wheels])
+        own = _namesakes(planned.site, lock)
+        Fetcher(lock, wheelhouse, sources, planned.progress, [planned.tree.wheels], own).fetch(lock.from_index)
         _carry_built_wheels(planned, lock, wheelhouse)
 
 

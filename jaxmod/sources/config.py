@@ -5,13 +5,15 @@ from __future__ import annotations
 import configparser
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from jaxmod.errors import JaxmodError
+from jaxmod.sources.secrets import Secrets
 from jaxmod.sources.urls import as_url, masked, public_url, secret_words, with_escaped_login, with_login
 from jaxmod.sources.uv import index_settings, named_logins, stored_login
 
@@ -29,8 +31,11 @@ class Sources:
     client_certificate: str | None = None
     trusted_hosts: tuple[str, ...] = ()
     optional: frozenset[str] = field(default=frozenset(), repr=False)
-    """The places that only pip's configuration or a requirements file names. pip carries on if one is down."""
-    of_files: frozenset[str] = field(default=frozenset(), repr=False)
+    """The places that only pip's configuration names. pip carries on if one is down."""
+    named_in: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The file of requirements that names a place."""
+    secrets: Secrets = field(default_factory=Secrets, repr=False, compare=False)
+    """For the packages that are named by their URL."""
     answers: dict[str, bool] = field(default_factory=dict, repr=False, compare=False)
     """Whether each optional place answered, once it has been asked."""
 
@@ -48,18 +53,9 @@ class Sources:
             secrets |= secret_words(place)
         return masked(url, secrets)
 
-    def with_places(self, indexes: Sequence[str], folders: Sequence[str]) -> Sources:
-        """Add the indexes and directories that a requirements file names. One that is down is skipped, as pip does."""
-        if not (indexes or folders):
-            return self
-        new = {*indexes, *folders} - {*self.indexes, *self.wheel_folders}
-        return replace(
-            self,
-            extra_indexes=(*(index for index in indexes if index in new), *self.extra_indexes),
-            wheel_folders=(*(folder for folder in folders if folder in new), *self.wheel_folders),
-            optional=self.optional | new,
-            of_files=frozenset(new),
-        ).with_logins()
+    def with_places(self, named: Any, folders: object) -> Sources:
+        sources: Sources = named.added_to(self)
+        return sources
 
     def with_logins(self) -> Sources:
         """Put the logins that uv has stored into the URLs, so that jaxmod's own downloads use them too."""
@@ -78,6 +74,7 @@ class Sources:
             extra_indexes=tuple(places[url] for url in self.extra_indexes),
             wheel_folders=tuple(places[url] for url in self.wheel_folders),
             optional=frozenset(places[url] for url in self.optional if url in places),
+            named_in={places[url]: file for url, file in self.named_in.items()},
         )
 
     def uv_environ(self) -> dict[str, str]:

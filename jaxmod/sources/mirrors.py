@@ -26,12 +26,15 @@ from jaxmod.files import sha256_of
 from jaxmod.progress import Progress
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import BadCertificates, Client, LoginRefused, NotFound
+from jaxmod.sources.listings import Listings
+from jaxmod.sources.named import TO_FORGET
 from jaxmod.sources.reachable import without_dead_places
 from jaxmod.sources.remote_wheel import remote_wheel
 from jaxmod.sources.simple import list_files
 from jaxmod.sources.urls import shown_url
 
-_BEFORE_ANY_CUTOFF = "2000-01-01T00:00:00Z"
+NO_DATE = "2000-01-01"
+"""What uv is told for a file with no true date. It is before any cut-off."""
 CHECK_THE_NETWORK = "Check the network, and the index, proxy and certificates in pip's or uv's configuration."
 _DATE_TOLERANCE = timedelta(days=3)
 
@@ -61,6 +64,8 @@ def _examined(client: Client, url: str, sample: Sample) -> _Index:
     except JaxmodError as error:
         hint = error.hint if isinstance(error, LoginRefused | BadCertificates) else CHECK_THE_NETWORK
         cause = re.sub(r"^Cannot download \S+: ", "", error.message)
+        if file := client.sources.named_in.get(url):
+            hint = f"{hint}\n{file} names this index. {TO_FORGET}"
         raise JaxmodError(f"Cannot read the package index ({shown_url(url)}): {cause}", hint) from error
     samples = [file for file in files if re.match(rf"jax-{re.escape(sample.version)}(-|\.tar)", file["filename"])]
     wheels = [file for file in files if file["filename"].endswith(".whl")]
@@ -88,6 +93,7 @@ class Relay:
         self.error: JaxmodError | None = None
         """The real error behind a failed request. uv is only told that the request failed."""
         self.client = Client(sources)
+        self.listings = Listings(self.client)
         self._downloads, self._have, self._progress = downloads, have, progress
         self._indexes = [_examined(self.client, url, sample) for url in sources.indexes]
         self._wheels: dict[str, _Wheel] = {}
@@ -119,6 +125,11 @@ class Relay:
         patience = {"UV_HTTP_TIMEOUT": str(4 * 3600), "UV_CONCURRENT_DOWNLOADS": "6"}
         return environ | patience | {"NO_PROXY": no_proxy, "no_proxy": no_proxy}
 
+    def listed_url(self, url: str) -> str:
+        """For a URL that uv locked: the one that the index gives."""
+        wheel = self._wheels.get(unquote(url.removeprefix(f"{self._address}/")))
+        return str(wheel.listed["url"]) if wheel else url
+
     def real_url(self, url: str) -> str:
         """For a URL that uv locked: the wheel on this machine if it had to be downloaded, or else on the index."""
         wheel = self._wheels.get(unquote(url.removeprefix(f"{self._address}/")))
@@ -141,7 +152,7 @@ class Relay:
 
     def _page(self, number: int, project: str) -> bytes:
         index, files = self._indexes[number], []
-        listed = list_files(self.client, project, index.url)
+        listed = self.listings.page(index.url, project)
         if not listed:
             raise KeyError(project)
         for file in listed:
@@ -155,7 +166,7 @@ class Relay:
             self._wheels.setdefault(place, _Wheel(file, threading.Lock()))
             mended = {key: file[key] for key in ("filename", "requires-python", "size", "yanked") if file.get(key)}
             mended["hashes"] = {name: value for name, value in file["hashes"].items() if name == "sha256"}
-            mended["upload-time"] = uploaded or _BEFORE_ANY_CUTOFF
+            mended["upload-time"] = uploaded or f"{NO_DATE}T00:00:00Z"
             files.append(mended | {"url": f"{self._address}/{quote(place)}", "core-metadata": is_a_wheel})
         return json.dumps({"meta": {"api-version": "1.1"}, "name": project, "files": files}).encode()
 

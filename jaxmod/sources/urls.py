@@ -24,7 +24,7 @@ def as_url(place: str) -> str:
 
 def escaped_login(login: str) -> str:
     user, colon, password = login.partition(":")
-    return quote(user, safe="%") + colon + quote(password, safe="%")
+    return quote(user, safe="%${}") + colon + quote(password, safe="%${}")
 
 
 def with_escaped_login(url: str) -> str:
@@ -62,12 +62,17 @@ def public_url(url: str) -> str:
     return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
 
 
+def is_common_word(word: str) -> bool:
+    """Whether a part of a URL's path is certainly no token."""
+    return bool(_COMMON_WORDS.fullmatch(word)) or word.endswith(_FILE_ENDINGS)
+
+
 def secret_words(url: str) -> set[str]:
     """The parts of a URL's path that could be a token."""
     if url.startswith("file:"):
         return set()
     words = urlsplit(public_url(url)).path.split("/")
-    return {unquote(word) for word in words if not _COMMON_WORDS.fullmatch(word) and not word.endswith(_FILE_ENDINGS)}
+    return {unquote(word) for word in words if not is_common_word(word)}
 
 
 def masked(url: str, secrets: set[str]) -> str:
@@ -94,4 +99,4 @@ def redact(text: str) -> str:
     """`text` with the secrets taken out of every URL in it."""
     text = re.sub(r"(?<=://)(?!/)\S*@", "", text)
     text = re.sub(r"(://[^\s?`]*)\?[^\s`)]*", r"\1", text)
-    return re.sub(r"https?://\S+", _redacted, text)
+    return re.sub(r"(?:https?|ssh)://\S+", _redacted, text)

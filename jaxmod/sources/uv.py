@@ -25,7 +25,6 @@ from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
 from jaxmod.errors import JaxmodError, raise_for_limit
-from jaxmod.files import sha256_of
 from jaxmod.process import HOUR, run, without
 from jaxmod.sources.urls import redact, with_escaped_login
 from jaxmod.sources.wheel_writer import write_stub
@@ -106,6 +105,11 @@ class UvFailed(JaxmodError):
         """The package whose source could not be fetched or built, if that is what failed."""
         names = self._names(r"Failed to (?:download and )?build `([\w.-]+)")
         return names[0] if names else ""
+
+    @property
+    def failed_url(self) -> str:
+        """The package whose wheel, named by its URL, could not be fetched."""
+        return "".join(self._names(r"Failed to download `([\w.-]+) @")[:1])
 
     @property
     def build_log(self) -> str:
@@ -276,13 +280,13 @@ class Resolver:
         cutoff: str | None,
         own_cutoffs: Mapping[str, str | None],
         options: Sequence[str],
-        for_python: Mapping[str, str],
+        variables: Mapping[str, str],
     ) -> list[dict[str, Any]]:
         """The packages, as a pylock.toml has them. Those in `provided` are left out.
 
-        `for_python` has the variables that the Python in `options` needs to start.
+        `variables` are those that the Python in `options` needs to start, and those in the packages' own URLs.
         """
-        wanted, environ = "\n".join(requirements), {**self._environ, **for_python}
+        wanted, environ = "\n".join(requirements), {**self._environ, **variables}
         with tempfile.TemporaryDirectory() as scratch:
             command = ["pip", "compile", "-", "--format=pylock.toml", "--no-header", *index_options(self._environ)]
             command.append(f"--constraints={_lines_in(Path(scratch, 'constraints'), constraints)}")
@@ -302,7 +306,6 @@ class RequirementsFile(NamedTuple):
     constraints: list[str]
     editable: list[str]
     """By name."""
-    hashes: dict[str, set[str]]
     options: dict[str, list[str]]
     """The indexes and directories that it names, by the names of pip's options."""
 
@@ -333,12 +336,12 @@ class RequirementsReader:
     else. `directory` is where relative paths start.
     """
 
-    def __init__(self, path: Path, directory: Path, scratch: Path) -> None:
-        self._path, self._directory, self._scratch = path, directory, scratch
+    def __init__(self, path: Path, directory: Path, scratch: Path, variables: Mapping[str, str]) -> None:
+        self._path, self._directory, self._scratch, self._variables = path, directory, scratch, variables
 
-    def _run(self, arguments: Sequence[str | Path], environ: Mapping[str, str] | None = None, stdin: str = "") -> str:
-        command = [*arguments, f"--python={sys.executable}"]
-        return _output_of(run_uv(command, self._scratch / "cache", stdin=stdin, environ=environ, cwd=self._directory))
+    def _run(self, arguments: Sequence[str | Path], environ: Mapping[str, str] | None = None) -> str:
+        command, environ = [*arguments, f"--python={sys.executable}"], {**self._variables, **(environ or {})}
+        return _output_of(run_uv(command, self._scratch / "cache", environ=environ, cwd=self._directory))
 
     def names(self, environ: Mapping[str, str] | None) -> list[str]:
         """A path or URL with no name may have to be fetched for it. With no `environ`, uv stays offline."""
@@ -347,27 +350,6 @@ class RequirementsReader:
         self._run(["add", f"--project={self._scratch}", f"--requirements={self._path}", *options], environ)
         dependencies = parse_toml(project.read_text(encoding="utf-8"))["project"].get("dependencies", [])
         return [Requirement(text).name for text in dependencies]
-
-    def _hashes(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, set[str]]:
-        """`pip compile` keeps the hashes that its output file had, and that file includes the user's."""
-        stubs = self._scratch / "stubs"
-        stubs.mkdir()
-        hashes: dict[str, set[str]] = {}
-        pins = {(row["name"], row.get("specifier", "")) for row in rows}
-        left = sorted((name, pin[2:]) for name, pin in pins if re.fullmatch(r"==[\w.+!]+", pin))
-        while left:
-            # With markers, a file may pin one package twice.
-            versions = dict(left)
-            left = [pin for pin in left if pin not in versions.items()]
-            own = {sha256_of(write_stub(stubs, name, version)) for name, version in versions.items()}
-            output = _lines_in(self._scratch / "hashes.txt", [f"-r {self._path}"])
-            options = ["--offline", "--no-index", f"--find-links={stubs}", "--generate-hashes", "--no-header"]
-            wanted = "\n".join(f"{name}=={version}" for name, version in versions.items())
-            text = self._run(["pip", "compile", "-", f"--output-file={output}", *options], stdin=wanted)
-            for name, listed in re.findall(r"^([\w.-]+)==\S+((?: \\\n +--hash=\S+)+)", text, re.MULTILINE):
-                if stated := set(re.findall(r"sha256:(\w+)", listed)) - own:
-                    hashes.setdefault(name, set()).update(stated)
-        return hashes
 
     def read(self, names: Sequence[str]) -> RequirementsFile:
         """The receipt of a tool lists each requirement and constraint, also those that were excluded."""
@@ -383,7 +365,6 @@ class RequirementsReader:
             requirements=[_requirement_in(row, self._directory) for row in rows],
             constraints=[_requirement_in(row, self._directory) for row in constraints],
             editable=[row["name"] for row in rows if "editable" in row],
-            hashes=self._hashes([*rows, *constraints]),
             options=_emitted_options(self._run(["pip", "compile", self._path, *leave_out, *emit])),
         )
 
@@ -399,7 +380,13 @@ def build_wheel(
     """Build one package, whose wheel stays under `scratch`. Unlike `uv build`, an install also takes a git URL."""
     arguments = ["pip", "install", "-r", "-", "--no-deps", f"--target={scratch}/installed", *index_options(environ)]
     arguments.append(f"--build-constraints={_lines_in(scratch / 'constraints', constraints)}")
-    _output_of(run_uv([*arguments, *options], scratch / "cache", stdin=requirement, environ=environ, shell=shell))
+    # The build inherits uv's variables, and may record them in the wheel. So uv reads the indexes from its input.
+    lines = [f"--index-url {url}" for url in environ.get("UV_DEFAULT_INDEX", "").split()]
+    lines += [f"--extra-index-url {url}" for url in environ.get("UV_INDEX", "").split()]
+    lines += [f"--find-links {url}" for url in environ.get("UV_FIND_LINKS", "").split(",") if url]
+    text = "\n".join([*lines, requirement])
+    environ = {name: value for name, value in environ.items() if name not in _INDEX_SETTINGS}
+    _output_of(run_uv([*arguments, *options], scratch / "cache", stdin=text, environ=environ, shell=shell))
     name = canonicalize_name(Requirement(requirement).name)
     wheels = (path for path in scratch.glob("cache/sdists-v*/**/*.whl") if path.is_file())
     ours = (path for path in wheels if canonicalize_name(path.name.partition("-")[0]) == name)

@@ -5,9 +5,12 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
+import threading
+import zipfile
+import zlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from jaxmod.errors import JaxmodError
@@ -53,11 +56,7 @@ def check_space(folder: Path, needed: int, what: object) -> None:
         )
 
 
-def _copy(pin: Pin, source: Path, target: Path) -> None:
-    if sha256_of(source) != pin.sha256:
-        raise JaxmodError(
-            f"{source} has been altered: its sha256 is not the one in the lock.", "Delete it, and fetch it again."
-        )
+def _copy(source: Path, target: Path) -> None:
     partial = partial_file(target)
     partial.unlink(missing_ok=True)
     shutil.copyfile(source, partial)
@@ -65,11 +64,36 @@ def _copy(pin: Pin, source: Path, target: Path) -> None:
     partial.replace(target)
 
 
-@dataclass(frozen=True)
+def _holds(path: Path, pin: Pin) -> bool:
+    return path.is_file() and sha256_of(path) == pin.sha256
+
+
+def _is_sound(wheel: Path) -> bool:
+    """Whether a file with an unexpected hash is another build, which a stack may need, and not a damaged copy."""
+    try:
+        with zipfile.ZipFile(wheel) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, zlib.error, EOFError):
+        return False
+
+
+@dataclass
 class _Downloader:
-    client: Client
+    sources: Callable[[], Sources]
+    """Called only for a download, so that wheels at hand need no index and no credentials."""
     progress: Progress
     fresh: bool
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    _client: Client | None = None
+    _starting: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def client(self) -> Client:
+        with self._starting:
+            if self._client is None:
+                self._client = Client(without_dead_places(self.sources(), self.progress))
+                self._client.cancelled = self.cancelled
+            return self._client
 
     def download(self, pin: Pin, target: Path) -> None:
         places = Places(self.client, pin, self.fresh)
@@ -91,75 +115,80 @@ class _Downloader:
         raise places.failure()
 
 
-def _fetch(pin: Pin, wheelhouse: Path, carried: Sequence[Path], downloader: _Downloader) -> Pin:
-    target = wheelhouse / pin.filename
-    if target.exists() and pin.sha256 and sha256_of(target) == pin.sha256:
-        return pin
-    source = next((folder / pin.filename for folder in carried if (folder / pin.filename).exists()), None)
-    if source and pin.sha256:
-        _copy(pin, source, target)
-        return pin
-    stale = target.exists() and pin.sha256
-    try:
-        downloader.download(pin, target)
-    except JaxmodError as error:
-        if not stale:
-            raise
-        raise JaxmodError(
-            f"{target} has been altered: its sha256 is not the one in the lock.", error.message
-        ) from error
-    if stale:
-        downloader.progress.warn(f"{target} did not have the sha256 in the lock, and was fetched again.")
-    return pin if pin.sha256 else replace(pin, sha256=sha256_of(target), size=target.stat().st_size)
-
-
-def _use_as_it_is(pin: Pin, wheelhouse: Path, downloader: _Downloader) -> Pin:
-    """A file that jaxmod did not put there is used if it is the locked wheel, and is never replaced."""
-    target = wheelhouse / pin.filename
-    if not pin.sha256:
-        with tempfile.TemporaryDirectory() as scratch:
-            pin = _fetch(pin, Path(scratch), (), downloader)
-    if not target.is_file() or sha256_of(target) != pin.sha256:
-        raise JaxmodError(
-            f"{target} has been altered, or is another build: its sha256 is not the one in the lock.",
-            "jaxmod has no record of that file, and leaves it alone. Move it away, and run this again.",
-        )
-    return pin
-
-
 class Fetcher:
     """Brings a lock's wheels into `wheelhouse`: from a `carried` wheelhouse if one has them, and else from an index.
 
-    A file with the wrong hash is fetched again only if its name is in `replaceable`.
+    `own` has the names of the files there that jaxmod made. One that is damaged is fetched again. One that is another
+    build stays, and the locked wheel gets a name beside it.
     """
 
     def __init__(
         self,
         lock: Lock,
         wheelhouse: Path,
-        sources: Sources,
+        sources: Callable[[], Sources],
         progress: Progress = SILENT,
         carried: Sequence[Path] = (),
-        replaceable: Collection[str] = (),
+        own: Collection[str] = (),
     ) -> None:
         make_folder(wheelhouse)
-        self._wheelhouse, self._replaceable = wheelhouse, replaceable
+        self._wheelhouse, self._own = wheelhouse, own
         self._carried = [each for each in carried if each.is_dir() and not os.path.samefile(each, wheelhouse)]
-        lacking = missing(lock.from_index, wheelhouse)
-        for directory in self._carried:
-            lacking = missing(lacking, directory)
-        client = Client(without_dead_places(sources, progress) if lacking else sources)
-        self._downloader = _Downloader(client, progress, lock.fresh)
+        self._downloader = _Downloader(sources, progress, lock.fresh)
+
+    def _bring(self, pin: Pin, target: Path) -> None:
+        names = (pin.beside_namesake().filename, pin.listed_name)
+        carried = [directory / name for directory in self._carried for name in names if (directory / name).exists()]
+        if source := next((path for path in carried if _holds(path, pin)), None):
+            return _copy(source, target)
+        others = [path for path in (*carried, target) if path.exists()]
+        try:
+            self._downloader.download(pin, target)
+        except JaxmodError as error:
+            if not others:
+                raise
+            fault = f"{others[0]} has been altered, or is another build: its sha256 is not the one in the lock."
+            raise JaxmodError(fault, error.message) from error
+
+    def _fetch_unhashed(self, pin: Pin) -> Pin:
+        """Only the file itself says which build the index has."""
+        target = self._wheelhouse / pin.filename
+        if not os.path.lexists(target):
+            self._downloader.download(pin, target)
+            return replace(pin, sha256=sha256_of(target), size=target.stat().st_size)
+        with tempfile.TemporaryDirectory() as scratch:
+            file = Path(scratch, pin.filename)
+            self._downloader.download(pin, file)
+            hashed = replace(pin, sha256=sha256_of(file), size=file.stat().st_size)
+            return self._fetch_hashed(hashed, lambda pin, target: _copy(file, target))
+
+    def _fetch_hashed(self, pin: Pin, bring: Callable[[Pin, Path], None]) -> Pin:
+        beside = pin.beside_namesake()
+        for candidate in (beside, pin):
+            if _holds(self._wheelhouse / candidate.filename, pin):
+                return candidate
+        target = self._wheelhouse / pin.filename
+        is_taken = os.path.lexists(target)
+        if is_taken and pin.filename not in self._own:
+            raise JaxmodError(
+                f"{target} has been altered, or is another build: its sha256 is not the one in the lock.",
+                "jaxmod has no record of that file, and leaves it alone. Move it away, and run this again.",
+            )
+        if is_taken and _is_sound(target):
+            bring(beside, self._wheelhouse / beside.filename)
+            return beside
+        bring(pin, target)
+        if is_taken:
+            self._downloader.progress.warn(f"{target} did not have the sha256 in the lock, and was fetched again.")
+        return pin
 
     def _fetch(self, pin: Pin) -> Pin:
-        if pin.filename not in self._replaceable and os.path.lexists(self._wheelhouse / pin.filename):
-            return _use_as_it_is(pin, self._wheelhouse, self._downloader)
-        return _fetch(pin, self._wheelhouse, self._carried, self._downloader)
+        return self._fetch_hashed(pin, self._bring) if pin.sha256 else self._fetch_unhashed(pin)
 
     def fetch(
         self, pins: Iterable[Pin], streams: int = STREAMS, on_arrival: Callable[[Pin], None] = lambda pin: None
     ) -> list[Pin]:
-        """The largest wheels go first. Each pin comes back with its hash, also where the index gave none."""
+        """The largest wheels go first. Each pin comes back with its name there, and with its hash if it had none."""
         fetched = []
         with ThreadPoolExecutor(streams) as pool:
             try:
@@ -168,7 +197,7 @@ class Fetcher:
                     fetched.append(future.result())
                     on_arrival(fetched[-1])
             except BaseException:
-                self._downloader.client.cancelled.set()
+                self._downloader.cancelled.set()
                 pool.shutdown(cancel_futures=True)
                 raise
         return fetched
@@ -180,8 +209,8 @@ def fetch_wheels(
     sources: Sources,
     progress: Progress = SILENT,
     carried: Sequence[Path] = (),
-    replaceable: Collection[str] = (),
+    own: Collection[str] = (),
 ) -> Lock:
     """Fetch all of a lock's wheels. The lock that is returned has a hash for each."""
-    fetcher = Fetcher(lock, wheelhouse, sources, progress, carried, replaceable)
-    return lock.with_pins(fetcher.fetch(lock.from_index))
+    fetcher = Fetcher(lock, wheelhouse, lambda: sources, progress, carried, own)
+    return lock.with_hashes_of(fetcher.fetch(lock.from_index))

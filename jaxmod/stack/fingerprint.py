@@ -15,6 +15,9 @@ from jaxmod.packages.texts import portable
 from jaxmod.pythons import Interpreter
 from jaxmod.stack.toolkit import Toolkit
 
+SEARCHED = "searched"
+"""In a lock: the places, of those that requirements name, which are known to agree with it."""
+
 
 class ExternalCuda(TypedDict):
     modules: list[str]
@@ -37,10 +40,11 @@ class MadeFor(_Inputs, total=False):
     build: list[str]
     published_before: str
     requires_python: str
+    sources: list[dict[str, Any]]
 
 
 def _known_part(stored: MadeFor) -> MadeFor:
-    """Without the keys that somebody else added, at any depth."""
+    """Without the keys that somebody else added, at any depth, and the indexes, which count only through the lock."""
     cuda = stored.get("cuda")
     known: MadeFor = {
         "from": stored.get("from", "wheels"),
@@ -76,7 +80,8 @@ class Fingerprint(NamedTuple):
         else:
             cuda = "wheels"
         made_for = {"stack": str(self.stack), "python": self.python.series, "arch": self.arch, "cuda": cuda}
-        return {**made_for, "with": list(map(portable, self.extras)), **self.project.to_json()}
+        searched = {SEARCHED: places} if (places := self.project.named.portable) else {}
+        return {**made_for, "with": list(map(portable, self.extras)), **self.project.to_json(), **searched}
 
     def for_index(self) -> MadeFor:
         made_for: MadeFor = {
@@ -91,7 +96,7 @@ class Fingerprint(NamedTuple):
             made_for["cuda"] = {"modules": modules, "prefixes": prefixes, "stamp": toolkit.stamp}
         if self.lock:
             made_for["lock"] = self.lock
-        return cast(MadeFor, {**made_for, **self.project.to_json()})
+        return cast(MadeFor, {**made_for, **self.project.to_json(), **self.project.named.to_json()})
 
     def prefix_digest(self, contents: object, rebuilds: int = 0) -> str:
         """The same contents, interpreter, platform and external CUDA give the same digest."""
@@ -102,17 +107,17 @@ class Fingerprint(NamedTuple):
 
     def matches_lock(self, made_for: Mapping[str, Any]) -> bool:
         ours = self.for_lock()
-        return all(made_for.get(key) == ours.get(key) for key in (*ours, *STORED_KEYS))
+        return all(made_for.get(key) == ours.get(key) for key in {*ours, *STORED_KEYS} - {SEARCHED})
 
     def matches(self, stored: MadeFor) -> bool:
-        return self.for_index() == _known_part(stored)
+        return _known_part(self.for_index()) == _known_part(stored)
 
     def has_same_nodes(self, stored: MadeFor) -> bool:
         return self.for_index()["nodes"] == _known_part(stored)["nodes"]
 
     def has_same_build(self, stored: MadeFor) -> bool:
         """Whether the prefix that was built for `stored` can be reused for this fingerprint."""
-        ours, theirs = dict(self.for_index()), dict(_known_part(stored))
+        ours, theirs = dict(_known_part(self.for_index())), dict(_known_part(stored))
         if self.lock:
             # The nodes and the project's requirements reach a prefix only through its lock.
             for key in ("nodes", "with", *STORED_KEYS):

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
@@ -14,7 +15,8 @@ from jaxmod.elf import library_directories
 from jaxmod.errors import JaxmodError
 from jaxmod.packages.build_log import build_failure
 from jaxmod.packages.project import is_part_of_jax
-from jaxmod.packages.source import DIRECTORY, GIT, SDIST, digest_of, source_files
+from jaxmod.packages.solver import Problem, Solver
+from jaxmod.packages.source import DIRECTORY, GIT, SDIST, has_digest, source_files
 from jaxmod.sources import uv
 from jaxmod.sources.mirrors import Relay
 from jaxmod.sources.urls import file_name, local_path
@@ -22,6 +24,7 @@ from jaxmod.stack.build import wheel_requirements
 from jaxmod.stack.build_shell import BUILD_TOOLS, check_links, with_stacks_cuda
 from jaxmod.stack.locate import Places
 from jaxmod.stack.lock import Lock, Pin
+from jaxmod.stack.private_files import check_nothing_private, holds_credentials
 from jaxmod.stack.receipt import site_packages_of
 from jaxmod.stack.request import Request
 from jaxmod.stack.toolkit import Toolkit, wheel_files
@@ -30,7 +33,7 @@ from jaxmod.stack.tree import Tree
 
 def _copy_project(directory: Path, target: Path) -> None:
     """A build in place would write into the project, and reuse object files that were made for another stack."""
-    for file in source_files(directory):
+    for file in filterfalse(holds_credentials, source_files(directory)):
         copy = target / file.relative_to(directory)
         copy.parent.mkdir(parents=True, exist_ok=True)
         if file.is_file():
@@ -79,11 +82,20 @@ class SourceBuilder:
         folders = [*library_directories(shell), *self.request.python.library_path]
         return shell | ({"LD_LIBRARY_PATH": ":".join(folders)} if folders else {})
 
+    def _real(self, url: str) -> str:
+        """A secret in the URL of a package's own dependency is only in that package, so the resolver reads it again."""
+        secrets, request = self.relay.client.sources.secrets, self.request
+        if not secrets.knows(url):
+            stated = tuple(text for text in request.extras if "://" in text)
+            solver = Solver(self.relay, self.scratch / ".cache", self.shell)
+            solver.attempt(Problem(request.target, stated=stated, build=request.project.build))
+        return secrets.real(url)
+
     def _download(self, pin: Pin, target: Path) -> None:
         assert pin.source
         client, source = self.relay.client, pin.source
         if source.kind != SDIST:
-            return client.download(source.place, target, source.digest, lambda done: None)
+            return client.download(self._real(source.place), target, source.digest, lambda done: None)
         sdist = Pin(pin.name, pin.version, source.place, pin.url if pin.has_place else source.place, source.digest)
         places = Places(client, sdist, self.lock.fresh)
         for url in places:
@@ -98,13 +110,13 @@ class SourceBuilder:
         source = pin.source
         assert source
         if source.kind == GIT:
-            return source.url()
+            return self._real(source.url())
         copy = directory / file_name(source.place)
         if source.is_local and not local_path(source.place).exists():
             hint = "Restore the source, or put the wheel that was built from it in the wheelhouse."
             raise JaxmodError(f"{pin.name} has to be built, and {local_path(source.place)} is gone.", hint)
         if source.kind == DIRECTORY:
-            if digest_of(local_path(source.place)) != source.digest:
+            if not has_digest(local_path(source.place), source.digest):
                 hint = "Lock it again with `jaxmod install` or `jaxmod site lock`."
                 raise JaxmodError(f"{local_path(source.place)} has changed since it was locked.", hint)
             _copy_project(local_path(source.place), copy)
@@ -140,4 +152,6 @@ class SourceBuilder:
         except uv.UvFailed as failure:
             raise self.relay.error or build_failure(pin.name, failure) from None
         check_links(self.catalog, wheel, self._toolkit, [self.beside_cache, Path(self._shell["CUDA_HOME"])])
+        if pin.source.kind == DIRECTORY:
+            check_nothing_private(local_path(pin.source.place), wheel)
         return wheel

@@ -16,6 +16,8 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from jaxmod.files import Damaged, check_format
 from jaxmod.packages.source import Source
+from jaxmod.packages.texts import request_without_secrets
+from jaxmod.sources.secrets import Secrets
 from jaxmod.sources.urls import local_path
 from jaxmod.toml import parse_toml
 
@@ -55,7 +57,17 @@ class Pin:
             return path.name
         if self.name == "jaxlib" and f"-0{path.parent.name}-" in self.filename:
             return f"{path.parent.name}/{path.name}"
-        return self.filename
+        return self.listed_name
+
+    @property
+    def listed_name(self) -> str:
+        return re.sub(r"(-0|_)sha[0-9a-f]{12}(?=-)", "", self.filename)
+
+    def beside_namesake(self) -> Pin:
+        """For a directory that has another build under this wheel's name. The hash goes into the build tag."""
+        parts = self.listed_name.split("-")
+        build = f"{parts[2]}_" if len(parts) == 6 else "0"
+        return replace(self, filename="-".join([*parts[:2], f"{build}sha{self.sha256[:12]}", *parts[-3:]]))
 
 
 @dataclass(frozen=True)
@@ -82,10 +94,22 @@ class Lock:
                 pins.append(replace(pin, source=pin.source._replace(place=urls[pin.name].partition("#")[0])))
         return self.with_pins(pins)
 
+    def without_secrets(self, secrets: Secrets) -> Lock:
+        """Earlier releases stored URLs as they were."""
+        pins = []
+        for pin in self.pins:
+            if pin.source and "://" in pin.source.place:
+                pins.append(replace(pin, source=pin.source._replace(place=secrets.stored(pin.source.place))))
+        return replace(self.with_pins(pins), made_for=request_without_secrets(self.made_for, secrets))
+
     def with_pins(self, pins: Iterable[Pin]) -> Lock:
         """With these in the place of the pins of the same names."""
         by_name = {pin.name: pin for pin in pins}
         return replace(self, pins=tuple(by_name.get(pin.name, pin) for pin in self.pins))
+
+    def with_hashes_of(self, fetched: Iterable[Pin]) -> Lock:
+        """The name under which a wheel is kept in one directory is no part of the lock."""
+        return self.with_pins(replace(pin, filename=pin.listed_name) for pin in fetched)
 
     @property
     def from_index(self) -> tuple[Pin, ...]:

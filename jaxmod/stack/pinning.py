@@ -12,6 +12,7 @@ from packaging.utils import parse_wheel_filename
 
 from jaxmod.errors import JaxmodError
 from jaxmod.files import sha256_of
+from jaxmod.packages.private import url_of
 from jaxmod.packages.solver import Chosen, Solution
 from jaxmod.packages.source import SDIST, Source, url_source
 from jaxmod.sources.mirrors import Relay
@@ -49,10 +50,6 @@ def has_other_hash(request: Request, pin: Pin) -> bool:
     return stated is not None and (pin.source.digest if pin.source else pin.sha256) not in stated
 
 
-def _url_of(file: Mapping[str, Any]) -> str:
-    return str(file.get("url") or Path("/", file["path"]).as_uri())
-
-
 class Pinner:
     def __init__(self, request: Request, relay: Relay, old: OldWheels, preference: Mapping[Tag, int]) -> None:
         self._request, self._relay, self._old, self._preference = request, relay, old, preference
@@ -63,16 +60,16 @@ class Pinner:
             return sha256_of(Path(scratch, "file"))
 
     def _from_source(self, name: str, chosen: Chosen, source: Source | None) -> Pin:
-        url = source.place if source else self._relay.real_url(_url_of(chosen.record["sdist"]))
+        url = source.place if source else self._relay.real_url(url_of(chosen.record["sdist"]))
         if source is None:
             sha256 = chosen.record["sdist"].get("hashes", {}).get("sha256", "")
             source = Source(SDIST, file_name(url), sha256, uploaded=chosen.uploaded or "")
         if not source.digest:
-            source = source._replace(digest=self._hash_of(url))
+            source = source._replace(digest=self._hash_of(self._request.project.named.secrets.real(url)))
         return Pin(name, chosen.version, "", url, "", None, source)
 
     def _wheel(self, name: str, version: str, wheel: Mapping[str, Any]) -> Pin:
-        url = self._relay.real_url(_url_of(wheel))
+        url = self._relay.real_url(url_of(wheel))
         sha256, size = wheel.get("hashes", {}).get("sha256"), wheel.get("size")
         if url.startswith("file:"):
             path = local_path(url)
@@ -84,7 +81,7 @@ class Pinner:
     def _best_wheel(self, name: str, chosen: Chosen) -> Pin:
         ranked = []
         for wheel in chosen.record.get("wheels", []):
-            filename = wheel.get("name") or file_name(_url_of(wheel))
+            filename = wheel.get("name") or file_name(url_of(wheel))
             ranks = [self._preference[tag] for tag in parse_wheel_filename(filename)[3] if tag in self._preference]
             if ranks:
                 ranked.append((min(ranks), filename, wheel))
@@ -106,7 +103,7 @@ class Pinner:
         if has_other_hash(self._request, pin):
             raise Unsatisfiable(
                 f"No file of {name} {chosen.version} for {self._request.target} has a hash that the requirements list.",
-                "The hashes may be for another Python or platform. If they are not, do not trust the index's file.",
+                "The hashes may be for another Python or platform. If they are not, do not trust the file.",
             )
         return pin
 

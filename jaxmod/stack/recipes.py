@@ -13,7 +13,7 @@ from packaging.utils import parse_wheel_filename
 from jaxmod.catalog import Catalog
 from jaxmod.files import sha256_of
 from jaxmod.packages.project import is_part_of_jax
-from jaxmod.packages.source import digest_of
+from jaxmod.packages.source import DIRECTORY, has_digest, ignored_below_the_top
 from jaxmod.sources.urls import local_path
 from jaxmod.stack.lock import Lock, Pin
 from jaxmod.stack.request import Request
@@ -40,9 +40,21 @@ def changed_sources(lock: Lock) -> list[str]:
     for pin in lock.pins:
         if pin.source and pin.source.is_local:
             path = local_path(pin.source.place)
-            if path.exists() and digest_of(path) != pin.source.digest:
+            if path.exists() and not has_digest(path, pin.source.digest):
                 changed.append(str(path))
     return changed
+
+
+def ignored_files_in(prefix: Path, lock: Lock) -> list[str]:
+    """The files that git ignores, and that an earlier release built into `prefix` from a subdirectory of a checkout."""
+    found = []
+    for pin in lock.pins:
+        if pin.source and pin.source.kind == DIRECTORY and (directory := local_path(pin.source.place)).is_dir():
+            for file in ignored_below_the_top(directory, pin.source.digest):
+                path = str(file.relative_to(directory)).removeprefix("src/")
+                if any((each / path).is_file() for each in prefix.glob("lib/python*/site-packages")):
+                    found.append(str(file))
+    return found
 
 
 def with_recipes(catalog: Catalog, request: Request, lock: Lock, modules: Sequence[str], built: Lock | None) -> Lock:
@@ -70,10 +82,10 @@ def with_wheels_of(lock: Lock, built: Lock, only_missing: bool = False) -> Lock:
     return lock.with_pins(pins)
 
 
-def kept_name(wheel: Path, recipe: str) -> str:
+def kept_name(filename: str, recipe: str, sha256: str) -> str:
     """The build tag holds the recipe and the hash, since one version may be built against several MPIs or JAXes."""
-    name, version, *rest = wheel.name.split("-")
-    return "-".join([name, version, f"0{recipe}_{sha256_of(wheel)[:32]}", *rest[-3:]])
+    name, version, *rest = filename.split("-")
+    return "-".join([name, version, f"0{recipe}_{sha256[:32]}", *rest[-3:]])
 
 
 def kept_wheels(pin: Pin, directories: Sequence[Path]) -> Iterator[Path]:
@@ -81,7 +93,7 @@ def kept_wheels(pin: Pin, directories: Sequence[Path]) -> Iterator[Path]:
     assert pin.source
     paths = [path for directory in directories for path in directory.glob(f"*-0{pin.source.recipe}_*.whl")]
     for path in sorted(paths, key=lambda path: (path.name != pin.filename, -path.stat().st_mtime)):
-        if path.name == kept_name(path, pin.source.recipe):
+        if path.name == kept_name(path.name, pin.source.recipe, sha256_of(path)):
             yield path
 
 

@@ -234,6 +234,8 @@ class _Resolver:
                 f"The index gives no upload dates for {listed(unbounded)}, or only the dates when it mirrored them. "
                 "The locked versions may be too new for this JAX."
             )
+        if request.extras:
+            relay.listings.check_indexes_exist(solution, self.progress)
         pins = []
         for pin in Pinner(request, relay, self.old, wheel_preference(request)).pins(solution):
             # Many mirrors do not list sizes.

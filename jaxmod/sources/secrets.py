@@ -1,0 +1,242 @@
+"""The two forms of a URL that a user names: the stored one, which anybody may read, and the real one.
+
+A stored URL keeps its `${VARIABLES}`, and has MASK for each secret that was written out. Only what contacts a server
+takes the real one.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from jaxmod.errors import JaxmodError
+from jaxmod.sources.urls import MASK, as_url, escaped_login, is_common_word
+from jaxmod.sources.written import written_in
+
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+_URL = re.compile(r"[a-z][\w+]*://\S+")
+_PARTS = re.compile(r"([\w+]+://)(?:([^/]*)@)?([^/?]*)([^?]*)(?:\?(.*))?")
+_PLAIN_KEYS = (
+    "at",
+    "branch",
+    "dl",
+    "download",
+    "format",
+    "inline",
+    "job",
+    "path",
+    "raw",
+    "ref",
+    "sha",
+    "tag",
+    "version",
+)
+_TOKEN = re.compile(
+    r"(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16}|[a-f\d]{8}(-[a-f\d]{4}){3}-|^gl[a-z]+-[\w-]{20}", re.IGNORECASE
+)
+_CHECKSUM = re.compile(r"[a-f\d]{40}|[a-f\d]{60}|[a-f\d]{64}")
+_SHORTEST_TOKEN = 8
+
+
+class _Url(NamedTuple):
+    vcs: str
+    place: str
+    within: str
+    """The git reference and the fragment."""
+
+    @classmethod
+    def of(cls, url: str) -> _Url:
+        match = re.fullmatch(r"(git\+)([^/]*//[^/]*[^@#]*)(.*)|([^#]*)(.*)", url, re.DOTALL)
+        assert match
+        return cls(match[1], match[2], match[3]) if match[1] else cls("", match[4], match[5])
+
+    def at(self, place: str) -> str:
+        return self.vcs + place + self.within
+
+
+def with_urls(text: str, change: Callable[[str], str]) -> str:
+    return _URL.sub(lambda match: change(match[0]), text)
+
+
+def expanded(text: str) -> str:
+    """With the value of each variable. A password may hold `/` or `#`, so those in a login are escaped."""
+
+    def value(match: re.Match[str]) -> str:
+        if not os.environ.get(match[1]):
+            hint = f"Run `export {match[1]}=...` first. jaxmod stores the variable's name, and never its value."
+            raise JaxmodError(f"A URL uses the variable {match[1]}, which is not set.", hint)
+        return os.environ[match[1]]
+
+    if match := re.fullmatch(r"([\w+]+://)([^/]*)(@.*)", text):
+        return match[1] + escaped_login(VARIABLE.sub(value, match[2])) + VARIABLE.sub(value, match[3])
+    return VARIABLE.sub(value, text)
+
+
+def variables_for_uv(urls: Iterable[str]) -> dict[str, str]:
+    """The variables that `urls` use. uv expands them itself, but escapes nothing."""
+    values = {}
+    for url in urls:
+        login = re.match(r"[\w+]+://[^/]*@", url)
+        for name in filter(os.environ.get, VARIABLE.findall(url)):
+            in_login = login and f"${{{name}}}" in login[0]
+            values[name] = quote(os.environ[name], safe="%:") if in_login else os.environ[name]
+    return values
+
+
+def _is_open(text: str) -> bool:
+    """Whether there is nothing left to hide."""
+    return not text or MASK in text or bool(VARIABLE.search(text))
+
+
+def has_login(url: str) -> bool:
+    """Whether a password, or a token in the place of the user, is written out."""
+    parts = _PARTS.match(url)
+    if not (parts and parts[2]) or url.startswith("file:"):
+        return False
+    user, _, password = parts[2].partition(":")
+    if password in ("", "x-oauth-basic"):
+        return not (_is_open(user) or "ssh" in parts[1])
+    return not _is_open(password)
+
+
+def _hidden(secret: str) -> str:
+    """Four digits of a hash tell two URLs apart, and are too few to find a token by."""
+    return secret if _is_open(secret) else MASK + hashlib.sha256(unquote(secret).encode()).hexdigest()[:4]
+
+
+def _hidden_setting(setting: str) -> str:
+    key, equals, value = setting.partition("=")
+    if not value.strip("="):
+        return _hidden(setting)
+    return setting if key in _PLAIN_KEYS else key + equals + _hidden(value)
+
+
+def _stored_place(place: str, is_secret: Callable[[str], object]) -> str:
+    parts = _PARTS.fullmatch(place)
+    if parts is None or place.startswith("file:"):
+        return place
+    scheme, login, host, path, query = parts.groups()
+    login = MASK if has_login(place) else login
+    path = "/".join(_hidden(word) if is_secret(unquote(word)) else word for word in path.split("/"))
+    query = query and "&".join(map(_hidden_setting, query.split("&")))
+    return scheme + (f"{login}@" if login else "") + host + path + (f"?{query}" if query else "")
+
+
+def _stored_index(place: str) -> str:
+    return _stored_place(place, lambda word: not is_common_word(word))
+
+
+def _stored_package(place: str, every_word: bool, tokens: Collection[str]) -> str:
+    """The path of a package is what an export must show, so only a word that looks like a token is hidden."""
+    name = unquote(place.partition("?")[0].rpartition("/")[2])
+
+    def is_secret(word: str) -> bool:
+        if word == name or is_common_word(word):
+            return False
+        return every_word or word in tokens or bool(_TOKEN.search(word) and not _CHECKSUM.fullmatch(word))
+
+    return _stored_place(place, is_secret)
+
+
+def _compared(place: str) -> str:
+    """uv drops the login and a default port, and changes the quoting and the host's case."""
+    parts = _PARTS.fullmatch(place)
+    if parts is None:
+        return place
+    host = re.sub(r":(80|443)$", "", parts[3].lower())
+    return unquote(f"{parts[1]}{host}{parts[4].rstrip('/')}?{parts[5] or ''}")
+
+
+def _fits(written: str, place: str) -> bool:
+    """Whether `place` is what `written` gives, for any values of its variables."""
+    pattern = ".*".join(map(re.escape, VARIABLE.split(_compared(written))[::2]))
+    return bool(re.fullmatch(pattern, _compared(place)))
+
+
+def _with_name_expanded(url: str) -> tuple[_Url, bool]:
+    """A variable in a file's name or a git reference decides what is installed, so its value is stored.
+
+    The flag says whether such a variable gave more of the URL, where a token may be anywhere.
+    """
+    if url.removeprefix("git+").startswith("${"):
+        return _Url.of(expanded(url)), True
+    vcs, place, within = _Url.of(url)
+    path, mark, query = place.partition("?")
+    directory, slash, name = path.rpartition("/")
+    name = expanded(name)
+    return _Url(vcs, directory + slash + name + mark + query, expanded(within)), "/" in name
+
+
+class Secrets:
+    """The URLs of one request, as they were written. `files` are read again for a secret that it was not given."""
+
+    def __init__(self, files: Iterable[str] = ()) -> None:
+        self.files = list(files)
+        self._written: dict[str, str] = {}
+        """By the stored form."""
+
+    def _note(self, stored: str, written: str) -> str:
+        if MASK not in written:
+            self._written[stored] = written
+        return stored
+
+    def index(self, written: str) -> str:
+        """The stored form of an index, or of a page of wheels."""
+        return self._note(_stored_index(written), written)
+
+    def package(self, written: str, tokens: Collection[str] = ()) -> str:
+        """The stored form of a package's URL."""
+        url, every_word = _with_name_expanded(written)
+        return url.at(self._note(_stored_package(url.place, every_word, tokens), url.place))
+
+    def learn(self, urls: Iterable[str]) -> None:
+        """Take note of the URLs in a file, among which may be those of packages."""
+        for url in urls:
+            with suppress(JaxmodError):
+                self.package(url)
+
+    def stored(self, url: str, tokens: Collection[str] = ()) -> str:
+        """For a package's URL as uv gives it, or as an earlier release stored it."""
+        if url.startswith(("file:", "git+file:")):
+            return url
+        parts = _Url.of(re.sub(r"\$%7B(\w+)%7D", r"${\1}", url))
+        if parts.place in self._written:
+            return url
+        for stored, written in self._written.items():
+            if _fits(written, parts.place):
+                return parts.at(stored)
+        return self.package(parts.at(parts.place), tokens)
+
+    def of_dependency(self, url: str) -> str:
+        """uv also expands the variables in a package's own requirements, and does not say which."""
+        values = (value for name, value in os.environ.items() if name not in ("USER", "LOGNAME"))
+        return self.stored(url, {value for value in values if len(value) >= _SHORTEST_TOKEN})
+
+    def knows(self, url: str) -> bool:
+        place = _Url.of(url).place
+        if MASK in place and place not in self._written:
+            self._read_files()
+        return MASK not in place or place in self._written
+
+    def _read_files(self) -> None:
+        for file in self.files:
+            with suppress(JaxmodError, OSError):
+                urls = written_in(Path(file)).urls
+                self.learn(urls)
+                for url in urls:
+                    self.index(as_url(url))
+
+    def real(self, url: str) -> str:
+        """For a stored URL."""
+        if not self.knows(url):
+            where = f", and cannot find it in {' or '.join(self.files)}" if self.files else ""
+            hint = "Give the requirement again, with -r or --with. A secret that is written as ${NAME} is remembered."
+            raise JaxmodError(f"jaxmod did not store the hidden part of {url}{where}.", hint)
+        parts = _Url.of(url)
+        return parts.at(expanded(self._written.setdefault(parts.place, parts.place)))
