@@ -402,7 +402,7 @@ class Planner:
         """A site's stack gets no warning of a lost package, since the admin removed it from site.yaml on purpose."""
         assert step.request
         if step.module and step.module != entry.module and step.action != HELD:
-            self.progress.warn(f"The module {entry.module} becomes {step.module}, and its old name stops working.")
+            self.progress.warn(f"The module {entry.module} becomes {step.module}. Its old name lasts until `gc`.")
         kept = {Requirement(text).name for text in step.request.extras}
         lost = [text for text in WantedStack.as_published(entry).extras if Requirement(text).name not in kept]
         if lost and entry.owner == BY_INSTALL:

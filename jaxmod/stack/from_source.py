@@ -67,7 +67,7 @@ class SourceBuilder:
         pins = [pin for pin in self.lock.from_index if pin.name not in BUILD_TOOLS]
         uv.make_venv(venv, python.path, python.environ())
         options = ["--offline", "--no-index", "--link-mode=hardlink"]
-        uv.install_into(venv, wheel_requirements(self.tree, pins), options, python.environ(), self.cache)
+        uv.install_into(venv, wheel_requirements(self.tree, pins), options, python.environ(), self.cache, umask=-1)
         return site_packages_of(venv, python)
 
     @cached_property
