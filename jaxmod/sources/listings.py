@@ -97,11 +97,12 @@ class Listings:
         if self.private(name) or any(file.version == Version(version) and file.may_be(sha256) for file in files):
             return
         if any(file.version == Version(new) for file in self.public(name)):
+            asking = f"'{name}!={version}'" if new != version else f"`{name}=={new} --hash=sha256:...` in a file"
             raise JaxmodError(
                 f"The installed {name} {version} is on none of the indexes that are named now, "
                 f"and {name} {new} on the main index may be somebody else's package.",
                 "Name the index that it came from, in a file for -r or in site.yaml's `extra_indexes`. "
-                f"To take the main index's package, add the requirement '{name}!={version}'.",
+                f"To take the main index's package, add the requirement {asking}.",
             )
 
     def _exists(self, index: str) -> bool:

@@ -12,6 +12,7 @@ from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
 from jaxmod.sources.listings import Listings
 from jaxmod.stack.lock import Lock, Pin
+from jaxmod.stack.pinning import has_other_hash
 from jaxmod.stack.request import Request
 
 
@@ -41,6 +42,7 @@ def check_no_swap(request: Request, earlier: Lock, lock: Lock, sources: Sources)
     listings, new = Listings(Client(sources)), {pin.name: (pin, sha256) for pin, sha256 in _from_indexes(lock)}
     stated = request.target.applying([*request.extras, *request.project.constraints])
     for old, sha256 in _from_indexes(earlier):
-        is_changed = old.name in new and new[old.name][1] != sha256
-        if is_changed and specifier_of(old.name, stated).contains(old.version, prereleases=True):
+        if old.name not in new or old.name in ("pip", *request.release.period) or has_other_hash(request, old):
+            continue
+        if new[old.name][1] != sha256 and specifier_of(old.name, stated).contains(old.version, prereleases=True):
             listings.check_not_swapped(old.name, old.version, sha256, new[old.name][0].version)
