@@ -17,6 +17,7 @@ from jaxmod.sources.secrets import Secrets
 from jaxmod.stack.fingerprint import MadeFor
 from jaxmod.stack.lock import Pin, read_lock
 from jaxmod.stack.recipes import as_built, kept_name
+from jaxmod.stack.request import Request
 from jaxmod.text import first_few
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def _clean_prefix(change: Change, prefix: Path, secrets: Secrets) -> bool:
 
 
 def remove_old_secrets(change: Change, name: str | None = None, secrets: Secrets | None = None) -> None:
-    """From one stack, whose `secrets` also know a token that came from a variable, or from the whole tree."""
+    """From the stack of that name, or from the whole tree."""
     secrets, entries, found = secrets or Secrets(), change.index.entries, []
     chosen = [entry for entry in entries.values() if name in (None, entry.name)]
     for entry in chosen:
@@ -93,3 +94,9 @@ def remove_old_secrets(change: Change, name: str | None = None, secrets: Secrets
             f"An earlier jaxmod stored URLs of {first_few(found)} where every user could read them. Their secrets "
             "are now taken out. Revoke any token or password in them: backups and version control still have it."
         )
+
+
+def remove_stacks_old_secrets(change: Change, request: Request | None) -> None:
+    """A token in a URL's path looks like any other word, until a request has a variable in its place."""
+    if request and any("${" in text for text in (*request.extras, *request.project.constraints)):
+        remove_old_secrets(change, str(request.name), request.project.named.secrets)

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from packaging.requirements import Requirement
 
 from jaxmod.catalog import Catalog
 from jaxmod.errors import Refusal
 from jaxmod.installed import installed_in
+from jaxmod.packages.project import specifier_of
 from jaxmod.packages.reading import Requirements
 from jaxmod.packages.texts import with_url
 from jaxmod.progress import Progress
-from jaxmod.researcher.additions import choose_pins
+from jaxmod.researcher.additions import FROM_SOURCE, choose_pins
 from jaxmod.researcher.installer import Installer
 from jaxmod.researcher.own_packages import OwnPackages
 from jaxmod.sources.config import Sources
+from jaxmod.sources.http import Client
+from jaxmod.sources.listings import Listings
 from jaxmod.stack.receipt import Receipt
 from jaxmod.stack.venv_record import Venv
 from jaxmod.text import counted
@@ -32,6 +35,14 @@ class PackageChange:
     moving: bool
     sources: Callable[[], Sources]
     progress: Progress
+    earlier: Mapping[str, str] = field(default_factory=dict)
+    """The versions in the stack that the venv stood on before."""
+
+    def _check_no_swap(self, name: str, version: str) -> None:
+        """The earlier stack's package may be from an index that only the stack's owner knows."""
+        stated = specifier_of(name, map(Requirement, (*self.wanted.packages, *self.wanted.project.constraints)))
+        if "://" not in version and stated.contains(self.earlier[name], prereleases=True):
+            Listings(Client(self.sources())).check_not_swapped(name, self.earlier[name], "", version)
 
     def tried_pins(self, installer: Installer, interrupted: Mapping[str, str], check: bool) -> dict[str, str]:
         """The packages to install, once they are known to import. The venv is not touched."""
@@ -45,6 +56,8 @@ class PackageChange:
             pins |= choose_pins(
                 self.catalog, receipt, wanted, own, self.moving, self.sources(), installer.scratch, self.progress, shell
             )
+        for name in pins.keys() & self.earlier.keys() - {*receipt.packages, *own.versions}:
+            self._check_no_swap(name, pins[name].removeprefix(FROM_SOURCE))
         if pins:
             self.progress.step(f"Installing {counted(len(pins), 'package')}")
             installer.stage(pins, self.sources(), wanted.project.hashes)

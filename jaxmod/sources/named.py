@@ -39,6 +39,11 @@ class NamedSources:
         places = (place for each in self.files for place in (*each.indexes, *each.wheel_folders))
         return sorted({re.sub(r"^file://.*/(?=[^/])", "file:", place) for place in places})
 
+    def option_lines(self) -> list[str]:
+        """As a file of requirements has them."""
+        indexes = [f"--extra-index-url {place}" for each in self.files for place in each.indexes]
+        return indexes + [f"--find-links {place}" for each in self.files for place in each.wheel_folders]
+
     def to_json(self) -> dict[str, Any]:
         rows = []
         for file, indexes, folders in self.files:
