@@ -18,6 +18,7 @@ from jaxmod.catalog.facts import (
     OldReleases,
     Platform,
     Release,
+    Undeclared,
 )
 from jaxmod.catalog.flavor import CPU, Flavor
 from jaxmod.catalog.gpu_names import model_named, other_vendor
@@ -86,6 +87,7 @@ def architecture_from(capability: str, row: Mapping[str, Any]) -> Architecture:
         first_jaxlib=_optional(row.get("first_jaxlib")),
         source=row["source"],
         models=tuple(model.partition(" = ")[0] for model in row["models"]),
+        last_driver=_optional(row.get("last_driver")),
     )
 
 
@@ -99,6 +101,7 @@ def issue_from(row: Mapping[str, Any]) -> Issue:
         allowed=parse_range(row["allowed"]),
         message=row["message"],
         source=row["source"],
+        unless={key: parse_range(text) for key, text in row.get("unless", {}).items()},
     )
 
 
@@ -219,6 +222,11 @@ class Catalog:
     def held_packages(self) -> list[str]:
         """JAX's dependencies whose later versions have broken old releases."""
         return list(self.tables["issues"]["held_packages"])
+
+    def undeclared(self, jax: Version) -> list[Undeclared]:
+        rows = self.tables["issues"]["undeclared"]
+        every = (Undeclared(x["package"], parse_range(x["jax"]), x["used_for"], "old_wheels" in x) for x in rows)
+        return [each for each in every if each.jax.admits(jax)]
 
     @cached_property
     def frameworks(self) -> tuple[Framework, ...]:
@@ -346,9 +354,9 @@ class Catalog:
             self._issues[jax, jaxlib] = found
         return self._issues[jax, jaxlib]
 
+    def behaviours(self, name: str, jaxlib: Version) -> list[Mapping[str, str]]:
+        """The rows of a table under `behaviours` in issues.yaml that fit a jaxlib."""
+        return [row for row in self.tables["issues"]["behaviours"][name] if parse_range(row["jaxlib"]).admits(jaxlib)]
+
     def behaviour(self, name: str, jaxlib: Version) -> Mapping[str, str] | None:
-        """The row of a table under `behaviours` in issues.yaml that applies to a jaxlib."""
-        for row in self.tables["issues"]["behaviours"][name]:
-            if parse_range(row["jaxlib"]).admits(jaxlib):
-                return dict(row)
-        return None
+        return next(iter(self.behaviours(name, jaxlib)), None)

@@ -107,6 +107,8 @@ class Architecture(NamedTuple):
     first_jaxlib: Version | None
     source: str
     models: tuple[str, ...] = ()
+    last_driver: Version | None = None
+    """The last driver branch that runs it."""
 
 
 class Gpu(NamedTuple):
@@ -177,7 +179,7 @@ class Framework(NamedTuple):
 
 
 class Issue(NamedTuple):
-    """Where every range of `when` holds, `component` must lie in `allowed`."""
+    """Where every range of `when` holds, and none of `unless`, `component` must lie in `allowed`."""
 
     id: str
     severity: str
@@ -186,3 +188,15 @@ class Issue(NamedTuple):
     allowed: Range
     message: str
     source: str
+    unless: Mapping[str, Range] = {}
+
+
+class Undeclared(NamedTuple):
+    """A package that JAX needs at run time, and that its metadata does not name."""
+
+    package: str
+    """A distribution, or the id of a part of CUDA."""
+    jax: Range
+    used_for: str
+    old_wheels: bool
+    """Whether it is only for a jaxlib with CUDA built in."""

@@ -22,7 +22,7 @@ def other_vendor(text: str) -> str | None:
 def _workstation_key(words: list[str]) -> str | None:
     """`RTX 6000` is a Turing card, and with `Ada`, `PRO` or `Blackwell` anywhere in its name it is another."""
     joined = " ".join(words)
-    number = re.search(r"(?:rtx|pro|ada|quadro|\b)([2-8][05]00|5880)(?!\d)", joined)
+    number = re.search(r"(?:rtx|pro|ada|quadro|\b)([1-8][05]00|500|5880)(?!\d)", joined)
     if number is None:
         return None
     if "pro" in joined or "blackwell" in joined:

@@ -16,7 +16,7 @@ from jaxmod.query.checking import check_combination, published
 from jaxmod.text import listed, wrapped
 from jaxmod.versions import parse_version
 
-_LIBRARIES = ("ptxas", "cublas", "cufft", "cusolver", "cusparse", "cupti", "nccl", "nvrtc", "nvjitlink")
+_LIBRARIES = ("ptxas", "cublas", "cufft", "cusolver", "cusparse", "cupti", "nccl", "nvrtc", "nvjitlink", "nvshmem")
 _PACKAGES = ("plugin", "numpy", "scipy", "chex", "flax", "optax")
 
 

@@ -5,32 +5,20 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from jaxmod.catalog import Catalog, Flavor, load_catalog
 from jaxmod.diagnose.cuda import Cuda, as_version
 from jaxmod.diagnose.findings import Finding, finding_for
 from jaxmod.diagnose.installation import Installation, Part
-from jaxmod.diagnose.origins import folders_in, module_behind, same_file
+from jaxmod.diagnose.origins import module_behind, same_file
 from jaxmod.diagnose.pins import of_the_time, requirement_for
 from jaxmod.diagnose.pip import pip_command as pip_command
-from jaxmod.diagnose.shadows import shadowing_packages, without_folders, without_foreign_libraries
+from jaxmod.diagnose.shadows import shadowing_packages, without_foreign_libraries
 from jaxmod.match.limits import DEGRADED, INCOMPATIBLE, needs_library
 from jaxmod.stack.toolkit import LIBDEVICE, PTXAS
 from jaxmod.text import last_line, listed
-
-
-def without_folder(environ: Mapping[str, str], variable: str, file: str) -> str:
-    """The command after which `variable` no longer leads to `file`. Kept only as part of a released interface."""
-    stem = os.path.basename(file).partition(".so")[0]
-
-    def leads_there(folder: str) -> bool:
-        return same_file(folder, os.path.dirname(file)) or any(
-            same_file(str(x), file) for x in Path(folder).glob(f"{stem}.so*")
-        )
-
-    return "; ".join(without_folders(environ, variable, list(filter(leads_there, folders_in(environ, variable)))))
+from jaxmod.versions import release_of
 
 
 def _described(part: Part) -> str:
@@ -108,7 +96,8 @@ def library_faults(cuda: Cuda, libraries: Mapping[str, Part], gpu_count: int) ->
     for name, part in libraries.items():
         if (part.path and not part.error) or _needs_the_driver(part) or (shadows and part.error):
             continue
-        if needs_library(cuda.catalog.components[name], bool(cuda.installation.plugins), gpu_count):
+        jaxlib, has_plugin = release_of(cuda.installation.version("jaxlib")), bool(cuda.installation.plugins)
+        if needs_library(cuda.catalog, cuda.catalog.components[name], jaxlib, has_plugin, gpu_count):
             cause = {"cudnn": "cudnn-missing", "nccl": "nccl-missing"}.get(name, "cuda-library-missing")
             if part.error:
                 message = f"{part.name} does not load: {last_line(part.error)}."

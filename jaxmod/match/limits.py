@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from jaxmod.catalog import Architecture, Build, Catalog, Component
 from jaxmod.match.subject import Node
-from jaxmod.versions import Range, Version
+from jaxmod.versions import Range, Version, parse_range
 
 INCOMPATIBLE, DEGRADED, UNKNOWN, OK = "incompatible", "degraded", "unknown", "ok"
 PREFERRED = "preferred"
 """A limit that a lock keeps to where it can, and that no verdict mentions."""
 
 TOOLKIT = ("ptxas", "cuda", "nvjitlink", "cublas")
-"""The components that are numbered as the toolkit is. Recent releases compile with nvJitLink where older ran ptxas."""
+"""The components that are numbered as the toolkit is."""
 
 
 class Limit(NamedTuple):
@@ -46,11 +46,20 @@ def _library_limits(who: str, cuda: Range, built_cudnn: Version, source: str) ->
     )
 
 
+@cache
+def _nccl_limit(who: str, specifier: str, source: str) -> Limit:
+    allowed = parse_range(specifier)
+    why = f"For jobs on several GPUs, {who} asks for NCCL {allowed.in_words()}"
+    return Limit("nccl-too-old", DEGRADED, ("nccl",), allowed, why, source)
+
+
 def build_limits(catalog: Catalog, build: Build, from_wheels: bool) -> Iterator[Limit]:
     if build.built_cudnn is None or build.cuda.low is None:
         return
     who = f"jaxlib {build.jaxlib}+{build.local}" if build.local else f"jaxlib {build.jaxlib}"
     yield from _library_limits(who, build.cuda, build.built_cudnn, build.source)
+    if specifier := build.requires.get(catalog.distribution("nccl", build.flavor) or ""):
+        yield _nccl_limit(who, specifier, build.source)
     if not from_wheels:
         return
     specifier = build.requires.get(catalog.distribution("ptxas", build.flavor) or "", "")
@@ -79,17 +88,32 @@ def suits(built: Version | None, cuda: Version) -> bool:
 
 
 def nccl_specifier(catalog: Catalog, build: Build) -> str | None:
-    """The versions of NCCL that JAX's metadata accepts; None for a build that asks for none."""
-    return build.requires.get(catalog.distribution("nccl", build.flavor) or "")
+    """The versions of NCCL that a build accepts; None for one that has NCCL built in, or no GPU support."""
+    external = catalog.behaviour("external-nccl", build.jaxlib)
+    if not (external and build.cuda_major):
+        return None
+    return build.requires.get(catalog.distribution("nccl", build.flavor) or "", f">={external['floor']}")
 
 
-def needs_library(component: Component, has_plugin: bool, gpu_count: int) -> bool:
+def needs_library(catalog: Catalog, component: Component, jaxlib: Version, has_plugin: bool, gpu_count: int) -> bool:
     """Whether JAX fails without one of CUDA's libraries."""
     if component.needed_by == "plugin":
         return has_plugin
     if component.needed_by == "several-gpus":
-        return has_plugin and gpu_count > 1
+        return gpu_count > 1 and catalog.behaviour("external-nccl", jaxlib) is not None
     return component.needed_by == "jax"
+
+
+def unjudged(catalog: Catalog, facts: Mapping[str, Version], given: Iterable[str]) -> list[str]:
+    """The components without which a rule on one of the `given` ones cannot be judged."""
+    lacking = []
+    for issue in catalog.issues_for(facts.get("jax"), facts.get("jaxlib")):
+        named = [name for name in (*issue.when, issue.component) if name in catalog.components]
+        could_hold = all(span.covers(facts[name]) for name, span in issue.when.items() if name in facts)
+        is_met = issue.component in facts and issue.allowed.admits(facts[issue.component])
+        if could_hold and not is_met and not set(named).isdisjoint(given):
+            lacking += [name for name in named if name not in facts]
+    return list(dict.fromkeys(lacking))
 
 
 @cache
@@ -104,6 +128,8 @@ def _gpu_limits(gpu: str, known: Architecture, first_driver: Version | None, nod
         add("ptxas-too-old", TOOLKIT, Range(low=first), f"{gpu} needs CUDA {first} or newer")
     if first_driver:
         add("driver-too-old", ("driver",), Range(low=first_driver), f"{gpu} needs driver {first_driver} or newer")
+    if last := known.last_driver:
+        add("driver-too-new", ("driver",), Range(high=last.next()), f"{last} is the last driver branch for {gpu}")
     if end := known.cuda.high:
         add("gpu-unsupported", ("cuda",), Range(high=end), f"CUDA {end} does not target {gpu}")
     if first := known.cudnn.low:
@@ -161,6 +187,8 @@ def issue_limits(catalog: Catalog, facts: Mapping[str, Version], node: Node) -> 
             if key not in known or not span.covers(known[key]):
                 break
         else:
+            if any(key in known and span.covers(known[key]) for key, span in issue.unless.items()):
+                continue
             name = node.name if issue.when.keys() & {"gpu", "gpu_count", "driver"} else ""
             yield Limit(issue.id, severity, (issue.component,), issue.allowed, issue.message, issue.source, name)
 

@@ -216,10 +216,10 @@ def _kernels(catalog: Catalog, build: Build, node: Node) -> Iterator[Reason]:
     if node.gpu is None or build.cuda_major is None:
         return
     has_code = has_machine_code(build, node.gpu.capability)
-    report = catalog.behaviour("reported-on-gpu", build.jaxlib)
-    if report and has_code and parse_range(report["gpu"]).covers(node.gpu.capability):
-        message = f"With jaxlib {build.jaxlib} on a {node.gpu}, {report['effect']}."
-        yield Reason("reported-on-gpu", DEGRADED, message, report["source"], report["fix"], node=node.name)
+    for report in catalog.behaviours("reported-on-gpu", build.jaxlib):
+        if has_code and parse_range(report["gpu"]).covers(node.gpu.capability):
+            message = f"With jaxlib {build.jaxlib} on a {node.gpu}, {report['effect']}."
+            yield Reason("reported-on-gpu", DEGRADED, message, report["source"], report["fix"], node=node.name)
     gpu, who = f"{node.gpu} (compute capability {node.gpu.capability})", f"jaxlib {build.jaxlib}"
     known = catalog.architectures.get(node.gpu.capability)
     if known and known.cuda.high and not known.cuda.admits(Version.of(build.cuda_major)):
@@ -255,18 +255,27 @@ def _compat_faults(compat: ForwardCompat, node: Node) -> Iterator[Reason]:
         if node.driver > compat.driver:
             fix = "Use a stack without cuda-compat on this node class."
         yield Reason("compat-unsupported", INCOMPATIBLE, message, source, fix, node=node.name)
-    if node.gpu and re.match(r"GTX|TITAN|RTX \d0[5-9]0", node.gpu.name):
+    if node.gpu and re.match(r"GTX|TITAN|MX|RTX \d0[5-9]0", node.gpu.name):
         message = f"cuda-compat is for data-centre GPUs, and does not run on a {node.gpu}."
         yield Reason("compat-unsupported", INCOMPATIBLE, message, source, "Leave cuda-compat out.", node=node.name)
 
 
-def _driver_fault(floors: Sequence[Limit], node: Node) -> Iterator[Reason]:
-    broken = [limit for limit in floors if node.driver and not limit.allowed.admits(node.driver)]
-    if broken:
-        limit = max(broken, key=lambda limit: (limit.severity == INCOMPATIBLE, limit.allowed.low or ()))
-        message = f"{limit.why}; this is driver {node.driver}."
-        fix, change = f"Update the driver to {limit.allowed.in_words()}.", {"driver": str(limit.allowed.low)}
-        yield Reason(limit.id, limit.severity, message, limit.source, fix, change, node.name)
+def _driver_fault(bounds: Sequence[Limit], node: Node) -> Iterator[Reason]:
+    broken = [limit for limit in bounds if node.driver and not limit.allowed.admits(node.driver)]
+    if not (broken and node.driver):
+        return
+    limit = max(broken, key=lambda limit: (limit.severity == INCOMPATIBLE, limit.allowed.low or ()))
+    message, driver = f"{limit.why}; this is driver {node.driver}.", nearest_inside(limit.allowed, node.driver)
+    fix = (
+        f"Update the driver to {limit.allowed.in_words()}."
+        if limit.allowed.low
+        else f"Use a driver of branch {driver}."
+    )
+    reason = Reason(limit.id, limit.severity, message, limit.source, fix, {"driver": str(driver)}, node.name)
+    # Where no driver lies between the floor and the ceiling, only another stack helps.
+    if limit.allowed.low and feasible(bounds).get("driver", Range()).empty:
+        reason = reason._replace(fix="", change={})
+    yield reason
 
 
 def as_cuda_sees(nodes: Sequence[Node], compat: ForwardCompat | None) -> Sequence[Node]:
@@ -309,13 +318,23 @@ def _unlisted(project: str, version: Version, known: Sequence[Version]) -> Verdi
     return Verdict((Reason("release-unknown", UNKNOWN, message, "jaxmod's catalog", fix, {project: str(closest)}),))
 
 
-def _narrowed(builds: Sequence[Build], combination: Combination, nodes: Sequence[Node]) -> Sequence[Build]:
+def _is_tagged(catalog: Catalog, builds: Sequence[Build]) -> bool:
+    """Whether a jaxlib's version shows its CUDA, as 0.3.15+cuda11.cudnn82 does. One with no tag is then for the CPU."""
+    return builds[0].jaxlib >= catalog.first_tagged_jaxlib and not any(build.plugin for build in builds)
+
+
+def _narrowed(
+    catalog: Catalog, builds: Sequence[Build], combination: Combination, nodes: Sequence[Node]
+) -> Sequence[Build]:
     """The builds that `combination` can mean. A CUDA version, a GPU or a driver rules out the CPU build."""
     if combination.local:
         return [build for build in builds if build.local == combination.local]
+    names_cuda = {"cuda", "cudnn", "plugin"} & set(combination.versions)
     if combination.flavor:
         builds = [build for build in builds if build.flavor == combination.flavor]
-    elif {"cuda", "cudnn", "plugin"} & set(combination.versions) or any(node.gpu or node.driver for node in nodes):
+    elif combination.jaxlib and not names_cuda and _is_tagged(catalog, builds):
+        builds = [build for build in builds if not build.cuda_major]
+    elif names_cuda or any(node.gpu or node.driver for node in nodes):
         builds = [build for build in builds if build.cuda_major]
     if cuda := combination.versions.get("cuda"):
         same_major = [build for build in builds if build.cuda_major == cuda[0]]
@@ -335,7 +354,7 @@ def judge(catalog: Catalog, combination: Combination, nodes: Sequence[Node] = ()
         builds = list(catalog.builds(jaxlib))
     if jaxlib and not builds:
         return _unlisted("jaxlib", jaxlib, [each.jaxlib for each in catalog.all_releases.values()])
-    if candidates := _narrowed(builds, combination, nodes):
+    if candidates := _narrowed(catalog, builds, combination, nodes):
         verdicts = (judge_build(catalog, release or None, build, combination, nodes) for build in candidates)
         return min(verdicts, key=lambda verdict: (RANK[verdict.status], len(verdict.reasons)))
     wanted = combination.local or combination.flavor or "CUDA"

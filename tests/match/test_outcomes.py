@@ -1,5 +1,7 @@
 """Verdicts on combinations whose outcome is known, and the names of GPUs."""
 
+import json
+
 import pytest
 from click.testing import CliRunner
 from hypothesis import given
@@ -33,6 +35,28 @@ OUTCOMES = {
     "--jax 0.4.34 --cuda 12.2 --driver 550.127.08": "degraded",
     "--jax 0.4.38 --ptxas 12.6.77": "degraded",
     "--jax 0.10.0 --gpu V100": "degraded",
+    "--jax 0.9.2 --flavor cuda12 --nccl 2.27.5 --gpu H100 --gpu-count 8": "degraded",
+    "--jax 0.9.2 --flavor cuda12 --nccl 2.28.9 --gpu H100 --gpu-count 8": "ok",
+    "--jax 0.4.38 --flavor cuda12 --ptxas 12.1.66": "incompatible",
+    "--jax 0.4.38 --cuda 12.6.77 --ptxas 12.2.140": "incompatible",
+    "--jax 0.4.38 --cuda 12.1.1": "degraded",
+    "--jax 0.6.2 --flavor cuda12 --gpu sm_87 --arch aarch64": "degraded",
+    "--jax 0.6.2 --flavor cuda12 --gpu V100 --driver 590.44.01": "incompatible",
+    "--jax 0.6.2 --flavor cuda12 --gpu V100 --driver 580.178.04": "ok",
+    "--jaxlib 0.3.15+cuda11.cudnn82 --gpu K80 --driver 535.104.05": "incompatible",
+    "--jaxlib 0.3.15+cuda11.cudnn82 --gpu K80 --driver 470.82.01 --cudnn 8.7": "ok",
+    "--jaxlib 0.3.15+cuda11.cudnn82 --gpu K80 --cudnn 8.8": "incompatible",
+    "--jax 0.4.28 --flavor cuda12 --nccl 2.10": "degraded",
+    "--jaxlib 0.4.20+cuda12.cudnn89 --nccl 2.10 --gpu-count 2": "incompatible",
+    "--jaxlib 0.4.17+cuda12.cudnn89 --nccl 2.10 --gpu-count 2": "ok",
+    "--jax 0.3.21 --jaxlib 0.3.15 --gpu V100": "degraded",
+    "--jax 0.3.21 --jaxlib 0.3.15+cuda11.cudnn82 --gpu V100": "ok",
+    "--jax 0.10.2 --flavor cuda13 --gpu B300 --cudnn 9.12": "ok",
+    "--jax 0.10.2 --flavor cuda12 --gpu B300 --cudnn 9.10.2": "incompatible",
+    "--jax 0.12.1 --gpu VR200": "ok",
+    "--jax 0.11.2 --gpu VR200": "incompatible",
+    "--jax 0.10.2 --nvshmem 3.7.2": "degraded",
+    "--jax 0.10.2 --nvshmem 3.9.1": "ok",
 }
 NAMES = {
     "GRID A100D-1-10C": "A100",
@@ -53,7 +77,17 @@ NAMES = {
     "v100sxm2": "V100",
     "a100_3g.20gb": "A100",
     "NVIDIA GB10": "GB10",
-    "RTX PRO 3000 Blackwell": None,
+    "NVIDIA RTX PRO 3000 Blackwell Generation Laptop GPU": "RTX PRO 3000",
+    "NVIDIA RTX PRO 500 Blackwell Embedded GPU": "RTX PRO 500",
+    "NVIDIA RTX 500 Ada Generation Laptop GPU": "RTX 500 Ada",
+    "NVIDIA RTX A500 Laptop GPU": "RTX A500",
+    "Quadro RTX 3000 with Max-Q Design": "Quadro RTX 3000",
+    "NVIDIA GeForce RTX 3050Ti Laptop GPU": "RTX 3050",
+    "NVIDIA GeForce RTX 3050 A Laptop GPU": "RTX 3050 A",
+    "NVIDIA GeForce GTX 1660 SUPER": "GTX 1660",
+    "NVIDIA PG509-210": "PG509",
+    "NVIDIA RTX 6000D": "RTX 6000D",
+    "RTX PRO 7000 Blackwell": None,
     "RTX 8000 Ada": None,
     "A100 Hopper": None,
 }
@@ -77,6 +111,26 @@ def test_ok_says_what_was_not_given_and_a_published_module_is_judged_as_it_is(fo
     found = jaxmod_json(*command, status=1)
     assert (found["module"], found["not_given"]) == ("jax/0.6.2-cuda12", ["driver"])
     assert "this is cuDNN 9.11" in found["reasons"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("given", "unjudged"),
+    [
+        ("--cublas 12.8.4.1", ["cuSOLVER"]),
+        ("--cusolver 11.7.4.40", ["cuBLAS"]),
+        ("--cusolver 11.7.3.90", []),
+        ("--cuda 12.8 --cudnn 9.8", []),
+        ("--cublas 12.8.4.1 --cusolver 11.7.3.90", []),
+    ],
+)
+def test_half_of_a_pair_says_that_the_other_half_was_not_judged(given, unjudged):
+    said = CliRunner().invoke(check, ["jax/0.6.1-cuda12", "--json", *given.split()]).output
+    assert [name for name in json.loads(said)["not_given"] if name in ("cuBLAS", "cuSOLVER")] == unjudged
+
+
+def test_a_driver_past_a_gpus_last_is_not_told_to_update():
+    (reason,) = api.check("jax/0.6.2-cuda12", gpu="V100", driver="595.45.04").reasons
+    assert (reason.id, reason.fix) == ("driver-too-new", "Use a driver of branch 580.")
 
 
 @pytest.mark.parametrize("name", NAMES)

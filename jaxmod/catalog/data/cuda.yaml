@@ -2,7 +2,7 @@ format: 1
 
 toolkits:
   # The Linux driver that came with each toolkit. A branch alone stands where the exact version is not established.
-  source: NVIDIA's CUDA Toolkit release notes, and the runfile names in Spack's cuda recipe; 13.4 and 13.5 are unconfirmed
+  source: NVIDIA's CUDA Toolkit release notes, and the runfile names in Spack's cuda recipe; 13.5 from NVIDIA's redistrib_620.70.06.json; 13.4 is unconfirmed
   drivers:
     9.2: 396.26
     10.0.130: 410.48
@@ -167,3 +167,6 @@ components:
     needed_by: libraries
     in_toolkit: '>=12'
     version_call: nvJitLinkVersion
+  nvshmem:
+    title: NVSHMEM
+    wheels: {cuda12: nvidia-nvshmem-cu12, cuda13: nvidia-nvshmem-cu13}

@@ -3,7 +3,28 @@ format: 1
 # JAX's dependencies whose later versions have broken old releases. A venv keeps the stack's own.
 held_packages: [numpy, scipy, ml-dtypes]
 
-# Where all of `when` holds, `component` must be `allowed`. A lock steers around each of these.
+# What JAX needs at run time and does not declare, so that a lock adds it. `package` may be a part of CUDA, which
+# a stack on the site's CUDA takes from there; with `old_wheels`, it is only for a +cudaNN jaxlib whose site has none.
+# JAX documents tensorstore, tensorflow and jax-triton as optional, and flatbuffers too from 0.4.36, so they are left out.
+undeclared:
+  - package: nvrtc
+    jax: '>=0.4.22'
+    used_for: cuDNN's attention
+    source: JAX issue 23227, and jax_plugins/cuda/plugin_setup.py, which declares it from 0.6.2
+  - package: nccl
+    jax: '>=0.4.18'
+    old_wheels: true
+    used_for: jobs on several GPUs
+    source: JAX's changelog for jaxlib 0.4.18
+  - package: absl-py
+    jax: '>=0.7.2'
+    used_for: Pallas
+    source: &survey importing every module of jax.experimental in a bare install of each release from 0.4.23
+  - {package: absl-py, jax: '>=0.4.23,<0.4.36', used_for: jax.experimental.export, source: *survey}
+  - {package: flatbuffers, jax: '>=0.4.23,<0.4.36', used_for: jax.experimental.export, source: *survey}
+
+# Where all of `when` holds, and none of `unless`, `component` must be `allowed`.
+# A lock steers around each of these.
 # An issue that depends on `gpu_count` counts as degraded while the count is not known.
 issues:
   # JAX's start-up check. Up to 0.4.25 a library must be as new as the build's; from 0.4.26 the floors are fixed.
@@ -113,6 +134,14 @@ issues:
     allowed: '>=12'
     message: On this GPU XLA asks for sm_90a, which neither this driver nor a ptxas before CUDA 12 knows
     source: *sm90a
+  - id: ptxas-too-old
+    severity: incompatible
+    when: {jaxlib: 0.4.38, ptxas: <12.3}
+    unless: {cuda: <12.3}
+    component: ptxas
+    allowed: '>=12.3'
+    message: Beside a newer CUDA, this jaxlib writes PTX 8.3, which ptxas knows only from CUDA 12.3
+    source: JAX issue 25718, and compiling with the ptxas wheels 12.1 to 12.4
   - id: ptxas-too-old-for-triton
     severity: degraded
     when: {jaxlib: '>=0.4.31,<0.4.36'}
@@ -176,6 +205,27 @@ issues:
     allowed: '>=12.6.85'
     message: The ptxas of CUDA 12.6.0 to 12.6.2 miscompiles some edge cases of clamping
     source: XLA's warning, and the builds of ptxas in NVIDIA's wheels
+  - id: nccl-too-old
+    severity: incompatible
+    when: {jaxlib: '>=0.4.18', gpu_count: '>=2'}
+    component: nccl
+    allowed: '>=2.16'
+    message: Across several GPUs, JAX needs NCCL 2.16 or newer
+    source: JAX's changelog for jaxlib 0.4.18
+  - id: nccl-too-old
+    severity: degraded
+    when: {jaxlib: '>=0.9.2', nccl: 2.27, gpu: 9.0, gpu_count: '>=2'}
+    component: nccl
+    allowed: '>=2.28.3'
+    message: On this GPU, all-to-all fails with NCCL 2.27, as was reported for jax 0.9.2
+    source: marin pull request 5379; no later release is reported to work with it, or to fail
+  - id: wheel-incomplete
+    severity: degraded
+    when: {nvshmem: '>=3.7,<3.9'}
+    component: nvshmem
+    allowed: <3.7
+    message: NVSHMEM 3.7 and 3.8 lack libnvshmem_device.bc, so Mosaic GPU kernels cannot use NVSHMEM
+    source: NVIDIA's wheels, and jax/experimental/mosaic/gpu/core.py
   - id: nvcc-wheel-crash
     severity: incompatible
     when: {jax: 0.4.35}
@@ -254,7 +304,7 @@ issues:
     message: optax before 0.1.5 uses jax.numpy.DeviceArray, which this jax no longer has
     source: *imported
 
-# In each table the first row that fits applies.
+# In each table the first row that fits applies, except that every row of `reported-on-gpu` and `pallas` does.
 behaviours:
   newer-ptxas:
     - jaxlib: <0.4.8
@@ -287,11 +337,26 @@ behaviours:
       effect: matrix products may fail in XLA's autotuner, as was reported for 0.10.0
       fix: If they fail, add --xla_gpu_autotune_level=0 to XLA_FLAGS. In site.yaml, use that node class's `env`.
       source: one report in JAX issue 33715, which is open; it does not say whether its cuDNN still supported this GPU
+    - jaxlib: '>=0.4.22'
+      gpu: 8.7
+      effect: cuSOLVER does not start, as was reported for 0.6.2, and on 0.11.1 JAX's own kernels fail too
+      fix: Use a JAX that was built for JetPack. The index's aarch64 wheels are for servers.
+      source: JAX issues 30188 and 40487, which are open
+  # NCCL is a library of its own. Before, it was built into jaxlib.
+  external-nccl:
+    - {jaxlib: '>=0.4.18', floor: 2.16, source: "JAX's changelog for jaxlib 0.4.18"}
   avx:
     - {jaxlib: '>=0.1.62', source: JAX issue 6671}
   # Compiling for a GPU that is absent.
   ahead-of-time:
     - {jaxlib: '>=0.4.38', source: "jax.experimental.topologies, tried on each release"}
+  # The backends of Pallas that compile a kernel for such a GPU, all the way through ptxas.
+  pallas:
+    - {jaxlib: '>=0.4.38,<0.11', backend: triton, source: &tried tried on the releases from 0.4.38 to 0.12.1}
+    - {jaxlib: '>=0.9.1', backend: mosaic, source: *tried}
+  # Mosaic GPU ignores XLA's data directory, and takes the first ptxas on PATH.
+  mosaic-ptxas-from-path:
+    - {jaxlib: '>=0.7.1', source: "jaxlib/mosaic/gpu/target.cc at JAX's release tags"}
   # JAX puts CUDA_ROOT in the place of --xla_gpu_cuda_data_dir. This goes by the version of jax.
   cuda-root:
     - {jaxlib: '>=0.4.35', source: "jax/_src/lib/__init__.py at JAX's release tags"}
