@@ -85,7 +85,11 @@ def ask_nvml(catalog: Catalog) -> Gpus:
             except pynvml.NVMLError_NoPermission:
                 continue  # Slurm gave it to another job.
             capability = Version.of(*pynvml.nvmlDeviceGetCudaComputeCapability(device))
-            cards.append(card_named(catalog, pynvml.nvmlDeviceGetName(device), capability))
+            try:
+                name = pynvml.nvmlDeviceGetName(device)
+            except UnicodeDecodeError:
+                name = ""  # Under WSL, drivers 555.85 and 555.99 answer with garbage.
+            cards.append(card_named(catalog, name, capability))
             try:
                 mig |= pynvml.nvmlDeviceGetMigMode(device)[0] == pynvml.NVML_DEVICE_MIG_ENABLE
             except (pynvml.NVMLError_NotSupported, pynvml.NVMLError_FunctionNotFound):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
+from jaxmod.catalog import load_catalog
 from jaxmod.elf import exported_symbols, needed_libraries
 from jaxmod.process import MINUTE, run
 from jaxmod.stack import nccl
@@ -13,7 +14,9 @@ from jaxmod.stack.node_class import CLASS_JOB_VARIABLE, CLASS_VARIABLE
 from jaxmod.stack.receipt import Receipt
 from jaxmod.stack.results import FAILED, PASSED, SKIPPED, Check
 from jaxmod.text import last_line, listed
+from jaxmod.versions import Version, release_of
 
+_JAXLIB = "jaxlib/xla_extension.so"
 _LOAD = "import ctypes, sys; ctypes.CDLL(sys.argv[1])"
 
 
@@ -25,9 +28,11 @@ def _load_error(receipt: Receipt, library: str, environ: Mapping[str, str]) -> s
 
 
 def _plugin_outcome(receipt: Receipt, library: str, network: str, environ: Mapping[str, str]) -> tuple[str, str]:
-    plugin = nccl.find_plugin(environ)
+    # An NCCL that is built into jaxlib is 2.18 or older.
+    version = Version("2.18") if library.endswith(_JAXLIB) else receipt.combination.versions.get("nccl")
+    plugin = nccl.find_plugin(environ, version)
     if plugin is None:
-        names = listed(nccl.plugin_names(environ), "or")
+        names = listed(nccl.plugin_names(environ, version), "or")
         if not names:
             return FAILED, f"NCCL_NET_PLUGIN is none, so NCCL would use sockets instead of {network}"
         advice = f"add the module of the {network} plugin to `depends_on`"
@@ -51,8 +56,15 @@ def _plugin_outcome(receipt: Receipt, library: str, network: str, environ: Mappi
     return SKIPPED if needs_the_driver else PASSED, detail
 
 
+def _nccl_of(receipt: Receipt) -> str | None:
+    """The library that holds the stack's NCCL. An old jaxlib has it built in, and ignores any other."""
+    if receipt.local and not load_catalog().behaviour("external-nccl", release_of(receipt.packages["jaxlib"])):
+        return str(receipt.site_packages / _JAXLIB)
+    return receipt.toolkit.files.get("lib/libnccl.so.2") if receipt.toolkit else None
+
+
 def _outcome(receipt: Receipt, network: str, environ: Mapping[str, str]) -> tuple[str, str]:
-    library = receipt.toolkit.files.get("lib/libnccl.so.2") if receipt.toolkit else None
+    library = _nccl_of(receipt)
     if library is None:
         return FAILED, f"the stack has no NCCL, so it cannot use {network}"
     forced = environ.get("NCCL_NET")

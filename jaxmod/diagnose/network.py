@@ -9,6 +9,7 @@ from jaxmod.diagnose.findings import Finding, finding_for
 from jaxmod.modules.index import read_index
 from jaxmod.stack import nccl
 from jaxmod.stack.tree import Tree
+from jaxmod.versions import Version
 
 _ADAPTERS = {"Slingshot": "sys/class/cxi/*", "EFA": "sys/bus/pci/drivers/efa/0*"}
 
@@ -37,12 +38,15 @@ def _variable_forcing_sockets(networks: Sequence[str], environ: Mapping[str, str
     return ""
 
 
-def network_faults(trees: Sequence[Tree], environ: Mapping[str, str], system: Path = Path("/")) -> Iterator[Finding]:
+def network_faults(
+    trees: Sequence[Tree], environ: Mapping[str, str], system: Path = Path("/"), version: Version | None = None
+) -> Iterator[Finding]:
+    """`version` is NCCL's."""
     networks = _fast_networks(trees, environ.get("JAXMOD_PREFIX"), system)
     by_plugin = [name for name in networks if nccl.needs_plugin(name)]
     if variable := _variable_forcing_sockets(networks, environ):
         message = f"{variable} is {environ[variable]}, so NCCL uses TCP sockets between nodes instead of {networks[0]}."
         yield finding_for("nccl-sockets", message, f"Unset {variable}.", command=f"unset {variable}")
-    elif by_plugin and nccl.find_plugin(environ) is None:
+    elif by_plugin and nccl.find_plugin(environ, version) is None:
         message = f"NCCL finds no plugin for {by_plugin[0]}, so it uses TCP sockets between nodes."
         yield finding_for("nccl-sockets", message)

@@ -1,11 +1,25 @@
 """One task of a Slurm step: `jax.distributed` starts, and a collective reaches every task."""
 
+import importlib.util
+import inspect
 import os
 import time
 from functools import partial
-from typing import Any, Dict
+from typing import Any, Callable, Dict
 
 from .report import Failure, Skip, check
+
+
+def initialize(start: Callable[..., None]) -> None:
+    """JAX detects Slurm from 0.3.18, when it also learnt `local_device_ids`. An older one must be told everything."""
+    if "local_device_ids" in inspect.signature(start).parameters:
+        return start()
+    job, visible = os.environ, os.environ.get("CUDA_VISIBLE_DEVICES")
+    local = int(job["SLURM_LOCALID"])
+    job["CUDA_VISIBLE_DEVICES"] = visible.split(",")[local] if visible else str(local)
+    # The job's script, and so srun, runs on the node of the first task.
+    coordinator = f"{job['SLURM_LAUNCH_NODE_IPADDR']}:{61440 + int(job['SLURM_JOB_ID']) % 4096}"
+    return start(coordinator, int(job["SLURM_NTASKS"]), int(job["SLURM_PROCID"]))
 
 
 def _gather(on_gpus: bool) -> str:
@@ -27,9 +41,11 @@ def _gather(on_gpus: bool) -> str:
             raise Skip("this JAX has no collectives on the CPU, and the job has fewer than two GPUs")
     if not hasattr(jax, "distributed"):
         raise Skip("this JAX has no jax.distributed")
+    if importlib.util.find_spec("jax.experimental.multihost_utils") is None:
+        raise Skip("this JAX has no multihost_utils")
     from jax.experimental import multihost_utils
 
-    jax.distributed.initialize()
+    initialize(jax.distributed.initialize)
     tasks, platform = int(os.environ["SLURM_NTASKS"]), jax.devices()[0].platform
     if on_gpus and platform == "cpu":
         raise Failure("the job has GPUs, but JAX fell back to the CPU")

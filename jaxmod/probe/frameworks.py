@@ -12,10 +12,15 @@ _SUMS = {
     "torch": "torch.ones(3).sum()",
     "tensorflow": "tensorflow.reduce_sum(tensorflow.ones(3))",
 }
+# JAX and TensorFlow take a GPU by themselves. A CUDA build of PyTorch must be told to.
+_TORCH_BESIDE_CUDA = (
+    "torch.ones(3).to('cuda' if torch.version.cuda and jax.default_backend() != 'cpu' else 'cpu').sum()"
+)
 
 
 def _in_order(first: str, second: str, plan: Dict[str, Any]) -> str:
-    lines = [f"import {first}", f"import {second}", *(f"assert float({_SUMS[name]}) == 3" for name in (first, second))]
+    sums = {**_SUMS, "torch": _TORCH_BESIDE_CUDA} if plan["cuda"] else _SUMS
+    lines = [f"import {first}", f"import {second}", *(f"assert float({sums[name]}) == 3" for name in (first, second))]
     where = run_command([sys.executable, "-I", "-B", "-c", "\n".join(lines)], plan, 0.5 / len(plan["frameworks"]))
     return f"both import and compute {where}"
 
