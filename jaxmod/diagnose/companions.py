@@ -1,7 +1,8 @@
-"""The packages that use JAX: which fail to import, and which of them is to blame."""
+"""The packages that use JAX: which fail to import or to take a step, and which of them is to blame."""
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,7 +15,9 @@ from jaxmod.diagnose.findings import Finding, finding_for, table
 from jaxmod.diagnose.installation import Answer, Installation, ask
 from jaxmod.modules.index import Entry
 from jaxmod.packages.project import is_part_of_jax
+from jaxmod.probe import steps
 from jaxmod.sources.urls import local_path
+from jaxmod.stack.verify import steps_for
 from jaxmod.text import last_line
 from jaxmod.versions import release_of
 
@@ -46,16 +49,22 @@ def start_and_import(
     modules: Mapping[str, Sequence[str]],
     cuda_plan: Mapping[str, Any] | None = None,
 ) -> Answer:
-    """In one process: start JAX, load the CUDA libraries if there is a plan for them, and import `modules`."""
-    companions = [module for each in modules.values() for module in each]
-    if not cuda_plan:
-        return ask(installation.python, environ, ["start", "companions"], companions=companions)
-    return ask(installation.python, environ, ["start", "libraries", "companions"], companions=companions, **cuda_plan)
+    """In one process: start JAX, load the CUDA libraries if there is a plan, import `modules` and take their steps."""
+    plan = {
+        "companions": [module for each in modules.values() for module in each],
+        "training": [name for name, _, fits in steps_for(installation.packages) if fits and name in modules],
+        "steps_source": inspect.getsource(steps),
+        **(cuda_plan or {}),
+    }
+    libraries = ["libraries"] if cuda_plan else []
+    return ask(installation.python, environ, ["start", *libraries, "companions", "training"], **plan)
 
 
 def import_errors(modules: Mapping[str, Sequence[str]], said: Mapping[str, Any]) -> dict[str, str]:
-    """The traceback of each package that failed."""
-    errors = {name: "".join(said.get(f"companion {module}", "") for module in each) for name, each in modules.items()}
+    """The traceback of each package that failed, in its import or else in its step."""
+    errors = {}
+    for name, each in modules.items():
+        errors[name] = "".join(said.get(f"companion {module}", "") for module in each) or said.get(f"step {name}", "")
     return {name: error for name, error in errors.items() if error}
 
 
@@ -82,6 +91,11 @@ def companion_faults(
         if known:
             message = re.sub(rf"^{re.escape(package)} ", f"{title} ", known[0].message)
             found.setdefault(package, known[0]._replace(message=message, line=None, package=package))
+        elif 'File "<steps>"' in error and not last_line(error).startswith(("OSError", "PermissionError")):
+            message = f"{title} imports with this JAX, but fails at its first step."
+            found.setdefault(
+                package, finding_for("companion-mismatch", message, evidence=last_line(error), package=package)
+            )
         elif re.search(r"jax", last_line(error), re.IGNORECASE) or "/jax/_src/" in error:
             # A package's own missing dependency is no fault of JAX's, so an unknown error counts only if JAX is in it.
             message = f"{title} cannot be imported with this JAX."

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
@@ -77,6 +77,14 @@ class Cuda:
         for folder in dict.fromkeys(each.folder for each in reversed(installation.copies) if each.name in wheels):
             files |= wheel_files(Path(folder))
         return files
+
+    def after_startup(self, said: Mapping[str, Any]) -> Cuda:
+        """With the variables as JAX sees them. `startup` also loads the libraries, as if first on the path."""
+        if "startup" not in said:
+            return self
+        libraries = f"{said['startup']['CUDA_ROOT']}/lib:{self.environ.get('LD_LIBRARY_PATH', '')}"
+        environ = {**self.environ, **said["startup"], "LD_LIBRARY_PATH": libraries.rstrip(":")}
+        return replace(self, installation=replace(self.installation, environ=environ))
 
     def soname(self, component: str) -> str:
         if component != "cudnn":

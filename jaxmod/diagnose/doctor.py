@@ -17,6 +17,7 @@ from jaxmod.diagnose.faults import compiler_faults, flag_command, installing, li
 from jaxmod.diagnose.findings import ON_THE_CPU, Finding, finding_for, table
 from jaxmod.diagnose.installation import Answer, Installation, Part, ask, examine
 from jaxmod.diagnose.network import network_faults
+from jaxmod.diagnose.pallas import pallas_faults
 from jaxmod.diagnose.pins import for_a_gpu
 from jaxmod.diagnose.remedy import plan_remedy, remedy_for_python
 from jaxmod.diagnose.rules import finding_from_reason, reasons_against, software_of
@@ -180,7 +181,7 @@ class _Examination:
         failures = companion_faults(self.catalog, self.installation, errors, published_in(self.trees))
         if not failures:
             for name, error in errors.items():
-                self.notes.append(f"{name} cannot be imported, for a reason unrelated to JAX: {last_line(error)}")
+                self.notes.append(f"{name} fails, for a reason unrelated to JAX: {last_line(error)}")
         if "done start" not in answer.said:
             failures += _from_failure(self.catalog, answer.errors, "Starting JAX")
             if modules:
@@ -225,10 +226,13 @@ class _Examination:
         misplaced = list(package_faults(installation, catalog))
         misplaced += _setting_faults(catalog, installation, self.software, self.nodes)
         if cuda:
+            cuda = cuda.after_startup(said)
             said = _with_every_library(installation, environ, plan, said)
             versions, faults = _cuda_faults(cuda, said, self.nodes, self.parts)
             self.software = self.software._replace(versions={**self.software.versions, **versions})
             misplaced += faults
+            if "done start" in said and not faults:
+                misplaced += pallas_faults(cuda, self.nodes, self.notes)
             if "CUDA_ROOT" in environ and not cuda.reads_cuda_root and not installation.stack_below:
                 self.notes.append(f"jax {self.software.jax} does not read CUDA_ROOT.")
 
@@ -237,7 +241,7 @@ class _Examination:
         observed = [_with_flag_command(finding, answer.errors, environ) for finding in observed]
         findings = _merged(misplaced, judged, observed)
         if cuda:
-            findings += network_faults(self.trees, installation.environ)
+            findings += network_faults(self.trees, installation.environ, version=self.software.versions.get("nccl"))
         return findings
 
 

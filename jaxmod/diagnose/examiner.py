@@ -72,6 +72,9 @@ def start(plan: Any) -> None:
     import jax
 
     say("cuda_path", getattr(sys.modules.get("jax._src.lib") or jax.lib, "cuda_path", None))
+    # A stack's Python, and Spack's jaxlib, have by now pointed JAX at their own CUDA.
+    if "_jaxmod_startup.cuda" in sys.modules or "jaxlib._jaxmod_cuda" in sys.modules:
+        say("startup", {name: os.environ.get(name, "") for name in ("CUDA_ROOT", "PATH", "XLA_FLAGS")})
     _compute()
 
 
@@ -127,6 +130,29 @@ def companions(plan: Any) -> None:
             say("companion " + name, "")
         except Exception:
             say("companion " + name, traceback.format_exc())
+
+
+def _run_text(text: str, name: str) -> Any:
+    names = {"__name__": name}
+    exec(compile(text, "<" + name + ">", "exec"), names)
+    return names
+
+
+def training(plan: Any) -> None:
+    steps = _run_text(plan["steps_source"], "steps")["STEPS"]
+    for name in plan["training"]:
+        say("step " + name, "Python exited during the step")
+        try:
+            steps[name][0]()
+            say("step " + name, "")
+        except Exception:
+            say("step " + name, traceback.format_exc())
+
+
+def pallas(plan: Any) -> None:
+    kernels = _run_text(plan["kernels_source"], "kernels")
+    for backend, target in plan["pallas"].items():
+        kernels["compile_for"](target, kernels["pallas_kernel"](backend))
 
 
 def main() -> None:

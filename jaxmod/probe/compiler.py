@@ -4,14 +4,15 @@ import os
 import re
 import subprocess
 import tempfile
-from contextlib import contextmanager
 from functools import partial
-from typing import IO, Any, Dict, Iterator
+from typing import Any, Callable, Dict, Iterable, List
 
+from .kernels import BACKENDS, compile_for, pallas_kernel, sm_name, transcendental
 from .libraries import foreign_libraries
 from .report import Failure, Skip, check
 
 _LIBDEVICE = "nvvm/libdevice/libdevice.10.bc"
+_PTXAS_USED = r"Using (\S+/ptxas) with version"
 _PTX = """.version 6.0
 .target sm_50
 .address_size 64
@@ -22,21 +23,6 @@ _PTX = """.version 6.0
   ret;
 }
 """
-# Only the compute capability matters to the result; the rest is what XLA needs to plan a kernel.
-_DEVICE = """platform_name: "CUDA" device_description_str: "absent" dnn_version_info { major: 9 }
-gpu_device_info {
-  cuda_compute_capability { major: %s minor: %s }
-  core_count: 80 fpus_per_core: 64 clock_rate_ghz: 1.4 threads_per_warp: 32
-  threads_per_block_limit: 1024 threads_per_core_limit: 2048
-  registers_per_core_limit: 65536 registers_per_block_limit: 65536
-  shared_memory_per_block: 49152 shared_memory_per_block_optin: 65536 shared_memory_per_core: 65536
-  block_dim_limit_x: 2147483647 block_dim_limit_y: 65535 block_dim_limit_z: 65535
-  device_memory_size: 16000000000 memory_bandwidth: 900000000000 l2_cache_size: 4194304
-}"""
-
-
-def _sm(target: str) -> str:
-    return "sm_" + target.replace(".", "")
 
 
 def _own_file(plan: Dict[str, Any], link: str, title: str) -> str:
@@ -64,7 +50,7 @@ def _libdevice(plan: Dict[str, Any]) -> str:
 
 def _ptxas(plan: Dict[str, Any]) -> str:
     path = _own_file(plan, "bin/ptxas", "ptxas")
-    targets = [_sm(target) for target in plan["cuda"]["targets"]]
+    targets = [sm_name(target) for target in plan["cuda"]["targets"]]
     if not targets:
         raise Skip("the catalog names no GPU for this stack")
     with tempfile.TemporaryDirectory() as scratch:
@@ -80,58 +66,59 @@ def _ptxas(plan: Dict[str, Any]) -> str:
     return f"{os.path.realpath(path)} compiles for {', '.join(targets)}"
 
 
-@contextmanager
-def _capturing(log: IO[bytes]) -> Iterator[None]:
+def _logged(work: Callable[[], None]) -> str:
+    """What XLA logs during `work`. It writes to the file descriptor, not to sys.stderr."""
     saved = os.dup(2)
-    os.dup2(log.fileno(), 2)
-    try:
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
+    with tempfile.TemporaryFile() as log:
+        os.dup2(log.fileno(), 2)
+        try:
+            work()
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)
+        log.seek(0)
+        return log.read().decode(errors="replace")
 
 
-def _compile_for(target: str) -> None:
-    import jax
-    import jax.numpy as jnp
-    from jax.experimental import topologies
-
-    jax.devices()
-    config = _DEVICE % tuple(target.split("."))
-    device = topologies.get_topology_desc(_sm(target), "cuda", target_config=config, topology="1x1x1").devices[0]
-    points = jax.ShapeDtypeStruct((256,), jnp.float32, sharding=jax.sharding.SingleDeviceSharding(device))
-    try:
-        jax.jit(lambda x: jnp.sin(x) * jnp.log1p(x) + jnp.arctan2(x, 2.0)).lower(points).compile()
-    except Exception as error:
-        # Some releases raise this once XLA has finished, as they go on to place the result on the absent GPU.
-        if "Could not find memory addressable" not in str(error):
-            raise
+def _not_ours(cuda: Dict[str, Any], paths: Iterable[str]) -> List[str]:
+    return sorted(set(map(os.path.realpath, paths)) - set(map(os.path.realpath, cuda["files"].values())))
 
 
 def _xla(plan: Dict[str, Any]) -> str:
     cuda = plan["cuda"]
     if not cuda["ahead_of_time"]:
         raise Skip(f"jaxlib {plan['jaxlib']} cannot compile for a GPU that is absent")
-    with tempfile.TemporaryFile() as log:
-        with _capturing(log):
-            for target in cuda["targets"]:
-                _compile_for(target)
-        log.seek(0)
-        said = log.read().decode(errors="replace")
-    folders = set(re.findall(r"Found libdevice dir (\S+)", said))
-    if not folders:
+    said = "".join(_logged(partial(compile_for, target, transcendental)) for target in cuda["targets"])
+    used = [os.path.join(each, os.path.basename(_LIBDEVICE)) for each in re.findall(r"Found libdevice dir (\S+)", said)]
+    if not used:
         raise Failure("XLA did not say that it found libdevice")
-    used = {os.path.join(folder, os.path.basename(_LIBDEVICE)) for folder in folders}
-    used.update(re.findall(r"Using (\S+/ptxas) with version", said))
-    ours = {os.path.realpath(path) for path in cuda["files"].values()}
-    foreign = sorted({os.path.realpath(path) for path in used} - ours) + foreign_libraries(cuda["files"])
+    foreign = _not_ours(cuda, used + re.findall(_PTXAS_USED, said)) + foreign_libraries(cuda["files"])
     if foreign:
         raise Failure(f"XLA compiles with {foreign[0]}, which is not the stack's")
-    nvlink = [path for path in re.findall(r"nvlink\(path=([^,]+)", said) if os.path.realpath(path) not in ours]
+    nvlink = _not_ours(cuda, re.findall(r"nvlink\(path=([^,]+)", said))
     note = f"; it links with the host's {nvlink[0]}, as NVIDIA's wheels have none" if nvlink else ""
-    return f"XLA compiles for {', '.join(map(_sm, cuda['targets']))} with the stack's own files{note}"
+    return f"XLA compiles for {', '.join(map(sm_name, cuda['targets']))} with the stack's own files{note}"
+
+
+def _pallas(plan: Dict[str, Any]) -> str:
+    cuda = plan["cuda"]
+    if not cuda["pallas"]:
+        raise Skip(cuda["no_pallas"])
+    for backend, target in cuda["pallas"].items():
+        said = _logged(partial(compile_for, target, pallas_kernel(backend)))
+        # XLA looks for ptxas once and remembers it. Mosaic GPU looks again, in other places.
+        used = re.findall(_PTXAS_USED, said)
+        if backend == "mosaic" and not used:
+            raise Failure("Mosaic GPU did not say which ptxas it used")
+        if _not_ours(cuda, used):
+            raise Failure(f"Pallas compiles with {_not_ours(cuda, used)[0]}, which is not the stack's")
+    ways = " and ".join(
+        f"through {BACKENDS[backend]} for {sm_name(target)}" for backend, target in cuda["pallas"].items()
+    )
+    return f"a kernel compiles {ways}, with the stack's own ptxas"
 
 
 def run(plan: Dict[str, Any]) -> None:
     if all([check("libdevice", partial(_libdevice, plan)), check("ptxas", partial(_ptxas, plan))]):
         check("xla-compile", partial(_xla, plan))
+        check("pallas", partial(_pallas, plan))

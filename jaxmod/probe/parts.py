@@ -15,6 +15,7 @@ SECONDS = 600
 ON_CPU = {"JAX_PLATFORMS": "cpu", "JAX_PLATFORM_NAME": "cpu", "JAX_SKIP_CUDA_CONSTRAINTS_CHECK": "1"}
 _SETTINGS = {
     "cpu": ON_CPU,
+    "training": ON_CPU,
     "libraries": ON_CPU,
     "compiler": {
         **ON_CPU,
@@ -66,7 +67,8 @@ def main(arguments: List[str]) -> None:
     if arguments:
         importlib.import_module(f"{__package__}.{arguments[0]}").run(plan)
         return
-    parts = list(_SETTINGS) if plan["cuda"] else ["cpu"]
+    parts = ["cpu", "training"] if plan["steps"] else ["cpu"]
+    parts += ["libraries", "compiler", "gpu"] if plan["cuda"] else []
     # Under a low limit on processes, jaxmod gives the probe a single core.
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         checks = [check for found in pool.map(lambda part: _run_part(part, plan), parts) for check in found]

@@ -23,7 +23,7 @@ from jaxmod.stack.pip_guard import guard_pip
 from jaxmod.stack.receipt import Receipt, site_packages_of, write_receipt
 from jaxmod.stack.request import Request
 from jaxmod.stack.startup_files import JOBS, add_startup
-from jaxmod.stack.toolkit import Toolkit, link_toolkit, wheel_files
+from jaxmod.stack.toolkit import Toolkit, link_toolkit, wheel_files, with_nccl_wheel
 from jaxmod.stack.tree import Tree
 from jaxmod.ulimits import process_limit
 
@@ -176,6 +176,8 @@ def finish_stack(catalog: Catalog, request: Request, lock: Lock, prefix: Path) -
     toolkit = request.toolkit
     if toolkit is None and request.build.cuda_major:
         toolkit = Toolkit("wheels", wheel_files(site_packages))
+    elif toolkit and "lib/libnccl.so.2" not in toolkit.files:
+        toolkit = with_nccl_wheel(toolkit, site_packages)
     return finish_prefix(catalog, request, prefix, lock.packages, toolkit)
 
 

@@ -19,7 +19,7 @@ def add_startup(site_packages: Path, python: Interpreter) -> None:
     package = site_packages / "_jaxmod_startup"
     for name in ("__init__", *JOBS):
         write_file(package / f"{name}.py", Path(startup.__file__).with_name(f"{name}.py").read_bytes())
-    write_file(site_packages / "jaxmod-startup.pth", "import _jaxmod_startup; _jaxmod_startup.install()\n")
+    write_file(site_packages / "_jaxmod_startup.pth", "import _jaxmod_startup; _jaxmod_startup.install()\n")
     # The prefix will be read-only, and every start of Python imports this.
     done = run([python.path, "-I", "-S", "-B", "-m", "compileall", "-q", package], MINUTE, environ=python.environ())
     if done.returncode:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +67,13 @@ def wheel_files(site_packages: Path) -> dict[str, str]:
         if match := re.fullmatch(r"(lib/.+\.so)(\.\d+)+", link):
             files.setdefault(match[1], path)
     return {link: str(path) for link, path in files.items()}
+
+
+def with_nccl_wheel(toolkit: Toolkit, site_packages: Path) -> Toolkit:
+    """A site's CUDA that has no NCCL, with that of NVIDIA's wheel if the stack holds one."""
+    nccl = {link: path for link, path in wheel_files(site_packages).items() if link.startswith("lib/libnccl.so")}
+    files = {**toolkit.files, **nccl}
+    return replace(toolkit, files=files, stamp=stamp_of(files)) if nccl else toolkit
 
 
 def link_toolkit(prefix: Path, toolkit: Toolkit) -> None:

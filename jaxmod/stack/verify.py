@@ -20,11 +20,14 @@ from jaxmod.match.advice import in_words
 from jaxmod.match.subject import ForwardCompat, Node
 from jaxmod.match.support import supported_capabilities
 from jaxmod.match.verdict import judge
+from jaxmod.probe.steps import STEPS
 from jaxmod.process import HOUR, run, without
+from jaxmod.stack.completion import undeclared_wheels
 from jaxmod.stack.environment import Environment
 from jaxmod.stack.receipt import Receipt
 from jaxmod.stack.results import FAILED, Check
 from jaxmod.text import last_line
+from jaxmod.versions import Version, release_of
 
 PROBE = Path(__file__).parents[1] / "probe"
 _NOT_THE_PACKAGE = {"benchmarks", "doc", "docs", "example", "examples", "scripts", "setup", "test", "tests"}
@@ -65,6 +68,33 @@ def _libraries(catalog: Catalog, receipt: Receipt, links: Iterable[str]) -> list
     return libraries
 
 
+def steps_for(packages: Mapping[str, str]) -> list[tuple[str, str, bool]]:
+    """Each of `packages` that has a step, with its version and whether the step fits that."""
+    held = [(name, packages[name], oldest) for name, (_, oldest) in STEPS.items() if name in packages]
+    return [(name, version, release_of(version) >= release_of(oldest)) for name, version, oldest in held]
+
+
+def pallas_targets(catalog: Catalog, jaxlib: Version, capabilities: Iterable[Version]) -> dict[str, str]:
+    """The GPU to compile for, by Pallas's backend. Pallas needs Ampere or newer, and Mosaic GPU is for Hopper."""
+    oldest = min((each for each in capabilities if each >= Version("8.0")), default=None)
+    backends = [row["backend"] for row in catalog.behaviours("pallas", jaxlib)] if oldest else []
+    return {backend: "9.0" if backend == "mosaic" else str(oldest) for backend in backends}
+
+
+def _pallas(catalog: Catalog, receipt: Receipt, targets: Sequence[str]) -> dict[str, Any]:
+    """A prefix is not failed for what an earlier jaxmod left out of it. `site status` reports that."""
+    jaxlib = release_of(receipt.packages["jaxlib"])
+    lacks_absl = "absl-py" in undeclared_wheels(catalog, receipt.combination, None).keys() - receipt.packages.keys()
+    if not catalog.behaviour("pallas", jaxlib):
+        reason = f"jaxlib {jaxlib} cannot compile a Pallas kernel for a GPU that is absent"
+    elif lacks_absl or "cuda" not in receipt.startup:
+        reason = "the stack is from an earlier jaxmod, and needs a rebuild for Pallas"
+    else:
+        found = pallas_targets(catalog, jaxlib, map(Version, targets))
+        return {"pallas": found, "no_pallas": "Pallas does not run on the stack's GPUs"}
+    return {"pallas": {}, "no_pallas": reason}
+
+
 def probe_plan(
     catalog: Catalog,
     receipt: Receipt,
@@ -84,15 +114,18 @@ def probe_plan(
         "jaxlib": str(combination.jaxlib),
         "imports": modules_of(receipt.site_packages, added),
         "frameworks": [each.name for each in catalog.frameworks if receipt.packages.keys() & each.distributions],
+        "steps": steps_for(receipt.packages),
         "test": test,
         "cuda": None,
     }
     if receipt.toolkit:
+        targets = _targets(catalog, receipt, nodes)
         plan["cuda"] = {
+            **_pallas(catalog, receipt, targets),
             "files": dict(receipt.toolkit.files),
             "libraries": _libraries(catalog, receipt, list(receipt.toolkit.files)),
             "versions_module": None if receipt.local else Flavor(receipt.name.flavor).versions_module,
-            "targets": _targets(catalog, receipt, nodes),
+            "targets": targets,
             "ahead_of_time": catalog.behaviour("ahead-of-time", combination.jaxlib) is not None,
             "gpu_required": gpu_required,
             "gpu_excuse": gpu_excuse,

@@ -154,6 +154,14 @@ causes:
   foreign-cuda-root:
     message: CUDA_ROOT makes JAX compile with a different CUDA instead of its own.
     fix: Unset CUDA_ROOT, or unload the module that sets it.
+  foreign-ptxas:
+    severity: degraded
+    message: Pallas kernels are compiled with the first ptxas on PATH, which is from another CUDA.
+    fix: Put the directory of JAX's own ptxas first on PATH, or unload the cuda module. A rebuilt stack needs neither.
+  pallas-fails:
+    severity: degraded
+    message: A small Pallas kernel does not compile.
+    fix: Use a JAX module, or install JAX's CUDA wheels again. Programs that use no Pallas are not affected.
   bad-xla-flag:
     message: XLA_FLAGS has a flag or value that this release of XLA does not accept, so XLA aborts.
     fix: Remove that flag from XLA_FLAGS, in the job script or in the program. XLA's flags change between releases.
