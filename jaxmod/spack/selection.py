@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 
 from jaxmod.catalog import Build, Catalog, Flavor, Gpu, Release
 from jaxmod.errors import JaxmodError
-from jaxmod.match.limits import DEGRADED, INCOMPATIBLE, Limit, feasible
+from jaxmod.match.limits import DEGRADED, INCOMPATIBLE, Limit, feasible, issue_limits
 from jaxmod.match.platforms import usable_tags
 from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import Verdict, judge_build
@@ -144,7 +144,9 @@ class Selection:
     def requirements(self, project: str, version: Version, python: str) -> dict[str, SpecifierSet]:
         """What a distribution needs on a Python series."""
         metadata = self.shelf.metadata(next(iter(self.offered(project)[version].values())))
-        return _requirements_on(python, metadata.requires)
+        undeclared = self.catalog.undeclared(version) if project == "jax" else []
+        added = (need.package for need in undeclared if need.package not in self.catalog.components)
+        return _requirements_on(python, (*metadata.requires, *added))
 
     def python_specifier(self, project: str, version: Version) -> SpecifierSet:
         return SpecifierSet(self.shelf.metadata(next(iter(self.offered(project)[version].values()))).python)
@@ -197,8 +199,14 @@ class Selection:
     def _candidates(self, build: Build, name: str) -> Iterator[tuple[Version, Wheels]]:
         newest, required = release_of(build.period[name]), SpecifierSet(build.requires.get(name, ""))
         for version, wheels in self.offered(name).items():
-            if version <= newest and str(version) in required:
+            if version <= newest and str(version) in required and not self._is_faulty(build, name, version):
                 yield version, wheels
+
+    def _is_faulty(self, build: Build, name: str, version: Version) -> bool:
+        """Whether a known issue holds against this version wherever it is used."""
+        facts = self.catalog.versions_in({name: str(version)}, build.flavor)
+        limits = issue_limits(self.catalog, facts, Node())
+        return any(not limit.allowed.admits(version) for limit in limits if limit.components[0] in facts)
 
     def _add_nvidia(self, release: Release, build: Build) -> None:
         """Never past the cut-off date: a GPU that is newer than a release should get a later release."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,8 +13,8 @@ from packaging.specifiers import SpecifierSet
 
 from jaxmod.catalog import Catalog, Release
 from jaxmod.errors import JaxmodError
-from jaxmod.files import shipped
 from jaxmod.packages.solver import Problem, Solution, Solver, Target
+from jaxmod.probe import steps as probe_steps
 from jaxmod.process import MINUTE, run, without
 from jaxmod.progress import Progress
 from jaxmod.pythons import Interpreter, find_pythons
@@ -26,7 +27,6 @@ from jaxmod.text import last_line, listed
 from jaxmod.versions import Version
 
 _LATER_VERSIONS = 4
-_STEPS = "jaxmod/build_systems/companion_steps.py"
 
 
 def _without_jax(solution: Solution) -> dict[str, str]:
@@ -66,7 +66,7 @@ class _Trials:
         pins = [f"{name}=={chosen.version}" for name, chosen in solution.items()]
         options = ["--exact", *uv.index_options(indexes)]
         uv.install_into(venv, pins, options, {**indexes, **python.environ()}, self.scratch / "cache")
-        steps = (shipped("spack_repo") / _STEPS).read_text(encoding="utf-8")
+        steps = inspect.getsource(probe_steps)
         environ = {**without(os.environ, "JAX_", "XLA_"), **python.environ()}
         done = run([venv / "bin/python", "-I", "-c", steps, *names], 10 * MINUTE, environ=environ)
         if not done.returncode:

@@ -10,16 +10,9 @@ from spack_repo.builtin.build_systems.cuda import CudaPackage
 from .wheel_files import project_of
 from .wheels import PythonWheelPackage
 
-_MODULES = {"dm-haiku": "haiku", "orbax-checkpoint": "orbax.checkpoint"}
-
 
 class CompanionPackage(PythonWheelPackage):
     depends_on("py-jax-support", type=("build", "run"))
-
-    @property
-    def import_modules(self) -> List[str]:
-        (project,) = self.projects()
-        return [_MODULES.get(project, project)]
 
     def test_step(self) -> None:
         """it takes a training step, or does its own small piece of work, on the CPU"""

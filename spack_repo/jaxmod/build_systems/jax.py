@@ -37,6 +37,21 @@ for name in sys.argv[2:]:
 with open("/proc/self/maps") as maps:
     print(*{line.split(None, 5)[5].strip() for line in maps if ".so" in line}, sep="\\n")
 """
+_STARTUP = """
+
+# Added by jaxmod's Spack recipe: JAX uses this installation's CUDA, whatever the shell's variables say.
+def _use_own_cuda():
+    import os, sys
+
+    # A stack that jaxmod publishes from this installation has seen to that already.
+    if os.environ.get("JAXMOD_STARTUP") != "off" and "_jaxmod_startup.cuda" not in sys.modules:
+        from . import _jaxmod_cuda
+
+        _jaxmod_cuda.use(os.path.abspath(__file__).rsplit("/", 5)[0] + "/cuda")
+
+
+_use_own_cuda()
+"""
 
 
 def cuda_archs(low: int, high: int) -> List[str]:
@@ -120,6 +135,17 @@ class JaxlibPackage(PythonWheelPackage):
             files = self.link_wheels() if spec.satisfies("cuda_from=wheels") else self.spack_files()
             # One folder on the library path costs a tenth of the system calls that ten folders do.
             toolkit.link_all(prefix.cuda, toolkit.with_bare_names(files))
+            # Mosaic GPU reads no variable to find libdevice, but one place that it tries is the prefix.
+            toolkit.link_all(prefix, {toolkit.LIBDEVICE: files[toolkit.LIBDEVICE]})
+            self.add_startup()
+
+    def add_startup(self) -> None:
+        """Python reads no .pth file on PYTHONPATH, which Spack's modules use, so jaxlib itself makes the call."""
+        jaxlib = os.path.join(self.module.python_platlib, "jaxlib")
+        install(str(Path(__file__).with_name("startup_cuda.py")), os.path.join(jaxlib, "_jaxmod_cuda.py"))
+        with open(os.path.join(jaxlib, "__init__.py"), "a") as init:
+            init.write(_STARTUP)
+        self.module.python("-m", "compileall", "-q", "-l", jaxlib)
 
     def link_wheels(self) -> Dict[str, str]:
         unpacked = [each.package.unpacked for each in self.spec.dependencies() if each.name.startswith("nvidia-")]

@@ -12,6 +12,8 @@ from spack_repo.builtin.packages.py_jax.package import PyJax as BuiltinJax
 
 from . import wheel_files
 
+_MODULES = {"absl-py": "absl", "dm-haiku": "haiku", "orbax-checkpoint": "orbax.checkpoint"}
+
 
 def wheel_url(path: str) -> str:
     """`path` on the file host that Spack's own Python recipes use."""
@@ -57,7 +59,8 @@ class PythonWheelPackage(WheelPackage, PythonExtension):
 
     @property
     def import_modules(self) -> List[str]:
-        return [self.projects()[0].replace("-", "_")]
+        project = self.projects()[0]
+        return [_MODULES.get(project, project.replace("-", "_"))]
 
     @property
     def pip_wheel(self) -> str:

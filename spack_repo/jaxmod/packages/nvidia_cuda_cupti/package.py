@@ -14,8 +14,6 @@ class NvidiaCudaCupti(NvidiaWheelPackage):
     version("13.4.92", **PIP)
     version("13.3.75", **PIP)
     version("13.3.35", **PIP)
-    version("13.2.75", **PIP)
-    version("13.2.23", **PIP)
     version("13.1.115", **PIP)
     version("13.1.75", **PIP)
     version("13.0.85", **PIP)
@@ -34,10 +32,6 @@ class NvidiaCudaCupti(NvidiaWheelPackage):
     def wheels_digest(self): return "3f99e54e389106e12bbccf4fcd70959b"
     @when("@=13.3.35")
     def wheels_digest(self): return "3fa74b18758f423f7119f2bc4d6c08a2"
-    @when("@=13.2.75")
-    def wheels_digest(self): return "93e3c917066c646cf8a3c1389ea213a5"
-    @when("@=13.2.23")
-    def wheels_digest(self): return "73d1cfb55f60c78437eee792c436580e"
     @when("@=13.1.115")
     def wheels_digest(self): return "0f0896815c60f08b591c9b162a0bb5ac"
     @when("@=13.1.75")

@@ -10,9 +10,6 @@ class NvidiaNvshmemCu12(NvidiaWheelPackage):
     """NVIDIA's nvidia-nvshmem-cu12 wheel, unpacked for py-jaxlib."""
 
     version("3.9.1", **PIP)
-    version("3.8.0", **PIP)
-    version("3.7.2", **PIP)
-    version("3.7.0", **PIP)
     version("3.6.5", **PIP)
     version("3.5.21", **PIP)
     version("3.5.19", **PIP)
@@ -27,12 +24,6 @@ class NvidiaNvshmemCu12(NvidiaWheelPackage):
     # Spack's hash leaves out wheels.tsv, but covers the method that applies to a version.
     @when("@=3.9.1")
     def wheels_digest(self): return "3d2462127280878568e2da79a26f76c8"
-    @when("@=3.8.0")
-    def wheels_digest(self): return "f210592b140a1d0d8b4fc13639d709cc"
-    @when("@=3.7.2")
-    def wheels_digest(self): return "6324efb86799afe99c3463bc0a5b781b"
-    @when("@=3.7.0")
-    def wheels_digest(self): return "4e89ebedbbcd11f21102e139ab6b87ee"
     @when("@=3.6.5")
     def wheels_digest(self): return "571dc1cd16b6df6b421d78e6f3b42d96"
     @when("@=3.5.21")

@@ -10,9 +10,6 @@ class NvidiaNvshmemCu13(NvidiaWheelPackage):
     """NVIDIA's nvidia-nvshmem-cu13 wheel, unpacked for py-jaxlib."""
 
     version("3.9.1", **PIP)
-    version("3.8.0", **PIP)
-    version("3.7.2", **PIP)
-    version("3.7.0", **PIP)
     version("3.6.5", **PIP)
     version("3.5.21", **PIP)
     version("3.5.19", **PIP)
@@ -24,12 +21,6 @@ class NvidiaNvshmemCu13(NvidiaWheelPackage):
     # Spack's hash leaves out wheels.tsv, but covers the method that applies to a version.
     @when("@=3.9.1")
     def wheels_digest(self): return "efe460a1d46a7505ed933afc39a51ae7"
-    @when("@=3.8.0")
-    def wheels_digest(self): return "5e74d8a1f84ab4f6796f6372b01bf3eb"
-    @when("@=3.7.2")
-    def wheels_digest(self): return "5202b03e4e5c93bbd45d7d324cb97532"
-    @when("@=3.7.0")
-    def wheels_digest(self): return "9e0d97d48e5bde5d190a3d5febf42488"
     @when("@=3.6.5")
     def wheels_digest(self): return "136fd610d355975a867d601433af4650"
     @when("@=3.5.21")

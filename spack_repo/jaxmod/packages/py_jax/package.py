@@ -58,6 +58,8 @@ class PyJax(JaxPackage):
         resource(**wheel)
 
     with default_args(type=("build", "run")):
+        depends_on("py-absl-py", when="@0.4.23:0.4.35,0.7.2:0.12.1")
+        depends_on("py-flatbuffers", when="@0.4.23:0.4.35")
         depends_on("py-importlib-metadata@4.6:8.0", when="@0.4.29:0.4.30 ^python@3.9:3.9")
         depends_on("py-importlib-metadata@4.6:7.1", when="@0.4.25:0.4.28 ^python@3.9:3.9")
         depends_on("py-importlib-metadata@4.6:7.0", when="@0.4.22:0.4.24 ^python@3.9:3.9")

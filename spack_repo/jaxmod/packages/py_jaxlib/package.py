@@ -254,10 +254,7 @@ class PyJaxlib(JaxlibPackage):
             depends_on("nvidia-nvjitlink-cu12@=12.4.99", when="@0.4.24:0.4.25")
             depends_on("nvidia-nvjitlink-cu12@=12.3.101", when="@=0.4.23")
             depends_on("nvidia-nvshmem-cu12@=3.9.1", when="@=0.12.1")
-            depends_on("nvidia-nvshmem-cu12@=3.8.0", when="@0.11.2:0.12.0.1")
-            depends_on("nvidia-nvshmem-cu12@=3.7.2", when="@0.10.2:0.11.1")
-            depends_on("nvidia-nvshmem-cu12@=3.7.0", when="@=0.10.1")
-            depends_on("nvidia-nvshmem-cu12@=3.6.5", when="@0.9.1:0.10.0")
+            depends_on("nvidia-nvshmem-cu12@=3.6.5", when="@0.9.1:0.12.0.1")
             depends_on("nvidia-nvshmem-cu12@=3.5.21", when="@=0.8.3,=0.9.0.1")
             depends_on("nvidia-nvshmem-cu12@=3.5.19", when="@=0.8.2,=0.9.0")
             depends_on("nvidia-nvshmem-cu12@=3.4.5", when="@0.7.1:0.8.1")
@@ -289,9 +286,7 @@ class PyJaxlib(JaxlibPackage):
             depends_on("nvidia-cuda-cupti@=13.4.92", when="@0.11.1:0.11.2")
             depends_on("nvidia-cuda-cupti@=13.3.75", when="@0.10.2:0.11.0")
             depends_on("nvidia-cuda-cupti@=13.3.35", when="@=0.10.1")
-            depends_on("nvidia-cuda-cupti@=13.2.75", when="@0.9.2:0.10.0")
-            depends_on("nvidia-cuda-cupti@=13.2.23", when="@=0.9.1")
-            depends_on("nvidia-cuda-cupti@=13.1.115", when="@0.8.2:0.9.0.1")
+            depends_on("nvidia-cuda-cupti@=13.1.115", when="@0.8.2:0.10.0")
             depends_on("nvidia-cuda-cupti@=13.1.75", when="@=0.8.1")
             depends_on("nvidia-cuda-cupti@=13.0.85", when="@0.7.2:0.8.0")
             depends_on("nvidia-cuda-nvcc@=13.5.37", when="@0.12.0:0.12.1")
@@ -387,10 +382,7 @@ class PyJaxlib(JaxlibPackage):
             depends_on("nvidia-nvjitlink@=13.1.80", when="@=0.8.1")
             depends_on("nvidia-nvjitlink@=13.0.88", when="@0.7.2:0.8.0")
             depends_on("nvidia-nvshmem-cu13@=3.9.1", when="@=0.12.1")
-            depends_on("nvidia-nvshmem-cu13@=3.8.0", when="@0.11.2:0.12.0.1")
-            depends_on("nvidia-nvshmem-cu13@=3.7.2", when="@0.10.2:0.11.1")
-            depends_on("nvidia-nvshmem-cu13@=3.7.0", when="@=0.10.1")
-            depends_on("nvidia-nvshmem-cu13@=3.6.5", when="@0.9.1:0.10.0")
+            depends_on("nvidia-nvshmem-cu13@=3.6.5", when="@0.9.1:0.12.0.1")
             depends_on("nvidia-nvshmem-cu13@=3.5.21", when="@=0.8.3,=0.9.0.1")
             depends_on("nvidia-nvshmem-cu13@=3.5.19", when="@=0.8.2,=0.9.0")
             depends_on("nvidia-nvshmem-cu13@=3.4.5", when="@0.7.2:0.8.1")
@@ -460,8 +452,16 @@ class PyJaxlib(JaxlibPackage):
         conflicts(f"cuda_arch={arch} ^nvidia-cudnn-cu12@9.11:", when="@0.6.2:0.12.1 +cuda cuda_major=12", msg="cuDNN has no kernels for sm_70 (compute capability 7.0) from 9.11")
     for arch in cuda_archs(100, 103):
         conflicts(f"cuda_arch={arch} ^cuda@:12.7", when="@0.4.38:0.12.1 +cuda cuda_major=12 cuda_from=spack", msg="sm_100 (compute capability 10.0) needs CUDA 12.8 or newer")
-    for arch in cuda_archs(103, 120):
+    for arch in cuda_archs(103, 107):
         conflicts(f"cuda_arch={arch} ^cuda@:12.8", when="@0.7.2:0.12.1 +cuda cuda_major=12 cuda_from=spack", msg="sm_103 (compute capability 10.3) needs CUDA 12.9 or newer")
+    for arch in cuda_archs(103, 107):
+        conflicts(f"cuda_arch={arch} ^cudnn@:9.10", when="@0.7.2:0.12.1 +cuda cuda_major=12 cuda_from=spack", msg="sm_103 (compute capability 10.3) needs cuDNN 9.11 or newer")
+    for arch in cuda_archs(103, 107):
+        conflicts(f"cuda_arch={arch} ^nvidia-cudnn-cu12@:9.10", when="@0.7.2:0.12.1 +cuda cuda_major=12", msg="sm_103 (compute capability 10.3) needs cuDNN 9.11 or newer")
+    for arch in cuda_archs(107, 110):
+        conflicts(f"cuda_arch={arch}", when="@0.4.23:0.12.1 +cuda cuda_major=12", msg="sm_107 (compute capability 10.7) needs CUDA 13.4 or newer")
+    for arch in cuda_archs(110, 120):
+        conflicts(f"cuda_arch={arch}", when="@0.4.23:0.12.1 +cuda cuda_major=12", msg="sm_110 (compute capability 11.0) needs CUDA 13.0 or newer")
     for arch in cuda_archs(120, 121):
         conflicts(f"cuda_arch={arch} ^cuda@:12.7", when="@0.5.3:0.12.1 +cuda cuda_major=12 cuda_from=spack", msg="sm_120 (compute capability 12.0) needs CUDA 12.8 or newer")
     for arch in cuda_archs(121, 1000):
@@ -485,12 +485,18 @@ class PyJaxlib(JaxlibPackage):
         conflicts(f"cuda_arch={arch}", when="@0.7.2:0.12.1 +cuda cuda_major=13", msg="CUDA 13 does not target sm_61 (compute capability 6.1)")
     for arch in cuda_archs(70, 75):
         conflicts(f"cuda_arch={arch}", when="@0.7.2:0.12.1 +cuda cuda_major=13", msg="CUDA 13 does not target sm_70 (compute capability 7.0)")
+    for arch in cuda_archs(107, 110):
+        conflicts(f"cuda_arch={arch} ^cuda@:13.3", when="@0.12.0:0.12.1 +cuda cuda_major=13 cuda_from=spack", msg="sm_107 (compute capability 10.7) needs CUDA 13.4 or newer")
+    for arch in cuda_archs(107, 110):
+        conflicts(f"cuda_arch={arch}", when="@0.7.2:0.11.2 +cuda cuda_major=13", msg="sm_107 (compute capability 10.7) needs jaxlib 0.12.0 or newer")
     conflicts("^cudnn@:9.7", when="@0.6.0:0.11.1 +cuda cuda_major=12 cuda_from=spack", msg="jaxlib 0.6.0 to 0.11.1 was built with cuDNN 9.8.0, so it needs cuDNN 9.8 or a later 9.x")
     conflicts("^cudnn@10:", when="@0.6.0:0.11.1 +cuda cuda_major=12 cuda_from=spack", msg="jaxlib 0.6.0 to 0.11.1 was built with cuDNN 9.8.0, so it needs cuDNN 9.8 or a later 9.x")
     conflicts("^python@:3.11,3.15:", when="@=0.11.0", msg="jaxlib 0.11.0 has wheels for Python 3.12, 3.13 and 3.14")
     conflicts("^python@:3.10,3.15:", when="@0.7.1:0.10.2", msg="jaxlib 0.7.1 to 0.10.2 has wheels for Python 3.11, 3.12, 3.13 and 3.14")
+    for arch in cuda_archs(110, 120):
+        conflicts(f"cuda_arch={arch}", when="@0.7.2:0.10.1 +cuda cuda_major=13", msg="jaxlib 0.7.2 to 0.10.1 has no code for sm_110 (compute capability 11.0)")
     conflicts("cuda_major=13", when="@0.4.22:0.7.1 +cuda", msg="jaxlib 0.4.22 to 0.7.1 has no build for CUDA 13")
-    for arch in cuda_archs(103, 120):
+    for arch in cuda_archs(103, 107):
         conflicts(f"cuda_arch={arch}", when="@0.4.29:0.7.1 +cuda cuda_major=12", msg="sm_103 (compute capability 10.3) needs jaxlib 0.7.2 or newer")
     conflicts("^python@:3.10,3.14:", when="@=0.7.0", msg="jaxlib 0.7.0 has wheels for Python 3.11, 3.12 and 3.13")
     conflicts("^python@:3.9,3.14:", when="@0.4.34:0.6.2", msg="jaxlib 0.4.34 to 0.6.2 has wheels for Python 3.10, 3.11, 3.12 and 3.13")
@@ -520,8 +526,8 @@ class PyJaxlib(JaxlibPackage):
     conflicts("^cudnn@9:", when="@0.4.24:0.4.28 +cuda cuda_major=12 cuda_from=spack", msg="jaxlib 0.4.24 to 0.4.28 was built with cuDNN 8.9.6, so it needs cuDNN 8.9 or a later 8.x")
     for arch in cuda_archs(100, 103):
         conflicts(f"cuda_arch={arch}", when="@0.4.23:0.4.28 +cuda cuda_major=12", msg="sm_100 (compute capability 10.0) needs cuDNN 9.7 or newer")
-    for arch in cuda_archs(103, 120):
-        conflicts(f"cuda_arch={arch}", when="@0.4.23:0.4.28 +cuda cuda_major=12", msg="sm_103 (compute capability 10.3) needs cuDNN 9.7 or newer")
+    for arch in cuda_archs(103, 107):
+        conflicts(f"cuda_arch={arch}", when="@0.4.23:0.4.28 +cuda cuda_major=12", msg="sm_103 (compute capability 10.3) needs cuDNN 9.11 or newer")
     for arch in cuda_archs(120, 121):
         conflicts(f"cuda_arch={arch}", when="@0.4.23:0.4.28 +cuda cuda_major=12", msg="sm_120 (compute capability 12.0) needs cuDNN 9.7 or newer")
     for arch in cuda_archs(121, 1000):
@@ -537,8 +543,12 @@ class PyJaxlib(JaxlibPackage):
         conflicts(f"cuda_arch={arch}", when="@0.4.22:0.4.25 +cuda cuda_major=11", msg="jaxlib 0.4.22 to 0.4.25 has no code for sm_37 (compute capability 3.7)")
     for arch in cuda_archs(100, 103):
         conflicts(f"cuda_arch={arch}", when="@0.4.22:0.4.25 +cuda cuda_major=11", msg="sm_100 (compute capability 10.0) needs CUDA 12.8 or newer")
-    for arch in cuda_archs(103, 120):
+    for arch in cuda_archs(103, 107):
         conflicts(f"cuda_arch={arch}", when="@0.4.22:0.4.25 +cuda cuda_major=11", msg="sm_103 (compute capability 10.3) needs CUDA 12.9 or newer")
+    for arch in cuda_archs(107, 110):
+        conflicts(f"cuda_arch={arch}", when="@0.4.22:0.4.25 +cuda cuda_major=11", msg="sm_107 (compute capability 10.7) needs CUDA 13.4 or newer")
+    for arch in cuda_archs(110, 120):
+        conflicts(f"cuda_arch={arch}", when="@0.4.22:0.4.25 +cuda cuda_major=11", msg="sm_110 (compute capability 11.0) needs CUDA 13.0 or newer")
     for arch in cuda_archs(120, 121):
         conflicts(f"cuda_arch={arch}", when="@0.4.22:0.4.25 +cuda cuda_major=11", msg="sm_120 (compute capability 12.0) needs CUDA 12.8 or newer")
     for arch in cuda_archs(121, 1000):
