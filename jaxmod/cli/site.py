@@ -19,7 +19,6 @@ from jaxmod.deploy.access import tampering_warnings
 from jaxmod.deploy.gc import collect_garbage
 from jaxmod.deploy.plan import HELD, INSTALL, KEEP, Step
 from jaxmod.deploy.rollback import rollback as roll_back
-from jaxmod.deploy.verify import lacks_gpu_test
 from jaxmod.errors import JaxmodError
 from jaxmod.files import shipped, write_file
 from jaxmod.match.names import read_name
@@ -36,6 +35,7 @@ from jaxmod.site.locks import architectures_of, lock_site, locked_wheels, plan_s
 from jaxmod.site.model import Site
 from jaxmod.site.plan import verdicts_by_class
 from jaxmod.site.sizes import file_count, sizes
+from jaxmod.site.testing import page_kept_true, testing_of
 from jaxmod.stack.results import NOT_ON_A_GPU
 from jaxmod.stack.tree import Tree
 from jaxmod.text import first_few, listed
@@ -68,10 +68,6 @@ def _load_tree(file: Path | None, root: str | None) -> tuple[Site | None, Tree, 
         described, catalog = _load(file, root, judged=False)
         return described, native_tree(described), catalog
     return None, tree_at(root), catalog_for(tree_at(root))
-
-
-def _untested_on_gpu(tree: Tree) -> list[str]:
-    return [name for name, entry in read_index(tree).entries.items() if lacks_gpu_test(tree, entry)]
 
 
 def _finish(described: Site, steps: Sequence[Step], status: int = 0) -> None:
@@ -206,15 +202,20 @@ def apply(
     described, catalog = _load(file, root)
     names = [stack_named([native_tree(described)], name) for name in rebuild]
     names = [str(read_name(name) or name) for name in names]
-    steps = apply_site(catalog, described, TerminalProgress(), upgrade, wheelhouse, names, take_over, locked)
-    layout, untested = Layout.of(native_tree(described)), _untested_on_gpu(native_tree(described))
+    tree, progress = native_tree(described), TerminalProgress()
+    with page_kept_true(tree, progress):
+        steps = apply_site(catalog, described, progress, upgrade, wheelhouse, names, take_over, locked)
+    layout, (untested, tests, notes) = Layout.of(tree), testing_of(tree)
     if as_json:
-        print_json({"stacks": list(map(step_json, steps)), "modulepath": layout.directory, "untested_on_gpu": untested})
+        stacks = [{**step_json(step), "tests": tests.get(step.name, {})} for step in steps]
+        print_json({"stacks": stacks, "modulepath": layout.directory, "untested_on_gpu": untested})
     else:
         print_steps(steps)
+        for name in filter(notes.get, notes):
+            click.echo("\n  ".join([f"{name}:", *notes[name]]))
         if untested:
             click.echo(f"Published, but {NOT_ON_A_GPU}: {first_few(untested)}. To test:")
-            click.echo(f"  jaxmod verify NAME --root {native_tree(described).root} --slurm")
+            click.echo(f"  jaxmod verify NAME --root {tree.root} --slurm")
         click.echo(f"Users get these with: {layout.opening_command}")
     _finish(described, steps)
 
@@ -222,16 +223,19 @@ def apply(
 @_site_command
 @click.option("--quick", is_flag=True, help="Hash only the files whose size or modification time changed.")
 def status(file: Path | None, quick: bool, root: str | None, as_json: bool) -> None:
-    """Audit the published stacks: their files, Python, CUDA and drivers."""
+    """Audit the published stacks: their files, Python, CUDA, drivers and tests."""
     from jaxmod.site.status import site_status
 
     described, tree, catalog = _load_tree(file, root)
-    found, untested = site_status(catalog, tree, described, quick), _untested_on_gpu(tree)
+    found, (untested, tests, notes) = site_status(catalog, tree, described, quick), testing_of(tree, described)
     warnings, progress = tampering_warnings(tree, read_index(tree)), TerminalProgress()
     for warning in warnings:
         progress.warn(warning)
     if as_json:
-        stacks = [{"name": name, "problems": [problem._asdict() for problem in found[name]]} for name in found]
+        stacks = [
+            {"name": name, "problems": [problem._asdict() for problem in problems], "tests": tests.get(name, {})}
+            for name, problems in found.items()
+        ]
         print_json({"stacks": stacks, "warnings": warnings, "untested_on_gpu": untested})
     else:
         for name, problems in found.items():
@@ -243,6 +247,8 @@ def status(file: Path | None, quick: bool, root: str | None, as_json: bool) -> N
                 click.echo(f"{name}: ok")
             for problem in problems:
                 click.echo(f"  {problem.message}\n    Fix: {problem.fix}")
+            for note in notes.get(name, ()):
+                click.echo(f"  {note}")
     sys.exit(1 if any(found.values()) else 0)
 
 
@@ -262,7 +268,8 @@ def rollback(arguments: tuple[str, ...], root: str | None, as_json: bool) -> Non
     described, tree, catalog = _load_tree(files[0] if files else None, root)
     if described:
         check_owns_tree(described, tree, read_index(tree))
-    entry = roll_back(catalog, tree, names[0], TerminalProgress())
+    with page_kept_true(tree, TerminalProgress()):
+        entry = roll_back(catalog, tree, names[0], TerminalProgress())
     if as_json:
         print_json({"name": entry.name, "prefix": entry.prefix})
     else:
