@@ -10,6 +10,7 @@ from pathlib import Path
 
 from jaxmod.deploy.group import set_group, share_module_directories, share_what_was_made, tree_umask
 from jaxmod.deploy.ledger import LEDGER, Ledger, read_ledger, uv_cache, write_ledger
+from jaxmod.deploy.old_secrets import remove_old_secrets
 from jaxmod.deploy.python_files import retire_pythons
 from jaxmod.deploy.tree_lock import LockLost, locked
 from jaxmod.files import is_temporary, target_of_temporary
@@ -104,6 +105,7 @@ def changing(tree: Tree, progress: Progress = SILENT) -> Iterator[Change]:
         change = Change(tree, index, ledger, progress, confirm, cleared)
         try:
             yield change
+            remove_old_secrets(change)
             ledger.forget_missing(tree)
             change.publish()
         except BaseException:

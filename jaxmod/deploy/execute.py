@@ -11,6 +11,7 @@ from jaxmod.catalog import Catalog
 from jaxmod.deploy.change import Change
 from jaxmod.deploy.managed_python import provide_python
 from jaxmod.deploy.new_prefix import NewPrefix
+from jaxmod.deploy.old_secrets import remove_stacks_old_secrets
 from jaxmod.deploy.plan import HELD, KEEP, UPDATE, Step, choose_prefix, warn_of
 from jaxmod.deploy.python_files import directory_of
 from jaxmod.deploy.verify import verify_before_publishing
@@ -65,6 +66,7 @@ class Executor:
 
     def carry_out(self, step: Step) -> Step:
         """Returns the step with what is known only afterwards: its prefix, its packages and any missing hashes."""
+        remove_stacks_old_secrets(self.change, step.request)
         entry = self.change.index.entries.get(step.name)
         assert step.stack and step.request
         if entry and not step.builds:
@@ -82,6 +84,7 @@ class Executor:
 
     def start(self, step: Step) -> Started:
         """The first half of a step that builds from wheels. Until `finish`, the build goes on in the background."""
+        remove_stacks_old_secrets(self.change, step.request)
         assert step.stack and step.request and step.lock
         request, options = step.request, step.stack.options
         self._provide_python(request, options)

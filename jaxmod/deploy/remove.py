@@ -38,7 +38,7 @@ def _check_removable(entry: Entry) -> None:
         )
 
 
-def removable_stack(tree: Tree, name: str) -> Entry:
+def _removable_stack(tree: Tree, name: str) -> Entry:
     _, entry = find_module([tree], name)
     if read_name(name) != entry.stack and name.strip() != entry.module:
         raise JaxmodError(f"{name} is only part of a stack's name, or an old one.", f"Give the full name: {entry.name}")
@@ -46,7 +46,7 @@ def removable_stack(tree: Tree, name: str) -> Entry:
     return entry
 
 
-def prefixes_of(tree: Tree, index: Index, entry: Entry) -> list[Path]:
+def _prefixes_of(tree: Tree, index: Index, entry: Entry) -> list[Path]:
     """The published one and all earlier ones, also those that a rollback can no longer reach."""
     stored = [entry.prefix, *(build["prefix"] for build in entry.previous)]
     stored += [name for name in index.retired if name.rpartition("-")[0] == entry.stack.slug]
@@ -54,7 +54,7 @@ def prefixes_of(tree: Tree, index: Index, entry: Entry) -> list[Path]:
 
 
 def _obstacles(tree: Tree, index: Index, entry: Entry, removal: Removal) -> Iterator[str]:
-    prefixes, usage = prefixes_of(tree, index, entry), prefixes_in_use(tree)
+    prefixes, usage = _prefixes_of(tree, index, entry), prefixes_in_use(tree)
     if processes := sorted({process for prefix in prefixes for process in usage.processes.get(prefix.name, ())}):
         yield f"It is loaded or running on this host, in {first_few(processes)}. Unload it, or let those end."
     venvs, kernels = removal.dependents_of(prefixes)
@@ -72,7 +72,7 @@ def _obstacles(tree: Tree, index: Index, entry: Entry, removal: Removal) -> Iter
 
 def remove(tree: Tree, removal: Removal, progress: Progress = SILENT) -> Garbage:
     """The stack's name is the one module in the result. A dry run lists the obstacles, and does not stop at them."""
-    entry = removable_stack(tree, removal.name)
+    entry = _removable_stack(tree, removal.name)
 
     def choose(index: Index, ledger: Ledger) -> Garbage:
         current = index.entries.get(entry.name, entry)
@@ -85,14 +85,12 @@ def remove(tree: Tree, removal: Removal, progress: Progress = SILENT) -> Garbage
         index.entries.pop(entry.name, None)
         retire(index, current.prefix)
         ours = ledger.prefixes - index.published_prefixes()
-        candidates = [prefix for prefix in prefixes_of(tree, index, current) if prefix.name in ours and prefix.is_dir()]
+        candidates = [
+            prefix for prefix in _prefixes_of(tree, index, current) if prefix.name in ours and prefix.is_dir()
+        ]
         choose_prefixes(garbage, tree, index, candidates)
         its_wheels = {pin.filename for prefix in garbage.prefixes for pin in locked_pins(prefix)}
         garbage.wheels = [path for path in unneeded_wheels(tree, ledger, garbage.prefixes) if path.name in its_wheels]
         return garbage
 
     return delete(tree, choose, removal.dry_run, progress)
-
-
-def remove_stack(tree: Tree, entry: Entry, dry_run: bool, progress: Progress) -> Garbage:
-    return remove(tree, Removal(entry.name, lambda prefixes: ([], []), dry_run=dry_run), progress)

@@ -9,6 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from jaxmod import api
+from jaxmod.catalog import load_catalog
+from jaxmod.deploy.rollback import rollback
+from jaxmod.stack.tree import Tree
 from support.command import JAXMOD, jaxmod, jaxmod_json
 from support.files import assert_deleted_exactly, files_in
 from support.mounts import small_disk
@@ -92,6 +96,23 @@ def test_remove_stops_at_a_venv_or_a_kernel(index, folder):
         assert "your kernel jax-0.6.2-cpu" in said
     assert not any(map(os.path.exists, dry["removed"]))
     jaxmod("venv", folder / "far/away/deep/a", "--stack", B, env=env)
+
+
+@pytest.mark.long
+def test_remove_stops_at_a_job_on_any_build_of_the_stack(index, folder):
+    """After a rollback, the entry no longer lists the build that the job runs from."""
+    first, second = (api.install(A, packages=extra, root=folder).prefix for extra in ("flax", "optax"))
+    rollback(load_catalog(), Tree(folder), A)
+    with running([second / "bin/python", *WAIT]):
+        with pytest.raises(api.Refusal, match=r"process \d+ \('python'\)"):
+            api.remove(A, root=folder)
+        assert api.remove(A, dry_run=True, root=folder) == [first, second]
+        assert api.query(installed=True, root=folder)[0].prefix == first
+    said = jaxmod("remove", A, "--root", folder, env={"JAXMOD_PREFIX": str(first)}, status=1).stderr
+    assert "the shell of this command" in said
+    with running([first / "bin/python", *WAIT]):
+        assert api.remove(A, force=True, root=folder) == [first, second]
+    assert os.listdir(folder / "stacks") == []
 
 
 @pytest.mark.long
