@@ -34,11 +34,12 @@ from jaxmod.site.identity import check_owns_tree
 from jaxmod.site.locks import architectures_of, lock_site, locked_wheels, plan_site
 from jaxmod.site.model import Site
 from jaxmod.site.plan import verdicts_by_class
+from jaxmod.site.rebuilds import Rebuild, worthwhile_rebuilds
 from jaxmod.site.sizes import file_count, sizes
 from jaxmod.site.testing import page_kept_true, testing_of
 from jaxmod.stack.results import NOT_ON_A_GPU
 from jaxmod.stack.tree import Tree
-from jaxmod.text import first_few, listed
+from jaxmod.text import first_few, listed, wrapped
 
 DEFAULT_FILE = Path("site.yaml")
 _PATH = click.Path(path_type=Path, readable=False)
@@ -68,6 +69,15 @@ def _load_tree(file: Path | None, root: str | None) -> tuple[Site | None, Tree, 
         described, catalog = _load(file, root, judged=False)
         return described, native_tree(described), catalog
     return None, tree_at(root), catalog_for(tree_at(root))
+
+
+def _rebuild_json(rebuild: Rebuild | None) -> dict[str, object] | None:
+    return rebuild._asdict() if rebuild else None
+
+
+def _rebuild_text(rebuild: Rebuild) -> str:
+    adds = "; ".join(rebuild.adds)
+    return f"{wrapped(f'A rebuild would add {adds}.', 2)}\n    To rebuild: {rebuild.command}"
 
 
 def _finish(described: Site, steps: Sequence[Step], status: int = 0) -> None:
@@ -127,15 +137,22 @@ def plan(
     verdicts = [verdicts_by_class(catalog, described, step) for step in steps]
     (download, disk), files = sizes(described, steps), file_count(described, steps)
     others = other_changes(described, steps, architectures_of(described, arch))
+    rebuilds = worthwhile_rebuilds(catalog, native_tree(described), file)
+    rebuilds = {step.name: rebuilds[step.name] for step in steps if step.name in rebuilds and not step.builds}
     changes = bool(others) or any(step.action not in (KEEP, HELD) for step in steps)
     if as_json:
-        stacks = [{**step_json(step), "verdicts": row} for step, row in zip(steps, verdicts, strict=True)]
+        stacks = [
+            {**step_json(step), "verdicts": row, "rebuild": _rebuild_json(rebuilds.get(step.name))}
+            for step, row in zip(steps, verdicts, strict=True)
+        ]
         result = {"stacks": stacks, "download_bytes": download, "disk_bytes": disk, "files": files}
         print_json(
             result | {"changes": changes, "other_changes": others, "drivers": list(map(driver_json, of_drivers))}
         )
     else:
         print_steps(steps, [node.name for node in described.nodes], verdicts)
+        for name, rebuild in rebuilds.items():
+            click.echo(f"{name}:\n{_rebuild_text(rebuild)}")
         if others and not all(step.action == INSTALL for step in steps):
             click.echo(f"`jaxmod site apply` also changes {listed(others)}.")
         more = f"about {in_units(disk)} more, in {about_files(files)}" if disk else "about 0 B more"
@@ -231,9 +248,11 @@ def status(file: Path | None, quick: bool, root: str | None, as_json: bool) -> N
     warnings, progress = tampering_warnings(tree, read_index(tree)), TerminalProgress()
     for warning in warnings:
         progress.warn(warning)
+    rebuilds = worthwhile_rebuilds(catalog, tree, file)
     if as_json:
         stacks = [
             {"name": name, "problems": [problem._asdict() for problem in problems], "tests": tests.get(name, {})}
+            | {"rebuild": _rebuild_json(rebuilds.get(name))}
             for name, problems in found.items()
         ]
         print_json({"stacks": stacks, "warnings": warnings, "untested_on_gpu": untested})
@@ -249,6 +268,8 @@ def status(file: Path | None, quick: bool, root: str | None, as_json: bool) -> N
                 click.echo(f"  {problem.message}\n    Fix: {problem.fix}")
             for note in notes.get(name, ()):
                 click.echo(f"  {note}")
+            if name in rebuilds:
+                click.echo(_rebuild_text(rebuilds[name]))
     sys.exit(1 if any(found.values()) else 0)
 
 
@@ -282,7 +303,7 @@ def rollback(arguments: tuple[str, ...], root: str | None, as_json: bool) -> Non
 )
 @click.option("--dry-run", is_flag=True, help="Show what would be deleted, and stop there.")
 def gc(file: Path | None, grace: float | None, dry_run: bool, root: str | None, as_json: bool) -> None:
-    """Delete what has been unpublished for longer than the grace period."""
+    """Delete the names, builds and managed Pythons that have been retired for longer than the grace period."""
     described, tree, _ = _load_tree(file, root)
     progress, wanted_wheels = TerminalProgress(), set()
     if described:

@@ -13,7 +13,7 @@ from jaxmod.stack.receipt import Receipt
 from jaxmod.stack.toolkit import Toolkit
 
 _STARTUP_JOBS = {
-    "cuda": "its own CUDA, however Python is started",
+    "cuda": "its own CUDA however Python is started",
     "node": "the variables of the node that a job runs on",
 }
 
@@ -40,7 +40,7 @@ def lacking_wheels(
     """The distributions that `packages` should have and do not, or have only in part, each in words."""
     assert stack.flavor
     needed = undeclared_wheels(catalog, stack, site_cuda)
-    lacking = {wheel: f"{wheel}, for {use}" for wheel, use in needed.items() if wheel not in packages}
+    lacking = {wheel: f"{wheel} for {use}" for wheel, use in needed.items() if wheel not in packages}
     for limit in issue_limits(catalog, catalog.versions_in(packages, stack.flavor), Node()):
         if limit.id == "wheel-incomplete" and (wheel := catalog.distribution(limit.components[0], stack.flavor)):
             lacking[wheel] = f"a complete {wheel}"
