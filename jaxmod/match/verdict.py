@@ -266,11 +266,9 @@ def _driver_fault(bounds: Sequence[Limit], node: Node) -> Iterator[Reason]:
         return
     limit = max(broken, key=lambda limit: (limit.severity == INCOMPATIBLE, limit.allowed.low or ()))
     message, driver = f"{limit.why}; this is driver {node.driver}.", nearest_inside(limit.allowed, node.driver)
-    fix = (
-        f"Update the driver to {limit.allowed.in_words()}."
-        if limit.allowed.low
-        else f"Use a driver of branch {driver}."
-    )
+    fix = f"Use a driver of branch {driver}."
+    if limit.allowed.low:
+        fix = f"Update the driver to {limit.allowed.in_words()}."
     reason = Reason(limit.id, limit.severity, message, limit.source, fix, {"driver": str(driver)}, node.name)
     # Where no driver lies between the floor and the ceiling, only another stack helps.
     if limit.allowed.low and feasible(bounds).get("driver", Range()).empty:

@@ -19,7 +19,7 @@ from jaxmod.match.verdict import judge
 from jaxmod.modules.index import BY_INSTALL, Entry
 from jaxmod.modules.naming import family_of, names_an_application
 from jaxmod.modules.records import Contents, StoredOptions
-from jaxmod.stack.environment import PREPEND, Environment, Operation, stack_environment
+from jaxmod.stack.environment import LOAD, PREPEND, Environment, Operation, stack_environment
 from jaxmod.stack.fingerprint import MadeFor
 from jaxmod.stack.node_class import gpu_patterns
 from jaxmod.stack.receipt import Receipt
@@ -92,6 +92,12 @@ def environment_for(catalog: Catalog, receipt: Receipt, request: MadeFor, option
     if libraries := options.compat.get("libraries"):
         return Environment((*environment.operations, Operation(PREPEND, "LD_LIBRARY_PATH", libraries)))
     return environment
+
+
+def lacks_an_operation(entry: Entry, receipt: Receipt) -> bool:
+    """Whether an earlier jaxmod gave the module less than every module of this prefix gets today."""
+    always = stack_environment(receipt, library_path=False).operations
+    return any(list(operation) not in entry.operations for operation in always if operation.kind != LOAD)
 
 
 def published_variables(entry: Entry) -> str:

@@ -31,4 +31,5 @@ def _step(plan: Dict[str, Any], package: str, version: str, fits: bool) -> str:
 
 def run(plan: Dict[str, Any]) -> None:
     for package, version, fits in plan["steps"]:
-        check(f"step-{package}", partial(_step, plan, package, version, fits))
+        library = STEPS[package][0].__name__.partition("_")[0]
+        check(f"step-{library}", partial(_step, plan, package, version, fits))
