@@ -27,7 +27,7 @@ from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.platforms import unusable_wheels
 from jaxmod.match.subject import Combination, describe_nodes
 from jaxmod.match.verdict import Verdict
-from jaxmod.modules.entries import Options
+from jaxmod.modules.entries import Options, lacks_an_operation
 from jaxmod.modules.index import BY_INSTALL, BY_SITE, Entry, Index, entry_in
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.naming import module_name
@@ -38,6 +38,7 @@ from jaxmod.sources.config import Sources
 from jaxmod.sources.named import NamedSources
 from jaxmod.sources.reachable import without_dead_places
 from jaxmod.stack.build import prefix_for
+from jaxmod.stack.completion import completed, lacking_wheels
 from jaxmod.stack.fingerprint import SEARCHED, Fingerprint, MadeFor
 from jaxmod.stack.lock import Lock, read_lock
 from jaxmod.stack.origins import check_no_swap, passed_over
@@ -308,7 +309,19 @@ class Planner:
             return self._new_lock(step, lock)
         if problem:
             raise Refusal(problem, "Lock it again with `jaxmod site lock --upgrade`.")
-        return lock
+        return self._completed(request, lock) if step.rebuild and not self.locked else lock
+
+    def _completed(self, request: Request, lock: Lock) -> Lock:
+        """A rebuild adds the wheels that an earlier jaxmod left out. With no network it goes on without them."""
+        lacking = lacking_wheels(self.catalog, request.combination, request.toolkit, lock.packages)
+        if not lacking:
+            return lock
+        try:
+            fresh = lock_stack(self.catalog, replace(request, extras=()), self.sources(), self.uv_cache, self.progress)
+        except JaxmodError as error:
+            self.progress.warn(f"{request.name} is rebuilt without {listed(lacking)}. {error.message}")
+            return lock
+        return completed(lock, fresh, lacking)
 
     def _searched(self, step: Step, lock: Lock, entry: Entry | None) -> tuple[Lock, str]:
         """Ask the places that the requirements name for the first time, and say why the lock is outdated if it is.
@@ -374,8 +387,11 @@ class Planner:
         if not wanted.has_same_build(entry.request):
             rolled_back = entry.held_from is not None and wanted.has_same_build(entry.held_from)
             return HELD if rolled_back and step.owner == BY_SITE else REPLACE
-        if intact_receipt(self.tree, entry.prefix) is None:
+        receipt = intact_receipt(self.tree, entry.prefix)
+        if receipt is None:
             return REPLACE
+        if lacks_an_operation(entry, receipt):
+            return UPDATE
         same_module = Options.from_json(entry.options) == step.stack.options and not entry.dropped
         # A site reads its files on every run, and `install` has only the index to remember them by.
         if step.owner == BY_INSTALL and wanted.project.named != NamedSources.from_json(entry.request):

@@ -28,6 +28,7 @@ from jaxmod.progress import SILENT, Progress
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources
 from jaxmod.sources.mirrors import Sample, relayed
+from jaxmod.stack.completion import undeclared_wheels
 from jaxmod.stack.legacy import OldWheels
 from jaxmod.stack.lock import Lock
 from jaxmod.stack.pinning import Pinner, Unsatisfiable, check_sources
@@ -66,6 +67,7 @@ class _Resolver:
         self.period = {**request.release.period, **request.build.period}
         self.held = {"numpy", *request.build.period}
         """The packages that keep JAX's cut-off date, unless the user names them."""
+        self.undeclared = undeclared_wheels(catalog, request.combination, request.toolkit).keys()
         self.old = OldWheels(catalog, request, solver.relay.client.sources, wheel_preference(request))
 
     def _cuda_requirements(self) -> list[str]:
@@ -82,7 +84,7 @@ class _Resolver:
         own = ("jax", "jaxlib", *request.build.plugin_wheels, *self.period) if project.published_before else ()
         problem = Problem(
             target=request.target,
-            base=(*self.old.requirements.values(), "pip", *self._cuda_requirements()),
+            base=(*self.old.requirements.values(), "pip", *self._cuda_requirements(), *self.undeclared),
             stated=request.extras,
             stated_constraints=project.constraints,
             caps=self.period,
@@ -165,7 +167,7 @@ class _Resolver:
         """Pin the newest release of each that can share the stack's CUDA, or that needs none."""
         request, flavor = self.request, self.request.build.flavor
         own = CPU if request.toolkit else flavor
-        one_cuda = problem.constrained(ruling_out(foreign_wheels(self.catalog, own), frameworks))
+        one_cuda = problem.constrained(ruling_out(foreign_wheels(self.catalog, own) - self.undeclared, frameworks))
         solution = self._newest_that_runs(one_cuda)
         titles = listed(framework.title for framework in frameworks)
         if solution is None and flavor == CPU:
@@ -184,7 +186,7 @@ class _Resolver:
     def _without_cuda_wheels(self, problem: Problem) -> Problem:
         """On the site's CUDA, a package that requires jax[cuda12] must not bring NVIDIA's wheels."""
         asked = {Requirement(text).name for text in problem.stated}
-        wheels = self.catalog.cuda_wheels(self.request.build.flavor) - asked
+        wheels = self.catalog.cuda_wheels(self.request.build.flavor) - asked - self.undeclared
         return replace(problem, provided=(*problem.provided, *sorted(wheels)))
 
     def _check_one_cuda(self, problem: Problem, solution: Solution) -> None:
