@@ -12,6 +12,9 @@ from typing import NamedTuple
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
+STUB_MARK = "-v00"
+"""In the name of a .dist-info that stands in a venv for a package of the stack. See stack/in_venv/stubs.py."""
+
 
 class RecordedFile(NamedTuple):
     """A row of a distribution's RECORD."""
@@ -22,9 +25,11 @@ class RecordedFile(NamedTuple):
 
 
 def distributions_in(folder: Path) -> dict[str, metadata.Distribution]:
-    """By their canonical names. One whose metadata cannot be read is left out."""
+    """By their canonical names. One whose metadata cannot be read is left out, and so is a stub."""
     found: dict[str, metadata.Distribution] = {}
     for path in sorted(folder.glob("*.dist-info")):
+        if STUB_MARK in path.name:
+            continue
         distribution = metadata.Distribution.at(path)
         try:
             names = distribution.metadata.get_all("Name")

@@ -11,26 +11,36 @@ import click
 from jaxmod.cli.options import complete_published, json_option, print_json, restore_umask, root_option, tree_at
 from jaxmod.cli.terminal import TerminalProgress
 from jaxmod.errors import JaxmodError
-from jaxmod.modules.loading import environment_of, with_modules
+from jaxmod.modules.index import read_index
+from jaxmod.modules.lifecycle import deprecation_of
+from jaxmod.modules.loading import environment_of, module_program
 from jaxmod.modules.lookup import find_module, visible_trees
-from jaxmod.stack.environment import names_a_file
-from jaxmod.stack.shell import SHELLS, shell_assignments
+from jaxmod.stack.environment import Environment
+from jaxmod.stack.shell import LEAVE, SHELLS, changes_of, commands_for, entering
 
 
-def _changes(root: str | None, name: str) -> tuple[dict[str, str], list[str]]:
-    """The variables that loading the module would set in this shell, and those that it would unset."""
-    tree, entry = find_module(visible_trees(tree_at(root)), name)
-    # Without this, the host's python would run in its place.
-    if not os.path.exists(f"{entry.prefix}/bin/python"):
-        raise JaxmodError(f"The Python of {entry.name} is gone.", f"To rebuild the stack: jaxmod install {entry.name}")
-    progress, environment = TerminalProgress(), environment_of(tree, entry)
-    if entry.deprecation:
-        progress.warn(entry.deprecation)
-    if entry.contents["cuda_from"] and names_a_file(os.environ.get("XLA_FLAGS", "")):
-        progress.warn("XLA_FLAGS names a file, so it is left alone.")
-    loaded = with_modules(environment, os.environ, progress)
-    by_modules = {variable: value for variable, value in loaded.items() if os.environ.get(variable) != value}
-    return by_modules | environment.changes(loaded, progress.warn), sorted(os.environ.keys() - loaded.keys())
+def _call(root: str | None, name: str | None) -> tuple[str, str]:
+    """What takes a shell into the stack, or with no name out of it; and the module system's program."""
+    environment, call = Environment(()), LEAVE
+    if name is not None:
+        tree, entry = find_module(visible_trees(tree_at(root)), name)
+        # Without this, the host's python would run in its place.
+        if not os.path.exists(f"{entry.prefix}/bin/python"):
+            hint = f"To rebuild the stack: jaxmod install {entry.name}"
+            raise JaxmodError(f"The Python of {entry.name} is gone.", hint)
+        if entry.deprecation:
+            TerminalProgress().warn(deprecation_of(read_index(tree), entry))
+        environment = environment_of(tree, entry)
+        call = entering(environment.operations)
+    return call, module_program(environment)
+
+
+def _changes(root: str | None, name: str | None) -> tuple[dict[str, str], list[str]]:
+    """The variables to set in this shell, and those to unset."""
+    call, program = _call(root, name)
+    values, unset, warnings = changes_of(call, os.environ, program)
+    sys.stderr.write(warnings)
+    return values, unset
 
 
 @click.command()
@@ -38,7 +48,7 @@ def _changes(root: str | None, name: str) -> tuple[dict[str, str], list[str]]:
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 @root_option
 def run(name: str, command: tuple[str, ...], root: str | None) -> None:
-    """Run a command as if the module were loaded.
+    """Run a command as if the module were loaded, and no other stack or venv.
 
     For example: jaxmod run jax/0.4.28-cuda12 -- python train.py
     """
@@ -54,18 +64,25 @@ def run(name: str, command: tuple[str, ...], root: str | None) -> None:
 
 
 @click.command()
-@click.argument("name", shell_complete=complete_published)
+@click.argument("name", required=False, shell_complete=complete_published)
+@click.option("--undo", is_flag=True, help="Print the commands that take the shell out of its stack again.")
 @click.option("--shell", type=click.Choice(SHELLS), help="The shell to print for. Default: $SHELL, else sh.")
 @root_option
 @json_option
-def env(name: str, shell: str | None, root: str | None, as_json: bool) -> None:
-    """Print the commands that set a shell up for a stack.
+def env(name: str | None, undo: bool, shell: str | None, root: str | None, as_json: bool) -> None:
+    """Print the commands that set a shell up for a stack, in place of any other stack.
 
     For example: eval "$(jaxmod env jax/0.4.28-cuda12)"
     """
-    changes, unset = _changes(root, name)
+    if name is None and not undo:
+        raise click.UsageError("Give the name of a stack, or --undo.")
+    if undo:
+        name = None
     if as_json:
+        changes, unset = _changes(root, name)
         print_json({"environment": changes, "unset": unset})
-    else:
-        text = shell_assignments(changes, shell or os.path.basename(os.environ.get("SHELL", "sh")), unset)
-        sys.stdout.buffer.write(os.fsencode(text + "\n"))
+        return
+    call, program = _call(root, name)
+    text, warnings = commands_for(call, shell or os.path.basename(os.environ.get("SHELL", "sh")), os.environ, program)
+    sys.stderr.write(warnings)
+    sys.stdout.buffer.write(os.fsencode(text))

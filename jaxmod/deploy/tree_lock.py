@@ -1,4 +1,4 @@
-"""One writer at a time in a tree, also on NFS and Lustre. Readers never wait."""
+"""One writer at a time in a tree or a venv, also on NFS and Lustre. Readers never wait."""
 
 from __future__ import annotations
 
@@ -9,13 +9,14 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
 from flufl.lock import Lock, LockError, TimeOutError
 
 from jaxmod.errors import JaxmodError
+from jaxmod.files import remove_if_empty
 from jaxmod.progress import SILENT, Progress
 from jaxmod.stack.tree import Tree
 
@@ -26,9 +27,9 @@ LIFETIME = 120
 class LockLost(JaxmodError):
     """Another writer took the tree, so whatever this one has read may be out of date."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, directory: Path) -> None:
         super().__init__(
-            f"Another jaxmod took over the lock of {tree.root}, so this one stopped before it changed anything more.",
+            f"Another jaxmod took over the lock of {directory}, so this one stopped before it changed anything more.",
             f"That happens if a run is suspended for {LIFETIME} seconds, or if two hosts' clocks differ. Run it again.",
         )
 
@@ -122,23 +123,26 @@ def _kept_alive(lock: Lock) -> Iterator[None]:
         keeper.join()
 
 
+def _host_file(locks: Path) -> Path:
+    return locks / f"host-{socket.gethostname()}"
+
+
 @contextmanager
-def locked(tree: Tree, progress: Progress = SILENT) -> Iterator[Callable[[], None]]:
-    """Create the tree if need be, and hold it against other writers. Call the result to confirm that it still is."""
-    tree.create()
-    path, tag = tree.locks / "tree", f".on-{_process_table()}"
-    with _this_host(tree.locks / f"host-{socket.gethostname()}", progress):
+def _holding(locks: Path, progress: Progress) -> Iterator[Callable[[], None]]:
+    """Hold the parent of the directory `locks`."""
+    path, tag = locks / "tree", f".on-{_process_table()}"
+    with _this_host(_host_file(locks), progress):
         lock = Lock(str(path), lifetime=timedelta(seconds=LIFETIME))
         tagged = Path(lock.claimfile + tag)
 
         def confirm() -> None:
             if not lock.is_locked:
-                raise LockLost(tree)
+                raise LockLost(locks.parent)
 
         try:
             tagged.touch()
             if not _take(lock, path, tag):
-                progress.step(f"Waiting for a jaxmod on another host that is changing {tree.root}")
+                progress.step(f"Waiting for a jaxmod on another host that is changing {locks.parent}")
                 while not _take(lock, path, tag):
                     pass
             with _kept_alive(lock):
@@ -146,3 +150,32 @@ def locked(tree: Tree, progress: Progress = SILENT) -> Iterator[Callable[[], Non
         finally:
             lock.unlock(unconditionally=True)
             tagged.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(tree: Tree, progress: Progress = SILENT) -> Iterator[Callable[[], None]]:
+    """Create the tree if need be, and hold it against other writers. Call the result to confirm that it still is."""
+    tree.create()
+    with _holding(tree.locks, progress) as confirm:
+        yield confirm
+
+
+@contextmanager
+def locked_briefly(locks: Path, progress: Progress = SILENT) -> Iterator[None]:
+    """Hold the parent of `locks`, which is created if need be. The last holder deletes `locks`."""
+    try:
+        with ExitStack() as held:
+            for tries_left in reversed(range(1000)):
+                try:
+                    locks.mkdir(parents=True, exist_ok=True)
+                    held.enter_context(_holding(locks, progress))
+                    break
+                except (FileNotFoundError, FileExistsError):
+                    # An earlier holder may delete the directory until this one has a file in it.
+                    if not tries_left:
+                        raise
+            yield
+    finally:
+        with suppress(OSError):
+            _host_file(locks).unlink()
+        remove_if_empty(locks)

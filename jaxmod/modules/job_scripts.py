@@ -12,7 +12,7 @@ from jaxmod.errors import JaxmodError
 from jaxmod.modules.index import Entry
 from jaxmod.modules.job_options import Shape, gpu_type_in, job_options
 from jaxmod.stack.environment import Environment
-from jaxmod.stack.node_class import CLASS_VARIABLE
+from jaxmod.stack.node_class import CLASS_JOB_VARIABLE, CLASS_VARIABLE
 from jaxmod.text import listed
 
 COMMAND = "python train.py"
@@ -76,6 +76,13 @@ def _running(command: str, shape: Shape) -> list[str]:
     return [*lines, f"srun --kill-on-bad-exit {in_each_task(command)}"]
 
 
+def naming_the_class(node_class: str) -> list[str]:
+    """sbatch passes variables on, so a class is tied to the job that names it, and an inherited one is dropped."""
+    if node_class:
+        return [f"export {CLASS_VARIABLE}={node_class} {CLASS_JOB_VARIABLE}=$SLURM_JOB_ID"]
+    return [f"unset {CLASS_VARIABLE} {CLASS_JOB_VARIABLE}"]
+
+
 def loading_lines(entry: Entry, module_path: str | Path, level: Sequence[str]) -> list[str]:
     """A job inherits the login node's modules. A stack that was loaded there is set up for that node, so unload it."""
     lines = ['[ -z "$JAXMOD_MODULE" ] || module unload "$JAXMOD_MODULE"']
@@ -112,8 +119,7 @@ def job_script(
         lines += _note_on_gpu_type(entry, options)
     lines += ["", *_facts(entry, nodes), ""]
     environment = Environment.from_json(entry.operations)
-    if node_class in environment.node_classes:
-        lines += [f"export {CLASS_VARIABLE}={node_class}"]
+    lines += naming_the_class(node_class if environment.node_classes else "")
     if environment.modules or level or not venv:
         lines += ["type module >/dev/null 2>&1 || source /etc/profile"]
     if venv:

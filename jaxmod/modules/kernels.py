@@ -6,7 +6,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +15,7 @@ from jaxmod.modules.index import Entry, Index
 from jaxmod.modules.loading import environment_of
 from jaxmod.progress import SILENT, Progress
 from jaxmod.stack.environment import Environment
-from jaxmod.stack.shell import shell_lines
-from jaxmod.stack.shell_modules import module_code
+from jaxmod.stack.shell import RUNNER, entering, sh_functions
 from jaxmod.stack.tree import Tree
 
 FORMAT = 1
@@ -30,42 +29,22 @@ def kernel_name(text: str) -> str:
     return re.sub(r"[^a-z0-9._-]+", "-", text.lower()).strip("-.")
 
 
-def _loading(environment: Environment, settings: Mapping[str, str]) -> Iterator[str]:
-    """A Jupyter server may have been started with no module system."""
+def finding_modules(environment: Environment, settings: Mapping[str, str]) -> Iterator[str]:
+    """A Jupyter server may have been started with no module system. A venv's stack may come to need one later."""
     if settings.get("LMOD_CMD"):
         yield f"export LMOD_CMD={shlex.quote(settings['LMOD_CMD'])}"
     elif settings.get("MODULES_CMD"):
         yield f"unset LMOD_CMD; export MODULES_CMD={shlex.quote(settings['MODULES_CMD'])}"
-    else:
+    elif environment.modules:
         yield '[ -n "$LMOD_CMD$MODULES_CMD" ] || . /etc/profile >/dev/null 2>&1'
     if path := settings.get("MODULEPATH"):
         yield f'export MODULEPATH="${{MODULEPATH:+$MODULEPATH:}}"{shlex.quote(path)}'
-    yield from module_code(environment.operations, "sh", "exit 1").load
 
 
-def kernel_spec(
-    title: str,
-    stack: str,
-    prefix: str,
-    python: str,
-    environment: Environment,
-    module_settings: Mapping[str, str] | None = None,
-) -> str:
-    """The text of a kernel.json. Its `env` key cannot add to a variable, so a shell script sets them."""
-    gone = f"The build of {stack} that this kernel was made for is gone. Run `jaxmod kernel` again."
-    no_python = f"The Python of this kernel, {python}, is gone. Run `jaxmod kernel` again."
-    script = [
-        f"[ -d {shlex.quote(prefix)} ] || {{ echo {shlex.quote(gone)} >&2; exit 1; }}",
-        f"[ -e {shlex.quote(python)} ] || echo {shlex.quote(no_python)} >&2",
-    ]
-    if environment.modules:
-        script += _loading(environment, module_settings or {})
-    script += [
-        # The Jupyter server's own values would lead to the packages of another Python.
-        "unset PYTHONHOME VIRTUAL_ENV",
-        *shell_lines(environment.operations),
-        'exec "$@"',
-    ]
+def kernel_spec(title: str, stack: str, python: str, setup: Iterable[str]) -> str:
+    """The text of a kernel.json. Its `env` key cannot add to a variable, so the shell lines `setup` set them."""
+    # The Jupyter server's own value would lead to the packages of another Python.
+    script = ["unset PYTHONHOME", *setup, 'exec "$@"']
     launch = [python, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     spec = {
         "argv": ["/bin/bash", "-c", "\n".join(script), "jaxmod-kernel", *launch],
@@ -79,7 +58,17 @@ def kernel_spec(
 def kernel_files(entry: Entry, tree: Tree | None = None) -> dict[str, str]:
     """The kernelspec of a stack that has ipykernel, by its path under a `kernels` directory."""
     environment = environment_of(tree, entry) if tree else Environment.from_json(entry.operations)
-    spec = kernel_spec(entry.module, entry.name, entry.prefix, f"{entry.prefix}/bin/python", environment)
+    python = f"{entry.prefix}/bin/python"
+    gone = f"The build of {entry.name} that this kernel was made for is gone. Run `jaxmod site apply` again."
+    program = f"{sh_functions()}{entering(environment.operations)}\nreport sh"
+    setup = [
+        f"[ -d {shlex.quote(entry.prefix)} ] || {{ echo {shlex.quote(gone)} >&2; exit 1; }}",
+        *finding_modules(environment, {}),
+        f'eval "$({shlex.join([*RUNNER, program])} || echo exit 1)"',
+        "unset VIRTUAL_ENV",
+    ]
+    title = f"{entry.module} (retired)" if entry.dropped else entry.module
+    spec = kernel_spec(title, entry.name, python, setup)
     return {f"{kernel_name(entry.name)}/{SPEC}": spec}
 
 
@@ -134,7 +123,7 @@ def kernel_lags_behind(tree: Tree, entry: Entry) -> bool:
 def _wanted_kernels(tree: Tree, index: Index) -> dict[Path, str]:
     files = {}
     for entry in index.entries.values():
-        if entry.options.get("kernel") and not entry.hidden:
+        if entry.options.get("kernel") and not entry.options.get("hidden"):
             files.update(kernel_files(entry, tree))
     return {kernels_directory(tree) / name: text for name, text in files.items()}
 

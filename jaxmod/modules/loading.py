@@ -50,6 +50,14 @@ def declared_environ() -> dict[str, str]:
     return without(without_modules(os.environ), "LD_LIBRARY_PATH")
 
 
+def module_program(environment: Environment) -> str:
+    """The program behind this shell's `module`, for loading what `environment` needs. Empty if there is none."""
+    try:
+        return find_module_system([name for kind, name, _ in environment.operations if kind == USE]).program
+    except NoModuleSystem:
+        return ""
+
+
 def with_modules(environment: Environment, environ: Mapping[str, str], progress: Progress = SILENT) -> dict[str, str]:
     """`environ` once the site's modules are loaded. The stack's own variables are not yet set."""
     loads = [operation for operation in environment.operations if operation.kind == LOAD]

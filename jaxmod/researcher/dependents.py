@@ -79,12 +79,13 @@ def dependents_of(prefixes: Collection[Path]) -> Dependents:
     venvs = []
     for folder in dict.fromkeys(_possible_venvs()):
         with suppress(JaxmodError, OSError):
+            # A venv that follows its stack to the published build needs no earlier one.
             if os.path.realpath(read_venv(folder).prefix) in going:
                 venvs.append(folder)
     kernels = []
     for name, kernel in _kernels().items():
         environment = Path(kernel.python).parent.parent
-        named = re.findall(r"JAXMOD_PREFIX='?([^'\s]+)", kernel.script)
+        named = re.findall(r"JAXMOD_PREFIX[= ]'?(/[^'\s]+)", kernel.script)
         if environment in venvs or not going.isdisjoint(map(os.path.realpath, named)):
             kernels.append(name)
     return Dependents(venvs, kernels)

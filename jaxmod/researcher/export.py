@@ -9,6 +9,7 @@ from pathlib import Path
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.detect import given_or_detected
 from jaxmod.errors import JaxmodError
+from jaxmod.files import is_same_path
 from jaxmod.installed import origin_of
 from jaxmod.match.advice import name_of
 from jaxmod.match.choose import candidates, known_name, refusal
@@ -22,6 +23,7 @@ from jaxmod.modules.lookup import find_module, stack_named, trees_for_jobs, visi
 from jaxmod.packages.source import DIRECTORY, GIT, SDIST
 from jaxmod.progress import SILENT, Progress
 from jaxmod.pythons import find_pythons
+from jaxmod.researcher.activation import activated_path
 from jaxmod.researcher.dependents import active_venv
 from jaxmod.researcher.job import Job, checked, node_class_for
 from jaxmod.researcher.own_packages import own_distributions
@@ -185,6 +187,9 @@ def export_job(
     found, entry = find_module(trees, venv.stack if venv else name)
     if venv:
         _check_is_on(catalog, venv, name)
+        if not is_same_path(made_at := activated_path(venv.folder), venv.folder):
+            hint = f"To repair it: jaxmod venv {shlex.quote(str(venv.folder))}"
+            raise JaxmodError(f"{venv.folder} was moved or copied from {made_at}.", hint)
     if job.gpu_type and entry.stack.flavor == CPU:
         raise JaxmodError(f"{entry.name} uses no GPU.", "Leave --gpu-type out, or name a GPU stack.")
     index, layout = read_index(found), Layout.of(found)

@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import os
+import shlex
 from pathlib import Path
 from typing import NamedTuple
 
 from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
 from jaxmod.files import write_user_file
-from jaxmod.modules.kernels import MODULE_SETTINGS, SPEC, kernel_name, kernel_spec, read_kernel, with_added_keys
-from jaxmod.modules.loading import environment_of
+from jaxmod.modules.kernels import (
+    MODULE_SETTINGS,
+    SPEC,
+    finding_modules,
+    kernel_name,
+    kernel_spec,
+    read_kernel,
+    with_added_keys,
+)
 from jaxmod.modules.lookup import find_module, visible_trees
 from jaxmod.progress import SILENT, Progress
 from jaxmod.researcher.dependents import active_venv, helper_venvs, kernels_folder
 from jaxmod.researcher.venv import folder_at, make_venv
+from jaxmod.stack.environment import Environment
 from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.tree import Tree
 from jaxmod.stack.venv_record import RECORD, read_venv
@@ -64,29 +73,35 @@ def install_kernel(
     title: str | None = None,
     progress: Progress = SILENT,
 ) -> Kernel:
-    """A kernel for a stack or a venv. A stack that lacks ipykernel gets it in a small venv of the user's."""
-    named = folder = _venv_meant(target)
+    """A kernel for a stack or a venv. A stack gets a small venv of the user's, which follows it to new builds."""
+    named = _venv_meant(target)
     if named:
         venv = read_venv(named)
         stack, prefix = venv.stack, venv.prefix
         default_name, default_title = f"{named.name}-{stack}", f"{named.name} ({stack})"
     else:
-        found, entry = find_module(visible_trees(tree), target)
-        stack, prefix, environment = entry.name, Path(entry.prefix), environment_of(found, entry)
+        _, entry = find_module(visible_trees(tree), target)
+        stack, prefix = entry.name, Path(entry.prefix)
         default_name = default_title = entry.module
     if name is not None and (not name or kernel_name(name) != name.lower()):
         raise JaxmodError(f"{name!r} cannot be the name of a kernel.", "Use letters and digits, with . _ or - between.")
     name, title = kernel_name(name or default_name), title or default_title
     path = kernels_folder() / name / SPEC
     _check_is_ours(path, named)
-    if not named and not _has_ipykernel(prefix):
-        folder = helper_venvs() / f"{name}-py{read_receipt(prefix).python.version}"
-    if folder:
-        lacking = [] if _has_ipykernel(folder) or _has_ipykernel(prefix) else ["ipykernel"]
-        venv, _ = make_venv(catalog, tree, folder, None if named else stack, lacking, progress)
-        prefix, environment = venv.prefix, venv.environment
-    python = f"{folder or prefix}/bin/python"
+    folder = named or helper_venvs() / f"{name}-py{read_receipt(prefix).python.version}"
+    lacking = [] if _has_ipykernel(folder) or _has_ipykernel(prefix) else ["ipykernel"]
+    # A colleague's venv needs no change to serve as a kernel.
+    if lacking or not named or os.access(folder, os.W_OK):
+        make_venv(catalog, tree, folder, None if named else stack, lacking, progress)
+    venv = read_venv(folder)
+    python = f"{folder}/bin/python"
     settings = {variable: os.environ[variable] for variable in MODULE_SETTINGS if variable in os.environ}
-    spec = kernel_spec(title, stack, str(prefix), python, environment, settings)
+    gone = f"The venv of this kernel, {folder}, is gone. Run `jaxmod kernel` again."
+    setup = [
+        f"[ -d {shlex.quote(str(folder))} ] || {{ echo {shlex.quote(gone)} >&2; exit 1; }}",
+        *finding_modules(Environment(venv.operations), settings),
+        f"source {shlex.quote(f'{folder}/bin/activate')} || exit",
+    ]
+    spec = kernel_spec(title, stack, python, setup)
     write_user_file(path, with_added_keys(path, spec))
     return Kernel(name, title, path.parent, stack, python)

@@ -2,18 +2,64 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from importlib.metadata import Distribution
+from pathlib import Path
+from typing import NamedTuple
 
 from packaging.requirements import Requirement
 
-from jaxmod.installed import always_required, distributions_in, origin_of
+from jaxmod.files import keys_on_disk
+from jaxmod.installed import RecordedFile, always_required, distributions_in, origin_of, recorded_files
+from jaxmod.match.names import stored_name
+from jaxmod.stack.environment import Environment
+from jaxmod.stack.in_venv.needs import broken_needs, compiled_for, own_packages
 from jaxmod.stack.receipt import read_receipt, site_packages_of
-from jaxmod.stack.venv_record import Venv
+from jaxmod.stack.venv_record import RECORD, Venv
 
 
 def own_distributions(venv: Venv) -> dict[str, Distribution]:
     return distributions_in(site_packages_of(venv.folder, read_receipt(venv.prefix).python))
+
+
+def _contents(distribution: Distribution) -> set[RecordedFile]:
+    """Without the files that differ between two installations of one wheel."""
+    files = recorded_files(distribution)
+    return {each for each in files if each.hash and not re.match(r"(\.\./)*bin/|[^/]+\.dist-info/uv_", each.path)}
+
+
+class Move(NamedTuple):
+    """What a venv's packages need when it goes from one build to another."""
+
+    chooses_anew: bool
+    """Whether the packages that are built on JAX or NumPy must be chosen again."""
+    needs: list[str]
+    """Requirements that the old build met and the new one does not, so the venv itself must."""
+    bounds: list[str]
+    """What the user asked for in earlier runs, and the stack supplied."""
+    warnings: list[str]
+
+    @classmethod
+    def of(cls, old: Venv, new: Venv, site_packages: Path, asked: Iterable[str], held: Collection[str]) -> Move:
+        own = own_packages(str(site_packages)) if site_packages.is_dir() else {}
+        settled = own.keys() | {Requirement(text).name for text in asked}
+        earlier = keys_on_disk(old.folder / RECORD).get("wanted", []) if old.stack == new.stack else []
+        bounds = [text for text in earlier if Requirement(text).name in old.packages.keys() - settled]
+        before, after = dict(old.packages), dict(new.packages)
+        broken = list(broken_needs(own, bounds, before, after))
+        # A package can give way to the stack's NumPy. A bound of the user's cannot.
+        giving_way = [each for each in broken if each.name in held and each.needer != "the venv"]
+        needs = sorted({each.need for each in broken if each not in giving_way})
+        other_modules = Environment(old.operations).modules != Environment(new.operations).modules
+        compiled = dict(compiled_for(own, before, after, other_modules)) if before else {}
+        warnings = [
+            f"{name} was compiled for the old build's {what}. If it fails, reinstall it with pip."
+            for name, what in compiled.items()
+            if name not in {Requirement(text).name for text in asked}
+        ]
+        other_jax = stored_name(old.stack).version != stored_name(new.stack).version
+        return cls(other_jax or bool(giving_way or compiled), needs, bounds, warnings)
 
 
 class OwnPackages:
@@ -33,6 +79,12 @@ class OwnPackages:
         """The packages that the user asked for: the recorded ones, and any that no other package depends on."""
         needed = {requirement.name for needs in self._needs.values() for requirement in needs}
         return (self.versions.keys() - needed) | {Requirement(text).name for text in self.recorded}
+
+    def same_as_in(self, directory: Path) -> set[str]:
+        """The packages of which `directory` has the very files that are installed."""
+        others = distributions_in(directory)
+        shared = others.keys() & self.distributions.keys()
+        return {name for name in shared if _contents(others[name]) == _contents(self.distributions[name])}
 
     def built_on(self, names: Collection[str]) -> set[str]:
         """The packages that depend on one of `names`, directly or indirectly."""

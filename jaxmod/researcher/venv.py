@@ -4,27 +4,29 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
-from dataclasses import replace
+import shlex
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from jaxmod.catalog import Catalog
+from jaxmod.deploy.tree_lock import locked_briefly
 from jaxmod.errors import JaxmodError
 from jaxmod.files import keys_on_disk, remove_folder, remove_if_empty, target_of_temporary, write_user_file
 from jaxmod.installed import distributions_in, installed_in
-from jaxmod.match.names import stored_name
 from jaxmod.modules.index import Entry, read_index
+from jaxmod.modules.lifecycle import deprecation_of
 from jaxmod.modules.loading import environment_of
 from jaxmod.modules.lookup import find_module, visible_trees
 from jaxmod.packages.project import Project
-from jaxmod.packages.reading import read_requirements
+from jaxmod.packages.reading import Requirements, read_requirements
 from jaxmod.progress import SILENT, Progress
 from jaxmod.researcher.activation import activated_path
 from jaxmod.researcher.dependents import kernels_of_venv, note_venv
 from jaxmod.researcher.installer import Installer
-from jaxmod.researcher.own_packages import OwnPackages
+from jaxmod.researcher.own_packages import Move, OwnPackages
 from jaxmod.researcher.package_change import PackageChange
 from jaxmod.researcher.packages import held_packages
 from jaxmod.researcher.venv_files import attach, check_replaceable
@@ -32,10 +34,14 @@ from jaxmod.sources import uv
 from jaxmod.sources.config import Sources, configured_sources
 from jaxmod.sources.reachable import without_dead_places
 from jaxmod.stack.environment import Environment
+from jaxmod.stack.in_venv import DECISION, Place
+from jaxmod.stack.in_venv.following import follow
 from jaxmod.stack.receipt import RECEIPT, Receipt, read_receipt, site_packages_of
 from jaxmod.stack.tree import Tree
-from jaxmod.stack.venv_record import FORMAT, RECORD, Venv, read_venv
+from jaxmod.stack.venv_record import FORMAT, IN_VENV, RECORD, Venv, read_venv
 from jaxmod.text import listed
+
+_LOCKS = ".jaxmod-locks"
 
 
 def folder_at(text: str | Path) -> Path:
@@ -45,24 +51,22 @@ def folder_at(text: str | Path) -> Path:
     return folder
 
 
-def _existing_venv(folder: Path) -> Venv | None:
-    if os.path.exists(folder / RECORD):
-        return read_venv(folder)
+def _check_is_free(folder: Path) -> None:
+    """The record is written first, so a run that was killed earlier left only its lock and a temporary file."""
     if not os.path.lexists(folder):
-        return None
-    # The record is written first, so a run that was killed earlier left only the record's temporary file.
-    if not folder.is_dir() or any(target_of_temporary(path) != RECORD for path in folder.iterdir()):
+        return
+    names = os.listdir(folder) if folder.is_dir() else [folder.name]
+    if RECORD not in names and any(name != _LOCKS and target_of_temporary(Path(name)) != RECORD for name in names):
         raise JaxmodError(f"{folder} exists, and was not made by `jaxmod venv`.", "Name a new or empty directory.")
-    return None
 
 
-def _write_record(venv: Venv, unfinished: bool, installing: Mapping[str, str], wanted: Sequence[str]) -> None:
+def _write_record(venv: Venv, **more: object) -> None:
     """The record says what is under way, so that the next run can finish an interrupted one."""
     record = keys_on_disk(venv.folder / RECORD)
     record.update(format=FORMAT, stack=venv.stack, root=str(venv.root), prefix=str(venv.prefix))
-    record.update(operations=venv.operations, unfinished=unfinished, installing=installing)
-    if wanted or "wanted" in record:
-        record["wanted"] = list(wanted)
+    record.update(operations=venv.operations, packages=venv.packages, **more)
+    if not record.get("wanted"):
+        record.pop("wanted", None)
     write_user_file(venv.folder / RECORD, json.dumps(record, indent=1) + "\n")
 
 
@@ -95,36 +99,38 @@ def _check_suits(project: Project, receipt: Receipt) -> None:
         raise JaxmodError(f"The requirements ask for {listed(objections)}, which {receipt.name} does not have.", hint)
 
 
+def _works(prefix: Path) -> bool:
+    return (prefix / RECEIPT).exists() and (prefix / "bin/python").exists()
+
+
 def _planned(tree: Tree, folder: Path, stack: str | None, before: Venv | None, project: Project) -> Venv:
-    """Unless a stack is named, a venv stays on its prefix for as long as that prefix works."""
+    """The build that is published now. A venv whose stack has been removed stays for as long as its build works."""
     trees = visible_trees(tree)
     if before and stack:
         trees.append(Tree(before.root))
     elif before:
-        if (before.prefix / RECEIPT).exists() and (before.prefix / "bin/python").exists():
-            # The site may have changed the module's variables or dependencies without a new build.
-            entry = read_index(Tree(before.root)).entries.get(before.stack)
-            if entry and Path(entry.prefix) == before.prefix:
-                return replace(before, operations=environment_of(Tree(before.root), entry).operations)
+        if before.stack not in read_index(Tree(before.root)).entries and _works(before.prefix):
             return before
         stack, trees = before.stack, [Tree(before.root), *trees]
     trees = list(dict.fromkeys(trees))
     found, entry = _stack_for(project, trees) if stack is None else find_module(trees, stack)
-    return Venv(folder, entry.name, found.root, Path(entry.prefix), environment_of(found, entry).operations)
+    operations = environment_of(found, entry).operations
+    return Venv(folder, entry.name, found.root, Path(entry.prefix), operations, entry.packages)
 
 
-def _check_python(folder: Path, receipt: Receipt) -> None:
-    """A venv keeps its Python. If that is gone, any Python of the same series can run the venv's packages."""
-    own = folder / "bin/python"
-    if own.exists():
-        fits = os.path.realpath(own) == os.path.realpath(receipt.python.path)
-    else:
-        fits = site_packages_of(folder, receipt.python).is_dir()
-    if not fits:
-        raise JaxmodError(
-            f"{receipt.name} runs on {receipt.python.path}, and {folder} was made with another Python.",
-            "Make a new venv in another directory. This venv was not changed.",
-        )
+def _check_python(before: Venv, receipt: Receipt) -> None:
+    """Any Python of the same series can run a venv's packages."""
+    folder = before.folder
+    if site_packages_of(folder, receipt.python).is_dir():
+        return
+    command = ["jaxmod", "venv", f"{folder}-py{receipt.python.series}", "--stack", str(receipt.name)]
+    for old in folder.glob("lib/*/site-packages"):
+        own = OwnPackages(distributions_in(old), receipt.python.series, keys_on_disk(folder / RECORD).get("wanted", ()))
+        command += [word for text in own.requirements_for(own.wanted - own.from_urls) for word in ("--with", text)]
+    raise JaxmodError(
+        f"{receipt.name} runs on {receipt.python.path}, and {folder} was made with another Python.",
+        f"This venv was not changed. To make a new one: {shlex.join(command)}",
+    )
 
 
 def _start(folder: Path, receipt: Receipt) -> None:
@@ -141,14 +147,20 @@ def _start(folder: Path, receipt: Receipt) -> None:
         (folder / "bin" / name).unlink(missing_ok=True)
 
 
-def _discard(folder: Path, existed: bool) -> None:
+def _discard(folder: Path) -> None:
     """Delete a new venv. The record is deleted last, so that the next run recognises an interrupted deletion."""
     for name in ("bin", "lib", "lib64"):
         remove_folder(folder / name)
-    for name in ("pyvenv.cfg", "constraints.txt", "pip.conf", *uv.VENV_MARKERS, RECORD):
+    for name in ("pyvenv.cfg", "constraints.txt", "pip.conf", DECISION, *uv.VENV_MARKERS, RECORD):
         (folder / name).unlink(missing_ok=True)
-    if not existed:
-        remove_if_empty(folder)
+
+
+def _delete_temporaries(folder: Path, site_packages: Path) -> None:
+    for directory in (folder, folder / "bin", site_packages, site_packages / IN_VENV):
+        for path in filter(target_of_temporary, directory.glob(".*.tmp")):
+            # A task that is starting from this venv may be using it, and can do without.
+            with suppress(OSError):
+                remove_folder(path) if path.is_dir() else path.unlink()
 
 
 def _warn_of_stale_kernels(folder: Path, old_path: Path, progress: Progress) -> None:
@@ -165,6 +177,93 @@ def _warn_of_hidden_packages(held: Mapping[str, str], own: OwnPackages, progress
         )
 
 
+@dataclass
+class _Update:
+    """One run of `jaxmod venv`, while it holds the venv's lock."""
+
+    catalog: Catalog
+    before: Venv | None
+    wanted: Requirements
+    configured: Callable[[], Sources]
+    check: bool
+    progress: Progress
+
+    def towards(self, venv: Venv) -> Venv:
+        """A venv that cannot move to the new build of its own stack stays where it works, so that jobs still run."""
+        before = self.before
+        try:
+            self._put_on(venv)
+        except JaxmodError as error:
+            if not (before and before.stack == venv.stack and before.prefix != venv.prefix and _works(before.prefix)):
+                raise
+            self._put_on(before)
+            self.progress.warn(f"The venv stays on an earlier build of {venv.stack}. {error.message} {error.hint}")
+            return before
+        return venv
+
+    def _put_on(self, venv: Venv) -> None:
+        catalog, before, wanted, progress, folder = self.catalog, self.before, self.wanted, self.progress, venv.folder
+        record = keys_on_disk(folder / RECORD)
+        unfinished = before is None or bool(record.get("unfinished"))
+        receipt = read_receipt(venv.prefix)
+        if not os.path.exists(receipt.python.path):
+            raise JaxmodError(
+                f"The Python of {venv.stack}, {receipt.python.path}, is gone.",
+                f"The stack's owner can rebuild the stack with `jaxmod site apply` or `jaxmod install {venv.stack}`.",
+            )
+        _check_suits(wanted.project, receipt)
+        if before and not unfinished:
+            _check_python(before, receipt)
+            check_replaceable(folder)
+
+        @cache
+        def sources() -> Sources:
+            places = wanted.project.indexes, wanted.project.wheel_folders
+            return without_dead_places(self.configured().with_places(*places), progress)
+
+        site_packages, held = site_packages_of(folder, receipt.python), held_packages(catalog, receipt)
+        interrupted, earlier = dict(record.get("installing") or {}), record.get("wanted", [])
+        own = OwnPackages(distributions_in(site_packages), receipt.python.series, earlier)
+        move = Move.of(before or venv, venv, site_packages, wanted.packages, held)
+        with_needs = wanted._replace(packages=(*wanted.packages, *move.needs))
+        change = PackageChange(catalog, venv, receipt, own, with_needs, move.chooses_anew, sources, progress)
+        recorded = sorted({*move.bounds, *replace(change, wanted=wanted).recorded()})
+        old_path = activated_path(folder)
+        needs_python = unfinished or os.path.realpath(folder / "bin/python") != os.path.realpath(receipt.python.path)
+        with closing(Installer(receipt, Environment(venv.operations))) as installer:
+            pins = change.tried_pins(installer, interrupted, self.check)
+            # Other tasks may be running from these files.
+            for name in own.same_as_in(installer.scratch / "staged") - interrupted.keys():
+                pins.pop(name, None)
+            try:
+                _write_record(venv, unfinished=needs_python, installing=pins, wanted=recorded, path=str(old_path))
+                if needs_python:
+                    _start(folder, receipt)
+                if pins:
+                    installer.install(folder, pins, sources(), wanted.project.hashes)
+                attach(catalog, venv, receipt, old_path, progress)
+                _write_record(venv, unfinished=False, installing={}, path=str(folder))
+            except BaseException as error:
+                if before is None:
+                    _discard(folder)
+                elif isinstance(error, JaxmodError) and (before.stack == venv.stack or not move.chooses_anew):
+                    # uv changes nothing until it has every wheel, so a later run need not try these packages again.
+                    _write_record(before, unfinished=needs_python, installing=interrupted, wanted=earlier)
+                raise
+            finally:
+                # uv makes this file writable by all.
+                (folder / ".lock").unlink(missing_ok=True)
+        _delete_temporaries(folder, site_packages)
+        follow(Place(str(site_packages)))
+        note_venv(folder)
+
+        if not old_path.exists():
+            _warn_of_stale_kernels(folder, old_path, progress)
+        _warn_of_hidden_packages(held, own, progress)
+        for warning in move.warnings:
+            progress.warn(warning)
+
+
 def make_venv(
     catalog: Catalog,
     tree: Tree,
@@ -176,67 +275,25 @@ def make_venv(
     project: Project | None = None,
     check: bool = True,
 ) -> tuple[Venv, dict[str, str]]:
-    """Make a venv, or add to, move, repair or finish one of jaxmod's. Returns the venv and its own packages."""
+    """Make a venv, or add to, move, repair or finish one of jaxmod's. Returns the venv and its own packages.
+
+    Runs on one directory take turns, also from several hosts.
+    """
     configured = cache(configured_sources)
     wanted = read_requirements(catalog, extras, files, project or Project(), configured)
-    existed, before = os.path.lexists(folder), _existing_venv(folder)
-    record = keys_on_disk(folder / RECORD)
-    unfinished = before is None or bool(record.get("unfinished"))
-    venv = _planned(tree, folder, stack, before, wanted.project)
-    receipt = read_receipt(venv.prefix)
-    if not os.path.exists(receipt.python.path):
-        raise JaxmodError(
-            f"The Python of {venv.stack}, {receipt.python.path}, is gone.",
-            f"The stack's owner can rebuild the stack with `jaxmod site apply` or `jaxmod install {venv.stack}`.",
-        )
-    _check_suits(wanted.project, receipt)
-    published = read_index(Tree(venv.root)).entries.get(venv.stack)
-    if published and published.deprecation:
-        progress.warn(published.deprecation)
-    if not unfinished:
-        _check_python(folder, receipt)
-        check_replaceable(folder)
-
-    @cache
-    def sources() -> Sources:
-        places = wanted.project.indexes, wanted.project.wheel_folders
-        return without_dead_places(configured().with_places(*places), progress)
-
-    site_packages = site_packages_of(folder, receipt.python)
-    interrupted = dict(record.get("installing") or {})
-    own = OwnPackages(distributions_in(site_packages), receipt.python.series, record.get("wanted", ()))
-    # A new build of the same stack has the same JAX, for which the venv's packages were chosen.
-    moving = before is not None and stored_name(before.stack).version != receipt.name.version
-    change = PackageChange(catalog, venv, receipt, own, wanted, moving, sources, progress)
-    old_path = activated_path(folder / "bin/activate") or folder
-    needs_python = unfinished or not (folder / "bin/python").exists()
-    with closing(Installer(receipt, Environment(venv.operations))) as installer:
-        pins = change.tried_pins(installer, interrupted, check)
-        try:
-            _write_record(venv, needs_python, pins, change.recorded())
-            if needs_python:
-                _start(folder, receipt)
-            if pins:
-                installer.install(folder, pins, sources(), wanted.project.hashes)
-            attach(catalog, venv, receipt, old_path, progress)
-            _write_record(venv, False, {}, change.recorded())
-        except BaseException as error:
-            if before is None:
-                _discard(folder, existed)
-            elif isinstance(error, JaxmodError) and not moving:
-                # uv changes nothing until it has every wheel, so a later run need not try these packages again.
-                _write_record(before, needs_python, interrupted, own.recorded)
-            raise
-        finally:
-            # uv makes this file writable by all.
-            if folder.is_dir():
-                (folder / ".lock").unlink(missing_ok=True)
-    for path in (*folder.glob(".*.tmp"), *folder.glob("bin/.*.tmp")):
-        if target_of_temporary(path):
-            path.unlink()
-    note_venv(folder)
-
-    if not old_path.exists():
-        _warn_of_stale_kernels(folder, old_path, progress)
-    _warn_of_hidden_packages(held_packages(catalog, receipt), own, progress)
-    return venv, installed_in(site_packages)
+    created = [directory for directory in (folder, *folder.parents) if not os.path.lexists(directory)]
+    if not os.path.exists(folder / _LOCKS):
+        _check_is_free(folder)
+    try:
+        with locked_briefly(folder / _LOCKS, progress):
+            _check_is_free(folder)
+            before = read_venv(folder) if os.path.exists(folder / RECORD) else None
+            planned = _planned(tree, folder, stack, before, wanted.project)
+            index = read_index(Tree(planned.root))
+            if planned.stack in index.entries and (notice := deprecation_of(index, index.entries[planned.stack])):
+                progress.warn(notice)
+            venv = _Update(catalog, before, wanted, configured, check, progress).towards(planned)
+            return venv, installed_in(site_packages_of(folder, read_receipt(venv.prefix).python))
+    finally:
+        for directory in created:
+            remove_if_empty(directory)

@@ -11,13 +11,12 @@ from pathlib import Path
 from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
 from jaxmod.files import write_user_file
-from jaxmod.modules.notices import notice_file
 from jaxmod.progress import Progress
 from jaxmod.researcher.activation import activation_files
 from jaxmod.researcher.packages import constraints_text
+from jaxmod.stack import in_venv
 from jaxmod.stack.receipt import Receipt, site_packages_of
-from jaxmod.stack.tree import Tree
-from jaxmod.stack.venv_record import Venv
+from jaxmod.stack.venv_record import IN_VENV, Venv
 
 STACK_POINTER = "jaxmod-stack.pth"
 _SHIM = "#!/bin/sh\n# Written by `jaxmod venv`: the stack's command, run by this venv's Python.\n"
@@ -36,19 +35,24 @@ def check_replaceable(folder: Path) -> None:
             )
 
 
-def _write_shims(venv: Venv) -> None:
-    """The stack's own pip or ipython would start the stack's Python, and so not see this venv."""
-    own, python = venv.folder / "bin", shlex.quote(f"{venv.folder}/bin/python")
-    for path in own.iterdir():
-        if _beginning(path).startswith(_SHIM.encode()):
-            path.unlink()
+def _write_shims(venv: Venv, site_packages: Path) -> None:
+    """The stack's own pip or ipython would start the stack's Python, and so not see this venv.
+
+    A shim finds its venv by its own path, so that a copy does not run the original.
+    """
+    own = venv.folder / "bin"
+    start = f'{_SHIM}venv=$(command -p readlink -f "$0"); venv=${{venv%/bin/*}}\nexec "$venv/bin/python"'
+    runner = f'"$venv"/{site_packages.relative_to(venv.folder)}/{IN_VENV}/command.py'
+    shims = {"pip": f'{start} -m pip "$@"\n'}
     for script in (venv.prefix / "bin").iterdir():
-        if f"{venv.prefix}/bin/python".encode() in _beginning(script) and not os.path.lexists(own / script.name):
-            write_user_file(
-                own / script.name, f'{_SHIM}exec {python} {shlex.quote(str(script))} "$@"\n', executable=True
-            )
-    if not os.path.lexists(own / "pip"):
-        write_user_file(own / "pip", f'{_SHIM}exec {python} -m pip "$@"\n', executable=True)
+        if f"{venv.prefix}/bin/python".encode() in _beginning(script):
+            shims[script.name] = f'{start} {runner} {shlex.quote(script.name)} "$@"\n'
+    ours = {path.name for path in own.iterdir() if _beginning(path).startswith(_SHIM.encode())}
+    for name in ours - shims.keys():
+        (own / name).unlink()
+    for name, text in shims.items():
+        if name in ours or not os.path.lexists(own / name):
+            write_user_file(own / name, text, executable=True)
 
 
 def _beginning(script: Path) -> bytes:
@@ -121,22 +125,14 @@ def prefix_gone(venv: Venv) -> JaxmodError:
 def attach(catalog: Catalog, venv: Venv, receipt: Receipt, old: Path, progress: Progress) -> None:
     """Point a venv at its stack. `old` is where the venv was until now."""
     folder = venv.folder
-    # Unlike a bare path, this also reads the stack's own .pth files.
-    line = f"import site; site.addsitedir({str(receipt.site_packages)!a})\n"
-    write_user_file(site_packages_of(folder, receipt.python) / STACK_POINTER, line)
+    site_packages = site_packages_of(folder, receipt.python)
+    for source in sorted(Path(in_venv.__file__).parent.glob("*.py"), reverse=True):
+        write_user_file(site_packages / IN_VENV / source.name, source.read_bytes())
+    write_user_file(site_packages / STACK_POINTER, f"import {IN_VENV}; {IN_VENV}.start()\n")
     write_user_file(folder / "constraints.txt", constraints_text(catalog, receipt))
     _name_constraints(folder, old, progress)
     if old != folder:
         _repoint_scripts(folder, old)
-    _write_shims(venv)
-    command = f"jaxmod venv {shlex.quote(str(folder))}"
-    error = prefix_gone(venv)
-    gone = f"{error.message} {error.hint}"
-    needed = {
-        str(folder): f"This venv was moved from {folder}. To repair it, run `jaxmod venv` with its new path.",
-        f"{folder}/bin/python": f"The Python of this venv, {receipt.python.path}, is gone. To repair it: {command}",
-    }
-    notice = notice_file(Tree(venv.root), receipt.name)
-    scripts = activation_files(venv.environment.operations, str(venv.prefix), gone, folder.name, needed, notice)
-    for name, text in scripts.items():
+    _write_shims(venv, site_packages)
+    for name, text in activation_files(venv, site_packages, receipt.arch, receipt.python.library_path).items():
         write_user_file(folder / "bin" / name, text)

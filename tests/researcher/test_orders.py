@@ -4,6 +4,7 @@ import itertools
 import random
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -11,12 +12,10 @@ from jaxmod.files import write_file
 from jaxmod.modules.entries import Options
 from jaxmod.modules.index import read_index
 from jaxmod.modules.publish import publish, put_entry
-from jaxmod.researcher.activation import activation_files
-from jaxmod.stack.environment import Environment
 from jaxmod.stack.tree import Tree
-from jaxmod.stack.venv_record import Venv
 from support.shells import ACTIVATE, SHELLS, ModuleSystem, users_part
 from support.trees import describe
+from support.venvs import write_scripts
 
 STACKS = {"old": "jax/0.4.28-cuda12", "new": "jax/0.6.2-cuda12", "cpu": "jax/0.6.2-cpu", "mpi": "jax/0.6.1-cuda12"}
 USERS = {"XLA_FLAGS": "--mine", "CUDA_ROOT": "/my/cuda", "LD_LIBRARY_PATH": "/my/lib", "CACHE": "/my/cache"}
@@ -29,6 +28,8 @@ ORDERS = [
     "load old, activate new, swap cpu, deactivate, purge",
     "load tool, activate old, purge, load tool, deactivate, unload tool",
     "activate mpi, load mpi, deactivate, unload mpi",
+    "activate mpi, load old, activate new, deactivate, unload old",
+    "load mpi, activate cpu, deactivate, unload mpi",
 ]
 
 
@@ -38,14 +39,15 @@ def site(folder, catalog):
     tree = Tree(folder)
     index, entries = read_index(tree), {}
     for key, name in STACKS.items():
-        options = Options(env={"CACHE": f"/cache/{key}"}, depends_on=("mpi/1",) if key == "mpi" else ())
+        options = Options(
+            env={"CACHE": f"/cache/{key}", f"ONLY_{key}": "1", "XLA_FLAGS": f"--{key} --all"},
+            depends_on=("mpi/1",) if key == "mpi" else (),
+        )
         entry = describe(folder, name, options, catalog=catalog)
         entries[key] = entry = entry._replace(operations=[*entry.operations, ["append", "LD_LIBRARY_PATH", "/py"]])
         put_entry(index, entry)
         Path(entry.prefix).mkdir(parents=True)
-        venv = Venv(folder / key, name, folder, Path(entry.prefix), Environment.from_json(entry.operations).operations)
-        for script, text in activation_files(venv.environment.operations, "/", "", key).items():
-            write_file(venv.folder / "bin" / script, text)
+        write_scripts(folder / key, entry.operations)
     publish(tree, index)
     for name in ("mpi", "tool"):
         lines = ["#%Module", f"prepend-path PATH /{name}/bin", f"prepend-path LD_LIBRARY_PATH /{name}/lib", ""]
@@ -62,46 +64,65 @@ def command_for(step, folder, shell, loaded):
     return verb if verb == "deactivate" else f"module {verb} {STACKS.get(key, key)}"
 
 
-def states(steps):
-    """After each step: the loaded stack, the active venv, whether `tool` is loaded, and which of the two came last."""
-    loaded, active, tool, last = None, None, False, None
-    for step in steps:
+class State(NamedTuple):
+    loaded: str | None = None
+    active: str | None = None
+    """The venv whose stack is in effect."""
+    can_deactivate: bool = False
+    aside: str | None = None
+    tool: bool = False
+
+    def after(self, step):
         verb, _, key = step.partition(" ")
         if key == "tool":
-            tool = verb == "load"
-        elif verb in ("load", "swap"):
-            loaded = last = key
-        elif verb == "activate":
-            active = last = key
-        elif verb == "deactivate":
-            active, last = None, loaded
-        else:
-            loaded, last, tool = None, active, tool and verb != "purge"
-        yield loaded, active, tool, last
+            return self._replace(tool=verb == "load")
+        if verb in ("load", "swap"):
+            return (
+                self._replace(loaded=key) if key == self.active else self._replace(loaded=key, active=None, aside=None)
+            )
+        if verb == "activate":
+            loaded = self.loaded or self.aside
+            aside = loaded if loaded == "mpi" != key else None
+            return State(None if aside else loaded, key, True, aside, self.tool)
+        if verb == "deactivate":
+            return State(self.loaded or self.aside, tool=self.tool)
+        return self._replace(loaded=None, tool=self.tool and verb != "purge")
+
+
+def states(steps):
+    return list(itertools.accumulate(steps, State.after, initial=State()))
 
 
 def check(modules, shell, site, folder, steps, env):
-    loaded_before = [None, *(state[0] for state in states(steps))]
     lines = [f"module use {folder}/modules", "snapshot"]
-    for step, loaded in zip(steps, loaded_before, strict=False):
-        lines += [command_for(step, folder, shell, loaded), "snapshot"]
-    first, *others = modules.run(*lines, shell=shell, env=env).snapshots
-    for number, (now, (loaded, active, tool, last)) in enumerate(zip(others, states(steps), strict=True), 1):
-        so_far = ", ".join(steps[:number])
-        if not (loaded or active or tool):
+    for step, before in zip(steps, states(steps), strict=False):
+        lines += [command_for(step, folder, shell, before.loaded), "snapshot"]
+    snapshots = modules.run(*lines, shell=shell, env=env).snapshots
+    first = snapshots[0]
+    for number, (now, (loaded, active, _, _, tool)) in enumerate(zip(snapshots, states(steps), strict=True)):
+        so_far, key = ", ".join(steps[:number][-12:]), active or loaded
+        if not (key or tool):
             assert (users_part(now), now.get("LOADEDMODULES", "")) == (users_part(first), ""), so_far
-        in_use = {site[key].prefix for key in (loaded, active) if key}
-        added = {f"{prefix}/bin" for prefix in in_use} | ({"/tool/bin"} if tool else set())
-        added |= {f"{folder}/{active}/bin"} if active else set()
-        assert set(now["PATH"].split(":")) - {"/mpi/bin"} == added | set(first["PATH"].split(":")), so_far
-        assert ("/mpi/bin" in now["PATH"]) or loaded != "mpi", so_far
+        assert now.get("JAXMOD_MODULE") == STACKS.get(loaded), so_far
         assert now.get("VIRTUAL_ENV") == (active and f"{folder}/{active}"), so_far
-        if last:
-            assert (now["JAXMOD_PREFIX"], now["CACHE"]) == (site[last].prefix, f"/cache/{last}"), so_far
-        if last and last != "cpu":
-            cuda = f"{site[last].prefix}/cuda"
-            assert (now["CUDA_ROOT"], now["XLA_FLAGS"].rpartition("=")[2]) == (cuda, cuda), so_far
-            assert f"{cuda}/lib" in now["LD_LIBRARY_PATH"].split(":"), so_far
+        assert {name for name in now if name.startswith("ONLY_")} == ({f"ONLY_{key}"} if key else set()), so_far
+        assert ("/tool/bin" in now["PATH"]) == tool, so_far
+        assert "/mpi/bin" not in now["PATH"] or key == "mpi", so_far
+        assert "/mpi/bin" in now["PATH"] or loaded != "mpi", so_far
+        seen = " ".join(value for name, value in users_part(now).items() if not name.startswith("JAXMOD_"))
+        assert {each for each in site if site[each].prefix in seen} == {key} - {None}, so_far
+        if not key:
+            continue
+        prefix = site[key].prefix
+        with_python = [each for each in now["PATH"].split(":") if each in (f"{prefix}/bin", f"{folder}/{key}/bin")]
+        assert with_python == [f"{folder}/{key}/bin"] * bool(active) + [f"{prefix}/bin"], so_far
+        assert (now["JAXMOD_PREFIX"], now["CACHE"]) == (prefix, f"/cache/{key}"), so_far
+        flags = {*env.get("XLA_FLAGS", "").split(), f"--{key}", "--all"}
+        if key != "cpu":
+            flags.add(f"--xla_gpu_cuda_data_dir={prefix}/cuda")
+            assert f"{prefix}/cuda/lib" in now["LD_LIBRARY_PATH"].split(":"), so_far
+        assert now.get("CUDA_ROOT") == (env.get("CUDA_ROOT") if key == "cpu" else f"{prefix}/cuda"), so_far
+        assert set(now["XLA_FLAGS"].split()) == flags, so_far
 
 
 @pytest.mark.long
@@ -111,13 +132,13 @@ def test_the_usual_orders(modules, shell, site, folder):
 
 
 def possible_after(steps):
-    loaded, active, tool, _ = [(None, None, False, None), *states(steps)][-1]
+    loaded, _, can_deactivate, _, tool = states(steps)[-1]
     possible = ["purge", "unload tool" if tool else "load tool", *(f"activate {key}" for key in STACKS)]
     if loaded:
         possible += [f"unload {loaded}", *(f"swap {key}" for key in STACKS if key != loaded)]
     else:
         possible += [f"load {key}" for key in STACKS]
-    return possible + ["deactivate"] * 3 * bool(active)
+    return possible + ["deactivate"] * 3 * can_deactivate
 
 
 @pytest.mark.slow
@@ -127,7 +148,7 @@ def test_random_orders(modules, shell, site, folder, env):
     choose, steps = random.Random(f"{modules.name} {shell} {env}").choice, []
     for _ in range(120):
         steps.append(choose(possible_after(steps)))
-    check(modules, shell, site, folder, [*steps, "activate old", "purge", "deactivate"], env)
+    check(modules, shell, site, folder, [*steps, "activate old", "deactivate", "purge"], env)
 
 
 @pytest.mark.slow

@@ -9,17 +9,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jaxmod.files import remove_folder
-from jaxmod.researcher.activation import activation_files
 from jaxmod.stack.environment import APPEND, FLAG, PREPEND, SET, Environment, Operation
 from jaxmod.stack.pip_guard import guard_pip
-from jaxmod.stack.shell import shell_lines
+from jaxmod.stack.shell import commands_for, entering
 from support.command import jaxmod, jaxmod_json
 from support.shells import ACTIVATE, SHELLS, ModuleSystem, users_part
 from support.training import TRAINING_STEP
+from support.venvs import write_scripts
 
 OPERATIONS = (
     Operation(SET, "CUDA_ROOT", "/s/cuda"),
-    Operation(SET, "VIRTUAL_ENV", "/it's a $HOME/v!"),
+    Operation(SET, "ODD", "/it's a $HOME/v!"),
     Operation(PREPEND, "PATH", "/it's a $HOME/v!/bin"),
     Operation(PREPEND, "LD_LIBRARY_PATH", "/s/cuda/lib"),
     Operation(APPEND, "LD_LIBRARY_PATH", "/python/lib"),
@@ -39,13 +39,12 @@ print(jax.__file__, jaxlib.__file__, plugin.__file__)
     [{}, {"XLA_FLAGS": "--a=gs://b  --c", "CUDA_ROOT": "", "LD_LIBRARY_PATH": "/x y:/z"}, {"XLA_FLAGS": "a-file"}, ODD],
 )
 def test_activate_does_what_the_module_does_and_deactivate_undoes_it(shell, before, folder):
-    name = ACTIVATE[shell]
-    (folder / name).write_text(activation_files(OPERATIONS, "/", "gone", "$(v)")[name])
-    source = f"source {folder / name}"
+    venv = write_scripts(folder / "$(v)", OPERATIONS)
+    source = f"source '{venv.folder}/bin/{ACTIVATE[shell]}'"
     lines = ("snapshot", source, "snapshot", source, "snapshot", "deactivate", "snapshot")
     first, active, twice, last = map(users_part, ModuleSystem("lmod").run(*lines, shell=shell, env=before).snapshots)
-    changed = {name: value for name, value in active.items() if not name.startswith("JAXMOD_VENV_")}
-    assert changed == Environment(OPERATIONS).applied_to(first)
+    changed = {name: value for name, value in active.items() if not name.startswith(("JAXMOD_VENV_", "UV_"))}
+    assert changed == Environment((*OPERATIONS, *venv.own_operations)).applied_to(first)
     assert twice == active
     assert last == first
 
@@ -54,8 +53,8 @@ def test_activate_does_what_the_module_does_and_deactivate_undoes_it(shell, befo
 @given(*[st.text(st.sampled_from("-a /'\"$`\\\n!*{}"), max_size=8)] * 2)
 def test_no_value_is_changed_by_the_shell(old, new):
     operations = (Operation(SET, "A", new), Operation(PREPEND, "B", f"/x{new}"), Operation(FLAG, "C", f"--x{new}"))
-    script = "\n".join(["set -u", *shell_lines(operations), 'printf "%s\\0" "$A" "$B" "$C"'])
     environ = {"B": old, "C": old}
+    script = commands_for(entering(operations), "sh", environ)[0] + 'printf "%s\\0" "$A" "$B" "$C"'
     found = subprocess.run(["/bin/sh", "-c", script], env=environ, capture_output=True, text=True).stdout.split("\0")
     wanted = Environment(operations).applied_to(environ)
     assert [*found[:2], found[2].lstrip()] == [wanted["A"], wanted["B"], wanted["C"].lstrip()]

@@ -101,7 +101,7 @@ def test_an_interrupted_venv_can_be_run_again(small, folder, bash, number):
     venv = folder / "v"
     command = ["venv", venv, "--with", "optax"]
     total = count_points(venv, command)
-    for point in range(total, 0, -7 if number == signal.SIGKILL else -17):
+    for point in range(total, 0, -total // (16 if number == signal.SIGKILL else 5)):
         remove_folder(venv)
         killed_at(point, venv, command, number)
         assert jaxmod_json(*command)["packages"] == {"optax": "0.1.0"}, point

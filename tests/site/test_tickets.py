@@ -131,7 +131,7 @@ def test_a_venvs_user_sees_a_later_deprecation(site, folder, shell, ending):
     jaxmod("venv", folder / "venv", "--root", site.root)
     assert said() == ""
     site.write(f"{{name: {A}, deprecated: use 0.10 $HOME}}").run("apply")
-    assert said() == f"{A} is deprecated: use 0.10 $HOME\n"
+    assert f"{A} is deprecated: use 0.10 $HOME. To move the venv" in said()
     site.write(A).run("apply")
     assert said() == ""
 
