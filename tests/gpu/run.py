@@ -1,4 +1,4 @@
-"""Try on a real GPU all that cannot be tried without one. It needs no network, no stack and no installed jaxmod.
+"""Try on a real GPU all that cannot be tried without one. It needs no network and no installed jaxmod.
 
     python tests/gpu/run.py OUT [--anyway]
 
@@ -9,6 +9,7 @@ driver's files. With no GPU it skips; `--anyway` goes on, and the checks that ne
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -28,10 +29,26 @@ CAPTURES = {
 COMPILE = """
 import jax, jax.numpy as jnp
 if jax.default_backend() == "cpu":
-    from jaxmod.probe.compiler import _compile_for
-    _compile_for("8.0")
+    from jaxmod.probe.kernels import compile_for, transcendental
+    compile_for("8.0", transcendental)
 else:
     jax.jit(lambda x: jnp.sin(x) * jnp.log1p(x))(jnp.ones(8)).block_until_ready()
+"""
+KERNELS = """
+import os, sys, jax, numpy as np
+sys.path.insert(0, sys.argv[1])
+from kernels import POINTS, pallas_kernel
+points = np.linspace(0, 1, POINTS, dtype="float32")
+capability = float(jax.devices()[0].compute_capability)
+for backend in ["triton"] * (capability >= 8) + ["mosaic"] * (capability >= 9):
+    assert np.allclose(jax.jit(pallas_kernel(backend))(points), np.sin(points), atol=1e-5)
+if capability >= 8:
+    heads = jax.numpy.ones((1, 128, 2, 64), "bfloat16")
+    assert np.allclose(jax.nn.dot_product_attention(heads, heads, heads, implementation="cudnn").astype(float), 1)
+print("The kernels ran.")
+"""
+FOREIGN_PTXAS = """#!/bin/sh
+[ "$1" = --version ] && echo "Cuda compilation tools, release 11.8, V11.8.89"
 """
 LMOD = """
 said = {}
@@ -50,6 +67,9 @@ class Session:
         for wheel in Path(__file__).with_name("wheels").glob("*.whl"):
             with zipfile.ZipFile(wheel) as archive:
                 archive.extractall(scratch / "carried")
+        for program in scratch.glob("carried/uv-*.data/scripts/uv"):
+            program.chmod(0o755)
+            program.parent.rename(scratch / "carried/bin")
         sys.path[:0] = [str(CHECKOUT), str(CHECKOUT / "tests"), str(scratch / "carried")]
 
     def start(self, name, command, env=None, stdin=""):
@@ -85,6 +105,10 @@ def cuda_files():
 
     spec = find_spec("nvidia")
     return wheel_files(Path(spec.submodule_search_locations[0]).parent) if spec else {}
+
+
+def host_toolkit():
+    return Path(shutil.which("ptxas")).resolve().parents[1]
 
 
 def probe(part):
@@ -168,10 +192,13 @@ def modulefile(session):
 
 def cuda_root(session, has_gpu):
     from jaxmod.probe.parts import ON_CPU
-    from jaxmod.stack.toolkit import Toolkit, link_toolkit
+    from jaxmod.stack.toolkit import LIBDEVICE, PTXAS, Toolkit, link_toolkit
 
+    files = cuda_files()
+    if PTXAS not in files:
+        files |= {link: str(host_toolkit() / link) for link in (PTXAS, LIBDEVICE)}
     for name in ("by-flag", "by-root"):
-        link_toolkit(session.scratch / name, Toolkit("wheels", cuda_files()))
+        link_toolkit(session.scratch / name, Toolkit("wheels", files))
     env = {"XLA_FLAGS": f"--xla_gpu_cuda_data_dir={session.scratch}/by-flag/cuda", "PYTHONPATH": str(CHECKOUT)}
     env |= {"TF_CPP_MIN_LOG_LEVEL": "0", "TF_CPP_VMODULE": "nvptx_libdevice_path=2"}
     if not has_gpu:
@@ -181,6 +208,47 @@ def cuda_root(session, has_gpu):
         is_used = f"Found libdevice dir {session.scratch}/by-root" in said
         what = "outranks the flag" if root else "is not used when it is unset"
         session.expect(f"CUDA_ROOT: {what}", "Found libdevice dir" in said and is_used == bool(root))
+
+
+def install_stack(session):
+    """From this Python's own packages. With no nvcc wheel among them, it takes the host's toolkit as a site's CUDA."""
+    from importlib.metadata import version
+
+    from repack import installed_among, repack
+
+    from jaxmod.catalog import load_catalog
+
+    catalog, files = load_catalog(), cuda_files()
+    flavor = next(each for each in catalog.cuda_flavors if installed_among([each.plugin]))
+    libraries = installed_among(["flax", "optax", "dm-haiku", "equinox", "numpyro"])
+    names = ["jax", "jaxlib", "pip", flavor.plugin, *libraries, *installed_among(["absl-py", "flatbuffers"])]
+    options = [f"--with={name}" for name in libraries]
+    if "bin/ptxas" in files:
+        names += installed_among(catalog.cuda_wheels(flavor))
+    else:
+        options += ["--cuda-prefix", str(host_toolkit()), str(Path(files["lib/libcudnn.so"]).parents[1])]
+    repack(names, session.scratch / "wheels")
+    env = {"PIP_CONFIG_FILE": os.devnull, "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(session.scratch / "wheels")}
+    name, root = f"jax/{version('jax')}-{flavor}", f"--root={session.scratch}/root"
+    said = session.jaxmod("install", "install", name, root, f"--python={sys.executable}", *options, env=env)
+    session.expect("stack: installs", "is published" in said)
+    said = session.jaxmod("verify", "verify", name, root, "--require-gpu")
+    session.expect("verify: every check passes", f"{name}: passed" in said and "skipped" not in said)
+    return next(session.scratch.glob("root/stacks/jax-*"), None)
+
+
+def beside_another_cuda(session, prefix):
+    """The stack's Python, started with no module and with another CUDA's variables."""
+    foreign = session.scratch / "foreign"
+    (foreign / "bin").mkdir(parents=True)
+    (foreign / "bin/ptxas").write_text(FOREIGN_PTXAS)
+    (foreign / "bin/ptxas").chmod(0o755)
+    env = {"PATH": f"{foreign}/bin:{os.environ['PATH']}", "CUDA_ROOT": str(foreign)}
+    command = [prefix / "bin/python", "-B", "-c", KERNELS, CHECKOUT / "jaxmod/probe"]
+    said = session.run("kernels", command, env)
+    session.expect("kernels: run beside another CUDA", "The kernels ran." in said)
+    said = session.run("kernels-no-startup", command, {**env, "JAXMOD_STARTUP": "off"})
+    session.expect("kernels: fail there without startup", "The kernels ran." not in said)
 
 
 def main(out, anyway):
@@ -199,6 +267,8 @@ def main(out, anyway):
         doctor(session)
         modulefile(session)
         cuda_root(session, absence == "None")
+        if prefix := install_stack(session):
+            beside_another_cuda(session, prefix)
     (out / "results.json").write_text(json.dumps(session.results, indent=1))
     return 0 if set(session.results.values()) == {"right"} else 1
 
