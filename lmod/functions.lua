@@ -21,17 +21,19 @@ local function restore(name, own)
   if saved then setenv("JAXMOD_SAVED_" .. name, "") end
 end
 
-local function remove_flag(name, flag)
-  local value = " " .. (os.getenv(name) or "") .. " "
-  local first, last
+local function without_flag(flags, flag)
+  local value = " " .. flags .. " "
   for start = #value, 1, -1 do
     if value:sub(start, start + #flag + 1) == " " .. flag .. " " then
-      first, last = start, start + #flag + 1
-      break
+      return (value:sub(1, start - 1) .. value:sub(start + #flag + 1)):sub(2, -2)
     end
   end
-  if not first then return end
-  local rest = (value:sub(1, first - 1) .. value:sub(last)):sub(2, -2)
+  return flags
+end
+
+local function remove_flag(name, flag)
+  local rest = without_flag(os.getenv(name) or "", flag)
+  if rest == (os.getenv(name) or "") then return end
   if rest == "" then return setenv(name, "") end
   -- remove_path would rewrite the user's gs://a as gs:/a.
   if not leave(name, rest) then remove_path(name, flag, " ") end

@@ -37,7 +37,9 @@ def _distributions(folder: str) -> Any:
         name, _, rest = os.path.splitext(os.path.basename(path))[0].partition("-")
         version = rest.partition("-")[0] or _first_line(os.path.join(path, "PKG-INFO"), r"^Version: (\S+)")
         installer = _first_line(os.path.join(path, "INSTALLER"), r"^(\w+)")
-        yield [re.sub(r"[-_.]+", "-", name).lower(), version, folder, installer]
+        # A jaxmod venv has a stub of each of its stack's packages, for uv.
+        if not version.startswith("v00"):
+            yield [re.sub(r"[-_.]+", "-", name).lower(), version, folder, installer]
 
 
 def packages(plan: Any) -> None:

@@ -137,6 +137,7 @@ def _modulefiles(module: _Module, layout: Layout, driver_file: str = DRIVER_FILE
         "lmod_family": layout.family if module.is_a_stack else "",
         "conflicts": layout.conflict if module.is_a_stack else (),
         "steps": steps,
+        "kept_modules": f" {' '.join([*layout.level, *environment.modules])} ",
         "has_conditions": any(conditional for _, conditional in steps),
         "node_classes": environment.node_classes,
         "gpu_patterns": environment.gpu_patterns,

@@ -13,7 +13,7 @@ from jaxmod.files import write_file
 from jaxmod.modules.entries import Options
 from jaxmod.modules.render import lua, stack_modulefiles, tcl
 from jaxmod.stack.environment import Environment, check_variable
-from jaxmod.stack.shell import shell_assignments
+from jaxmod.stack.shell import commands_for, entering
 from support.shells import SHELLS, export, need, users_part
 from support.trees import describe, publish_described
 
@@ -184,7 +184,8 @@ def test_lua_and_tcl_strings_read_back(texts):
 @settings(max_examples=10)
 @given(st.lists(st.text(st.characters(min_codepoint=32, max_codepoint=126)), min_size=20, max_size=20))
 def test_shell_assignments_read_back(shell, texts):
-    script = shell_assignments({f"V{number}": text for number, text in enumerate(texts)}, shell) + "\nenv\n"
+    operations = [("set", f"V{number}", text) for number, text in enumerate(texts)]
+    script = commands_for(entering(operations), shell, {})[0] + "env\n"
     command = [need(shutil.which(shell), shell), *SHELLS[shell]]
     output = subprocess.run(command, input=script, env={"PATH": "/usr/bin:/bin"}, capture_output=True, text=True).stdout
     environ = dict(line.partition("=")[::2] for line in output.splitlines())

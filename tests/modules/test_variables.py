@@ -10,12 +10,12 @@ from jaxmod.errors import JaxmodError
 from jaxmod.files import write_file
 from jaxmod.match.subject import Node
 from jaxmod.modules.entries import Options
-from jaxmod.researcher.activation import activation_files
 from jaxmod.stack import node_class
 from jaxmod.stack.environment import Environment, check_variable, merged_variables
 from jaxmod.startup import node
 from support.shells import ACTIVATE, SHELLS, users_part
 from support.trees import publish_described
+from support.venvs import write_scripts
 
 A = "jax/0.6.2-cuda12"
 SITE = {"CACHE": "/scratch/${WHO}/jax", "WHERE": "site", "XLA_FLAGS": "--site --xla_dump_to=/tmp/${WHO}"}
@@ -38,8 +38,7 @@ def entry(catalog, folder, monkeypatch):
     class_env = {name: merged_variables(SITE, {"WHERE": name, "XLA_FLAGS": f"--{name}"}) for name in CLASSES}
     nodes = [Node(name, catalog.gpu(gpu)) for name, gpu in CLASSES.items()]
     (published,) = publish_described(folder, A, options=Options(env=SITE, class_env=class_env), nodes=nodes)
-    for name, text in activation_files(Environment.from_json(published.operations).operations, "/", "", "x").items():
-        write_file(folder / name, text)
+    write_scripts(folder, published.operations)
     return published
 
 
@@ -70,7 +69,7 @@ def test_the_gpu_decides_the_class(modules, entry, folder, model):
 def test_activate_does_the_same(modules, entry, folder, shell, model):
     put_gpu(folder, model)
     own = {"WHO": "ann", "WHERE": "mine", "XLA_FLAGS": "--mine"}
-    script = ["snapshot", f"source {folder}/{ACTIVATE[shell]}", "snapshot", "deactivate", "snapshot"]
+    script = ["snapshot", f"source {folder}/bin/{ACTIVATE[shell]}", "snapshot", "deactivate", "snapshot"]
     before, loaded, after = map(users_part, modules.run(*script, shell=shell, env=own).snapshots)
     assert loaded.items() >= expected(entry, MODELS[model])
     assert after == before
@@ -79,7 +78,7 @@ def test_activate_does_the_same(modules, entry, folder, shell, model):
 def test_a_job_names_its_class(modules, entry, folder):
     put_gpu(folder, "NVIDIA A40")
     own = {"WHO": "ann", "XLA_FLAGS": "--mine", "JAXMOD_NODE_CLASS": "a40-too"}
-    for line in (f"module use {folder}/modules; module load {A}", f"source {folder}/activate"):
+    for line in (f"module use {folder}/modules; module load {A}", f"source {folder}/bin/activate"):
         assert modules.run(line, "snapshot", env=own).snapshots[0].items() >= expected(entry, "a40-too")
     assert Environment.from_json(entry.operations).changes(own).items() >= expected(entry, "a40-too")
 
@@ -87,10 +86,9 @@ def test_a_job_names_its_class(modules, entry, folder):
 @pytest.mark.parametrize("shell", SHELLS)
 def test_a_variable_that_is_not_set_leaves_the_value_out(modules, folder, shell):
     (entry,) = publish_described(folder, A, options=Options(env={"CACHE": "${SCRATCH}/jax", "OTHER": "${A}-${B}"}))
-    operations = Environment.from_json(entry.operations).operations
-    write_file(folder / "activate", activation_files(operations, "/", "", "x")[ACTIVATE[shell]])
+    write_scripts(folder, entry.operations)
     odd = f"a b; $(touch {folder}/ran) %1 & \\1 ${{B}}"
-    for lines in ([f"module use {folder}/modules", f"module load {A}"], [f"source {folder}/activate"]):
+    for lines in ([f"module use {folder}/modules", f"module load {A}"], [f"source {folder}/bin/{ACTIVATE[shell]}"]):
         session = modules.run(*lines, "snapshot", shell=shell, env={"A": "a b%1", "B": "&"})
         assert (session.snapshots[0].get("CACHE"), session.snapshots[0]["OTHER"]) == (None, "a b%1-&")
         assert "CACHE is left as it is, because $SCRATCH" in session.stdout + session.stderr
@@ -118,5 +116,5 @@ def test_the_last_level_has_the_last_word(site, of_class, stack):
 
 
 def test_activate_survives_a_strict_shell(entry, folder):
-    script = f"set -euo pipefail; source {folder}/activate; echo $WHERE; deactivate"
+    script = f"set -euo pipefail; source {folder}/bin/activate; echo $WHERE; deactivate"
     assert subprocess.check_output(["bash", "-c", script], env={"WHO": "ann"}, text=True) == "site\n"
