@@ -53,7 +53,7 @@ def requirements_options(command: F) -> F:
         "files",
         multiple=True,
         metavar="FILE",
-        help="A requirements.txt, or a pyproject.toml with any extras in brackets. Repeatable.",
+        help="A requirements.txt, or a pyproject.toml with any extras in brackets, of up to 4 MiB. Repeatable.",
     )
     extra = click.option(
         "--extra", "file_extras", multiple=True, metavar="NAME", help="An extra of the pyproject.toml."

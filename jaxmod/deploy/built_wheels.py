@@ -14,6 +14,7 @@ from jaxmod.deploy.ledger import uv_cache
 from jaxmod.files import remove_folder, write_file
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.loading import declared_environ, depending_on, with_modules
+from jaxmod.packages.source import DIRECTORY, source_files
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources
 from jaxmod.sources.metadata import clean_wheel
@@ -23,6 +24,7 @@ from jaxmod.sources.urls import local_path
 from jaxmod.stack.build_shell import bare_shell
 from jaxmod.stack.from_source import SourceBuilder
 from jaxmod.stack.lock import Lock, Pin
+from jaxmod.stack.private_files import holds_credentials
 from jaxmod.stack.recipes import as_built, kept_name, kept_wheels
 from jaxmod.stack.request import Request
 
@@ -86,6 +88,9 @@ def with_built_wheels(
             assert pin.source
             if not pin.source.is_a_wheel:
                 change.progress.step(f"Building {pin.name} from source")
+            if pin.source.kind == DIRECTORY and _has_source(pin):
+                for file in filter(holds_credentials, source_files(local_path(pin.source.place))):
+                    change.progress.warn(f"{file} is private, so the build does not see it.")
             built = _keep(change, pin, builder.build(pin), secrets)
             if pin.sha256 not in ("", built.sha256) and not rebuild:
                 change.progress.warn(f"The locked wheel of {pin.name} is not here, and the new one has another hash.")

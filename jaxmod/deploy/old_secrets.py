@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import hashlib
 import stat
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
+from zipfile import BadZipFile
 
-from jaxmod.errors import JaxmodError
-from jaxmod.files import make_writable, write_file
+from jaxmod.deploy.ledger import uv_cache
+from jaxmod.errors import NewerFormat
+from jaxmod.files import Damaged, make_writable, write_file
 from jaxmod.modules.index import Entry
 from jaxmod.packages.texts import request_without_secrets
+from jaxmod.sources import uv
 from jaxmod.sources.metadata import clean_installed, clean_wheel
 from jaxmod.sources.secrets import Secrets
 from jaxmod.stack.fingerprint import MadeFor
@@ -59,40 +64,39 @@ def _with_clean_wheel(change: Change, pin: Pin, secrets: Secrets) -> Pin:
 
 def _clean_prefix(change: Change, prefix: Path, secrets: Secrets) -> bool:
     path = prefix / "pylock.toml"
-    # Only a package that is not from an index has a URL, or can require one.
-    if not path.is_file() or b"[packages.tool.jaxmod]" not in path.read_bytes():
+    if not path.is_file() or b"://" not in path.read_bytes():
         return False
     lock = read_lock(path)
     clean = lock.without_secrets(secrets)
     clean = clean.with_pins(_with_clean_wheel(change, pin, secrets) for pin in clean.pins if pin.source)
     if clean == lock:
         return False
-    for site_packages in prefix.glob("lib/python*/site-packages"):
-        clean_installed(site_packages, secrets, lambda file, content: _rewrite(change, file, content))
+    names = [pin.name for pin in lock.pins if pin.source]
+    for directory in (*prefix.glob("lib/python*/site-packages"), *uv.Cache(uv_cache(change.tree)).archives()):
+        clean_installed(directory, names, secrets, partial(_rewrite, change))
     _rewrite(change, path, clean.to_toml())
     return True
 
 
 def remove_old_secrets(change: Change, name: str | None = None, secrets: Secrets | None = None) -> None:
-    """From the stack of that name, or from the whole tree."""
-    secrets, entries, found = secrets or Secrets(), change.index.entries, []
-    chosen = [entry for entry in entries.values() if name in (None, entry.name)]
-    for entry in chosen:
-        if (clean := _clean_entry(entry, secrets)) != entry:
+    """From the stack of that name, or from the whole tree. No stack's `secrets` say anything of another's URLs."""
+    entries = change.index.entries
+    chosen = {entry.stack.slug: entry for entry in entries.values() if name in (None, entry.name)}
+    found = set()
+    for entry in chosen.values():
+        if (clean := _clean_entry(entry, secrets or Secrets())) != entry:
             entries[entry.name] = clean
-            found.append(entry.name)
-    slug = chosen[0].stack.slug if name and chosen else ""
-    for prefix in sorted(change.ledger.prefixes):
-        try:
-            if name is None or prefix.rpartition("-")[0] == slug:
-                found += [prefix] if _clean_prefix(change, change.tree.stacks / prefix, secrets) else []
-        except (OSError, JaxmodError):
-            # A damaged prefix is for `status` to report, and for a repair to replace.
-            continue
+            found.add(entry.name)
+    for prefix in change.ledger.prefixes:
+        owner = chosen.get(prefix.rpartition("-")[0])
+        # A damaged prefix is for `status` to report, and for a repair to replace.
+        with suppress(OSError, ValueError, KeyError, BadZipFile, Damaged, NewerFormat):
+            if (owner or name is None) and _clean_prefix(change, change.tree.stacks / prefix, secrets or Secrets()):
+                found.add(owner.name if owner else prefix)
     if found:
         change.progress.warn(
-            f"An earlier jaxmod stored URLs of {first_few(found)} where every user could read them. Their secrets "
-            "are now taken out. Revoke any token or password in them: backups and version control still have it."
+            f"An earlier jaxmod stored URLs of {first_few(sorted(found))} where every user could read them. Their "
+            "secrets are now taken out. Revoke any token or password in them, since copies may remain."
         )
 
 

@@ -411,7 +411,7 @@ class Planner:
         if entry and not step.rebuild and (files := ignored_files_in(Path(entry.prefix), lock)):
             self.progress.warn(
                 f"{step.name} was built with {first_few(files)}, which git ignores, and every user can read the copy. "
-                "For a secret: revoke it, give --rebuild, and run `jaxmod site gc`."
+                "For a secret: revoke it, rebuild the stack with --rebuild, and run `jaxmod site gc --grace 0`."
             )
 
     def _warn_of_losses(self, step: Step, entry: Entry) -> None:

@@ -16,6 +16,7 @@ from packaging.utils import canonicalize_name
 from jaxmod.catalog import CPU, Flavor
 from jaxmod.errors import JaxmodError
 from jaxmod.sources.named import NamedSources
+from jaxmod.sources.urls import redact
 
 NO_CUTOFF = "none"
 STORED_KEYS = ("constraints", "build", "published_before", "requires_python")
@@ -61,7 +62,7 @@ def read_date(text: str) -> str:
 def read_build_name(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", text, re.ASCII):
         hint = "--build and `build` take only a name. Give the version, directory or URL with --with or `with`."
-        raise JaxmodError(f"{text[:100]!r} is not the name of a package to build.", hint)
+        raise JaxmodError(f"{redact(text)[:100]!r} is not the name of a package to build.", hint)
     return canonicalize_name(text)
 
 

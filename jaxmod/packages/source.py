@@ -61,8 +61,13 @@ def _files_in(path: Path, top: Path) -> Iterator[Path]:
         yield path
 
 
-def _all_files(directory: Path) -> list[Path]:
+def all_files(directory: Path) -> list[Path]:
+    """Also those that git ignores."""
     return sorted(file for child in directory.iterdir() for file in _files_in(child, directory))
+
+
+def _is_in_a_checkout(directory: Path) -> bool:
+    return any(os.path.exists(each / ".git") for each in (directory, *directory.resolve().parents))
 
 
 def _listed_by_git(directory: Path, *options: str) -> list[Path]:
@@ -77,12 +82,12 @@ def _listed_by_git(directory: Path, *options: str) -> list[Path]:
 
 def source_files(directory: Path) -> list[Path]:
     """Anywhere in a git checkout, what git ignores is left out too: data, checkpoints and secrets."""
-    if not any(os.path.exists(each / ".git") for each in (directory, *directory.resolve().parents)):
-        return _all_files(directory)
+    if not _is_in_a_checkout(directory):
+        return all_files(directory)
     tracked, others = _listed_by_git(directory), _listed_by_git(directory, "--others", "--exclude-standard")
     if not (tracked or others):
         # The checkout ignores the whole project, which is then no part of it.
-        return _all_files(directory)
+        return all_files(directory)
     files = set()
     for path in tracked:
         is_a_submodule = path.is_dir() and not path.is_symlink()
@@ -111,14 +116,16 @@ def has_digest(path: Path, digest: str) -> bool:
     """Below the top of a checkout, earlier releases also counted what git ignores. Their locks still hold."""
     if digest_of(path) == digest:
         return True
-    return path.is_dir() and not (path / ".git").exists() and _digest(path, _all_files(path)) == digest
+    return path.is_dir() and not (path / ".git").exists() and _digest(path, all_files(path)) == digest
 
 
-def ignored_below_the_top(directory: Path, digest: str) -> list[Path]:
-    """The files that git ignores, if `digest` is from an earlier release and counts them."""
-    if (directory / ".git").exists() or digest_of(directory) == digest or not has_digest(directory, digest):
-        return []
-    return sorted(set(_all_files(directory)) - set(source_files(directory)))
+def ignored_below_the_top(directory: Path) -> list[Path]:
+    """The files that git ignores, and that an earlier release gave to a build nevertheless."""
+    return [] if (directory / ".git").exists() else sorted(set(all_files(directory)) - set(source_files(directory)))
+
+
+def is_tracked(file: Path) -> bool:
+    return _is_in_a_checkout(file.parent) and bool(_listed_by_git(file.parent, "--", file.name))
 
 
 def url_source(record: Mapping[str, Any]) -> Source | None:

@@ -85,7 +85,9 @@ def with_url(text: str, change: Callable[[str], str]) -> str:
     if "@" not in text:
         return text
     requirement = Requirement(text)
-    requirement.url = requirement.url and change(requirement.url)
+    if not requirement.url or (url := change(requirement.url)) == requirement.url:
+        return text
+    requirement.url = url
     return str(requirement)
 
 
@@ -93,7 +95,8 @@ def request_without_secrets(request: Mapping[str, Any], secrets: Secrets) -> dic
     """For what an index or a lock says that a stack was made for."""
     cleaned = dict(request)
     for key in request.keys() & {"with", "constraints"}:
-        cleaned[key] = sorted(with_url(text, secrets.stored) for text in request[key])
+        texts = [with_url(text, secrets.stored) for text in request[key]]
+        cleaned[key] = texts if texts == request[key] else sorted(texts)
     return cleaned
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from jaxmod.errors import JaxmodError
 from jaxmod.files import make_executable, user_folder, write_user_file
-from jaxmod.installed import installed_in
+from jaxmod.installed import distributions_in, installed_in, recorded_files
 from jaxmod.modules.loading import with_modules
 from jaxmod.packages.build_log import build_failure
 from jaxmod.process import MINUTE, run
@@ -22,8 +22,10 @@ from jaxmod.sources import uv
 from jaxmod.sources.config import Sources
 from jaxmod.sources.metadata import clean_installed
 from jaxmod.sources.secrets import with_urls
+from jaxmod.sources.urls import local_path
 from jaxmod.stack.build_shell import BUILD_TOOLS, with_stacks_cuda, without_host_nvcc
 from jaxmod.stack.environment import Environment
+from jaxmod.stack.private_files import close_private_copies
 from jaxmod.stack.receipt import Receipt, site_packages_of
 from jaxmod.stack.verify import modules_of
 from jaxmod.text import last_line
@@ -45,6 +47,10 @@ for module in plan["modules"]:
 
 def _is_built(pin: str) -> bool:
     return pin.startswith(FROM_SOURCE) or ("://" in pin and ".whl" not in pin)
+
+
+def _from_urls(pins: Mapping[str, str]) -> list[str]:
+    return [name for name, pin in pins.items() if "://" in pin]
 
 
 def _requirement(name: str, pin: str, hashes: Iterable[str]) -> str:
@@ -114,7 +120,7 @@ class Installer:
     def stage(self, pins: Mapping[str, str], sources: Sources, hashes: Mapping[str, Collection[str]]) -> None:
         """Install the packages in a scratch directory, for `failing_import` to test."""
         self._install(self._receipt.prefix, pins, sources, hashes, [f"--target={self.scratch}/staged"])
-        clean_installed(self.scratch / "staged", sources.secrets, write_user_file)
+        clean_installed(self.scratch / "staged", _from_urls(pins), sources.secrets, write_user_file)
 
     def failing_import(self, folder: Path, names: Iterable[str]) -> str:
         """What goes wrong when these packages are imported, with the staged ones in front of the venv's."""
@@ -142,7 +148,11 @@ class Installer:
         commands = set((folder / "bin").iterdir())
         # An interrupted run may have left half of a package, which uv would take for installed.
         self._install(folder, pins, sources, hashes, ["--link-mode=copy", "--reinstall"])
-        clean_installed(site_packages_of(folder, self._receipt.python), sources.secrets, write_user_file)
+        site_packages = site_packages_of(folder, self._receipt.python)
+        clean_installed(site_packages, _from_urls(pins), sources.secrets, write_user_file)
+        for name, distribution in distributions_in(site_packages).items():
+            if pins.get(name, "").startswith("file:") and (project := local_path(pins[name])).is_dir():
+                close_private_copies(project, (site_packages / file.path for file in recorded_files(distribution)))
         # uv lets everybody run a new command, whatever the umask.
         for path in set((folder / "bin").iterdir()) - commands:
             if path.is_file():

@@ -9,6 +9,7 @@ from packaging.requirements import Requirement
 
 from jaxmod.catalog import Catalog
 from jaxmod.errors import Refusal
+from jaxmod.files import write_user_file
 from jaxmod.installed import installed_in
 from jaxmod.packages.project import specifier_of
 from jaxmod.packages.reading import Requirements
@@ -20,7 +21,8 @@ from jaxmod.researcher.own_packages import OwnPackages
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
 from jaxmod.sources.listings import Listings
-from jaxmod.stack.receipt import Receipt
+from jaxmod.sources.metadata import clean_installed
+from jaxmod.stack.receipt import Receipt, site_packages_of
 from jaxmod.stack.venv_record import Venv
 from jaxmod.text import counted
 
@@ -45,7 +47,7 @@ class PackageChange:
             Listings(Client(self.sources())).check_not_swapped(name, self.earlier[name], "", version)
 
     def tried_pins(self, installer: Installer, interrupted: Mapping[str, str], check: bool) -> dict[str, str]:
-        """The packages to install, once they are known to import. The venv is not touched."""
+        """The packages to install, once they are known to import. The venv's packages stay as they are."""
         wanted, own, receipt = self.wanted, self.own, self.receipt
         if "pip" not in {**receipt.packages, **installed_in(receipt.site_packages), **own.versions, **interrupted}:
             wanted = wanted._replace(packages=(*wanted.packages, "pip"))
@@ -67,7 +69,14 @@ class PackageChange:
             raise Refusal(f"On {receipt.name}, {problem}\nNothing in {self.venv.folder} was changed.", hint)
         for warning in own.broken_by(pins):
             self.progress.warn(warning)
+        self._remove_old_secrets()
         return pins
+
+    def _remove_old_secrets(self) -> None:
+        """From what an earlier release installed by its URL. What pip installed is the user's own business."""
+        names = [Requirement(text).name for text in self.own.recorded if "://" in text]
+        site_packages = site_packages_of(self.venv.folder, self.receipt.python)
+        clean_installed(site_packages, names, self.wanted.project.named.secrets, write_user_file)
 
     def recorded(self) -> list[str]:
         """The requirements to record, so that their bounds still apply when the venv moves to another stack."""

@@ -8,8 +8,10 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
+
+from packaging.utils import canonicalize_name
 
 from jaxmod.sources.secrets import Secrets, with_urls
 
@@ -50,15 +52,14 @@ def clean_wheel(wheel: Path, secrets: Secrets) -> bytes | None:
     return packed.getvalue()
 
 
-def clean_installed(site_packages: Path, secrets: Secrets, write: Callable[[Path, bytes], object]) -> bool:
-    """Likewise for installed packages. Returns whether any had a secret."""
-    found = False
-    for name, clean in (("METADATA", _clean_metadata), ("direct_url.json", _clean_origin)):
-        for path in site_packages.glob(f"*.dist-info/{name}"):
-            content = path.read_bytes()
-            if (cleaned := clean(content, secrets)) != content:
-                record = path.with_name("RECORD")
+def clean_installed(
+    site_packages: Path, names: Collection[str], secrets: Secrets, write: Callable[[Path, bytes], object]
+) -> None:
+    """Likewise for these installed packages."""
+    for info in site_packages.glob("*.dist-info"):
+        if canonicalize_name(info.name.partition("-")[0]) not in names:
+            continue
+        for path, clean in ((info / "METADATA", _clean_metadata), (info / "direct_url.json", _clean_origin)):
+            if path.exists() and (cleaned := clean(path.read_bytes(), secrets)) != path.read_bytes():
                 write(path, cleaned)
-                write(record, _recording(record.read_bytes(), f"{path.parent.name}/{name}", cleaned))
-                found = True
-    return found
+                write(info / "RECORD", _recording((info / "RECORD").read_bytes(), f"{info.name}/{path.name}", cleaned))

@@ -369,6 +369,15 @@ class RequirementsReader:
         )
 
 
+def _with_indexes_as_input(requirements: Iterable[str], environ: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+    """uv's input and variables. A build inherits the variables, and may record an index's login in its wheel."""
+    lines = [f"--index-url {url}" for url in environ.get("UV_DEFAULT_INDEX", "").split()]
+    lines += [f"--extra-index-url {url}" for url in environ.get("UV_INDEX", "").split()]
+    lines += [f"--find-links {url}" for url in environ.get("UV_FIND_LINKS", "").split(",") if url]
+    others = {name: value for name, value in environ.items() if name not in _INDEX_SETTINGS}
+    return "\n".join([*lines, *requirements]), others
+
+
 def build_wheel(
     requirement: str,
     options: Sequence[str],
@@ -380,12 +389,7 @@ def build_wheel(
     """Build one package, whose wheel stays under `scratch`. Unlike `uv build`, an install also takes a git URL."""
     arguments = ["pip", "install", "-r", "-", "--no-deps", f"--target={scratch}/installed", *index_options(environ)]
     arguments.append(f"--build-constraints={_lines_in(scratch / 'constraints', constraints)}")
-    # The build inherits uv's variables, and may record them in the wheel. So uv reads the indexes from its input.
-    lines = [f"--index-url {url}" for url in environ.get("UV_DEFAULT_INDEX", "").split()]
-    lines += [f"--extra-index-url {url}" for url in environ.get("UV_INDEX", "").split()]
-    lines += [f"--find-links {url}" for url in environ.get("UV_FIND_LINKS", "").split(",") if url]
-    text = "\n".join([*lines, requirement])
-    environ = {name: value for name, value in environ.items() if name not in _INDEX_SETTINGS}
+    text, environ = _with_indexes_as_input([requirement], environ)
     _output_of(run_uv([*arguments, *options], scratch / "cache", stdin=text, environ=environ, shell=shell))
     name = canonicalize_name(Requirement(requirement).name)
     wheels = (path for path in scratch.glob("cache/sdists-v*/**/*.whl") if path.is_file())
@@ -412,7 +416,8 @@ def install_into(
 ) -> None:
     """Install exactly `requirements`, and nothing that they need."""
     arguments = ["pip", "install", f"--python={venv}/bin/python", "--no-deps", *options, "--requirements=-"]
-    _output_of(run_uv(arguments, cache, stdin="\n".join(requirements), environ=environ, umask=umask, shell=shell))
+    text, environ = _with_indexes_as_input(requirements, environ)
+    _output_of(run_uv(arguments, cache, stdin=text, environ=environ, umask=umask, shell=shell))
 
 
 def unpack(requirement: str, python: str, environ: Mapping[str, str], cache: Path, umask: int = 0o022) -> None:

@@ -87,7 +87,7 @@ class SourceBuilder:
         secrets, request = self.relay.client.sources.secrets, self.request
         if not secrets.knows(url):
             stated = tuple(text for text in request.extras if "://" in text)
-            solver = Solver(self.relay, self.scratch / ".cache", self.shell)
+            solver = Solver(self.relay, self.scratch / ".cache", self.shell if request.project.build else None)
             solver.attempt(Problem(request.target, stated=stated, build=request.project.build))
         return secrets.real(url)
 

@@ -100,6 +100,8 @@ class Lock:
         for pin in self.pins:
             if pin.source and "://" in pin.source.place:
                 pins.append(replace(pin, source=pin.source._replace(place=secrets.stored(pin.source.place))))
+            elif pin.has_place:
+                pins.append(replace(pin, url=Secrets().stored(pin.url)))
         return replace(self.with_pins(pins), made_for=request_without_secrets(self.made_for, secrets))
 
     def with_pins(self, pins: Iterable[Pin]) -> Lock:

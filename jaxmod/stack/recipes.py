@@ -13,7 +13,7 @@ from packaging.utils import parse_wheel_filename
 from jaxmod.catalog import Catalog
 from jaxmod.files import sha256_of
 from jaxmod.packages.project import is_part_of_jax
-from jaxmod.packages.source import DIRECTORY, has_digest, ignored_below_the_top
+from jaxmod.packages.source import DIRECTORY, digest_of, has_digest, ignored_below_the_top
 from jaxmod.sources.urls import local_path
 from jaxmod.stack.lock import Lock, Pin
 from jaxmod.stack.request import Request
@@ -50,10 +50,14 @@ def ignored_files_in(prefix: Path, lock: Lock) -> list[str]:
     found = []
     for pin in lock.pins:
         if pin.source and pin.source.kind == DIRECTORY and (directory := local_path(pin.source.place)).is_dir():
-            for file in ignored_below_the_top(directory, pin.source.digest):
-                path = str(file.relative_to(directory)).removeprefix("src/")
-                if any((each / path).is_file() for each in prefix.glob("lib/python*/site-packages")):
-                    found.append(str(file))
+            places = list(prefix.glob("lib/python*/site-packages"))
+            paths = {
+                file: str(file.relative_to(directory)).removeprefix("src/") for file in ignored_below_the_top(directory)
+            }
+            copied = [str(file) for file, path in paths.items() if any((each / path).is_file() for each in places)]
+            # With today's digest, the build made such a file itself.
+            if copied and digest_of(directory) != pin.source.digest:
+                found += copied
     return found
 
 
