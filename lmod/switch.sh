@@ -102,7 +102,11 @@ hide_module() {
     read_step "$_step"
     case $_kind in
       load) continue ;;
-      set) copy "JAXMOD_SAVED_$_name" "$_name" ;;
+      set)
+        # A cuda module may have set CUDA_ROOT or taken it away since.
+        if [ "$_name" != CUDA_ROOT ] || module_took "prepend:PATH:${CUDA_ROOT%/cuda}/bin"; then
+          copy "JAXMOD_SAVED_$_name" "$_name"
+        fi ;;
       flag) read_list flag; drop_last "$_item"; write_list ;;
       *) read_list path; drop_first "$_item"; write_list ;;
     esac
@@ -162,6 +166,7 @@ undo_list() {
   for _item in $_value; do
     if [ "$_kind" = FLAG ]; then
       drop_last "$_item"
+      if same JAXMOD_UNDO_JAX JAXMOD_VENV_OVER && module_took "flag:$_name:$_item"; then drop_last "$_item"; fi
     # A module of the same build that was loaded later has taken these directories over.
     elif same JAXMOD_UNDO_JAX JAXMOD_VENV_OVER || ! contains "${JAXMOD_UNDO_JAX-} " "pend:$_name:$_item "; then
       drop_first "$_item"
@@ -265,8 +270,8 @@ take_word() {
   read_list flag
   record FLAG
   _list="$_list$_item "
-  # An unload of the hidden module takes one copy away.
-  if module_took "flag:$_name:$_item"; then record FLAG; _list="$_list$_item "; fi
+  # This copy is for an unload of the hidden module to take away.
+  if module_took "flag:$_name:$_item"; then _list="$_list$_item "; fi
   write_list
 }
 

@@ -47,8 +47,9 @@ def venv(
 ) -> None:
     """Make a venv for your own packages on top of a stack.
 
-    The venv's `activate` needs no `module load`, and its pip keeps the stack's JAX and CUDA. Run this command again on
-    the same DIR to add packages, to change the stack, or to repair a venv that you have moved.
+    The venv's `activate` needs no `module load`, and then pip and uv keep the stack's JAX and CUDA. The venv follows
+    its stack to a new build if its packages allow, and otherwise tells you. Run this command again on the same DIR to
+    add packages, to change the stack, or to repair a venv that you have moved or copied.
     """
     from jaxmod.cli.terminal import TerminalProgress
     from jaxmod.packages.project import given_project

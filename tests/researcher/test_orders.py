@@ -96,7 +96,11 @@ def states(steps):
 def check(modules, shell, site, folder, steps, env):
     lines = [f"module use {folder}/modules", "snapshot"]
     for step, before in zip(steps, states(steps), strict=False):
-        lines += [command_for(step, folder, shell, before.loaded), "snapshot"]
+        line = command_for(step, folder, shell, before.loaded)
+        # fish's `set -e` fails on a variable that a venv has hidden, and Lmod's `module` passes that status on.
+        if shell == "fish" and before.active and before.loaded and line.startswith("module"):
+            line += "; or test $status = 4"
+        lines += [line, "snapshot"]
     snapshots = modules.run(*lines, shell=shell, env=env).snapshots
     first = snapshots[0]
     for number, (now, (loaded, active, _, _, tool)) in enumerate(zip(snapshots, states(steps), strict=True)):

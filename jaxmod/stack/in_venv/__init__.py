@@ -59,9 +59,9 @@ class Decision:
         """What keeps the venv from running the published build."""
 
     def pin(self, place: Place) -> str:
-        return f"{os.path.realpath(place.directory)}:{self.attached}:{self.prefix}"
+        return f"{os.path.realpath(place.directory)}:{os.path.basename(self.published)}:{self.prefix}"
 
-    def notice(self, place: Place) -> str:
+    def notice(self, place: Place, is_pinned: bool = False) -> str:
         stem = self.published[: -len(".json")]
         ending = text_of(f"{os.path.dirname(stem)}/{os.path.basename(self.prefix)}")
         if not os.path.isdir(self.prefix):
@@ -73,7 +73,9 @@ class Decision:
         import shlex
 
         command = f"jaxmod venv {shlex.quote(place.directory)}"
-        if deprecation or not os.path.exists(self.published):
+        if is_pinned:
+            advice = "This shell or job stays on that build until you activate the venv again."
+        elif deprecation or not os.path.exists(self.published):
             advice = f"To move the venv to another stack: {command} --stack NAME"
         else:
             advice = f"To move the venv to the current build: {command}"
@@ -129,11 +131,12 @@ def start() -> None:
         return
     place = here()
     chosen = decision(place)
-    pinned = os.environ.get(BUILD_VARIABLE, "").rpartition(":")
-    if pinned[0] == chosen.pin(place).rpartition(":")[0] and pinned[2] != chosen.prefix and os.path.isdir(pinned[2]):
-        chosen.prefix, chosen.obstacle = pinned[2], "This shell or job stays on it until you activate the venv again."
+    owner, _, pinned = os.environ.get(BUILD_VARIABLE, "").rpartition(":")
+    is_pinned = chosen.pin(place) == f"{owner}:{chosen.prefix}" and pinned != chosen.prefix and os.path.isdir(pinned)
+    if is_pinned:
+        chosen.prefix, chosen.obstacle = pinned, ""
     os.environ[BUILD_VARIABLE] = chosen.pin(place)
-    notice = chosen.notice(place)
+    notice = chosen.notice(place, is_pinned)
     sys.meta_path.insert(0, _RepeatInNotebook(notice))
     if notice and os.environ.get(NOTICE_VARIABLE) != notice and sys.stderr:
         os.environ[NOTICE_VARIABLE] = notice
