@@ -5,11 +5,12 @@ from __future__ import annotations
 import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.detect import given_or_detected
 from jaxmod.errors import JaxmodError
-from jaxmod.files import is_same_path
+from jaxmod.files import is_same_path, keys_on_disk
 from jaxmod.installed import origin_of
 from jaxmod.match.advice import name_of
 from jaxmod.match.choose import candidates, known_name, refusal
@@ -30,12 +31,15 @@ from jaxmod.researcher.own_packages import own_distributions
 from jaxmod.researcher.venv import folder_at
 from jaxmod.researcher.venv_files import prefix_gone
 from jaxmod.sources.config import configured_sources
+from jaxmod.sources.named import NamedSources
+from jaxmod.sources.secrets import Secrets, with_urls
+from jaxmod.sources.urls import MASK
 from jaxmod.stack.lock import Lock, Pin, read_lock
 from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.request import choose_stack
 from jaxmod.stack.resolve import lock_stack
 from jaxmod.stack.tree import Tree
-from jaxmod.stack.venv_record import Venv, read_venv
+from jaxmod.stack.venv_record import RECORD, Venv, read_venv
 from jaxmod.text import listed
 
 
@@ -62,7 +66,7 @@ def _line_for(pin: Pin, hashed: bool) -> str:
 def _own_lines(venv: Venv) -> dict[str, str]:
     lines = {}
     for name, distribution in own_distributions(venv).items():
-        origin = origin_of(distribution)
+        origin = with_urls(origin_of(distribution), Secrets().stored)
         if origin.startswith("-e "):
             lines[name] = origin
         else:
@@ -70,8 +74,10 @@ def _own_lines(venv: Venv) -> dict[str, str]:
     return lines
 
 
-def requirements_text(lock: Lock, own: Mapping[str, str] | None = None) -> str:
-    """`own` has the lines of a venv's packages. pip takes hashes for all packages or for none."""
+def requirements_text(
+    lock: Lock, own: Mapping[str, str] | None = None, records: Sequence[Mapping[str, Any]] = ()
+) -> str:
+    """`own` has the lines of a venv's packages, and `records` may name indexes. pip takes all hashes or none."""
     made = lock.made_for
     hashed = not own and not any(pin.source and pin.source.kind in (GIT, DIRECTORY) for pin in lock.pins)
     heading = f"{made['stack']}, for Python {made['python']} on {made['arch']} Linux"
@@ -89,14 +95,18 @@ def requirements_text(lock: Lock, own: Mapping[str, str] | None = None) -> str:
     if built := [pin.name for pin in lock.pins if pin.source and pin.source.kind == SDIST]:
         notes += [f"Built from source: {listed(built)}."]
     lines = {pin.name: _line_for(pin, hashed) for pin in lock.pins} | dict(own or {})
-    return "".join(f"# {note}\n" for note in notes) + "".join(f"{lines[name]}\n" for name in sorted(lines))
+    options = dict.fromkeys(line for record in records for line in NamedSources.from_json(record).option_lines())
+    text = "".join(f"{line}\n" for line in (*options, *(lines[name] for name in sorted(lines))))
+    if MASK in text:
+        notes += [f"jaxmod stores no token or password. Put each back in the place of {MASK} and its digits."]
+    return "".join(f"# {note}\n" for note in notes) + text
 
 
 def _stored_lock(name: object, prefix: Path) -> Lock:
     if read_receipt(prefix).source == "spack":
         hint = f"To reproduce the stack with Spack, use {prefix}/spack.lock."
         raise JaxmodError(f"{name} was installed by Spack, so it has no hashed pins for pip.", hint)
-    return read_lock(prefix / "pylock.toml")
+    return read_lock(prefix / "pylock.toml").without_secrets(Secrets())
 
 
 def _check_is_on(catalog: Catalog, venv: Venv, name: str | None) -> None:
@@ -114,7 +124,9 @@ def venv_to_export(catalog: Catalog, folder: str, name: str | None) -> Venv:
 
 
 def export_venv_requirements(venv: Venv) -> tuple[str, str]:
-    return venv.stack, requirements_text(_stored_lock(venv.stack, venv.prefix), _own_lines(venv))
+    entry = read_index(Tree(venv.root)).entries.get(venv.stack)
+    records: list[Mapping[str, Any]] = [keys_on_disk(venv.folder / RECORD), entry.request if entry else {}]
+    return venv.stack, requirements_text(_stored_lock(venv.stack, venv.prefix), _own_lines(venv), records)
 
 
 def export_venv_conda(catalog: Catalog, venv: Venv) -> tuple[str, str]:
@@ -133,7 +145,7 @@ def export_venv_conda(catalog: Catalog, venv: Venv) -> tuple[str, str]:
 def export_requirements(catalog: Catalog, tree: Tree, name: str | None, progress: Progress = SILENT) -> tuple[str, str]:
     """The installed stack's own lock, or else the one that `jaxmod install` would make here."""
     if entry := _published(tree, name):
-        return entry.name, requirements_text(_stored_lock(entry.name, Path(entry.prefix)))
+        return entry.name, requirements_text(_stored_lock(entry.name, Path(entry.prefix)), records=[entry.request])
     request, _ = choose_stack(catalog, known_name(catalog, name or "jax"), find_pythons(), given_or_detected(catalog))
     progress.step(f"{request.name} is not installed. Choosing its wheels for Python {request.python.series}")
     return str(request.name), requirements_text(lock_stack(catalog, request, configured_sources(), None, progress))

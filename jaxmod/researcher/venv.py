@@ -65,8 +65,9 @@ def _write_record(venv: Venv, **more: object) -> None:
     record = keys_on_disk(venv.folder / RECORD)
     record.update(format=FORMAT, stack=venv.stack, root=str(venv.root), prefix=str(venv.prefix))
     record.update(operations=venv.operations, packages=venv.packages, **more)
-    if not record.get("wanted"):
-        record.pop("wanted", None)
+    for key in ("wanted", "sources"):
+        if not record.get(key):
+            record.pop(key, None)
     write_user_file(venv.folder / RECORD, json.dumps(record, indent=1) + "\n")
 
 
@@ -204,6 +205,7 @@ class _Update:
     def _put_on(self, venv: Venv) -> None:
         catalog, before, wanted, progress, folder = self.catalog, self.before, self.wanted, self.progress, venv.folder
         record = keys_on_disk(folder / RECORD)
+        wanted = wanted.with_sources_of(record)
         unfinished = before is None or bool(record.get("unfinished"))
         receipt = read_receipt(venv.prefix)
         if not os.path.exists(receipt.python.path):
@@ -218,8 +220,7 @@ class _Update:
 
         @cache
         def sources() -> Sources:
-            places = wanted.project.indexes, wanted.project.wheel_folders
-            return without_dead_places(self.configured().with_places(*places), progress)
+            return without_dead_places(wanted.project.named.added_to(self.configured()), progress)
 
         site_packages, held = site_packages_of(folder, receipt.python), held_packages(catalog, receipt)
         interrupted, earlier = dict(record.get("installing") or {}), record.get("wanted", [])
@@ -227,6 +228,8 @@ class _Update:
         move = Move.of(before or venv, venv, site_packages, wanted.packages, held)
         with_needs = wanted._replace(packages=(*wanted.packages, *move.needs))
         change = PackageChange(catalog, venv, receipt, own, with_needs, move.chooses_anew, sources, progress)
+        change.earlier = before.packages if before else {}
+        named = wanted.project.named.to_json().get("sources")
         recorded = sorted({*move.bounds, *replace(change, wanted=wanted).recorded()})
         old_path = activated_path(folder)
         needs_python = unfinished or os.path.realpath(folder / "bin/python") != os.path.realpath(receipt.python.path)
@@ -236,7 +239,9 @@ class _Update:
             for name in own.same_as_in(installer.scratch / "staged") - interrupted.keys():
                 pins.pop(name, None)
             try:
-                _write_record(venv, unfinished=needs_python, installing=pins, wanted=recorded, path=str(old_path))
+                _write_record(
+                    venv, unfinished=needs_python, installing=pins, wanted=recorded, sources=named, path=str(old_path)
+                )
                 if needs_python:
                     _start(folder, receipt)
                 if pins:
@@ -248,7 +253,13 @@ class _Update:
                     _discard(folder)
                 elif isinstance(error, JaxmodError) and (before.stack == venv.stack or not move.chooses_anew):
                     # uv changes nothing until it has every wheel, so a later run need not try these packages again.
-                    _write_record(before, unfinished=needs_python, installing=interrupted, wanted=earlier)
+                    _write_record(
+                        before,
+                        unfinished=needs_python,
+                        installing=interrupted,
+                        wanted=earlier,
+                        sources=record.get("sources"),
+                    )
                 raise
             finally:
                 # uv makes this file writable by all.

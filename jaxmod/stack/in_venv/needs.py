@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import Iterator, NamedTuple  # noqa: UP035
+from typing import Iterator, NamedTuple
 
 from . import STUB_MARK, text_of
 
