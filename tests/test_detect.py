@@ -93,7 +93,7 @@ int nvmlInitWithFlags(int flags) { return START; }
 int nvmlShutdown(void) { return 0; }
 int nvmlDeviceGetCount_v2(int *count) { *count = 3; return 0; }
 int nvmlDeviceGetHandleByIndex_v2(int index, void **device) { *device = device; return index == 1 ? 4 : 0; }
-int nvmlDeviceGetName(void *device, char *name, int size) { strcpy(name, "NVIDIA H100 PCIe"); return 0; }
+int nvmlDeviceGetName(void *device, char *name, int size) { strcpy(name, NAME); return 0; }
 int nvmlDeviceGetCudaComputeCapability(void *device, int *major, int *minor) { *major = 9; *minor = 0; return 0; }
 int nvmlDeviceGetMigMode(void *device, int *now, int *later) { *now = *later = 1; return 0; }
 int nvmlSystemGetDriverVersion(char *version, int size) { strcpy(version, "535.104.05"); return 0; }
@@ -101,11 +101,16 @@ int nvmlSystemGetDriverVersion(char *version, int size) { strcpy(version, "535.1
 
 
 @pytest.mark.parametrize(
-    ("start", "printed"),
-    [(0, "h100: {gpu: H100, gpu_count: 2, driver: 535.104.05, "), (18, "gave no answer: RM has detected an NVML/RM")],
+    ("start", "name", "printed"),
+    [
+        (0, "NVIDIA H100 PCIe", "h100: {gpu: H100, gpu_count: 2, driver: 535.104.05, "),
+        (0, r"\xf8\x95", "{gpu: sm_90, gpu_count: 2, driver: 535.104.05, "),
+        (18, "", "gave no answer: RM has detected an NVML/RM"),
+    ],
 )
-def test_nvml_through_a_stand_in_library(folder, start, printed):
-    command = [need(shutil.which("cc"), "A C compiler"), "-shared", "-fPIC", f"-DSTART={start}", "-xc", "-"]
+def test_nvml_through_a_stand_in_library(folder, start, name, printed):
+    settings = [f"-DSTART={start}", f'-DNAME="{name}"']
+    command = [need(shutil.which("cc"), "A C compiler"), "-shared", "-fPIC", *settings, "-xc", "-"]
     subprocess.run([*command, "-o", folder / "libnvidia-ml.so.1"], input=NVML, text=True, check=True)
     done = jaxmod("detect", env={"LD_LIBRARY_PATH": str(folder)})
     assert printed in done.stdout + done.stderr

@@ -12,10 +12,12 @@ from jaxmod.deploy.network import chosen_network, network_checks
 from jaxmod.diagnose.network import network_faults
 from jaxmod.files import write_file
 from jaxmod.match.names import stored_name
+from jaxmod.pythons import Interpreter
 from jaxmod.stack import nccl
 from jaxmod.stack.environment import PREPEND, Environment, Operation
 from jaxmod.stack.receipt import Receipt, read_receipt
 from jaxmod.stack.toolkit import Toolkit
+from jaxmod.versions import Version
 from support.stand_ins import library
 
 OFI = "AWS Libfabric"
@@ -28,10 +30,13 @@ def check(folder):
     (folder / "bin").mkdir()
     (folder / "bin/python").symlink_to(os.path.realpath(sys.executable))
     toolkit = Toolkit("wheels", {"lib/libnccl.so.2": str(folder / "libnccl.so.2")})
-    receipt = Receipt(stored_name("jax/0.6.2-cuda12"), folder, {}, None, "x86_64", {}, toolkit)
+    python = Interpreter("", Version("3.11.0"))
     environment = Environment((Operation(PREPEND, "LD_LIBRARY_PATH", str(folder / "ofi")),))
 
-    def run(network=OFI, **environ):
+    def run(network=OFI, version="2.27.5", local="", **environ):
+        name, versions = stored_name("jax/0.4.13-cuda12" if local else "jax/0.6.2-cuda12"), {"nccl": version}
+        packages = {"jaxlib": str(name.version)}
+        receipt = Receipt(name, folder, packages, python, "x86_64", versions, toolkit, local)
         (found,) = network_checks(receipt, environment, environ, {"h100": network})
         return f"{found.status}: {found.detail}"
 
@@ -69,6 +74,19 @@ def test_the_plugin_is_found_as_nccl_finds_it(check, folder):
     assert check("Socket").startswith("passed")
 
 
+def test_an_old_nccl_takes_no_path_for_its_plugin(check, folder):
+    path = str(library(folder / "elsewhere/libnccl-net.so", PLUGIN.format(9)))
+    assert check(NCCL_NET_PLUGIN=path, version="2.21.5").startswith("passed")
+    assert check(NCCL_NET_PLUGIN=path, version="2.20.5").startswith("failed: NCCL finds no libnccl-net-/")
+
+
+def test_an_old_jaxlib_has_nccl_built_in(check, folder):
+    write_file(folder / "lib/python3.11/site-packages/jaxlib/xla_extension.so", b"\0ncclNetPlugin_v6\0")
+    library(folder / "ofi/libnccl-net.so", PLUGIN.format(6))
+    assert check(local="cuda12.cudnn89").startswith("passed")
+    assert "this NCCL needs 8 or 9" in check()
+
+
 def test_the_interfaces_of_a_real_nccl(real_stack):
     receipt = read_receipt(Path(real_stack()["prefix"]))
     assert nccl.accepted_interfaces(receipt.toolkit.files["lib/libnccl.so.2"]) == {5, 6, 7, 8}
@@ -79,6 +97,7 @@ def test_the_interfaces_of_a_real_nccl(real_stack):
     [
         (["Libfabric", "Libfabric"], OFI, 2, "passed"),
         (["AWS Libfabric", "Socket"], OFI, 2, "failed"),
+        (["IBext_v8", "IB"], "IB", 2, "passed"),
         (["Socket"], "IB", 1, "failed"),
         ([], "IB", 2, "failed"),
         (["IB"], "IB", 1, "skipped"),

@@ -14,6 +14,7 @@ import pytest
 from jaxmod.files import write_file
 from jaxmod.versions import Version, parse_cudnn
 from support.command import JAXMOD, jaxmod, jaxmod_json
+from support.kernels import assert_compiles_in_any_order
 from support.shells import ModuleSystem, need, users_part
 from support.toolkits import conda_toolkit, linked_copy
 
@@ -40,6 +41,14 @@ def test_the_plain_command_installs_a_matched_stack(spack, catalog):
     assert all(path.is_relative_to(spack.store) for path in paths)
     spack.shell(f"spack test run py-jaxlib@{jaxlib}")
     assert "test_cuda_libraries .. PASSED" in spack.shell("spack test results -l").stdout
+
+
+def test_a_pallas_kernel_compiles_beside_another_cuda(make_spack, folder):
+    spack, modules = make_spack(own_store=True), ModuleSystem("tcl")
+    spack.shell("spack config add -f spack_repo/jaxmod/modules.yaml; spack install py-jax@0.10.2")
+    spack.shell("spack module tcl refresh -y")
+    assert_compiles_in_any_order(modules, folder, f"module use {spack.folder}/tcl", "jax/0.10.2-cuda12")
+    shutil.rmtree(spack.folder)
 
 
 @pytest.fixture(scope="module")

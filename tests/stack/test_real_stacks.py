@@ -27,6 +27,7 @@ from jaxmod.stack.request import choose_stack
 from jaxmod.stack.tree import Tree
 from jaxmod.stack.verify import PROBE, probe_plan, read_checks, run_probe
 from support.command import jaxmod, jaxmod_json
+from support.kernels import assert_compiles_in_any_order, other_cuda
 from support.shells import SHELLS, ModuleSystem
 
 pytestmark = pytest.mark.real
@@ -77,10 +78,30 @@ def test_what_cannot_run_is_skipped_not_passed(real_stack, real_root):
         assert "no GPU was found" in jaxmod("verify", NAME, "--require-gpu", "--root", real_root, status=1).stdout
 
 
-def test_the_newest_release_compiles_for_absent_gpus(real_stack, real_root, catalog):
-    name = f"jax/{next(iter(catalog.releases))}-cuda13"
-    real_stack(name)
-    assert statuses(name, real_root)["xla-compile"] == "passed"
+@pytest.fixture
+def newest(real_stack, catalog):
+    return real_stack(f"jax/{next(iter(catalog.releases))}-cuda13")
+
+
+def test_the_newest_release_compiles_for_absent_gpus(newest, real_root):
+    checks = statuses(newest["name"], real_root)
+    assert (checks["xla-compile"], checks["pallas"]) == ("passed", "passed")
+
+
+def test_a_pallas_kernel_compiles_beside_another_cuda(newest, real_root, modules, folder):
+    python = f"{newest['prefix']}/bin/python"
+    assert_compiles_in_any_order(modules, folder, f"module use {real_root}/modules", newest["name"], python)
+
+
+def test_doctor_sees_a_foreign_ptxas_only_where_it_would_be_used(newest, real_root, folder):
+    jaxmod("venv", folder / "env", "--stack", newest["name"], "--root", real_root)
+    command, env = ["doctor", "--python", folder / "env"], other_cuda(folder)
+    assert jaxmod_json(*command, env=env)["findings"] == []
+    env = {"PATH": env["PATH"], "JAXMOD_STARTUP": "off"}
+    report = jaxmod_json(*command, env=env, status=1)
+    assert [finding["id"] for finding in report["findings"]] == ["foreign-ptxas"]
+    script = f"{report['commands'][0]}; {sys.executable} -m jaxmod doctor --python {folder}/env"
+    subprocess.run(["bash", "-ec", script], env=env, check=True, capture_output=True)
 
 
 @pytest.mark.slow
@@ -92,19 +113,26 @@ def test_other_releases(real_stack, real_root, name):
 
 
 @pytest.mark.slow
-def test_flax_optax_and_chex_take_an_optimizer_step(real_stack, real_root):
-    real_stack(f"{NAME}-ml", "--with=flax", "--with=optax", "--with=chex")
-    code = """
-import chex, flax.linen, jax, jax.numpy as jnp, optax
-model, x = flax.linen.Dense(1), jnp.ones((4, 3))
-loss = lambda weights: jnp.mean((model.apply(weights, x) - 1) ** 2)
-weights, adam = model.init(jax.random.PRNGKey(0), x), optax.adam(0.01)
-stepped = optax.apply_updates(weights, adam.update(jax.grad(loss)(weights), adam.init(weights))[0])
-chex.assert_trees_all_equal_shapes(weights, stepped)
-print(loss(stepped) < loss(weights))
-"""
-    command = ["run", "--root", real_root, f"{NAME}-ml", "--", "python", "-c", code]
-    assert jaxmod(*command, env={"JAX_PLATFORMS": "cpu"}).stdout == "True\n"
+def test_every_library_takes_its_step(real_stack, real_root):
+    real_stack(f"{NAME}-ml", *(f"--with={name}" for name in ("flax", "dm-haiku", "equinox", "numpyro")))
+    steps = {name: status for name, status in statuses(f"{NAME}-ml", real_root).items() if name.startswith("step-")}
+    assert (len(steps), set(steps.values())) == (7, {"passed"})
+
+
+def test_a_flax_that_imports_and_cannot_train_is_refused_and_doctor_says_why(folder):
+    said = jaxmod("install", "jax/0.10.2-cpu", "--with=flax==0.8.5", "--root", folder, status=1).stderr
+    assert "step-flax: flax 0.8.5 fails with jax 0.10.2, in flax/core/tracers.py: AttributeError" in said
+    assert not list(folder.glob("modules/jax/*"))
+    uv = ["--no-index", f"--find-links={folder}/wheels", f"--python={folder}/env"]
+    python = next(
+        each for each in find_pythons() if f"cp{each.series.replace('.', '')}" in str([*folder.glob("wheels/jaxlib*")])
+    )
+    assert run_uv(["venv", f"--python={python.path}", folder / "env"], None).returncode == 0
+    assert run_uv(["pip", "install", *uv, "flax", "jaxlib"], None).returncode == 0
+    report = jaxmod_json("doctor", "--python", folder / "env", status=1)
+    (finding,) = report["findings"]
+    assert (finding["id"], finding["package"]) == ("companion-mismatch", "flax")
+    assert "flax==0.12." in report["commands"][0]
 
 
 @pytest.mark.parametrize(
@@ -130,7 +158,8 @@ def test_foreign_cuda_in_the_environment_loses_to_the_stack(
         checks = {check.id: check for check in read_checks(ModuleSystem(system).run(*script, env=foreign).stdout)}
         assert "failed" not in {check.status for check in checks.values()}
         assert all(f"{receipt.prefix}/" in checks[name].detail for name in (f"library-{library}", "ptxas", "libdevice"))
-    unprotected = {check.id: check for check in run_probe(plan, Environment(()), foreign)}
+    assert "failed" not in {check.status for check in run_probe(plan, Environment(()), foreign)}
+    unprotected = {check.id: check for check in run_probe(plan, Environment(()), foreign | {"JAXMOD_STARTUP": "off"})}
     assert {unprotected[name].status for name in (f"library-{broken}", "ptxas")} == {"failed"}
 
 
@@ -195,6 +224,8 @@ report.check("fallback", lambda: gpu._default_device({{"cuda": {{}}}}))
         ("jax/0.6.1-cuda12", "nvidia-cusolver-cu12", "11.7.3."),
         ("jax/0.4.25-cuda12", "nvidia-cudnn-cu12", "8.9."),
         ("jax/0.4.35-cuda12", "jaxlib", "0.4.35"),
+        ("jax/0.5.3-cuda12", "nvidia-cuda-nvrtc-cu12", "12.8."),
+        ("jax/0.10.2-cuda13", "nvidia-nvshmem-cu13", "3.6.5"),
     ],
 )
 def test_the_lock_fits_the_hardware(folder, arguments, package, version):

@@ -13,13 +13,13 @@ from jaxmod.stack.tree import Tree
 from jaxmod.versions import Version
 
 
-def describe(root, name, options=None, modules=(), catalog=None, nodes=(), startup=JOBS):
-    """The entry that a stack has with the versions of its period, on Python 3.12."""
+def receipt_of(root, name, modules=(), catalog=None, startup=JOBS):
+    """With the versions of the stack's period, on Python 3.12."""
     catalog, stack = catalog or load_catalog(), stored_name(name)
     release = catalog.releases[stack.version]
     build = next(build for build in release.builds if build.flavor == stack.flavor)
     packages = {"jax": str(release.jax), "jaxlib": str(release.jaxlib), **release.period, **build.period}
-    receipt = Receipt(
+    return Receipt(
         name=stack,
         prefix=root / "stacks" / f"jax-{stack.tail}-0",
         packages=packages,
@@ -29,6 +29,11 @@ def describe(root, name, options=None, modules=(), catalog=None, nodes=(), start
         toolkit=Toolkit("site" if modules else "wheels", {}, modules=tuple(modules)) if build.cuda_major else None,
         startup=startup,
     )
+
+
+def describe(root, name, options=None, modules=(), catalog=None, nodes=(), startup=JOBS):
+    catalog = catalog or load_catalog()
+    receipt = receipt_of(root, name, modules, catalog, startup)
     request = {"from": "wheels", "with": [], "python": receipt.python.path, "nodes": [], "cuda": None}
     request["nodes"] = [node.to_json() for node in nodes]
     return entry_for(catalog, receipt, request, options or Options())

@@ -10,7 +10,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from jaxmod.deploy.audit import cuda_problems
 from jaxmod.errors import JaxmodError
+from jaxmod.match.limits import nccl_specifier, needs_library
 from jaxmod.match.names import read_name
 from jaxmod.pythons import find_pythons
 from jaxmod.sources.config import Sources
@@ -24,6 +26,7 @@ from jaxmod.stack.resolve import lock_stack
 from jaxmod.stack.toolkit import Toolkit
 from jaxmod.stack.tree import Tree
 from jaxmod.stack.verify import probe_plan, run_probe
+from jaxmod.versions import Version
 from support.index import _NUMPY, jax_files, make_wheel
 from support.shells import need
 
@@ -68,6 +71,7 @@ def wheels(folder):
         jaxlib("", "0.3.15", f"{series}-none-manylinux2014_x86_64")
         for local in ("cuda11.cudnn82", "cuda11.cudnn805"):
             jaxlib("cuda11", f"0.3.15+{local}", f"{series}-none-manylinux2014_x86_64")
+    jaxlib("cuda12", "0.4.20+cuda12.cudnn89", "py3-none-manylinux2014_x86_64")
     for version in ("0.1.67", "0.3.15"):
         source_archive(top / f"jax-{version}.tar.gz", version)
     return top
@@ -156,6 +160,21 @@ def test_wheels_of_one_name_share_a_tree_and_the_probe_runs_on_their_python(cata
     assert "libdevice is missing" in checks["libdevice"].detail
     assert "cuDNN is missing" in checks["library-cudnn"].detail
     assert "gpu-solve" in checks
+
+
+@pytest.mark.long
+def test_an_old_wheel_gets_nvidias_nccl_where_the_site_has_none(catalog, folder, index, sources):
+    index.add("jax", "0.4.20", jax_files("0.4.20"), ["numpy"])
+    index.add("nvidia-nccl-cu12", "2.19.3", {"nvidia/nccl/lib/libnccl.so.2": ""})
+    request, lock, _ = locked(catalog, sources, "jax/0.4.20", "12.2", "8.9.7", "3.11")
+    tree = Tree(folder / "root")
+    tree.create()
+    receipt = build_stack(catalog, tree, request, fetch_wheels(lock, tree.wheels, sources), tree.stacks / "old")
+    assert (receipt.prefix / "cuda/lib/libnccl.so.2").resolve(strict=True).is_relative_to(receipt.site_packages)
+    assert (receipt.versions["nccl"], list(cuda_problems(receipt))) == ("2.19.3", [])
+    nccl = catalog.components["nccl"]
+    assert [needs_library(catalog, nccl, Version(jaxlib), False, 2) for jaxlib in ("0.4.17", "0.4.20")] == [False, True]
+    assert nccl_specifier(catalog, request.build) == ">=2.16"
 
 
 def test_a_changed_source_archive_is_refused(catalog, folder, wheels, sources):

@@ -12,6 +12,7 @@ import pytest
 
 from jaxmod.files import remove_folder
 from support.command import jaxmod, jaxmod_json
+from support.kernels import assert_compiles_in_any_order
 from support.shells import ModuleSystem, users_part
 from support.toolkits import Site, cuda_skeleton, linked_copy, put
 
@@ -89,6 +90,23 @@ def test_every_library_comes_from_the_sites_prefix(root, sites, conda_toolkits, 
         version, *paths = site.system.run(*lines, env=site.env).stdout.split()
         assert name.startswith(f"jax/{version}-") and len(paths) >= 7
         assert all(path.startswith(f"{conda_toolkits[which]}/") for path in paths), paths
+
+
+def test_a_pallas_kernel_compiles_beside_another_cuda(root, sites, folder):
+    site, (prefix,) = sites["tcl"], root.glob("stacks/jax-0.10.2-*")
+    assert_compiles_in_any_order(
+        site.system, folder, f"module use {root}/modules", NEW, prefix / "bin/python", site.env
+    )
+    assert (prefix / "nvvm/libdevice/libdevice.10.bc").samefile(prefix / "cuda/nvvm/libdevice/libdevice.10.bc")
+
+
+@pytest.mark.parametrize(("name", "which"), [("0.4.28", 0), ("0.10.2", 1)])
+def test_with_no_module_the_libraries_still_come_from_the_sites_prefix(root, conda_toolkits, name, which):
+    (python,) = root.glob(f"stacks/jax-{name}-*/bin/python")
+    env = {"JAX_PLATFORMS": "cpu", "LD_LIBRARY_PATH": f"{conda_toolkits[1 - which]}/lib"}
+    _, *paths = subprocess.check_output([python, "-c", USED], env=env, text=True).split()
+    assert len(paths) >= 7
+    assert all(path.startswith(f"{conda_toolkits[which]}/") for path in paths), paths
 
 
 def test_load_swap_and_unload_take_the_sites_modules_along(root, sites, modules):

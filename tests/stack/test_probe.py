@@ -1,0 +1,65 @@
+"""Parts of the probe that need no stack. The libraries and `jax.distributed` are stand-ins."""
+
+import os
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+
+from jaxmod.probe import collective, frameworks
+from jaxmod.stack.verify import pallas_targets, steps_for
+from jaxmod.versions import Version
+from support.command import jaxmod
+
+JOB = {"SLURM_JOB_ID": "7", "SLURM_NTASKS": "4", "SLURM_PROCID": "3", "SLURM_LOCALID": "1"}
+
+
+def test_a_jax_that_cannot_detect_slurm_is_told_its_rank_and_gpu():
+    calls = []
+
+    def old(coordinator_address=None, num_processes=None, process_id=None):
+        calls.append((coordinator_address, num_processes, process_id, os.environ["CUDA_VISIBLE_DEVICES"]))
+
+    def new(coordinator_address=None, num_processes=None, process_id=None, local_device_ids=None):
+        old(coordinator_address, num_processes, process_id)
+
+    with mock.patch.dict(os.environ, JOB, SLURM_LAUNCH_NODE_IPADDR="127.0.0.1", CUDA_VISIBLE_DEVICES="4,5"):
+        collective.initialize(new)
+        collective.initialize(old)
+    assert calls == [(None, None, None, "4,5"), ("127.0.0.1:61447", 4, 3, "5")]
+
+
+@pytest.mark.parametrize(
+    ("built_for", "backend", "device"), [("12.8", "gpu", "cuda"), (None, "gpu", "cpu"), ("12.8", "cpu", "cpu")]
+)
+def test_pytorch_sums_on_the_gpu_that_jax_uses(built_for, backend, device):
+    torch, jax = mock.Mock(version=SimpleNamespace(cuda=built_for)), mock.Mock(default_backend=lambda: backend)
+    eval(frameworks._TORCH_BESIDE_CUDA, {"torch": torch, "jax": jax})
+    torch.ones().to.assert_called_once_with(device)
+
+
+@pytest.mark.parametrize(
+    ("jaxlib", "gpus", "targets"),
+    [
+        ("0.4.28", "8.0", {}),
+        ("0.6.2", "7.0 8.6 9.0", {"triton": "8.6"}),
+        ("0.10.2", "8.0", {"triton": "8.0", "mosaic": "9.0"}),
+        ("0.10.2", "7.0", {}),
+        ("0.12.1", "10.0", {"mosaic": "9.0"}),
+    ],
+)
+def test_which_pallas_kernels_are_compiled(catalog, jaxlib, gpus, targets):
+    assert pallas_targets(catalog, Version(jaxlib), map(Version, gpus.split())) == targets
+
+
+def test_a_step_is_skipped_for_a_version_that_it_does_not_fit():
+    packages = {"flax": "0.3.4", "optax": "0.2.8", "numpy": "2.0"}
+    assert steps_for(packages) == [("optax", "0.2.8", True), ("flax", "0.3.4", False)]
+
+
+def test_a_library_that_imports_and_cannot_take_its_step_is_refused(index, folder):
+    index.add("chex", "0.1.90", {"chex/__init__.py": "def __getattr__(name): raise AttributeError('too old')"})
+    index.add("lab", "1.0", requires=["chex"])
+    said = jaxmod("install", "jax/0.6.2-cpu", "--with=lab", "--root", folder, status=1).stderr
+    assert "step-chex: chex 0.1.90 fails with jax 0.6.2, in chex/__init__.py: AttributeError: too old." in said
+    assert not list(folder.glob("stacks/*"))
