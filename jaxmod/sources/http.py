@@ -30,7 +30,7 @@ T = TypeVar("T")
 _BLOCK = 1 << 20
 _TRANSIENT_STATUSES = (408, 425, 429, 500, 502, 503, 504)
 _PARTIAL_CONTENT, _RANGE_NOT_SATISFIABLE = 206, 416
-_LOGIN = (
+LOGIN_HINT = (
     "Check the credentials for this index. They may be in its URL, in ~/.netrc, in `uv auth login`, "
     "or in UV_INDEX_<NAME>_USERNAME and UV_INDEX_<NAME>_PASSWORD."
 )
@@ -41,7 +41,11 @@ class NotFound(JaxmodError):
 
 
 class LoginRefused(JaxmodError):
-    """The server answered 401 or 403."""
+    """The server answered 401 or 403, or sent a form to log in."""
+
+
+class Forbidden(LoginRefused):
+    """403, which a storage bucket also answers for a file that it lacks."""
 
 
 class BadCertificates(JaxmodError):
@@ -112,6 +116,8 @@ class Client:
 
         self.sources = sources
         self.cancelled = threading.Event()
+        self.buckets: set[str] = set()
+        """The indexes that are known to answer 403 for a project that they lack."""
         self._timeout = _setting("UV_HTTP_TIMEOUT", 30)
         self._retries = _setting("UV_HTTP_RETRIES", 4)
         if not patient:
@@ -239,7 +245,8 @@ class Client:
                 if status == 404:
                     raise NotFound(f"{failure}: the server answered {status}.")
                 if status in (401, 403):
-                    raise LoginRefused(f"{failure}: the server answered {status} {HTTPStatus(status).phrase}.", _LOGIN)
+                    kind = Forbidden if status == 403 else LoginRefused
+                    raise kind(f"{failure}: the server answered {status} {HTTPStatus(status).phrase}.", LOGIN_HINT)
                 if status >= 400 and status != _RANGE_NOT_SATISFIABLE:
                     raise JaxmodError(f"{failure}: the server answered {status}.")
                 yield response

@@ -5,19 +5,21 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from html.parser import HTMLParser
 from typing import Any
-from urllib.parse import urldefrag, urljoin
+from urllib.parse import urldefrag, urljoin, urlsplit
 
 from packaging.tags import Tag
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
 from jaxmod.errors import JaxmodError
-from jaxmod.sources.http import Client, NotFound
+from jaxmod.sources.http import LOGIN_HINT, Client, Forbidden, LoginRefused, NotFound
 from jaxmod.sources.urls import file_name, local_path, shown_url
 
+_LOGIN_PAGE = re.compile(r"/(log_?in|sign[_-]?in|sso|saml2?|authorize)(/(?!$)|$)", re.IGNORECASE)
 _OLD_MANYLINUX = {"manylinux1": "2.5", "manylinux2010": "2.12", "manylinux2014": "2.17"}
 
 
@@ -55,9 +57,11 @@ class _Links(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.files: list[dict[str, Any]] = []
+        self.has_password = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = dict(attrs)
+        self.has_password |= tag == "input" and attributes.get("type") == "password"
         if tag == "a" and (href := attributes.get("href")):
             url, fragment = urldefrag(href)
             self.files.append(
@@ -83,6 +87,9 @@ def files_at(client: Client, url: str) -> list[dict[str, Any]]:
             links = _Links()
             links.feed(body.decode(errors="replace"))
             files = links.files
+            asks_for_login = links.has_password or (address != url and _LOGIN_PAGE.search(urlsplit(address).path))
+            if asks_for_login and not any(file["filename"].endswith((".whl", ".tar.gz")) for file in files):
+                raise LoginRefused(f"Cannot download {shown_url(url)}: the server asks for a login.", LOGIN_HINT)
         return [
             {
                 **file,
@@ -110,6 +117,24 @@ def files_in(client: Client, folder: str, is_subfolder: Callable[[str], object])
             yield file
 
 
+def _is_forbidden(client: Client, url: str) -> bool:
+    try:
+        client.read(url)
+    except JaxmodError as error:
+        return isinstance(error, Forbidden)
+    return False
+
+
+def _is_a_bucket(client: Client, index: str) -> bool:
+    """Such an index, as PyTorch's is, shows its list of projects and refuses a name that nobody has."""
+    top = f"{index.rstrip('/')}/"
+    if index not in client.buckets and _is_forbidden(client, f"{top}jaxmod-no-such-project/"):
+        with suppress(JaxmodError):
+            client.read(top)
+            client.buckets.add(index)
+    return index in client.buckets
+
+
 def list_files(client: Client, project: str, index: str) -> list[dict[str, Any]]:
     """The files of a project; none if the index does not know it."""
     url = f"{index.rstrip('/')}/{canonicalize_name(project)}/"
@@ -118,6 +143,10 @@ def list_files(client: Client, project: str, index: str) -> list[dict[str, Any]]
     try:
         return files_at(client, url)
     except NotFound:
+        return []
+    except Forbidden:
+        if not _is_a_bucket(client, index):
+            raise
         return []
 
 
