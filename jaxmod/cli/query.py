@@ -68,10 +68,12 @@ def _requirements_options(
     """The options as they were given, for a command that the user can copy."""
     import shlex
 
+    from jaxmod.sources.secrets import Secrets, with_urls
+
     words = []
     for option, values in (("-r", files), ("--with", extras), ("--build", build)):
         for value in values:
-            words += [option, value]
+            words += [option, with_urls(value, Secrets().stored)]
     if published_before:
         words += ["--published-before", published_before]
     return f" {shlex.join(words)}"
