@@ -87,12 +87,6 @@ class Project:
     editable: frozenset[str] = frozenset()
     named: NamedSources = field(default_factory=NamedSources)
 
-    @property
-    def indexes(self) -> NamedSources:
-        return self.named
-
-    wheel_folders = indexes
-
     def to_json(self) -> dict[str, Any]:
         """The part that decides whether a lock holds. Empty values are left out."""
         values = (list(self.constraints), list(self.build), self.published_before, self.requires_python)

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 from jaxmod.errors import JaxmodError
@@ -52,10 +51,6 @@ class Sources:
         for place in (*self.indexes, *self.wheel_folders):
             secrets |= secret_words(place)
         return masked(url, secrets)
-
-    def with_places(self, named: Any, folders: object) -> Sources:
-        sources: Sources = named.added_to(self)
-        return sources
 
     def with_logins(self) -> Sources:
         """Put the logins that uv has stored into the URLs, so that jaxmod's own downloads use them too."""
