@@ -2,6 +2,7 @@
 
 import pytest
 
+from jaxmod import api
 from jaxmod.errors import Refusal
 from jaxmod.files import write_file
 from jaxmod.packages.source import digest_of, has_digest, ignored_below_the_top, source_files
@@ -67,3 +68,15 @@ def test_a_project_that_a_checkout_ignores_whole_keeps_its_files(folder):
     write_file(folder / ".gitignore", "vendor/")
     commit(folder)
     assert len(source_files(project(folder / "vendor/app", "app"))) == 3
+
+
+@pytest.mark.long
+def test_a_stack_is_refused_until_its_owner_opens_the_file(index, folder):
+    project(folder / "app", "app")
+    (folder / "app/code.txt").chmod(0o600)
+    options = {"packages": [str(folder / "app")], "build": ["app"], "root": folder / "root"}
+    with pytest.raises(Refusal, match=r"code\.txt into the package"):
+        api.install("jax/0.6.2-cpu", **options)
+    assert not list(folder.glob("root/wheels/app*"))
+    (folder / "app/code.txt").chmod(0o644)
+    assert api.install("jax/0.6.2-cpu", **options).packages["app"] == "1.0"
