@@ -3,6 +3,7 @@
 # $1 is the path of the script that is being sourced. dash and csh do not tell it, but they keep the file open, and they
 # are this process's parent or a little further up.
 check_place() {
+  [ "${1%/*}" -ef "$_venv/bin" ] && [ ! -L "$1" ] && return
   _found= _process=$PPID
   if [ -z "$1" ]; then
     for _ in 1 2 3; do

@@ -15,7 +15,7 @@ from jaxmod.stack.venv_record import IN_VENV, RECORD, Venv
 
 HEADING = "# Written by `jaxmod venv`, which replaces this file. Use it with `source`."
 _RUN = shlex.join(RUNNER)
-_CHOOSER = f"import sys; sys.path.append(sys.argv[1]); import {IN_VENV}.following as f; f.for_activate()"
+_CHOOSER = f"import sys; sys.path.append(sys.argv[1]); import {IN_VENV}; {IN_VENV}.for_activate()"
 
 
 def _sh(program: str, prompt: str) -> list[str]:

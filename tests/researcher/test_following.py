@@ -98,6 +98,9 @@ def test_a_venv_that_cannot_move_still_serves_its_jobs(site, index, catalog, fol
     source = next(Path(old).glob("lib/*/site-packages/numpy/__init__.py")).read_text()
     index.add("numpy", "1.26.1", {"numpy/__init__.py": source})
     new = build(site, "numpy==1.26.1")
+    Path(new).rename(f"{new}-away")
+    assert "cannot be read" in python(folder / "plain").stderr
+    Path(f"{new}-away").rename(new)
     assert "stays on an earlier build" in jaxmod("venv", folder / "picky", "--stack", STACK).stderr
     assert [python(folder / name).stdout.strip() for name in ("picky", "plain")] == [old, new]
     assert "numpy==1.26.1" in (folder / "plain/constraints.txt").read_text().split()

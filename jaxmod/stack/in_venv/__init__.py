@@ -24,6 +24,11 @@ def text_of(path: str) -> str:
         return ""
 
 
+def quoted(text: str) -> str:
+    """For sh. Importing shlex would take as long as all the rest."""
+    return "'" + text.replace("'", "'\\''") + "'"
+
+
 def _stamp(path: str) -> object:
     try:
         status = os.stat(path)
@@ -50,13 +55,15 @@ class Place:
 
 
 class Decision:
-    def __init__(self, published: str, attached: str, prefix: str, obstacle: str) -> None:
+    def __init__(self, published: str, attached: str, prefix: str, obstacle: str, operations: str) -> None:
         self.published = published
         self.attached = attached
         """The build that `jaxmod venv` last put the venv on."""
         self.prefix = prefix
         self.obstacle = obstacle
         """What keeps the venv from running the published build."""
+        self.operations = operations
+        """The build's, as the arguments that switch.sh takes."""
 
     def pin(self, place: Place) -> str:
         return f"{os.path.realpath(place.directory)}:{os.path.basename(self.published)}:{self.prefix}"
@@ -85,11 +92,11 @@ class Decision:
 
 def decision(place: Place) -> Decision:
     key, *fields = text_of(f"{place.directory}/{DECISION}").split("\n")
-    if len(fields) == 5 and key == place.key(fields[0]):
-        return Decision(*fields[:4])
+    if len(fields) == 6 and key == place.key(fields[0]):
+        return Decision(*fields[:5])
     from .following import follow
 
-    return follow(place)[0]
+    return follow(place)
 
 
 class _RepeatInNotebook:
@@ -120,6 +127,20 @@ def _hide_stubs() -> None:
 
 def here() -> Place:
     return Place(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+
+
+def for_activate() -> None:
+    """Print the operations for `activate`, and any notice."""
+    place = here()
+    chosen = decision(place)
+    notice = chosen.notice(place)
+    if not os.path.isdir(chosen.prefix):
+        sys.exit(notice)
+    if notice:
+        print(notice, file=sys.stderr)
+    variables = {BUILD_VARIABLE: chosen.pin(place), NOTICE_VARIABLE: notice}
+    own = [f"set {name} {quoted(value)}" for name, value in variables.items() if value]
+    sys.stdout.buffer.write(os.fsencode(" ".join([chosen.operations, *own])))
 
 
 def start() -> None:

@@ -4,13 +4,14 @@ import json
 import os
 import re
 import shlex
-import sys
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from . import BUILD_VARIABLE, DECISION, NOTICE_VARIABLE, RECORD, Decision, Place, here, text_of
+from . import DECISION, RECORD, Decision, Place, quoted, text_of
 from .needs import broken_needs, compiled_for, own_packages
 from .stubs import refresh_stubs
+
+_UNREADABLE = "the new build cannot be read"
 
 
 class Build(NamedTuple):
@@ -29,8 +30,8 @@ def _json(text: str) -> Any:
 def _last_build(place: Place, record: Any) -> Build:
     """The build that the venv last followed its stack to, or else the one that `jaxmod venv` put it on."""
     lines = text_of(f"{place.directory}/{DECISION}").split("\n")
-    if len(lines) == 6 and lines[2] == record["prefix"] != lines[3] and _json(lines[5]):
-        return Build(*_json(lines[5]))
+    if len(lines) == 7 and lines[2] == record["prefix"] != lines[3] and _json(lines[6]):
+        return Build(*_json(lines[6]))
     return Build(record["prefix"], record["operations"], record.get("packages", {}))
 
 
@@ -71,12 +72,13 @@ def decide(place: Place) -> "tuple[Decision, Build]":
     elif published.get("format") == 1:
         packages = _json(text_of(f"{published['prefix']}/receipt.json")).get("packages")
         new = Build(published["prefix"], published["operations"], packages)
-        obstacle = _obstacle(place, record, build, new, published["python"]) if packages else "it cannot be read"
+        obstacle = _obstacle(place, record, build, new, published["python"]) if packages else _UNREADABLE
         if not obstacle:
             build = new
     obstacle = obstacle and f"The venv cannot follow {record['stack']} by itself: {obstacle}."
     obstacle = obstacle or _own_jax(place, build)
-    return Decision(path, record["prefix"], build.prefix, obstacle), build
+    operations = " ".join(quoted(word) for operation in build.operations for word in operation)
+    return Decision(path, record["prefix"], build.prefix, obstacle, operations), build
 
 
 def _replace(path: str, text: str) -> None:
@@ -103,32 +105,21 @@ def _repin(path: str, packages: "dict[str, str]") -> None:
         _replace(path, re.sub(r"^([\w.-]+)==(\S+)$", repinned, text, flags=re.MULTILINE))
 
 
-def follow(place: Place) -> "tuple[Decision, Build]":
+def follow(place: Place) -> Decision:
     """Decide, and bring what pip and uv read into line. A venv that this user cannot write to follows all the same."""
     chosen, build = decide(place)
+    # A file system that is away for a moment must not decide for good.
+    if _UNREADABLE in chosen.obstacle or not os.path.isdir(build.prefix):
+        return chosen
     # Files of root's would be in the owner's way.
     if os.getuid() == 0 and os.stat(place.directory).st_uid != 0:
-        return chosen, build
+        return chosen
     with suppress(OSError):
         _repin(f"{place.directory}/constraints.txt", build.packages)
         refresh_stubs(place.site_packages, place.packages_of(build.prefix))
         key = place.key(chosen.published)
         # The tree may have changed meanwhile, and the key must not outlive the decision.
         if decide(place)[1] == build:
-            fields = [key, chosen.published, chosen.attached, chosen.prefix, chosen.obstacle, json.dumps(build)]
-            _replace(f"{place.directory}/{DECISION}", "\n".join(fields))
-    return chosen, build
-
-
-def for_activate() -> None:
-    """Print the operations of the stack as the arguments that switch.sh takes."""
-    place = here()
-    chosen, build = follow(place)
-    notice = chosen.notice(place)
-    if not os.path.isdir(build.prefix):
-        sys.exit(notice)
-    operations = [*build.operations, ["set", BUILD_VARIABLE, chosen.pin(place)]]
-    if notice:
-        print(notice, file=sys.stderr)
-        operations.append(["set", NOTICE_VARIABLE, notice])
-    sys.stdout.buffer.write(os.fsencode(" ".join(shlex.quote(word) for each in operations for word in each)))
+            fields = [key, chosen.published, chosen.attached, chosen.prefix, chosen.obstacle, chosen.operations]
+            _replace(f"{place.directory}/{DECISION}", "\n".join([*fields, json.dumps(build)]))
+    return chosen
