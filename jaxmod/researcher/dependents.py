@@ -88,4 +88,5 @@ def dependents_of(prefixes: Collection[Path]) -> Dependents:
         named = re.findall(r"JAXMOD_PREFIX[= ]'?(/[^'\s]+)", kernel.script)
         if environment in venvs or not going.isdisjoint(map(os.path.realpath, named)):
             kernels.append(name)
-    return Dependents(venvs, kernels)
+    # The venv under a stack's kernel is jaxmod's own, and matters only through that kernel.
+    return Dependents([folder for folder in venvs if folder.parent != helper_venvs()], kernels)

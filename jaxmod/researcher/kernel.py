@@ -22,7 +22,7 @@ from jaxmod.modules.kernels import (
 from jaxmod.modules.lookup import find_module, visible_trees
 from jaxmod.progress import SILENT, Progress
 from jaxmod.researcher.dependents import active_venv, helper_venvs, kernels_folder
-from jaxmod.researcher.venv import folder_at, make_venv
+from jaxmod.researcher.venv import folder_at, make_venv, rely_on
 from jaxmod.stack.environment import Environment
 from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.tree import Tree
@@ -93,6 +93,7 @@ def install_kernel(
     # A colleague's venv needs no change to serve as a kernel.
     if lacking or not named or os.access(folder, os.W_OK):
         make_venv(catalog, tree, folder, None if named else stack, lacking, progress)
+        rely_on(folder, "ipykernel")
     venv = read_venv(folder)
     python = f"{folder}/bin/python"
     settings = {variable: os.environ[variable] for variable in MODULE_SETTINGS if variable in os.environ}

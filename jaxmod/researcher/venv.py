@@ -11,6 +11,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from packaging.requirements import Requirement
+
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.tree_lock import locked_briefly
 from jaxmod.errors import JaxmodError
@@ -308,3 +310,11 @@ def make_venv(
     finally:
         for directory in created:
             remove_if_empty(directory)
+
+
+def rely_on(folder: Path, package: str) -> None:
+    """Record that the venv needs a package of its stack's, so that it does not follow to a build without it."""
+    with locked_briefly(folder / _LOCKS):
+        wanted = keys_on_disk(folder / RECORD).get("wanted", [])
+        if package not in {Requirement(text).name for text in wanted}:
+            _write_record(read_venv(folder), wanted=sorted([*wanted, package]))

@@ -85,6 +85,8 @@ def test_a_venv_follows_if_it_can_and_says_so_everywhere_if_not(site, index, cat
     assert jaxmod_json(*advice)["packages"] == {"client": "1.0", "net": "1.0"}
     assert (python(held).stdout.strip(), python(held).stderr) == (new, "")
 
+    build(site, "net==2.0, tool")
+    assert "needs ipykernel, and the new build has no ipykernel" in python(free).stderr
     site.write().run("apply")
     assert "is deprecated" in python(free).stderr
 
