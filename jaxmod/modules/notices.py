@@ -10,7 +10,9 @@ from pathlib import Path
 from jaxmod.files import write_file
 from jaxmod.match.names import StackName
 from jaxmod.modules.entries import published_variables
+from jaxmod.modules.guard import guard_file, guard_text, guarding
 from jaxmod.modules.index import Entry, Index
+from jaxmod.modules.layout import Layout
 from jaxmod.modules.lifecycle import day_of, deprecation_of, end_of_grace
 from jaxmod.modules.loading import environment_of
 from jaxmod.stack.tree import Tree
@@ -83,6 +85,9 @@ def _wanted(tree: Tree, index: Index) -> dict[Path, str]:
         texts[_variables_file(tree, entry.prefix)] = published_variables(entry).rstrip("\n")
         texts[notice_file(tree, stack)] = deprecation_of(index, entry)
         texts[notices_directory(tree) / stack.slug] = _for_old_venvs(index, entry, replaced.get(stack.slug, []))
+    layout = Layout.of(tree)
+    if any(guarding(entry, layout) for entry in index.entries.values()):
+        texts[guard_file(tree.root)] = guard_text().rstrip("\n")
     # A venv that finds the notice of its build must find the new build too, so those notices are written last.
     return {path: f"{text}\n" for path, text in reversed(texts.items()) if text}
 

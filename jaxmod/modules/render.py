@@ -15,6 +15,7 @@ from jaxmod.catalog import CPU
 from jaxmod.detect import DRIVER_FILE
 from jaxmod.files import shipped
 from jaxmod.modules.defaults import ON_REQUEST, Defaults, defaults_of
+from jaxmod.modules.guard import guarding
 from jaxmod.modules.headings import MARKER, heading_of
 from jaxmod.modules.index import Entry, Index
 from jaxmod.modules.layout import Layout
@@ -86,6 +87,8 @@ class _Module(NamedTuple):
     is_a_stack: bool = False
     compat_branches: Sequence[int] = ()
     """With cuda-compat, the only drivers that it runs on."""
+    guarding: Sequence[Operation] = ()
+    """What only Lmod needs, since Environment Modules guards a loaded module by itself."""
 
 
 def _steps(operations: Sequence[Operation]) -> list[tuple[Operation, bool]]:
@@ -158,11 +161,14 @@ def _modulefiles(module: _Module, layout: Layout, driver_file: str = DRIVER_FILE
         "driver_warning": f"Warning: {module.name} cannot use the GPU here. It needs NVIDIA driver "
         f"{_drivers(module.oldest_driver, module.compat_branches)}, and this node has ",
     }
-    files = {}
-    for path, template in zip(layout.modulefiles(module.name), ("module.lua.j2", "module.tcl.j2"), strict=True):
+    guarded = steps + _steps(module.guarding)
+    guard = module.guarding[0].value if module.guarding else ""
+    for_lmod = context | {"steps": guarded, "record": _record(guarded), "guard": guard}
+    files, templates = {}, (("module.lua.j2", for_lmod), ("module.tcl.j2", context))
+    for path, (template, values) in zip(layout.modulefiles(module.name), templates, strict=True):
         # A heading on disk may have keys that somebody added.
         heading = heading_of(path) | dict(module.heading)
-        files[str(path.relative_to(layout.directory))] = _template(template).render(context, entry=json.dumps(heading))
+        files[str(path.relative_to(layout.directory))] = _template(template).render(values, entry=json.dumps(heading))
     return files
 
 
@@ -202,6 +208,7 @@ def stack_modulefiles(
         packages=_searchable(entry),
         is_a_stack=True,
         compat_branches=branches,
+        guarding=guarding(entry, layout),
     )
     return _modulefiles(module, layout, driver_file)
 
