@@ -13,7 +13,7 @@ PREFERRED = "preferred"
 """A limit that a lock keeps to where it can, and that no verdict mentions."""
 
 TOOLKIT = ("ptxas", "cuda", "nvjitlink", "cublas")
-"""The components that are numbered as the toolkit is."""
+"""The components that are numbered as the toolkit is. jaxlib 0.12.0 compiles with nvJitLink, and others run ptxas."""
 
 
 class Limit(NamedTuple):

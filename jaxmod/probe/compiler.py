@@ -106,16 +106,16 @@ def _pallas(plan: Dict[str, Any]) -> str:
         raise Skip(cuda["no_pallas"])
     for backend, target in cuda["pallas"].items():
         said = _logged(partial(compile_for, target, pallas_kernel(backend)))
-        # XLA looks for ptxas once and remembers it. Mosaic GPU looks again, in other places.
-        used = re.findall(_PTXAS_USED, said)
-        if backend == "mosaic" and not used:
-            raise Failure("Mosaic GPU did not say which ptxas it used")
-        if _not_ours(cuda, used):
-            raise Failure(f"Pallas compiles with {_not_ours(cuda, used)[0]}, which is not the stack's")
+        # XLA chooses its compiler once, and remembers it. Mosaic GPU chooses again, and looks in other places.
+        if backend == "mosaic" and not re.search(_PTXAS_USED + "|Using libnvjitlink", said):
+            raise Failure("Mosaic GPU did not say which compiler it used")
+        foreign = _not_ours(cuda, re.findall(_PTXAS_USED, said)) + foreign_libraries(cuda["files"])
+        if foreign:
+            raise Failure(f"Pallas compiles with {foreign[0]}, which is not the stack's")
     ways = " and ".join(
         f"through {BACKENDS[backend]} for {sm_name(target)}" for backend, target in cuda["pallas"].items()
     )
-    return f"a kernel compiles {ways}, with the stack's own ptxas"
+    return f"a kernel compiles {ways}, with the stack's own compiler"
 
 
 def run(plan: Dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, NamedTuple
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from packaging.utils import InvalidSdistFilename, InvalidWheelFilename, parse_sdist_filename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
@@ -115,8 +115,17 @@ class Listings:
         return True
 
     def check_indexes_exist(self, names: Collection[str], progress: Progress) -> None:
-        """For a wrong token or path, a server may say only that it has no such package, whichever is asked for."""
+        """Before a user's own packages are taken from the main index. NVIDIA's dead index had none of those.
+
+        For a wrong token or path, a server may say only that it has no such package, whichever is asked for.
+        """
         sources = self._sources
+        for place in (place for place, answers in sources.answers.items() if not answers):
+            if place not in sources.named_in and ".nvidia." not in f".{urlsplit(place).hostname}":
+                raise JaxmodError(
+                    f"pip's configuration names {shown_url(place)}, which is down, and may have these packages.",
+                    "Try again later. If no package comes from there, take it out of pip's configuration.",
+                )
         for index in sources.extra_indexes:
             file = sources.named_in.get(index)
             if index.startswith("file:") or not (file or secret_words(index)):

@@ -9,6 +9,10 @@ import trustme
 from uv import find_uv_bin
 
 from jaxmod.files import remove_folder
+from jaxmod.progress import SILENT
+from jaxmod.sources.config import Sources
+from jaxmod.sources.http import Client
+from jaxmod.sources.listings import Listings
 from jaxmod.stack.lock import read_lock
 from support.command import JAXMOD, jaxmod, jaxmod_json
 from support.index import Index
@@ -248,8 +252,13 @@ def test_an_extra_index_that_is_down(index, folder):
     dead.close()
     site, of_pip = SiteFile(folder).write(A), {"PIP_EXTRA_INDEX_URL": dead.url}
     runs = [site.run("lock", env=of_pip), site.run("apply", env=of_pip)]
-    runs.append(jaxmod("venv", folder / "venv", "--with", "flax", "--root", site.root, env=of_pip))
-    assert [done.stderr.count("Warning: pip's configuration names") for done in runs] == [1, 1, 1]
+    assert [done.stderr.count("Warning: pip's configuration names") for done in runs] == [1, 1]
+    for command in (["venv", folder / "venv"], ["install", f"{A}-ml"]):
+        done = jaxmod(*command, "--with", "flax", "--root", site.root, env=of_pip, status=2)
+        assert "which is down, and may have these packages" in done.stderr
+    # Nothing is asked of this address: it is already known not to answer.
+    nvidias = Sources(index.url, answers={"https://wheels.nvidia.invalid": False})
+    Listings(Client(nvidias)).check_indexes_exist(["flax"], SILENT)
 
     # Without an index that the site names itself, a package of the same name could come from the public one.
     remove_folder(site.root)

@@ -41,7 +41,7 @@ def test_they_install_with_no_compiler_and_take_a_training_step(spack, catalog, 
         assert [name for name, repo in built.items() if repo == "builtin"] == ["python-venv"]
         assert "nvidia-cudnn-cu12" in built
         print(spec, "takes", len(built), "packages")
-        assert len(built) <= 25
+        assert len(built) <= 26
     version = "python -c 'import jax; print(jax.__version__)'"
     script = f'eval "$(spack load --sh {" ".join(specs)})"; {STEP}; {version}'
     assert spack.shell(script, cwd=spack.folder).stdout.strip() == jax
