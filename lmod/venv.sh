@@ -27,7 +27,8 @@ check_place() {
 # Leaves the operations for `activate` in JAXMOD_VENV_NEXT. Nothing else changes, so a refusal does no harm.
 choose() {
   check_place "$@"
-  [ -e "$_venv/bin/python" ] || fail "The Python of this venv is gone. To repair it: jaxmod venv $(quoted "$_venv")"
+  [ -e "$_venv/bin/python" ] || fail "The Python of this venv, $(command -p readlink "$_venv/bin/python"), is gone." \
+    "To repair it: jaxmod venv $(quoted "$_venv")"
   # Python cannot start on a login node of another architecture. The venv's own build is taken there.
   if [ "$(command -p uname -m)" = "$_arch" ]; then
     _operations=$(

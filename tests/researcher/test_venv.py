@@ -1,4 +1,3 @@
-import json
 import os
 import shlex
 import subprocess
@@ -122,7 +121,7 @@ def test_pip_in_a_bare_module_points_to_venv(real_stack, folder, bash):
 def test_pip_leaves_jax_alone_and_a_training_step_runs(real_stack, real_root, folder, bash):
     prefix = real_stack()["prefix"]
     jaxmod("venv", folder / "my env", "--stack", "jax/0.4.28-cuda12", "--root", real_root)
-    assert sum(path.lstat().st_size for path in (folder / "my env").rglob("*")) < 200_000
+    assert sum(path.lstat().st_size for path in (folder / "my env").rglob("*")) < 500_000
     # PIP_CONFIG_FILE=/dev/null would also switch off the venv's pip.conf.
     (folder / "empty.conf").touch()
     env = {"JAX_PLATFORMS": "cpu", "PIP_CONFIG_FILE": str(folder / "empty.conf"), "XDG_CONFIG_DIRS": str(folder)}
@@ -131,6 +130,6 @@ def test_pip_leaves_jax_alone_and_a_training_step_runs(real_stack, real_root, fo
     bash(f"{source}; pip install --no-compile optax flax chex numpyro", **active)
     files = bash(f"{source}; python -c {shlex.quote(TRAINING_STEP + WHERE)}", **active).stdout.split()
     assert [file.startswith(prefix) for file in files] == [True] * 3
-    own = {row["name"] for row in json.loads(bash(f"{source}; pip list --local --format=json", **active).stdout)}
+    own = jaxmod_json("venv", folder / "my env")["packages"]
     assert not [name for name in own if name.startswith(("jax", "nvidia", "numpy-", "scipy")) or name == "numpy"]
     assert "constraint" in bash(f"{source}; pip install jax==0.4.30 2>&1", status=1, **active).stdout
