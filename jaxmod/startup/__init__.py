@@ -8,6 +8,9 @@ nothing and starts no process. JAXMOD_STARTUP=off turns it off.
 import os
 import sys
 
+# This file is in PREFIX/lib/pythonX.Y/site-packages/_jaxmod_startup.
+_PREFIX = os.path.abspath(__file__).rsplit("/", 5)[0]
+
 
 class _BeforeJax:
     """A finder that finds nothing. It waits for JAX, so that a build against a cuda module is left alone.
@@ -20,22 +23,29 @@ class _BeforeJax:
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if self.waiting and name in ("jax", "jaxlib"):
             self.waiting = False
-            _prepare_for_jax()
+            _set_node_variables()
+            _use_own_cuda()
 
 
-def _prepare_for_jax() -> None:
-    if os.environ.get("JAXMOD_STARTUP") == "off":
-        return
-    from . import cuda, node
+def _set_node_variables() -> None:
+    if os.environ.get("JAXMOD_STARTUP") != "off":
+        from . import node
 
-    # This file is in PREFIX/lib/pythonX.Y/site-packages/_jaxmod_startup.
-    prefix = os.path.abspath(__file__).rsplit("/", 5)[0]
-    node.set_variables(prefix)
-    if os.path.isdir(prefix + "/cuda"):
-        cuda.use(prefix + "/cuda")
+        node.set_variables(_PREFIX)
+
+
+def _use_own_cuda() -> None:
+    if os.environ.get("JAXMOD_STARTUP") != "off" and os.path.isdir(_PREFIX + "/cuda"):
+        from . import cuda
+
+        cuda.use(_PREFIX + "/cuda")
 
 
 def install() -> None:
     """Python may read a .pth file twice."""
-    if not any(isinstance(finder, _BeforeJax) for finder in sys.meta_path):
-        sys.meta_path.insert(0, _BeforeJax())
+    if any(isinstance(finder, _BeforeJax) for finder in sys.meta_path):
+        return
+    sys.meta_path.insert(0, _BeforeJax())
+    # A job has the variables of the node that sent it, and MPI or OpenMP may read them before JAX is imported.
+    if "SLURM_JOB_ID" in os.environ:
+        _set_node_variables()

@@ -84,6 +84,15 @@ def test_under_the_module_no_library_is_loaded_early(prefix):
     assert printed(prefix, program, LD_LIBRARY_PATH=f"/usr/bin:{prefix}/cuda/lib") == "False\n"
 
 
+def test_a_job_has_its_nodes_variables_before_it_imports_anything(prefix):
+    published = Path(node.variables_file(str(prefix)))
+    write_file(published, json.dumps({"gpus": [], "classes": {"": {"MPI": "login"}, "h100": {"MPI": "gpu"}}}))
+    sent = {"MPI": "login", node.APPLIED_VARIABLE: f"{prefix}:", node.CLASS_VARIABLE: "h100", "SLURM_JOB_ID": "7"}
+    seen = [json.loads(printed(prefix, SHOW, **sent, JAXMOD_STARTUP=switch))["MPI"] for switch in ("", "off")]
+    published.unlink()
+    assert seen == ["gpu", "login"]
+
+
 CLASSES = {"v100": "V100", "h100": "H100"}
 VARIABLES = st.dictionaries(st.sampled_from("AB"), st.sampled_from(["1", "2", "/s/${WHO}", "/s/${UNSET}"]))
 LEVEL = st.builds(dict.__or__, VARIABLES, st.dictionaries(st.just("XLA_FLAGS"), st.sampled_from(["--a", "--b --c"])))
