@@ -51,7 +51,7 @@ def main(scratch: Path) -> None:
         ],
         41,
     )
-    report("`import jax` under the module", module, "a plain venv of the same pins", plain, 1.05)
+    report("`import jax` under the module", module, "a plain venv of the same pins", plain, 1.03)
     print(f"\nA second stack adds {more / 1e6:.0f} MB to {first / 1e9:.2f} GB: {more / first:.1%}.")
     remove_folder(root)
     remove_folder(venv)

@@ -180,7 +180,7 @@ class _Chooser:
             elif solution[name].version != self._seen.get(name) or (name in anew and name in self._hashes):
                 pins[name] = solution[name].version
         self._check_no_swap(pins, stated)
-        self.solver.relay.listings.check_indexes_exist([*solution, *self._seen], self.progress)
+        self.solver.relay.listings.check_indexes_exist([*solution, *self._seen])
         return pins
 
 

@@ -8,12 +8,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
 from jaxmod.deploy.wanted import WantedStack, arch_of
 from jaxmod.errors import JaxmodError
 from jaxmod.match.names import StackName
 from jaxmod.match.subject import Node
 from jaxmod.modules.index import read_index
 from jaxmod.modules.lifecycle import KEEP_DAYS
+from jaxmod.packages.texts import is_named
 from jaxmod.sources.config import Sources, configured_sources
 from jaxmod.sources.urls import as_url, escaped_login
 from jaxmod.stack.tree import Tree
@@ -80,12 +84,14 @@ class Site:
         """The machine's indexes, overridden by site.yaml's. `${NAME}` is expanded here, so most runs need no login."""
         own = configured_sources()
         extras, folders = (tuple(map(self._located, each)) for each in (self.extra_indexes, self.wheel_folders))
+        asked = (text for stack in self.stacks for text in stack.extras if is_named(text))
         return replace(
             own,
             index=self._located(self.index) if self.index else own.index,
             extra_indexes=(*extras, *own.extra_indexes),
             wheel_folders=(*folders, *own.wheel_folders),
             optional=own.optional.difference(extras, folders),
+            asked_by_site=tuple(dict.fromkeys(canonicalize_name(Requirement(text).name) for text in asked)),
         ).with_logins()
 
     def _expanded(self, text: str) -> str:

@@ -33,6 +33,8 @@ class Sources:
     """The places that only pip's configuration names. pip carries on if one is down."""
     named_in: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The file of requirements that names a place."""
+    asked_by_site: tuple[str, ...] = ()
+    """What the stacks of a site ask for. An index that has one of these is alive, even if it has no front page."""
     secrets: Secrets = field(default_factory=Secrets, repr=False, compare=False)
     """For the packages that are named by their URL."""
     answers: dict[str, bool] = field(default_factory=dict, repr=False, compare=False)

@@ -13,7 +13,6 @@ from packaging.version import InvalidVersion, Version
 
 from jaxmod.errors import JaxmodError
 from jaxmod.files import sha256_of
-from jaxmod.progress import Progress
 from jaxmod.sources.http import Client, NotFound
 from jaxmod.sources.simple import files_in, list_files
 from jaxmod.sources.urls import local_path, public_url, secret_words, shown_url
@@ -114,7 +113,7 @@ class Listings:
             return True
         return True
 
-    def check_indexes_exist(self, names: Collection[str], progress: Progress) -> None:
+    def check_indexes_exist(self, names: Collection[str]) -> None:
         """Before a user's own packages are taken from the main index. NVIDIA's dead index had none of those.
 
         For a wrong token or path, a server may say only that it has no such package, whichever is asked for.
@@ -130,10 +129,13 @@ class Listings:
             file = sources.named_in.get(index)
             if index.startswith("file:") or not (file or secret_words(index)):
                 continue
-            if any(self.page(index, name) for name in names) or self._exists(index):
+            # One in pip's configuration may serve other projects, and would have refused a wrong login outright.
+            if index in sources.optional and urlsplit(index).username:
                 continue
-            fault = f"{shown_url(index)}, where the server finds neither an index nor any of these packages."
-            hint = "Check the URL and its token. If no package comes from there, leave it out."
-            if file:
-                raise JaxmodError(f"{file} names {fault}", hint)
-            progress.warn(f"An extra index is {fault} {hint}")
+            if any(self.page(index, name) for name in (*names, *sources.asked_by_site)) or self._exists(index):
+                continue
+            raise JaxmodError(
+                f"{f'{file} names' if file else 'An extra index is'} {shown_url(index)}, "
+                "where the server finds neither an index nor any of these packages.",
+                "Check the URL and its token. If the index is for other packages, name it only in their requirements.",
+            )

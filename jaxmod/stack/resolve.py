@@ -237,7 +237,7 @@ class _Resolver:
                 "The locked versions may be too new for this JAX."
             )
         if request.extras:
-            relay.listings.check_indexes_exist(solution, self.progress)
+            relay.listings.check_indexes_exist(solution)
         pins = []
         for pin in Pinner(request, relay, self.old, wheel_preference(request)).pins(solution):
             # Many mirrors do not list sizes.

@@ -121,6 +121,17 @@ def test_an_index_that_fails_is_an_error(error, lab, file, monkeypatch, folder):
     assert "401" in error("flax")
 
 
+def test_a_sites_index_with_a_wrong_token_is_an_error_and_one_that_serves_another_stack_is_not(index, lab, folder):
+    index.add("model", "1.0")
+    url, site = lab(token="tok").url, SiteFile(folder)
+    stacks = f"{{name: {A}, with: [model]}}", f"{{name: {B}, with: [Flax]}}"
+    refused = site.write(*stacks, more=f"extra_indexes: [{url.replace('/tok', '/wrong')}]").json("lock", status=2)
+    assert all("neither an index" in str(stack["error"]) for stack in refused["stacks"])
+    assert not list(folder.glob("site.locks/**/*.toml"))
+    site.write(*stacks, more=f"extra_indexes: [{url}]").run("lock")
+    assert "flax-0.0.9" in next(folder.glob("site.locks/*/*0.6.1*/pylock.toml")).read_text()
+
+
 def _answering(index, answer):
     """`answer(name)` gives the status and the body for the last part of a path, or None for the usual ones."""
 
