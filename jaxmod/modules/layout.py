@@ -54,7 +54,7 @@ class Layout(NamedTuple):
     @classmethod
     def of(cls, tree: Tree) -> Layout:
         try:
-            record = read_record(tree.root / LAYOUT, FORMAT)
+            record = cls(Path(tree.modules.name))._asdict() | read_record(tree.root / LAYOUT, FORMAT)
             return cls(
                 directory=tree.root / record["directory"],
                 root=tree.root,

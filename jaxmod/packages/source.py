@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from jaxmod.errors import JaxmodError
 from jaxmod.files import sha256_of
 from jaxmod.process import MINUTE, run
+from jaxmod.sources.urls import local_path
 
 SDIST, ARCHIVE, GIT, DIRECTORY = "sdist", "archive", "git", "directory"
 _NOT_SOURCE = ("build", "dist", "wheelhouse")
@@ -40,6 +41,18 @@ class Source(NamedTuple):
         """As pip takes it after `NAME @`."""
         url = f"git+{self.place}@{self.digest}" if self.kind == GIT else self.place
         return url + (f"#subdirectory={self.subdirectory}" if self.subdirectory else "")
+
+    def as_pylock(self) -> dict[str, Any]:
+        """The table by which PEP 751 names a package that has no wheel."""
+        inside = {"subdirectory": self.subdirectory} if self.subdirectory else {}
+        hashes = {"hashes": {"sha256": self.digest}}
+        if self.kind == SDIST:
+            return {"sdist": {"name": self.place, "path": self.place, **hashes}}
+        if self.kind == GIT:
+            return {"vcs": {"type": "git", "url": self.place, "commit-id": self.digest, **inside}}
+        if self.kind == DIRECTORY:
+            return {"directory": {"path": str(local_path(self.place)), **inside}}
+        return {"archive": {"url": self.place, **hashes, **inside}}
 
 
 def _is_left_out(path: Path, top: Path) -> bool:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import datetime
 import hashlib
-import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import tomli_w
 from packaging.requirements import Requirement
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
@@ -139,45 +138,25 @@ class Lock:
         return "".join(f"{pin.name}=={pin.version} --hash=sha256:{pin.sha256}\n" for pin in self.from_index)
 
     def to_toml(self) -> str:
-        other = dict(self.other)
-        other_tools = other.pop("tool", {})
-        lines = ['lock-version = "1.0"', CREATED_BY, *_assignments(other)]
-        if other_tools:
-            lines += ["", "[tool]", *_assignments(other_tools)]
-        lines += ["", "[tool.jaxmod]", f"format = {FORMAT}", *_assignments(self.made_for)]
-        for pin in self.pins:
-            lines += ["", "[[packages]]", f"name = {_toml(pin.name)}"]
-            if pin.version:
-                lines.append(f"version = {_toml(pin.version)}")
-            if pin.source:
-                source = {key: value for key, value in pin.source._asdict().items() if value}
-                lines += ["[packages.tool.jaxmod]", *_assignments(source)]
-            if not pin.filename:
-                continue
-            lines += ["[[packages.wheels]]", f"name = {_toml(pin.filename)}"]
-            lines.append(f"{'url' if pin.has_place else 'path'} = {_toml(pin.url)}")
-            if pin.size:
-                lines.append(f"size = {pin.size}")
-            lines += [f'hashes = {{ sha256 = "{pin.sha256}" }}']
-        return "\n".join(lines) + "\n"
+        tools = {**self.other.get("tool", {}), "jaxmod": {"format": FORMAT, **self.made_for}}
+        packages = [_package(pin) for pin in self.pins]
+        return tomli_w.dumps(
+            {"lock-version": "1.0", "created-by": "jaxmod", **self.other, "tool": tools, "packages": packages}
+        )
 
 
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(_assignments(value)) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat()
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _assignments(table: Mapping[str, object]) -> list[str]:
-    lines = []
-    for key, value in table.items():
-        written = key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _toml(key)
-        lines.append(f"{written} = {_toml(value)}")
-    return lines
+def _package(pin: Pin) -> dict[str, Any]:
+    package: dict[str, Any] = {"name": pin.name}
+    if pin.version:
+        package["version"] = pin.version
+    if pin.source:
+        package["tool"] = {"jaxmod": {key: value for key, value in pin.source._asdict().items() if value}}
+        if not pin.filename:
+            return package | pin.source.as_pylock()
+    wheel: dict[str, Any] = {"name": pin.filename, "url" if pin.has_place else "path": pin.url}
+    if pin.size:
+        wheel["size"] = pin.size
+    return package | {"wheels": [wheel | {"hashes": {"sha256": pin.sha256}}]}
 
 
 def _pin(package: Mapping[str, Any]) -> Pin:

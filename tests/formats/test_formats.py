@@ -5,14 +5,18 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from packaging.pylock import Pylock
 
 from jaxmod.catalog import load_catalog
 from jaxmod.modules.index import read_index
+from jaxmod.modules.layout import LAYOUT, Layout
+from jaxmod.packages.source import ARCHIVE, DIRECTORY, GIT, SDIST, Source
 from jaxmod.site.config import load_site
-from jaxmod.stack.lock import read_lock
+from jaxmod.stack.lock import Lock, Pin, read_lock
 from jaxmod.stack.receipt import read_receipt
 from jaxmod.stack.results import recorded_results
 from jaxmod.stack.tree import Tree
+from jaxmod.toml import parse_toml
 from jaxmod.versions import Version
 from support.command import jaxmod, jaxmod_json
 from support.formats import RELEASES, unpack
@@ -47,7 +51,7 @@ def test_the_site_file_and_its_locks(site):
     locks = [*site.path.parent.glob("site.locks/*/*/pylock.toml"), *site.root.glob("stacks/*/pylock.toml")]
     assert len(locks) == 9
     for path in locks:
-        assert read_lock(path).to_toml() == path.read_text()
+        assert parse_toml(read_lock(path).to_toml()) == parse_toml(path.read_text())
 
 
 def test_the_index_receipts_and_results(site):
@@ -124,3 +128,27 @@ def test_the_venv_and_the_kernels(site, index, folder):
     jaxmod("kernel", venv, "--name", "thesis", "--root", site.root)
     site.run("apply")
     check()
+
+
+SOURCES = [
+    Source(SDIST, "model-1.0.tar.gz", "a" * 64),
+    Source(ARCHIVE, "https://example.org/${TOKEN}/model.zip", "a" * 64, "src"),
+    Source(ARCHIVE, "file:///home/ann/model-1.0.tar.gz", "a" * 64),
+    Source(GIT, "https://example.org/model.git", "b" * 40, "src"),
+    Source(DIRECTORY, "file:///home/ann/my%20model", "a" * 64),
+]
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_lock_with_an_unbuilt_source_is_valid_pep_751(folder, source):
+    version = "1.0" if source.kind == SDIST else ""
+    lock = Lock((Pin("model", version, "", "", "", None, source),), {"with": ["model"]})
+    (folder / "pylock.toml").write_text(lock.to_toml())
+    (package,) = Pylock.from_dict(parse_toml(lock.to_toml())).packages
+    assert getattr(package, "vcs" if source.kind == GIT else source.kind)
+    assert read_lock(folder / "pylock.toml") == lock
+
+
+def test_a_layout_that_lacks_a_later_key_keeps_the_others(folder):
+    (folder / LAYOUT).write_text('{"format": 1, "directory": "site-modules", "name": "JAX/{version}"}')
+    assert Layout.of(Tree(folder)) == Layout(folder / "site-modules", folder, "JAX/{version}")

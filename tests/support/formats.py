@@ -17,6 +17,10 @@ def _digest(content):
     return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=") + b",%d" % len(content)
 
 
+def _page_digest(content):
+    return hashlib.sha256(content.rpartition(b"\n<!-- Written by")[0]).hexdigest()[:16].encode()
+
+
 def _replace(path, old, new):
     before = path.stat()
     path.chmod(0o600)
@@ -37,3 +41,5 @@ def unpack(release, folder):
             _replace(path, _BASE, bytes(folder))
             if path.name == "direct_url.json":
                 _replace(path.with_name("RECORD"), _digest(content), _digest(path.read_bytes()))
+            if path.parent.name == "docs":
+                _replace(path, _page_digest(content), _page_digest(path.read_bytes()))
