@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from jaxmod import __version__
 from jaxmod.files import remove_folder
 from jaxmod.modules.index import read_index
 from jaxmod.stack.results import FAILED, Check, Result, record_result
@@ -107,7 +108,10 @@ def test_a_copied_or_moved_tree_is_built_again_in_its_new_place(index, folder, h
     index.requests.clear()
 
     problems = {stack["name"]: stack["problems"][0]["id"] for stack in site.json("status", status=1)["stacks"]}
-    assert problems == {**dict.fromkeys(read_index(Tree(new)).entries, "moved"), "jaxmod/0.1.0": "jaxmod-module"}
+    assert problems == {
+        **dict.fromkeys(read_index(Tree(new)).entries, "moved"),
+        f"jaxmod/{__version__}": "jaxmod-module",
+    }
     assert "this tree is a copy" in jaxmod("verify", A, "--root", new, status=1).stderr
     assert "no earlier build" in site.run("rollback", A, status=2).stderr
     assert set(site.actions().values()) == {"replace"}
