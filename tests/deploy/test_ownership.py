@@ -213,6 +213,7 @@ def test_a_sites_own_kernel_of_the_same_name_stays(index, folder):
     plant(kernels / "jax-0.6.2-cpu/logo-64x64.png")
     shutil.copytree(kernels / "jax-0.6.2-cpu", kernels / "teaching")
     site.write().run("apply")
+    site.run("gc", "--grace", "0")
     assert state_of(kernels / "jax-0.6.1-cpu/kernel.json") == theirs
     assert os.listdir(kernels / "jax-0.6.2-cpu") == ["logo-64x64.png"]
     assert (kernels / "teaching/kernel.json").exists()

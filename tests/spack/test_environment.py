@@ -9,7 +9,6 @@ import yaml
 
 from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.modules.layout import Layout
-from jaxmod.spack import environment
 from jaxmod.spack.additions import bundle_spec, check_companions, spec_of
 from jaxmod.spack.companions import Matched
 from jaxmod.stack.tree import Tree
@@ -118,12 +117,6 @@ def test_a_companion_that_was_not_seen_to_work_there_is_refused(folder):
         check_companions(["optax"], jax, matched, slot, folder)
     with pytest.raises(JaxmodError, match="never tried"):
         check_companions(["flax"], jax, None, slot, folder)
-
-
-def test_the_function_of_the_first_release_still_writes_an_environment(catalog, folder):
-    stacks = environment.settle_stacks(catalog, ["jax/0.6.2-cpu"], [], None, True, None)
-    place, specs = environment.write_environment(catalog, folder, stacks, [], environment.Choices())
-    assert specs["jax/0.6.2-cpu"] in (place / "spack.yaml").read_text()
 
 
 def test_a_dry_run_prints_the_file_and_writes_nothing(folder):

@@ -186,7 +186,7 @@ def test_the_support_package_has_what_the_companions_need_on_each_platform(match
 def test_the_manual_lists_the_recipes_that_are_hidden():
     manual = (REPOS.parent / "site-docs/spack.md").read_text()
     names = [path.name.replace("_", "-") for path in REPOS.glob("*/packages/py_*")]
-    assert len(names) == 16
+    assert len(names) == 18
     assert [name for name in names if f"`{name}`" not in manual] == []
 
 

@@ -121,12 +121,12 @@ def numpyro_step() -> str:
 
 # By distribution, in dependency order: the step, and the oldest version that it was seen to fit.
 STEPS = {
-    "chex": (chex_step, "0.1.5"),
-    "optax": (optax_step, "0.1.4"),
+    "chex": (chex_step, "0.1.7"),
+    "optax": (optax_step, "0.1.5"),
     "orbax-checkpoint": (orbax_step, "0.2.3"),
     "flax": (flax_step, "0.6.0"),
     "dm-haiku": (haiku_step, "0.0.9"),
-    "equinox": (equinox_step, "0.10.0"),
+    "equinox": (equinox_step, "0.10.6"),
     "numpyro": (numpyro_step, "0.11.0"),
 }
 
