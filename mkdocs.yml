@@ -8,5 +8,5 @@ nav:
   - index.md
   - Getting started: [tutorial.md, comparison.md, glossary.md]
   - Using JAX: [researcher.md, recipes.md, troubleshooting.md]
-  - Running a site: [admin.md, integration.md, mirrors.md, shared.md, site-cuda.md, spack.md]
-  - Look-up: [reference.md, requirements.md, matching.md, modules.md, python.md, compatibility.md, figures.md, architecture.md]
+  - Running a site: [admin.md, integration.md, mirrors.md, spack.md]
+  - Look-up: [reference.md, matching.md, modules.md, python.md, figures.md]

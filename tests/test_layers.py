@@ -1,4 +1,4 @@
-"""Imports point down the layers of site-docs/architecture.md, and plumbing stays in its one file."""
+"""Imports point down the layers of CONTRIBUTING.md, and plumbing stays in its one file."""
 
 import ast
 import re
@@ -12,7 +12,7 @@ READ_SIDE = {"query", "diagnose", "researcher"}
 
 def _layers():
     """Each package's height, from the manual's table, which has the top first."""
-    section = (CHECKOUT / "site-docs/architecture.md").read_text().partition("## Layers\n")[2].partition("\n## ")[0]
+    section = (CHECKOUT / "CONTRIBUTING.md").read_text().partition("## Layers\n")[2].partition("\n## ")[0]
     rows = re.findall(r"^\| (`.+?) \|", section, re.MULTILINE)
     return {name: -number for number, row in enumerate(rows) for name in re.findall(r"`(\w+)`", row)}
 

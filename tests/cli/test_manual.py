@@ -152,14 +152,14 @@ def test_the_admins_page(index, folder):
 
 
 def test_the_examples_for_an_existing_site_are_valid(folder):
-    for text in blocks("site-docs/integration.md", "yaml"):
+    for text in blocks("site-docs/integration.md", "yaml")[:-1]:  # The last is one stack on a site's CUDA.
         (folder / "site.yaml").write_text(text)
         assert all(stack.options.class_env for stack in load_site(folder / "site.yaml")[0].stacks)
 
 
 def compatibility_rows():
     """The table of stacks, each row by column. Its results come from benchmarks/every_release.py."""
-    page = (CHECKOUT / "site-docs/compatibility.md").read_text()
+    page = (CHECKOUT / "site-docs/figures.md").read_text()
     (table,) = re.findall(r"^\| Stack \| Python \|.*\n(?:\|.*\n)+", page, re.MULTILINE)
     header, _, *rows = ([cell.strip(" `") for cell in line.split("|")[1:-1]] for line in table.splitlines())
     return [dict(zip(header, row, strict=True)) for row in rows]

@@ -19,7 +19,7 @@ from support.shells import ModuleSystem, need
 from support.training import TRAINING_STEP
 
 pytestmark = pytest.mark.real
-PAGE = (Path(__file__).parents[2] / "site-docs/recipes.md").read_text()
+PAGE = (Path(__file__).parents[2] / "site-docs/recipes.md").read_text().partition("\n## Requirements\n")[0]
 TRAINED = TRAINING_STEP + "print(jax.__version__, flax.__version__, optax.__version__, chex.__version__)"
 ALLREDUCE = """
 import jax, mpi4jax

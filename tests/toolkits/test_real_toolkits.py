@@ -17,7 +17,7 @@ from support.shells import ModuleSystem, users_part
 from support.toolkits import Site, cuda_skeleton, linked_copy, put
 
 pytestmark = pytest.mark.real
-MANUAL = Path(__file__).parents[2] / "site-docs/site-cuda.md"
+MANUAL = Path(__file__).parents[2] / "site-docs/integration.md"
 OLD, NEW = "jax/0.4.28-cuda12-site", "jax/0.10.2-cuda12-site"
 MODULES = {OLD: ["cuda/12.4.1", "cudnn/8.9.7"], NEW: ["gcc/12", "cuda/12.9.1", "cudnn/9.10"]}
 USED = """
@@ -141,7 +141,9 @@ def test_status_notices_a_cuda_that_has_changed_or_gone(root, sites, conda_toolk
 
 
 def test_the_manuals_commands(root, sites, modules):
-    lines = "".join(re.findall(r"```sh\n(.*?)```", MANUAL.read_text(), re.DOTALL)).splitlines()
+    lines = "".join(
+        re.findall(r"```sh\n(.*?)```", MANUAL.read_text().partition("## Your site's CUDA")[2], re.DOTALL)
+    ).splitlines()
     env = {**os.environ, **sites[modules.name].env, "JAXMOD_ROOT": str(root)}
     session = modules.run(f'jaxmod() {{ {sys.executable} -m jaxmod "$@"; }}', *lines, env=env)
     assert "jax-cuda12-plugin==0.4.28" in session.stdout
