@@ -72,8 +72,10 @@ def _kill_at_points(index, catalog, folder, job, seed):
             left = {str(path) for path in (site.root / "stacks").iterdir()}
             assert left == {site.prefix(A), f"{site.root}/stacks/jax-by-hand"}, point
         if job in ("apply", "rollback", "gc"):
-            (kernel,) = site.root.glob("share/jupyter/kernels/*/kernel.json")
-            assert site.prefix(A) in kernel.read_text(), point
+            kernels = sorted(site.root.glob("share/jupyter/kernels/*/kernel.json"))
+            # The retired stack keeps its kernel until gc.
+            for kernel, name in zip(kernels, [A] if job == "gc" else [B, A], strict=True):
+                assert site.prefix(name) in kernel.read_text(), point
 
 
 @pytest.mark.long
