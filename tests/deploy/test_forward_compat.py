@@ -54,7 +54,7 @@ def test_the_module_warns_only_on_a_driver_that_it_does_not_support(compat, fold
 @pytest.mark.long
 def test_a_site_names_it_by_directory_or_by_module(index, catalog, compat, folder):
     (build,) = (each for each in catalog.release(Version("0.8.1")).builds if each.flavor == "cuda13")
-    index.add_jax("0.8.1")
+    index.add_jax("0.8.1").add("absl-py", "2.0")
     for name, version in {**build.period, **dict.fromkeys(build.plugin_wheels, "0.8.1")}.items():
         index.add(name, version)
     write_file(folder / "modules/cuda-compat/13.0", f"#%Module\nprepend-path LD_LIBRARY_PATH {compat}/compat\n")

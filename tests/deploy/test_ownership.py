@@ -40,7 +40,8 @@ LOOK_ALIKES = (
 
 def _scatter(chance, root, foreign):
     """A few files with names like jaxmod's, and a few in any directory that is there."""
-    directories = sorted(Path(parent) for parent, _, _ in os.walk(root))
+    # To uv, a file in one of its unpacked wheels is part of that wheel.
+    directories = sorted(Path(parent) for parent, _, _ in os.walk(root) if "/archive-v0/" not in parent)
     places = [root / name for name in chance.sample(LOOK_ALIKES, 4)]
     # Half of them go near the top, where there are few directories but much happens.
     shallow = [directory for directory in directories if len(directory.relative_to(root).parts) <= 2]

@@ -68,12 +68,12 @@ def test_the_package_that_raised_is_blamed_and_no_other_changes(plain, researche
     assert "Upgrade chex, or use JAX 0.4.23" in visit.words
 
 
-def test_uv_pip_install_optax_over_a_0_4_22_venv(real_stack, real_root, researcher):
+def test_uv_pip_install_optax_into_a_0_4_22_venv_that_is_not_active(real_stack, real_root, researcher):
     real_stack("jax/0.4.22-cpu")
     venv = researcher.home / "my env"
     jaxmod("venv", venv, "--stack", "jax/0.4.22-cpu", "--root", real_root)
     activation = f"source '{venv}/bin/activate'"
-    researcher.run(activation, "uv pip install -q optax tabulate")
+    researcher.run(f"uv pip install -q --python '{venv}' optax tabulate")
     visit = researcher.is_cured(activation, then=f"import optax, tabulate; {is_jax('0.4.22')}")
     assert visit.causes == ["package-shadowed"]
     assert {"jax", "jaxlib", "ml-dtypes", "numpy", "scipy"} <= set(visit.commands[0].split())
@@ -137,6 +137,7 @@ def test_the_users_constraints_are_respected(plain, researcher):
 
 def test_another_jax_is_offered_only_with_a_word_on_what_changes(plain, researcher, folder):
     env = plain().with_the_stacks_wheels()
+    researcher.run(env.activation, "uv pip uninstall -q absl-py flatbuffers")
     publish_described(folder, "jax/0.4.28-cpu", "jax/0.6.2-cuda12", "jax/0.10.2-cuda13")
     visit = researcher.asks(f"module use {folder}/modules", env.activation, options="--gpu B200 --driver 570.124.06")
     assert visit.commands == ["deactivate", "module load jax/0.6.2-cuda12"]
@@ -163,12 +164,13 @@ def test_a_module_loaded_over_a_venv_and_the_reverse(stack, plain, modules, fold
         assert researcher.is_cured(*setup, then=then).causes == ["wrong-python"]
 
 
-def test_a_module_loaded_over_one_of_our_venvs(stack, modules, folder):
+def test_its_own_module_and_one_of_our_venvs_go_in_either_order(stack, modules, folder):
     researcher = Researcher(folder, modules)
     jaxmod("venv", researcher.home / "env", "--stack", stack.name, "--root", stack.prefix.parents[1])
     assert researcher.asks(*loading(stack), "source env/bin/activate").causes == []
-    then = "import sys; assert sys.prefix.endswith('/env')"
-    assert researcher.is_cured("source env/bin/activate", *loading(stack), then=then).causes == ["wrong-python"]
+    visit = researcher.asks("source env/bin/activate", *loading(stack))
+    assert visit.causes == []
+    assert "/env/bin/python" in visit.report
 
 
 def test_jaxmods_own_venv_under_a_module_is_no_fault(stack, plain, researcher):

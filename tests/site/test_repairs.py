@@ -110,7 +110,7 @@ def test_a_copied_or_moved_tree_is_built_again_in_its_new_place(index, folder, h
     problems = {stack["name"]: stack["problems"][0]["id"] for stack in site.json("status", status=1)["stacks"]}
     assert problems == {
         **dict.fromkeys(read_index(Tree(new)).entries, "moved"),
-        f"jaxmod/{__version__}": "jaxmod-module",
+        f"jaxmod/{__version__ if made_by == 'today' else '0.1.0'}": "jaxmod-module",
     }
     assert "this tree is a copy" in jaxmod("verify", A, "--root", new, status=1).stderr
     assert "no earlier build" in site.run("rollback", A, status=2).stderr

@@ -59,15 +59,15 @@ def test_locked_never_writes_beside_the_file(site, folder):
 @pytest.mark.long
 def test_a_replacement_shows_its_packages(site, index):
     site.write(f"{{name: {A}, with: [flax, optax]}}").run("apply")
-    index.add("flax", "0.2.0", requires=["chex"])
-    index.add("chex", "1.0")
+    index.add("flax", "0.2.0", requires=["einops"])
+    index.add("einops", "1.0")
     site.write(f"{{name: {A}, with: [flax]}}")
     assert [tuple(row.values()) for row in site.json("plan")["stacks"][0]["diff"]] == [
-        ("chex", None, "1.0"),
+        ("einops", None, "1.0"),
         ("flax", "0.1.0", "0.2.0"),
         ("optax", "0.1.0", None),
     ]
-    assert "  + chex 1.0\n    flax 0.1.0 -> 0.2.0\n  - optax 0.1.0\n" in site.run("apply").stdout
+    assert "  + einops 1.0\n    flax 0.1.0 -> 0.2.0\n  - optax 0.1.0\n" in site.run("apply").stdout
 
 
 @pytest.mark.long

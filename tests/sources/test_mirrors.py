@@ -9,7 +9,6 @@ import trustme
 from uv import find_uv_bin
 
 from jaxmod.files import remove_folder
-from jaxmod.progress import SILENT
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
 from jaxmod.sources.listings import Listings
@@ -258,7 +257,7 @@ def test_an_extra_index_that_is_down(index, folder):
         assert "which is down, and may have these packages" in done.stderr
     # Nothing is asked of this address: it is already known not to answer.
     nvidias = Sources(index.url, answers={"https://wheels.nvidia.invalid": False})
-    Listings(Client(nvidias)).check_indexes_exist(["flax"], SILENT)
+    Listings(Client(nvidias)).check_indexes_exist(["flax"])
 
     # Without an index that the site names itself, a package of the same name could come from the public one.
     remove_folder(site.root)

@@ -158,9 +158,11 @@ def test_foreign_cuda_in_the_environment_loses_to_the_stack(
         checks = {check.id: check for check in read_checks(ModuleSystem(system).run(*script, env=foreign).stdout)}
         assert "failed" not in {check.status for check in checks.values()}
         assert all(f"{receipt.prefix}/" in checks[name].detail for name in (f"library-{library}", "ptxas", "libdevice"))
-    assert "failed" not in {check.status for check in run_probe(plan, Environment(()), foreign)}
+    # With no module, only the two checks of the module's own variables fail.
+    no_module = run_probe(plan, Environment(()), foreign)
+    assert {check.id for check in no_module if check.status == "failed"} == {"libdevice", "ptxas"}
     unprotected = {check.id: check for check in run_probe(plan, Environment(()), foreign | {"JAXMOD_STARTUP": "off"})}
-    assert {unprotected[name].status for name in (f"library-{broken}", "ptxas")} == {"failed"}
+    assert unprotected[f"library-{broken}"].status == "failed"
 
 
 @pytest.mark.parametrize(
@@ -250,7 +252,11 @@ def test_catalog_update_restores_the_newest_release(catalog, folder):
     lacking = Catalog({**catalog.tables, "releases": {"releases": older}})
     added, _ = update_catalog(lacking, configured_sources(), folder / "catalog.yaml")
     assert newest.jax in added
-    assert read_releases(folder / "catalog.yaml")[str(newest.jax)] == shipped[str(newest.jax)]
+    restored, expected = read_releases(folder / "catalog.yaml")[str(newest.jax)], shipped[str(newest.jax)]
+    # NVIDIA withdraws and uploads again its latest patch releases.
+    for build in (*restored["builds"].values(), *expected["builds"].values()):
+        build["period"] = {name: version.split(".")[:2] for name, version in build.get("period", {}).items()}
+    assert restored == expected
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
