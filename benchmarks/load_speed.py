@@ -34,6 +34,7 @@ def main(scratch: Path) -> None:
     timed([JAXMOD, "install", f"{NAME}-ml", "--with=flax", "--with=optax", "--with=chex", "--root", root])
     more = bytes_in(root) - first
 
+    os.sync()  # Or the kernel writes out the installs while the timings run.
     write_file(root / "modules/empty/1", "#%Module\n")
     write_file(root / "modules/empty/1.lua", "\n")
     environ = {"PATH": "/usr/bin:/bin", "HOME": str(scratch), "MODULEPATH": f"{root}/modules"}
@@ -49,7 +50,7 @@ def main(scratch: Path) -> None:
             lambda: timed(["python", "-c", "import jax"], env={**os.environ, **loaded}),
             [venv / "bin/python", "-c", "import jax"],
         ],
-        41,
+        201,
     )
     report("`import jax` under the module", module, "a plain venv of the same pins", plain, 1.03)
     print(f"\nA second stack adds {more / 1e6:.0f} MB to {first / 1e9:.2f} GB: {more / first:.1%}.")
