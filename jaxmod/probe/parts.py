@@ -62,6 +62,18 @@ def _run_part(part: str, plan: Dict[str, Any]) -> List[Dict[str, str]]:
     return checks_in(done.stdout.decode(errors="replace"), part, ending.strip()[:600])
 
 
+def _with_crash_blamed(checks: List[Dict[str, str]], plan: Dict[str, Any]) -> List[Dict[str, str]]:
+    """A library can crash Python after all the steps have passed. Each step then runs alone, to find which."""
+    if not any(check["id"] == "training" for check in checks):
+        return checks
+    for package, version, fits in plan["steps"]:
+        for alone in _run_part("training", {**plan, "steps": [[package, version, fits]]}):
+            if alone["id"] == "training":
+                detail = f"{package} {version} crashes with jax {plan['jax']}: {alone['detail']}. Try another JAX."
+                return [{**alone, "detail": detail} if check["id"] == "training" else check for check in checks]
+    return checks
+
+
 def main(arguments: List[str]) -> None:
     plan = json.load(sys.stdin)
     if arguments:
@@ -72,6 +84,7 @@ def main(arguments: List[str]) -> None:
     # Under a low limit on processes, jaxmod gives the probe a single core.
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         checks = [check for found in pool.map(lambda part: _run_part(part, plan), parts) for check in found]
+    checks = _with_crash_blamed(checks, plan)
     # These may use the whole GPU, so they wait for the others.
     if plan.get("frameworks"):
         checks += _run_part("frameworks", plan)

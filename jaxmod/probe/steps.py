@@ -92,13 +92,10 @@ def equinox_step() -> str:
     import equinox
     import jax
 
-    def loss(model: Any) -> Any:
-        return ((jax.vmap(model)(jax.numpy.ones((4, 3))) - 3) ** 2).mean()
-
-    model = equinox.nn.Linear(3, 1, key=jax.random.PRNGKey(0))
-    gradient = equinox.filter_jit(equinox.filter_grad(loss))(model)
-    updated = equinox.apply_updates(model, jax.tree_util.tree_map(lambda slope: -0.01 * slope, gradient))
-    assert loss(updated) < loss(model), "a training step did not lower the loss"
+    # A gradient through filter_jit, as in Diffrax and Optimistix, is what crashes JAX 0.7.0.
+    _descend(
+        equinox.filter_jit(lambda model, x: jax.vmap(model)(x)), equinox.nn.Linear(3, 1, key=jax.random.PRNGKey(0))
+    )
     return "trains a layer"
 
 

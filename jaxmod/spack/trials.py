@@ -71,6 +71,10 @@ class _Trials:
         done = run([venv / "bin/python", "-I", "-c", steps, *names], 10 * MINUTE, environ=environ)
         if not done.returncode:
             return None
+        if done.returncode < 0 and names:
+            # A crash names no companion, so each takes its step alone.
+            alone = (self._first_failure(python, solution, [name]) for name in names)
+            return next(filter(None, alone), None) if len(names) > 1 else (names[0], "Python crashed")
         name = last_line(done.stdout)
         if name not in names:
             raise JaxmodError(f"JAX {solution['jax'].version} does not run here: {last_line(done.stderr)}")

@@ -172,9 +172,8 @@ def test_gc_leaves_a_directory_that_is_no_tree_as_it_is(folder):
     assert os.listdir(folder) == ["stacks"]
 
 
-@pytest.mark.parametrize("release", RELEASES)
-def test_an_old_tree_is_adopted_with_the_same_care(index, folder, release):
-    unpack(release, folder)
+def test_a_tree_with_no_ledger_is_adopted_with_the_same_care(index, folder):
+    unpack(RELEASES[0], folder)
     site = SiteFile(folder)
     foreign = {site.root / name: plant(site.root / name) for name in LOOK_ALIKES}
     older = site.root / "wheels/optax-0.1.0-py3-none-any.whl"

@@ -63,3 +63,10 @@ def test_a_library_that_imports_and_cannot_take_its_step_is_refused(index, folde
     said = jaxmod("install", "jax/0.6.2-cpu", "--with=lab", "--root", folder, status=1).stderr
     assert "step-chex: chex 0.1.90 fails with jax 0.6.2, in chex/__init__.py: AttributeError: too old." in said
     assert not list(folder.glob("stacks/*"))
+
+
+def test_a_library_that_crashes_python_after_its_step_is_named(index, folder):
+    code = "import atexit, os\ndef __getattr__(name): atexit.register(os.kill, os.getpid(), 11)"
+    index.add("chex", "0.1.90", {"chex/__init__.py": code})
+    said = jaxmod("install", "jax/0.6.2-cpu", "--with=chex", "--with=optax", "--root", folder, status=1).stderr
+    assert "chex 0.1.90 crashes with jax 0.6.2: Python ended with SIGSEGV." in said

@@ -36,7 +36,7 @@ class PyEquinox(EquinoxPackage):
         depends_on("py-jax@=0.9.0.1", when="@=0.13.5")
         depends_on("py-jax@=0.8.3,=0.9.0", when="@=0.13.4")
         depends_on("py-jax@0.7.2:0.8.2", when="@=0.13.2")
-        depends_on("py-jax@0.6.2:0.7.1", when="@=0.13.0")
+        depends_on("py-jax@=0.6.2,=0.7.1", when="@=0.13.0")
         depends_on("py-jax@0.6.0:0.6.1", when="@=0.12.2")
         depends_on("py-jax@0.5.2:0.5.3", when="@=0.12.1")
         depends_on("py-jax@=0.5.1", when="@=0.11.12")

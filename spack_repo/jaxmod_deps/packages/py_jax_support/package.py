@@ -150,7 +150,7 @@ class PyJaxSupport(SupportPackage):
     @when("@=0.7.1")
     def wheels_digest(self): return "51937b842520bb8fa8def820b3454bce"
     @when("@=0.7.0")
-    def wheels_digest(self): return "615e223b1f7547353f23652cf0720df5"
+    def wheels_digest(self): return "3ae5a864aa914cf559236427bbc22bfe"
     @when("@=0.6.2")
     def wheels_digest(self): return "4a257c72ca3f8639d95d265cf7a5eb6c"
     @when("@=0.6.1")
