@@ -101,6 +101,8 @@ def plan_repos(
     untried = [catalog.releases[version] for version in versions if companions and version not in matched]
     if untried:
         matched.update(try_companions(catalog, untried, sources(), progress))
+        # In the order in which the next run reads them, or the recipes' digests would change then.
+        matched = {jax: Matched.from_json(matched[jax].to_json()) for jax in versions if jax in matched}
     if untried or stamps != record["releases"]:
         known_wheels: RecordedWheels = IndexWheels(record, Client(sources()), progress)
     else:
