@@ -64,6 +64,7 @@ def test_gc_spares_a_job_however_it_was_started(retired, folder):
 def test_gc_sees_another_users_command_line_and_says_what_it_cannot_see(retired, folder):
     code = f"""
 import os, pathlib
+import jaxmod.stack.in_venv.following  # Now, since this Python may be closed to the other user.
 from jaxmod.deploy.usage import prefixes_in_use
 from jaxmod.stack.tree import Tree
 os.setuid({NOBODY - 1})
