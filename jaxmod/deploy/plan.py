@@ -258,8 +258,8 @@ class Planner:
 
         for text in request.extras:
             spec_of(text)
-        if request.project.constraints or request.project.published_before:
-            self.progress.warn(f"{request.name}: Spack ignores constraints and the cut-off date.")
+        if request.project.published_before:
+            self.progress.warn(f"{request.name}: Spack ignores the cut-off date.")
 
     def with_spack_s_solution(self, step: Step, packages: dict[str, str], contents: object) -> Step:
         """The names of the module and the prefix depend on what Spack chooses."""

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from jaxmod.catalog import Catalog
-from jaxmod.errors import JaxmodError
+from jaxmod.errors import JaxmodError, Refusal
 from jaxmod.files import remove_folder
+from jaxmod.packages.project import applying
 from jaxmod.process import HOUR, run_watching
 from jaxmod.progress import Progress
 from jaxmod.spack.environment import Choices, Stack, plan_environment
@@ -129,6 +130,18 @@ def _concretize(catalog: Catalog, folder: Path, request: Request, place: Path, p
     (place / "spack.log").unlink(missing_ok=True)
     progress.step(f"Spack is solving {planned.specs[str(request.name)]}")
     _spack(place, progress, "concretize", "--force")
+    if request.project.constraints:
+        _check_constraints(request, _installation(place, progress).distributions)
+
+
+def _check_constraints(request: Request, chosen: Mapping[str, str]) -> None:
+    """Spack cannot be told to bound a package only if it is needed, so its solution is checked."""
+    for bound in applying(request.project.constraints, request.python.series, request.arch):
+        if bound.name in chosen and not bound.specifier.contains(chosen[bound.name], prereleases=True):
+            raise Refusal(
+                f"For {request.name}, Spack chose {bound.name} {chosen[bound.name]}, against the constraint {bound}.",
+                "Make that constraint a requirement, or install the stack from wheels instead of Spack.",
+            )
 
 
 def _installation(folder: Path, progress: Progress) -> Installation:

@@ -87,3 +87,11 @@ def test_the_audit_passes(spack):
 def test_the_extension_runs_jaxmod(spack, words, status, said):
     spack.configure("config", {"extensions": [extension_path()]})
     assert said in spack.shell(f"spack jaxmod {words}", status).stdout
+
+
+def test_a_stack_from_spack_that_breaks_a_constraint_is_refused(spack, folder):
+    (folder / "c.txt").write_text("numpy<1.20\nabsent<1\n")
+    (folder / "r.txt").write_text("-c c.txt\noptax\n")
+    command = f"jaxmod install jax/0.6.2-cpu --from spack -r {folder}/r.txt --root {folder}/root"
+    assert "against the constraint numpy<1.20" in spack.shell(command, status=1).stderr
+    assert not list(folder.glob("root/stacks/*"))
