@@ -75,10 +75,12 @@ def steps_for(packages: Mapping[str, str]) -> list[tuple[str, str, bool]]:
 
 
 def pallas_targets(catalog: Catalog, jaxlib: Version, capabilities: Iterable[Version]) -> dict[str, str]:
-    """The GPU to compile for, by Pallas's backend. Pallas needs Ampere or newer, and Mosaic GPU is for Hopper."""
-    oldest = min((each for each in capabilities if each >= Version("8.0")), default=None)
-    backends = [row["backend"] for row in catalog.behaviours("pallas", jaxlib)] if oldest else []
-    return {backend: "9.0" if backend == "mosaic" else str(oldest) for backend in backends}
+    """The GPU to compile for, by Pallas's backend."""
+    targets, oldest_first = {}, sorted(capabilities)
+    for row in catalog.behaviours("pallas", jaxlib):
+        if able := [each for each in oldest_first if each >= Version(row["oldest_gpu"])]:
+            targets[row["backend"]] = row.get("target", str(able[0]))
+    return targets
 
 
 def _pallas(catalog: Catalog, receipt: Receipt, targets: Sequence[str]) -> dict[str, Any]:

@@ -350,10 +350,11 @@ behaviours:
   # Compiling for a GPU that is absent.
   ahead-of-time:
     - {jaxlib: '>=0.4.38', source: "jax.experimental.topologies, tried on each release"}
-  # The backends of Pallas that compile a kernel for such a GPU, all the way through ptxas.
+  # The backends of Pallas that compile a kernel for such a GPU, all the way through ptxas. Pallas needs `oldest_gpu`.
+  # A backend with a `target` is made for that GPU, and is compiled for it whatever the nodes have.
   pallas:
-    - {jaxlib: '>=0.4.38,<0.11', backend: triton, source: &tried tried on the releases from 0.4.38 to 0.12.1}
-    - {jaxlib: '>=0.9.1', backend: mosaic, source: *tried}
+    - {jaxlib: '>=0.4.38,<0.11', backend: triton, oldest_gpu: '8.0', source: &tried tried on the releases from 0.4.38 to 0.12.1}
+    - {jaxlib: '>=0.9.1', backend: mosaic, oldest_gpu: '8.0', target: '9.0', source: *tried}
   # Mosaic GPU ignores XLA's data directory, and takes the first ptxas on PATH.
   mosaic-ptxas-from-path:
     - {jaxlib: '>=0.7.1', source: "jaxlib/mosaic/gpu/target.cc at JAX's release tags"}
