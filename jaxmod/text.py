@@ -69,7 +69,8 @@ def wrapped(text: str, indent: int, hanging: int = 0) -> str:
         return " " * indent + text
     import textwrap
 
-    first, later = " " * indent, " " * (indent + hanging)
+    first = " " * indent
+    later = first + " " * hanging
     return textwrap.fill(
         text, WIDTH, initial_indent=first, subsequent_indent=later, break_long_words=False, break_on_hyphens=False
     )

@@ -110,7 +110,8 @@ def verify_here(
         checks = [*_module_checks(receipt, environment, environ), *run_probe(plan, environment, environ)]
         checks += [_class_check(plan, environment, environ, name) for name in environment.node_classes]
         checks += network_checks(receipt, environment, environ, options.networks)
-    gpu, driver = here.cards[0].name if here.cards else None, str(here.driver) if here.driver else None
+    gpu = here.cards[0].name if here.cards else None
+    driver = str(here.driver) if here.driver else None
     files = _files_used(receipt, environment, environ)
     return Result.of(checks, host=os.uname().nodename, gpu=gpu, driver=driver, files=files)
 

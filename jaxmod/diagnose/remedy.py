@@ -225,15 +225,3 @@ def remedy_for_python(catalog: Catalog, installation: Installation, wrong: Wrong
         return Remedy([], [f"{stack.name} is no longer published. Load another module, and run `jaxmod doctor` again."])
     destination = Destination(stack.tree, stack.name, entry)
     return move(catalog, installation, wrong.stranded, destination, (), Combination())
-
-
-def remedy(
-    catalog: Catalog,
-    trees: Sequence[Tree],
-    installation: Installation,
-    software: Combination,
-    nodes: Sequence[Node],
-    findings: Sequence[Finding],
-) -> list[str]:
-    """The commands of `plan_remedy`. jaxmod no longer calls this, but it is part of a released interface."""
-    return plan_remedy(catalog, trees, installation, software, nodes, findings).commands

@@ -14,10 +14,10 @@ import jinja2
 from jaxmod.catalog import CPU
 from jaxmod.detect import DRIVER_FILE
 from jaxmod.files import shipped
-from jaxmod.modules.defaults import ON_REQUEST, Defaults, defaults_of
+from jaxmod.modules.defaults import ON_REQUEST, Defaults
 from jaxmod.modules.guard import guarding
 from jaxmod.modules.headings import MARKER, heading_of
-from jaxmod.modules.index import Entry, Index
+from jaxmod.modules.index import Entry
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.naming import family_of
 from jaxmod.modules.records import Tool
@@ -233,7 +233,3 @@ def modulerc_text(defaults: Defaults, layout: Layout, family: str) -> str:
     tree = "" if layout.directory.is_relative_to(layout.root) else layout.root
     context = {"marker": MARKER, "on_request_note": ON_REQUEST, "family": family, "tree": tree}
     return _template("modulerc.j2").render(context | defaults._asdict())
-
-
-def modulerc(index: Index, layout: Layout = _NO_TREE, family: str = "jax") -> str:
-    return modulerc_text(defaults_of(index, layout, family), layout, family)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +22,7 @@ from jaxmod.packages.project import is_part_of_jax, specifier_of
 from jaxmod.packages.reading import Requirements
 from jaxmod.packages.solver import NoSolution, Problem, Solution, Solver, Target, fewest
 from jaxmod.packages.source import url_source
-from jaxmod.progress import SILENT, Progress
+from jaxmod.progress import Progress
 from jaxmod.researcher.own_packages import OwnPackages
 from jaxmod.researcher.packages import held_packages, known_bounds
 from jaxmod.sources.config import Sources
@@ -228,19 +227,3 @@ def choose_pins(
                 raise
         # An old dependency may have no release for this JAX, so try again with only the packages that were asked for.
         return chooser.pins(with_own(following & own.wanted), cutoff, following)
-
-
-def resolve_additions(
-    catalog: Catalog,
-    receipt: Receipt,
-    extras: Sequence[str],
-    own: Mapping[str, str],
-    sources: Sources,
-    progress: Progress = SILENT,
-) -> dict[str, str]:
-    """The pins to install for `extras`, in a venv that already has the versions in `own`."""
-    packages = OwnPackages({}, receipt.python.series)
-    packages.versions = dict(own)
-    with tempfile.TemporaryDirectory() as scratch:
-        wanted = Requirements(tuple(extras))
-        return choose_pins(catalog, receipt, wanted, packages, False, sources, Path(scratch), progress)

@@ -6,7 +6,7 @@ import json
 import os
 import tempfile
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 
@@ -157,8 +157,3 @@ class Installer:
         for path in set((folder / "bin").iterdir()) - commands:
             if path.is_file():
                 make_executable(path)
-
-
-def install_pins(folder: Path, receipt: Receipt, pins: Mapping[str, str], sources: Sources) -> None:
-    with closing(Installer(receipt, Environment(()))) as installer:
-        installer.install(folder, pins, sources, {})

@@ -63,8 +63,10 @@ def _settings(site: Site, arch: str) -> Iterator[str]:
         yield "the jaxmod module"
     if Layout.of(tree).directory != site.module_directory(arch):
         yield "the module directory"
+    if arch != os.uname().machine:
+        return  # Its Pythons cannot run here.
     pythons = {directory_of(tree, entry.request["python"]) for entry in index.entries.values()}
-    for directory in sorted(filter(None, pythons)) if arch == os.uname().machine else ():
+    for directory in sorted(filter(None, pythons)):
         if python_damage(tree, directory):
             yield f"the damaged Python in {directory}"
 

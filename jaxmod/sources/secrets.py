@@ -124,8 +124,11 @@ def _stored_place(place: str, is_secret: Callable[[str], object]) -> str:
     scheme, login, host, path, query = parts.groups()
     login = MASK if has_login(place) else login
     path = "/".join(_hidden(word) if is_secret(unquote(word)) else word for word in path.split("/"))
-    query = query and "&".join(map(_hidden_setting, query.split("&")))
-    return scheme + (f"{login}@" if login else "") + host + path + (f"?{query}" if query else "")
+    if login:
+        host = f"{login}@{host}"
+    if query:
+        path += "?" + "&".join(map(_hidden_setting, query.split("&")))
+    return f"{scheme}{host}{path}"
 
 
 def _stored_index(place: str) -> str:

@@ -49,8 +49,12 @@ def _release(match: "re.Match[str]") -> "tuple[int, ...]":
 
 def _order(match: "re.Match[str]") -> "tuple[object, ...]":
     stage, number, post, dev = match.group(3, 4, 5, 6)
-    before_all = dev is not None and post is None
-    pre = (stage, int(number or 0)) if stage else ("" if before_all else "z", 0)
+    if stage:
+        pre = (stage, int(number or 0))
+    elif dev is not None and post is None:
+        pre = ("", 0)  # 1.0.dev1 comes before 1.0a1.
+    else:
+        pre = ("z", 0)  # 1.0 comes after 1.0rc1.
     after = -1 if post is None else int(post or 0)
     return (*_release(match), *[0] * 9)[:10], pre, after, float("inf") if dev is None else int(dev or 0)
 
