@@ -15,11 +15,11 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version as PackageVersion
 
-from jaxmod.catalog import wheels
 from jaxmod.catalog.catalog import Catalog
 from jaxmod.catalog.facts import cutoff_of
 from jaxmod.catalog.flavor import CPU, Flavor
 from jaxmod.catalog.store import read_releases, write_releases
+from jaxmod.catalog.wheels import built_with, gpu_code, minimum_jaxlib, requirements_of
 from jaxmod.errors import JaxmodError
 from jaxmod.progress import SILENT, Progress
 from jaxmod.pythons import Interpreter, find_pythons, install_hint
@@ -57,11 +57,11 @@ class ReleaseReader:
                 "Run `jaxmod catalog update` on a host whose index gives dates, and copy ROOT/catalog.yaml from there.",
             )
         wheel, cutoff = self._open(listed_jax), cutoff_of(listed_jax.uploaded)
-        jaxlib_min = wheels.minimum_jaxlib(wheel)
+        jaxlib_min = minimum_jaxlib(wheel)
         jaxlib = self.newest("jaxlib", f">={jaxlib_min},<={jax}", cutoff, yanked=listed_jax.yanked)
         if jaxlib is None:
             raise JaxmodError(f"The package index has no jaxlib for jax {jax}.")
-        dependencies = {canonicalize_name(item.name): "" for item in wheels.requirements(wheel)}
+        dependencies = {canonicalize_name(item.name): "" for item in requirements_of(wheel)}
         builds = {str(CPU): {"platforms": self._platforms(["jaxlib"], Version(jaxlib))}}
         for flavor in self._flavors:
             if self.wheels(flavor.plugin, Version(jaxlib)):
@@ -123,9 +123,9 @@ class ReleaseReader:
     def _cuda_build(self, flavor: Flavor, jaxlib: Version, jax: zipfile.ZipFile, cutoff: str) -> dict[str, Any]:
         python, listed_plugin = self._loadable(flavor.plugin, jaxlib)
         plugin = self._open(listed_plugin)
-        built_cuda, built_cudnn = wheels.built_with(plugin, python)
-        sass, ptx = wheels.gpu_code(plugin)
-        declared = wheels.requirements(plugin, ("with-cuda",)) or wheels.requirements(jax, (flavor, f"{flavor}_pip"))
+        built_cuda, built_cudnn = built_with(plugin, python)
+        sass, ptx = gpu_code(plugin)
+        declared = requirements_of(plugin, ("with-cuda",)) or requirements_of(jax, (flavor, f"{flavor}_pip"))
         requires: dict[str, str] = {
             canonicalize_name(item.name): str(item.specifier) for item in declared if item.name.startswith("nvidia")
         }

@@ -31,7 +31,7 @@ print(json.dumps([_versions.cuda_runtime_build_version(), _versions.cudnn_build_
 """
 
 
-def requirements(wheel: zipfile.ZipFile, extras: tuple[str, ...] = ()) -> list[Requirement]:
+def requirements_of(wheel: zipfile.ZipFile, extras: tuple[str, ...] = ()) -> list[Requirement]:
     """What the wheel always needs on Linux or, given `extras`, what the first of them that it has adds."""
     name = next(name for name in wheel.namelist() if name.endswith(".dist-info/METADATA"))
     distribution = metadata.PathDistribution(zipfile.Path(wheel, name.removesuffix("METADATA")))

@@ -10,7 +10,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jaxmod.deploy import adoption
+from jaxmod.deploy.adoption import (
+    files_built_into,
+    has_old_cache,
+    is_jaxmod_prefix,
+    pythons_installed_for,
+    wheels_fetched_for,
+)
 from jaxmod.files import Damaged, files_under, keys_on_disk, read_record, write_record
 from jaxmod.installed import distributions_in, recorded_files
 from jaxmod.modules.index import Index
@@ -52,10 +58,10 @@ def read_ledger(tree: Tree, index: Index) -> Ledger:
     except (FileNotFoundError, NotADirectoryError, Damaged, KeyError, TypeError):
         ledger = Ledger()
     for prefix in tree.stacks.glob("jax*"):
-        if prefix.name not in ledger.prefixes and adoption.is_jaxmod_prefix(prefix, index):
+        if prefix.name not in ledger.prefixes and is_jaxmod_prefix(prefix, index):
             ledger.prefixes.add(prefix.name)
-            ledger.wheels |= adoption.wheels_fetched_for(tree, prefix)
-    ledger.pythons |= adoption.pythons_installed_for(tree, ledger.prefixes)
+            ledger.wheels |= wheels_fetched_for(tree, prefix)
+    ledger.pythons |= pythons_installed_for(tree, ledger.prefixes)
     ledger.forget_missing(tree)
     return ledger
 
@@ -72,7 +78,7 @@ def write_ledger(tree: Tree, ledger: Ledger, confirm: Callable[[], None]) -> Non
 
 def _first_cache(tree: Tree) -> Path:
     own = tree.cache / "jaxmod"
-    if not os.path.exists(own) and adoption.has_old_cache(tree):
+    if not os.path.exists(own) and has_old_cache(tree):
         return tree.cache
     return own
 
@@ -105,7 +111,7 @@ def foreign_files(prefix: Path, index: Index) -> list[str]:
     """What somebody put into one of jaxmod's prefixes after it was built."""
     if not is_finished(prefix, index):
         return []
-    own = read_manifest(prefix) or adoption.files_built_into(prefix)
+    own = read_manifest(prefix) or files_built_into(prefix)
     added = (name for name in files_under(prefix) if name not in own and not is_bytecode(name))
     # NFS gives such a name to a file that was deleted while it was open.
     return sorted(name for name in added if not os.path.basename(name).startswith(".nfs"))

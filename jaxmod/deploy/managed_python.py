@@ -10,7 +10,7 @@ from pathlib import Path
 from jaxmod.deploy.audit import Hashes, python_damage
 from jaxmod.deploy.change import Change
 from jaxmod.deploy.group import share_own_directories
-from jaxmod.deploy.python_files import FORMAT, REPAIRING, directory_of, listed_files, listing_of, pythons_under
+from jaxmod.deploy.python_files import LISTING_FORMAT, REPAIRING, directory_of, listed_files, listing_of, pythons_under
 from jaxmod.deploy.tree_lock import LockLost
 from jaxmod.errors import JaxmodError, explained
 from jaxmod.files import files_under, make_folder, remove_folder, write_record
@@ -117,7 +117,7 @@ def _list_files(listing: Path, directory: Path, is_new: bool) -> None:
     rows = [(name, hashes.of(path), str(path.stat().st_size)) for name, path in paths.items() if path.is_file()]
     # The time of this file says when the Python was last sound.
     listing.unlink(missing_ok=True)
-    write_record(listing, FORMAT, {"files": sorted(rows)}, indent=None)
+    write_record(listing, LISTING_FORMAT, {"files": sorted(rows)}, indent=None)
 
 
 def repair_pythons(change: Change, sources: Callable[[], Sources]) -> None:

@@ -8,8 +8,18 @@ from collections.abc import Mapping, Sequence
 from jaxmod.catalog import load_catalog
 from jaxmod.elf import exported_symbols, needed_libraries
 from jaxmod.process import MINUTE, run
-from jaxmod.stack import nccl
 from jaxmod.stack.environment import Environment
+from jaxmod.stack.nccl import (
+    INFINIBAND,
+    INTERFACE,
+    SOCKETS,
+    accepted_interfaces,
+    find_plugin,
+    is_same_network,
+    needs_plugin,
+    networks_in,
+    plugin_names,
+)
 from jaxmod.stack.node_class import CLASS_JOB_VARIABLE, CLASS_VARIABLE
 from jaxmod.stack.receipt import Receipt
 from jaxmod.stack.results import FAILED, PASSED, SKIPPED, Check
@@ -30,9 +40,9 @@ def _load_error(receipt: Receipt, library: str, environ: Mapping[str, str]) -> s
 def _plugin_outcome(receipt: Receipt, library: str, network: str, environ: Mapping[str, str]) -> tuple[str, str]:
     # An NCCL that is built into jaxlib is 2.18 or older.
     version = Version("2.18") if library.endswith(_JAXLIB) else receipt.combination.versions.get("nccl")
-    plugin = nccl.find_plugin(environ, version)
+    plugin = find_plugin(environ, version)
     if plugin is None:
-        names = listed(nccl.plugin_names(environ, version), "or")
+        names = listed(plugin_names(environ, version), "or")
         if not names:
             return FAILED, f"NCCL_NET_PLUGIN is none, so NCCL would use sockets instead of {network}"
         advice = f"add the module of the {network} plugin to `depends_on`"
@@ -45,8 +55,8 @@ def _plugin_outcome(receipt: Receipt, library: str, network: str, environ: Mappi
     needs_the_driver = error.startswith("libcuda.so.1: cannot open")
     if error and not needs_the_driver:
         return FAILED, f"{plugin} does not load: {error}"
-    offered = {int(match[1]) for name in exported_symbols(plugin) if (match := re.fullmatch(nccl.INTERFACE, name))}
-    accepted = nccl.accepted_interfaces(library)
+    offered = {int(match[1]) for name in exported_symbols(plugin) if (match := re.fullmatch(INTERFACE, name))}
+    accepted = accepted_interfaces(library)
     if not offered & accepted:
         has = f"interface {listed(sorted(offered))}" if offered else "no network interface"
         return FAILED, f"{plugin} exports {has}, but this NCCL needs {listed(sorted(accepted), 'or')}"
@@ -68,11 +78,11 @@ def _outcome(receipt: Receipt, network: str, environ: Mapping[str, str]) -> tupl
     if library is None:
         return FAILED, f"the stack has no NCCL, so it cannot use {network}"
     forced = environ.get("NCCL_NET")
-    if forced and not nccl.is_same_network(forced, network):
+    if forced and not is_same_network(forced, network):
         return FAILED, f"NCCL_NET is {forced}, but the node class declares {network}"
-    if nccl.needs_plugin(network):
+    if needs_plugin(network):
         return _plugin_outcome(receipt, library, network, environ)
-    if nccl.is_same_network(network, nccl.INFINIBAND) and _load_error(receipt, "libibverbs.so.1", environ):
+    if is_same_network(network, INFINIBAND) and _load_error(receipt, "libibverbs.so.1", environ):
         return SKIPPED, "this node has no libibverbs; the GPU nodes need it"
     return PASSED, f"NCCL has {network} built in"
 
@@ -90,11 +100,11 @@ def network_checks(
 
 def chosen_network(outputs: Sequence[str], declared: str | None, nodes: int) -> Check:
     """From what the tasks of a collective on GPUs printed. One task on sockets slows them all."""
-    chosen = list(dict.fromkeys(name for output in outputs for name in nccl.networks_in(output)))
+    chosen = list(dict.fromkeys(name for output in outputs for name in networks_in(output)))
     if not chosen:
         return Check("network", FAILED if declared else SKIPPED, "NCCL did not say which network it chose")
-    if declared and not all(nccl.is_same_network(name, declared) for name in chosen):
-        fell_back = ", a fall-back to TCP" if nccl.SOCKETS in chosen else ""
+    if declared and not all(is_same_network(name, declared) for name in chosen):
+        fell_back = ", a fall-back to TCP" if SOCKETS in chosen else ""
         return Check(
             "network", FAILED, f"NCCL chose {listed(chosen)}{fell_back}, but the node class declares {declared}"
         )

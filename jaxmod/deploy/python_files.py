@@ -15,7 +15,7 @@ from jaxmod.stack.manifest import is_bytecode
 from jaxmod.stack.receipt import RECEIPT
 from jaxmod.stack.tree import Tree
 
-FORMAT = 1
+LISTING_FORMAT = 1
 REPAIRING = ".jaxmod-repair"
 """In pythons/: a fresh copy, from which a damaged Python gets its files back."""
 
@@ -63,7 +63,7 @@ def listing_of(tree: Tree, directory: Path) -> Path:
 
 def listed_files(listing: Path) -> list[RecordedFile]:
     try:
-        return [RecordedFile(*row) for row in read_record(listing, FORMAT)["files"]]
+        return [RecordedFile(*row) for row in read_record(listing, LISTING_FORMAT)["files"]]
     except (OSError, Damaged, KeyError, TypeError):
         return []
 

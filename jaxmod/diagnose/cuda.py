@@ -14,7 +14,7 @@ from typing import Any
 from jaxmod.catalog import Build, Catalog, Flavor
 from jaxmod.diagnose.findings import table
 from jaxmod.diagnose.installation import Installation, Part
-from jaxmod.diagnose.origins import folders_in, origin_of, same_file
+from jaxmod.diagnose.origins import folders_in, provider_of, same_file
 from jaxmod.elf import search_paths
 from jaxmod.match.verdict import Verdict
 from jaxmod.stack.toolkit import LIBDEVICE, PTXAS, wheel_files
@@ -143,7 +143,7 @@ class Cuda:
         is_own = any(same_file(path, file) for file in self.own.values())
         if not is_own and not through and self._is_on_library_path(path):
             through = "LD_LIBRARY_PATH"
-        origin = origin_of(path, self.environ)
+        origin = provider_of(path, self.environ)
         if not origin:
             origin = "NVIDIA's wheel" if "-packages/nvidia/" in path else "the system"
         return f"{origin}, through {through}" if through else origin

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from jaxmod.catalog import Flavor
 from jaxmod.diagnose.examiner import MARK
-from jaxmod.diagnose.origins import origin_of, stack_holding
+from jaxmod.diagnose.origins import provider_of, stack_holding
 from jaxmod.errors import JaxmodError
 from jaxmod.installed import distributions_in
 from jaxmod.process import run
@@ -119,7 +119,7 @@ class Installation:
         if name in self.modules:
             path = str(self.folder(name))
         installer = recorded.installer if recorded else ""
-        origin = origin_of(f"{path}/{name}", self.environ, installer, self.about["user_site"] or "") if path else ""
+        origin = provider_of(f"{path}/{name}", self.environ, installer, self.about["user_site"] or "") if path else ""
         return Part(name, self.version(name), path, origin)
 
     @cached_property

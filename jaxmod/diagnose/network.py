@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jaxmod.diagnose.findings import Finding, finding_for
 from jaxmod.modules.index import read_index
-from jaxmod.stack import nccl
+from jaxmod.stack.nccl import INFINIBAND, SOCKETS, find_plugin, is_same_network, needs_plugin, plugin_names
 from jaxmod.stack.tree import Tree
 from jaxmod.versions import Version
 
@@ -20,20 +20,20 @@ def _fast_networks(trees: Sequence[Tree], prefix: str | None, system: Path) -> l
         for entry in read_index(tree).entries.values():
             if entry.prefix == prefix and entry.options.get("networks"):
                 declared = entry.options["networks"].values()
-                return [name for name in declared if not nccl.is_same_network(name, nccl.SOCKETS)]
+                return [name for name in declared if not is_same_network(name, SOCKETS)]
     found = [name for name, pattern in _ADAPTERS.items() if any(system.glob(pattern))]
     if not found and any(system.glob("sys/class/infiniband/*")):
-        return [nccl.INFINIBAND]
+        return [INFINIBAND]
     return found
 
 
 def _variable_forcing_sockets(networks: Sequence[str], environ: Mapping[str, str]) -> str:
     """Empty if no variable keeps NCCL off these networks."""
-    if networks and nccl.is_same_network(environ.get("NCCL_NET", ""), nccl.SOCKETS):
+    if networks and is_same_network(environ.get("NCCL_NET", ""), SOCKETS):
         return "NCCL_NET"
-    if nccl.INFINIBAND in networks and environ.get("NCCL_IB_DISABLE") == "1":
+    if INFINIBAND in networks and environ.get("NCCL_IB_DISABLE") == "1":
         return "NCCL_IB_DISABLE"
-    if any(map(nccl.needs_plugin, networks)) and not nccl.plugin_names(environ):
+    if any(map(needs_plugin, networks)) and not plugin_names(environ):
         return "NCCL_NET_PLUGIN"
     return ""
 
@@ -43,10 +43,10 @@ def network_faults(
 ) -> Iterator[Finding]:
     """`version` is NCCL's."""
     networks = _fast_networks(trees, environ.get("JAXMOD_PREFIX"), system)
-    by_plugin = [name for name in networks if nccl.needs_plugin(name)]
+    by_plugin = [name for name in networks if needs_plugin(name)]
     if variable := _variable_forcing_sockets(networks, environ):
         message = f"{variable} is {environ[variable]}, so NCCL uses TCP sockets between nodes instead of {networks[0]}."
         yield finding_for("nccl-sockets", message, f"Unset {variable}.", command=f"unset {variable}")
-    elif by_plugin and nccl.find_plugin(environ, version) is None:
+    elif by_plugin and find_plugin(environ, version) is None:
         message = f"NCCL finds no plugin for {by_plugin[0]}, so it uses TCP sockets between nodes."
         yield finding_for("nccl-sockets", message)

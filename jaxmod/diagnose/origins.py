@@ -61,7 +61,7 @@ def unloading(*modules: str) -> list[str]:
     return [shlex.join(["module", "unload", *names])] if names else []
 
 
-def origin_of(path: str, environ: Mapping[str, str], installer: str = "", user_site: str = "") -> str:
+def provider_of(path: str, environ: Mapping[str, str], installer: str = "", user_site: str = "") -> str:
     """In a few words; empty if nothing is known."""
     if receipt := stack_holding(path):
         return f"the stack {receipt.name}"

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
-from jaxmod.diagnose import tracebacks
 from jaxmod.diagnose.api_changes import is_dated
 from jaxmod.diagnose.cleaning import cleaned, line_around, without_colours
 from jaxmod.diagnose.conditions import holds
 from jaxmod.diagnose.patterns import FOLD, Pattern, all_patterns
 from jaxmod.diagnose.sieve import Sieve
+from jaxmod.diagnose.tracebacks import calling_package, user_of_jax
 
 BLOCK = 1 << 17
 _MARGIN = 1 << 12
@@ -66,7 +66,7 @@ def _values(pattern: Pattern, match: re.Match[bytes], text: bytes) -> dict[str, 
         # These take time, so they are worked out only once the conditions before them hold.
         if condition.startswith(("caller", "package")):
             before = text[max(0, match.start() - _MARGIN) : match.start()].decode("ascii", errors="ignore")
-            values.update(caller=tracebacks.caller(before), package=tracebacks.user_of_jax(before))
+            values.update(caller=calling_package(before), package=user_of_jax(before))
         elif condition == "dated":
             values["dated"] = "yes" if is_dated(pattern.rule["api"], values) else ""
         if not holds([condition], values):

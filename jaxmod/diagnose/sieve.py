@@ -19,19 +19,19 @@ from functools import cache
 
 from jaxmod.diagnose.patterns import Pattern, letters_of
 
-_PIECE = 8
-SHORTEST_RUN = 2 * _PIECE - 1
+_PIECE_LENGTH = 8
+SHORTEST_RUN = 2 * _PIECE_LENGTH - 1
 
 
 def _pieces(letters: bytes) -> memoryview:
     """Each as a 64-bit number, since Python makes numbers several times as fast as slices."""
-    whole = len(letters) - len(letters) % _PIECE
+    whole = len(letters) - len(letters) % _PIECE_LENGTH
     return memoryview(letters)[:whole].cast("Q")
 
 
 def _ways(pattern: Pattern) -> list[frozenset[int]]:
     """The pieces that its longest run of letters fills, for each place at which it may start."""
-    return [frozenset(_pieces(pattern.anchors[0][start:])) for start in range(_PIECE)]
+    return [frozenset(_pieces(pattern.anchors[0][start:])) for start in range(_PIECE_LENGTH)]
 
 
 class Sieve:

@@ -33,7 +33,7 @@ def distribution_of(module: str) -> str:
     return str(known.get(module) or known.get(top) or top.replace("_", "-"))
 
 
-def caller(before: str) -> str:
+def calling_package(before: str) -> str:
     """The installed package whose code raised the error that follows this text; empty for a script."""
     return next(iter(_modules(before)), "").partition(".")[0]
 

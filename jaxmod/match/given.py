@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from jaxmod.catalog import Catalog, Flavor
+from jaxmod.catalog import Catalog
+from jaxmod.catalog.flavor import Flavor
 from jaxmod.errors import JaxmodError
 from jaxmod.match.names import StackName, read_name
 from jaxmod.match.subject import Combination

@@ -7,8 +7,8 @@ from jaxmod.catalog import Catalog
 from jaxmod.errors import JaxmodError
 from jaxmod.versions import Version
 
-_VERSION = r"(?:v(?=0\.))?\d{1,8}(?:\.(?:\d{1,8}|[x*]))*"
-_CLAUSE = rf"(?:[<>=!~]=|[<>=@/-])?{_VERSION}"
+_TYPED_VERSION = r"(?:v(?=0\.))?\d{1,8}(?:\.(?:\d{1,8}|[x*]))*"
+_CLAUSE = rf"(?:[<>=!~]=|[<>=@/-])?{_TYPED_VERSION}"
 # These patterns are compiled on first use, since a query without a term needs none of them.
 _REQUIREMENT = rf"""
     (?:py-)? (?P<project>jaxlib|jax)?

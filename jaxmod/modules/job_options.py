@@ -11,10 +11,10 @@ from jaxmod.errors import JaxmodError
 # A class's options were written for the admin's test job. Users' jobs get only the options below, which describe the
 # nodes. Listing what is allowed also keeps out abbreviations of --account, and any option that Slurm adds later.
 _PLACE = ("partition", "clusters", "cluster-constraint", "constraint", "prefer", "exclude", "gres-flags", "network")
-_GPUS = ("gpus", "gpus-per-node", "gpus-per-socket", "gpus-per-task")
-_CPUS = ("cpus-per-task", "cpus-per-gpu")
-_MEMORY = ("mem", "mem-per-cpu", "mem-per-gpu")
-_OF_THE_NODES = (*_PLACE, "gres", *_GPUS, *_CPUS, *_MEMORY)
+GPU_KEYS = ("gpus", "gpus-per-node", "gpus-per-socket", "gpus-per-task")
+CPU_KEYS = ("cpus-per-task", "cpus-per-gpu")
+MEMORY_KEYS = ("mem", "mem-per-cpu", "mem-per-gpu")
+_OF_THE_NODES = (*_PLACE, "gres", *GPU_KEYS, *CPU_KEYS, *MEMORY_KEYS)
 
 CPUS_PER_GPU, GIGABYTES_PER_GPU = 4, 16
 CPUS_PER_TASK, GIGABYTES_PER_CPU = 4, 2
@@ -75,7 +75,7 @@ def read_gpu_type(text: str) -> str:
     return text
 
 
-def _full_name(key: str) -> str:
+def full_option_name(key: str) -> str:
     """sbatch takes any beginning of an option's name that no other option has."""
     key = key.removeprefix("--").replace("_", "-")
     if key == "cluster":
@@ -86,7 +86,7 @@ def _full_name(key: str) -> str:
 
 def for_users(class_options: Mapping[str, str]) -> dict[str, str]:
     """The options of a node class that may go into a user's job, by their full names."""
-    options = {_full_name(key): value for key, value in class_options.items()}
+    options = {full_option_name(key): value for key, value in class_options.items()}
     return {key: value for key, value in options.items() if key in _OF_THE_NODES}
 
 
@@ -117,20 +117,22 @@ def gpus_per_node_in(options: Mapping[str, str], nodes: int) -> int:
 
 def gpu_type_in(options: Mapping[str, str]) -> str:
     """The `a100` of `gres: gpu:a100:4` or of `gpus-per-node: a100:4`. It is empty where any GPU will do."""
-    requests = [match[2] or "" for match in _gpus_in_gres(options)] + [options[key] for key in _GPUS if key in options]
+    requests = [match[2] or "" for match in _gpus_in_gres(options)] + [
+        options[key] for key in GPU_KEYS if key in options
+    ]
     types = (re.sub(r"(^|:)\d+$", "", request.partition(",")[0]) for request in requests)
     return next(filter(None, types), "")
 
 
 def _with_gpus(options: Mapping[str, str], count: int, gpu_type: str) -> dict[str, str]:
     """Replace the GPU request in `options`, and keep its form: --gres, --gpus-per-node, or a share of one GPU."""
-    changed = {key: value for key, value in options.items() if key not in (*_GPUS, "gres")}
+    changed = {key: value for key, value in options.items() if key not in (*GPU_KEYS, "gres")}
     items = [item.strip() for item in options.get("gres", "").split(",")]
     gres = [item for item in items if item and not _GPU_IN_GRES.fullmatch(item)]
     request, share = f"{gpu_type}:{count}" if gpu_type else str(count), _share_in(options)
     if share and count == 1 and gpu_type == gpu_type_in(options):
         gres.insert(0, share)
-    elif count and options.keys() & _GPUS:
+    elif count and options.keys() & GPU_KEYS:
         changed["gpus-per-node"] = request
     elif count:
         gres.insert(0, f"gpu:{request}")
@@ -141,14 +143,14 @@ def _with_gpus(options: Mapping[str, str], count: int, gpu_type: str) -> dict[st
 
 def _cpus_per_task(shape: Shape, of_class: Mapping[str, str]) -> int:
     """The class's test job has one task for each GPU, so both of its options count the CPUs of one GPU."""
-    stated = next((int(of_class[key]) for key in _CPUS if of_class.get(key, "").isdecimal()), None)
+    stated = next((int(of_class[key]) for key in CPU_KEYS if of_class.get(key, "").isdecimal()), None)
     if shape.gpus_per_node:
         return (stated or CPUS_PER_GPU) * shape.gpus_per_node // shape.tasks_per_node
     return stated or CPUS_PER_TASK
 
 
 def _memory(shape: Shape, of_class: Mapping[str, str], cpus_per_task: int) -> dict[str, str]:
-    for key in _MEMORY:
+    for key in MEMORY_KEYS:
         if key in of_class and (shape.gpus_per_node or key != "mem-per-gpu"):
             return {key: of_class[key]}
     if shape.gpus_per_node:
@@ -161,17 +163,17 @@ def job_options(
 ) -> dict[str, str]:
     """The options, by their long names. An option that takes no value has an empty one."""
     of_class = for_users(class_options)
-    of_user = {_full_name(key): "" if value is True else str(value) for key, value in own.items()}
+    of_user = {full_option_name(key): "" if value is True else str(value) for key, value in own.items()}
     options = {"job-name": "jax", "nodes": str(shape.nodes), "ntasks-per-node": str(shape.tasks_per_node)}
     # sbatch refuses two options of one kind, so a user's CPU or memory option replaces the class's.
-    if not of_user.keys() & _CPUS:
+    if not of_user.keys() & CPU_KEYS:
         options["cpus-per-task"] = str(_cpus_per_task(shape, of_class))
-    if not of_user.keys() & _MEMORY:
+    if not of_user.keys() & MEMORY_KEYS:
         cpus = (options | of_user).get("cpus-per-task", "")
         options |= _memory(shape, of_class, int(cpus) if cpus.isdecimal() else CPUS_PER_TASK)
     options["time"] = "01:00:00"
-    options |= {key: value for key, value in of_class.items() if key not in (*_CPUS, *_MEMORY)}
-    if of_user.keys() & _GPUS or not shape.gpus_per_node:
+    options |= {key: value for key, value in of_class.items() if key not in (*CPU_KEYS, *MEMORY_KEYS)}
+    if of_user.keys() & GPU_KEYS or not shape.gpus_per_node:
         return _with_gpus(options, 0, "") | of_user
     options |= of_user
     return _with_gpus(options, shape.gpus_per_node, gpu_type or gpu_type_in(of_user) or gpu_type_in(of_class))

@@ -21,7 +21,6 @@ from jaxmod.modules.index import Entry
 from jaxmod.modules.layout import Layout
 from jaxmod.modules.naming import family_of
 from jaxmod.modules.records import Tool
-from jaxmod.stack import node_class
 from jaxmod.stack.environment import (
     APPEND,
     END,
@@ -36,6 +35,7 @@ from jaxmod.stack.environment import (
     Environment,
     Operation,
 )
+from jaxmod.stack.node_class import CLASS_JOB_VARIABLE, CLASS_VARIABLE, GPUS_DIRECTORY
 from jaxmod.text import listed
 from jaxmod.versions import Version
 
@@ -144,9 +144,9 @@ def _modulefiles(module: _Module, layout: Layout, driver_file: str = DRIVER_FILE
         "has_conditions": any(conditional for _, conditional in steps),
         "node_classes": environment.node_classes,
         "gpu_patterns": environment.gpu_patterns,
-        "gpus_directory": node_class.GPUS_DIRECTORY,
-        "class_variable": node_class.CLASS_VARIABLE,
-        "job_variable": node_class.CLASS_JOB_VARIABLE,
+        "gpus_directory": GPUS_DIRECTORY,
+        "class_variable": CLASS_VARIABLE,
+        "job_variable": CLASS_JOB_VARIABLE,
         "record": _record(steps),
         "record_variable": "JAXMOD_UNDO_JAX" if module.is_a_stack else "JAXMOD_UNDO_JAXMOD",
         "message": module.message,

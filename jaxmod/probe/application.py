@@ -6,7 +6,7 @@ from .command import run_command
 from .report import check
 
 
-def run(plan: Dict[str, Any]) -> None:
+def check_application(plan: Dict[str, Any]) -> None:
     def test() -> str:
         where = run_command(["/bin/sh", "-ec", plan["test"]], plan)
         return f"`{' '.join(plan['test'].split())[:200]}` succeeds {where}"

@@ -76,6 +76,6 @@ def _all_reduce(on_gpus: bool) -> str:
     return f"{bandwidth:.3g} GB/s bus bandwidth for {size >> 20} MiB on {devices} {'GPU' if on_gpus else 'CPU'}s"
 
 
-def run(plan: Dict[str, Any]) -> None:
+def check_collective(plan: Dict[str, Any]) -> None:
     if check("collective", partial(_gather, plan["collective_on_gpus"])):
         check("all-reduce", partial(_all_reduce, plan["collective_on_gpus"]))

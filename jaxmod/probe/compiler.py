@@ -118,7 +118,7 @@ def _pallas(plan: Dict[str, Any]) -> str:
     return f"a kernel compiles {ways}, with the stack's own compiler"
 
 
-def run(plan: Dict[str, Any]) -> None:
+def check_compiler(plan: Dict[str, Any]) -> None:
     if all([check("libdevice", partial(_libdevice, plan)), check("ptxas", partial(_ptxas, plan))]):
         check("xla-compile", partial(_xla, plan))
         check("pallas", partial(_pallas, plan))

@@ -36,7 +36,7 @@ def _import(name: str) -> str:
     return f"{name} {getattr(importlib.import_module(name), '__version__', '')}".strip()
 
 
-def run(plan: Dict[str, Any]) -> None:
+def check_cpu(plan: Dict[str, Any]) -> None:
     if check("import", partial(_import_jax, plan)):
         check("cpu-jit", _jit)
         for name in plan["imports"]:

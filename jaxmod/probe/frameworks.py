@@ -25,7 +25,7 @@ def _in_order(first: str, second: str, plan: Dict[str, Any]) -> str:
     return f"both import and compute {where}"
 
 
-def run(plan: Dict[str, Any]) -> None:
+def check_frameworks(plan: Dict[str, Any]) -> None:
     for name in plan["frameworks"]:
         check(f"jax-then-{name}", partial(_in_order, "jax", name, plan))
         check(f"{name}-then-jax", partial(_in_order, name, "jax", plan))

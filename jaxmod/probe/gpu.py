@@ -72,7 +72,7 @@ def _on_gpu(plan: Dict[str, Any], name: str, usable: bool) -> str:
     return detail
 
 
-def run(plan: Dict[str, Any]) -> None:
+def check_gpu(plan: Dict[str, Any]) -> None:
     usable = check("gpu", partial(_default_device, plan))
     for name in ("random", "matmul", "convolution", "fft", "solve"):
         check(f"gpu-{name}", partial(_on_gpu, plan, name, usable))

@@ -165,7 +165,7 @@ def _jax_version_check(plan: Dict[str, Any]) -> str:
     return "JAX's own check accepts the libraries that load"
 
 
-def run(plan: Dict[str, Any]) -> None:
+def check_libraries(plan: Dict[str, Any]) -> None:
     check("plugin", partial(_plugin, plan))
     for wanted in plan["cuda"]["libraries"]:
         check(f"library-{wanted['id']}", partial(_library, plan, wanted))

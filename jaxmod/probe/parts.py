@@ -77,7 +77,7 @@ def _with_crash_blamed(checks: List[Dict[str, str]], plan: Dict[str, Any]) -> Li
 def main(arguments: List[str]) -> None:
     plan = json.load(sys.stdin)
     if arguments:
-        importlib.import_module(f"{__package__}.{arguments[0]}").run(plan)
+        getattr(importlib.import_module(f"{__package__}.{arguments[0]}"), f"check_{arguments[0]}")(plan)
         return
     parts = ["cpu", "training"] if plan["steps"] else ["cpu"]
     parts += ["libraries", "compiler", "gpu"] if plan["cuda"] else []

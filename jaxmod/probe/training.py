@@ -29,7 +29,7 @@ def _step(plan: Dict[str, Any], package: str, version: str, fits: bool) -> str:
         raise Failure(f"{package} {version} fails with jax {plan['jax']}{_place(error)}: {said}. {advice}") from error
 
 
-def run(plan: Dict[str, Any]) -> None:
+def check_training(plan: Dict[str, Any]) -> None:
     for package, version, fits in plan["steps"]:
         library = STEPS[package][0].__name__.partition("_")[0]
         check(f"step-{library}", partial(_step, plan, package, version, fits))

@@ -1,4 +1,7 @@
-"""Requests to an index: with its credentials, tried again after a transient fault, and resumed where they broke."""
+"""Requests to an index: with its credentials, tried again after a transient fault, and resumed where they broke.
+
+requests is imported late: it is slow to import, and most commands that import this module download nothing.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,6 @@ from jaxmod.files import sha256_of
 from jaxmod.sources.config import Sources, system_certificates
 from jaxmod.sources.urls import local_path, public_url, redact, shown_url
 
-# requests is slow to import, and most commands that import this module download nothing.
 if TYPE_CHECKING:
     import requests
     from requests.auth import HTTPBasicAuth

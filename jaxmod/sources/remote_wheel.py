@@ -8,7 +8,7 @@ from typing import Any
 
 from jaxmod.sources.http import Client
 
-_BLOCK = 1 << 18
+_RANGE = 1 << 18
 
 
 class _RemoteFile(io.RawIOBase):
@@ -42,4 +42,4 @@ def remote_wheel(client: Client, url: str) -> zipfile.ZipFile | None:
     size, has_ranges = client.head(url)
     if not (size and has_ranges):
         return None
-    return zipfile.ZipFile(io.BufferedReader(_RemoteFile(client, url, size), _BLOCK))
+    return zipfile.ZipFile(io.BufferedReader(_RemoteFile(client, url, size), _RANGE))

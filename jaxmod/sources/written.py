@@ -13,7 +13,7 @@ from jaxmod.files import read_text
 
 MAX_BYTES = 4 << 20
 """Of one file. A lock of 300 packages with every hash has about a quarter of that."""
-_URL = re.compile(r"""(?:[a-z][\w+]*://|(?:git\+)?(?=\$\{))[^\s"'<>]+""")
+_WRITTEN_URL = re.compile(r"""(?:[a-z][\w+]*://|(?:git\+)?(?=\$\{))[^\s"'<>]+""")
 _INCLUDE = re.compile(r"(?:-r|-c|--requirement|--constraint)[ \t=]*(.+)")
 _HASH = re.compile(r"(?:--hash[ \t=]+|[#&](?=sha256=))(\w+)[:=](\w+)")
 
@@ -56,7 +56,7 @@ def _lines(path: Path) -> Iterator[str]:
 def written_in(path: Path) -> Written:
     written = Written([], [])
     for line in _lines(path):
-        written.urls.extend(url.rstrip(",;") for url in _URL.findall(line))
+        written.urls.extend(url.rstrip(",;") for url in _WRITTEN_URL.findall(line))
         hashes: dict[str, set[str]] = {}
         for algorithm, digest in _HASH.findall(line):
             hashes.setdefault(algorithm, set()).add(digest.lower())

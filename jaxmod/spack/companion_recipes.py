@@ -20,7 +20,7 @@ def _slots_of(selection: Selection, jax: Version) -> set[Slot]:
     return {(arch, python) for arch in ARCHS for python in pythons_of(releases[releases[jax].jaxlib])}
 
 
-def _needs(selection: Selection, name: str, version: Version, releases: list[Version]) -> Iterator[Need]:
+def _companion_needs(selection: Selection, name: str, version: Version, releases: list[Version]) -> Iterator[Need]:
     """A release of JAX has one version of each companion, so the bound on py-jax also decides the others."""
     yield Need(version, f"py-jax{among(releases, selection.chosen['jax'])}")
     python = selection.matched[releases[0]].python
@@ -41,7 +41,7 @@ def _companion(selection: Selection, name: str) -> Recipe:
             for condition in on_slots(slots - matched.slots[name], slots):
                 lacking.setdefault(condition, []).append(jax)
     chosen = dict(sorted(selection.chosen[name].items(), reverse=True))
-    needs = [need for version in chosen for need in _needs(selection, name, version, releases[version])]
+    needs = [need for version in chosen for need in _companion_needs(selection, name, version, releases[version])]
     body = to_run(depends_on(needs, chosen))
     message = f"The {name} of this JAX, or something that it needs, has no wheel for this CPU and Python"
     for condition, found in lacking.items():

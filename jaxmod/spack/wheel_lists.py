@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from packaging.metadata import parse_email
 from packaging.utils import canonicalize_name, parse_wheel_filename
-from packaging.version import Version
+from packaging.version import parse
 
 from jaxmod.errors import JaxmodError
 from jaxmod.progress import Progress
@@ -57,7 +57,7 @@ class RecordedWheels:
         return self._wheels.get(project, [])
 
     def wheels_of(self, project: str, version: str) -> list[ListedWheel]:
-        wanted = Version(version)
+        wanted = parse(version)
         return [wheel for wheel in self.wheels(project) if wheel.version == wanted]
 
     def metadata(self, wheel: ListedWheel) -> Metadata:

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping
 from jaxmod.errors import JaxmodError
 from jaxmod.files import shipped
 from jaxmod.process import MINUTE, run
-from jaxmod.stack import node_class
 from jaxmod.stack.environment import Operation
+from jaxmod.stack.node_class import GPUS_DIRECTORY
 
 SHELLS = ("bash", "zsh", "sh", "fish", "tcsh", "csh")
 LEAVE = "leave"
@@ -21,9 +21,7 @@ RUNNER = ("/bin/bash", "--norc", "-pc")
 
 def sh_functions(*more_files: str, **variables: str) -> str:
     """The text of switch.sh and of `more_files`, without comments, and with `variables` set for them."""
-    lines = [
-        f"_{name}={shlex.quote(value)}" for name, value in {"gpus": node_class.GPUS_DIRECTORY, **variables}.items()
-    ]
+    lines = [f"_{name}={shlex.quote(value)}" for name, value in {"gpus": GPUS_DIRECTORY, **variables}.items()]
     for name in ("switch.sh", *more_files):
         text = (shipped("lmod") / name).read_text(encoding="utf-8")
         lines += [line for line in text.splitlines() if line and not line.lstrip().startswith("#")]

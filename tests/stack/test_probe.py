@@ -6,7 +6,8 @@ from unittest import mock
 
 import pytest
 
-from jaxmod.probe import collective, frameworks
+from jaxmod.probe.collective import initialize
+from jaxmod.probe.frameworks import _TORCH_BESIDE_CUDA
 from jaxmod.stack.verify import pallas_targets, steps_for
 from jaxmod.versions import Version
 from support.command import jaxmod
@@ -24,8 +25,8 @@ def test_a_jax_that_cannot_detect_slurm_is_told_its_rank_and_gpu():
         old(coordinator_address, num_processes, process_id)
 
     with mock.patch.dict(os.environ, JOB, SLURM_LAUNCH_NODE_IPADDR="127.0.0.1", CUDA_VISIBLE_DEVICES="4,5"):
-        collective.initialize(new)
-        collective.initialize(old)
+        initialize(new)
+        initialize(old)
     assert calls == [(None, None, None, "4,5"), ("127.0.0.1:61447", 4, 3, "5")]
 
 
@@ -34,7 +35,7 @@ def test_a_jax_that_cannot_detect_slurm_is_told_its_rank_and_gpu():
 )
 def test_pytorch_sums_on_the_gpu_that_jax_uses(built_for, backend, device):
     torch, jax = mock.Mock(version=SimpleNamespace(cuda=built_for)), mock.Mock(default_backend=lambda: backend)
-    eval(frameworks._TORCH_BESIDE_CUDA, {"torch": torch, "jax": jax})
+    eval(_TORCH_BESIDE_CUDA, {"torch": torch, "jax": jax})
     torch.ones().to.assert_called_once_with(device)
 
 
