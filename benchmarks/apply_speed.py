@@ -11,7 +11,7 @@ from pathlib import Path
 
 from timing import JAXMOD, cpu_seconds, medians, report, timed
 
-from jaxmod.files import remove_folder, write_file
+from jaxmod.base.files import remove_folder, write_file
 
 STACKS = [f"jax/{version}-cpu" for version in ("0.4.28", "0.4.35", "0.5.3", "0.6.2", "0.7.2", "0.8.2")]
 

@@ -13,14 +13,14 @@ from pathlib import Path
 
 from every_release import jaxmod
 
+from jaxmod.base.pythons import find_pythons
+from jaxmod.base.versions import Version
 from jaxmod.catalog import CPU, load_catalog
-from jaxmod.detect import given_or_detected
-from jaxmod.pythons import find_pythons
+from jaxmod.gpus.detect import given_or_detected
 from jaxmod.query.stacks import installable_stacks
+from jaxmod.resolve.request import choose_stack
+from jaxmod.resolve.resolver import judge_lock, lock_stack
 from jaxmod.sources.config import configured_sources
-from jaxmod.stack.request import choose_stack
-from jaxmod.stack.resolve import judge_lock, lock_stack
-from jaxmod.versions import Version
 
 CLASSES = {"V100": "535.183.01", "A100": "550.127.08", "H100": "570.124.06", "B200": "580.95.05"}
 

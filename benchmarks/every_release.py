@@ -15,10 +15,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from jaxmod.base.files import write_file
 from jaxmod.catalog import load_catalog
-from jaxmod.detect import host_cpu, host_glibc
-from jaxmod.files import write_file
-from jaxmod.match.subject import Node
+from jaxmod.gpus.detect import host_cpu, host_glibc
+from jaxmod.gpus.nodes import Node
 from jaxmod.query.stacks import installable_stacks
 
 # flax brings orbax, and optax brings chex. Verification takes a step with each.

@@ -17,7 +17,7 @@ from slow_index import slow_index
 from timing import JAXMOD, cpu_seconds, medians, report, timed
 from uv import find_uv_bin
 
-from jaxmod.files import remove_folder, write_file
+from jaxmod.base.files import remove_folder, write_file
 from jaxmod.sources.config import configured_sources
 
 NAME = "jax/0.4.28-cuda12"

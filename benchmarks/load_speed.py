@@ -14,7 +14,7 @@ from pathlib import Path
 from timing import JAXMOD, medians, report, timed
 from uv import find_uv_bin
 
-from jaxmod.files import remove_folder, write_file
+from jaxmod.base.files import remove_folder, write_file
 
 NAME = "jax/0.4.28-cuda12"
 

@@ -20,11 +20,11 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from timing import JAXMOD, medians, report
 
+from jaxmod.base.files import files_under, remove_folder
 from jaxmod.deploy.change import changing
-from jaxmod.files import files_under, remove_folder
-from jaxmod.modules.index import Entry
-from jaxmod.stack.receipt import RECEIPT
-from jaxmod.stack.tree import Tree
+from jaxmod.tree.index import Entry
+from jaxmod.tree.receipt import RECEIPT
+from jaxmod.tree.root import Tree
 from support.index import Index
 from support.sites import SiteFile
 

@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from jaxmod.files import shipped
+from jaxmod.base.files import shipped
 
 # Builtin refuses a spec with no cuda_arch, and needs Clang for its newest releases; 0.6.2 is in both.
 JAXLIB = "py-jaxlib@0.6.2+cuda cuda_arch=80"

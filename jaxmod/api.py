@@ -11,29 +11,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from jaxmod.base.errors import JaxmodError, Refusal, os_errors_explained
+from jaxmod.base.text import SILENT, Progress
 from jaxmod.catalog import Catalog
 from jaxmod.deploy import install as installing
-from jaxmod.deploy import remove as removing
+from jaxmod.deploy import retiring as removing
 from jaxmod.deploy.plan import Step
-from jaxmod.detect import given_nodes, given_or_detected
-from jaxmod.diagnose.explain import explain_text
-from jaxmod.diagnose.findings import Finding
-from jaxmod.errors import JaxmodError, Refusal, os_errors_explained
-from jaxmod.match.given import read_combination, read_cuda, read_flavor, read_python
+from jaxmod.explain.causes import explain_text
+from jaxmod.explain.findings import Finding
+from jaxmod.gpus.detect import given_nodes, given_or_detected
+from jaxmod.match.names import read_combination, read_cuda, read_flavor, read_python
 from jaxmod.match.verdict import Reason
-from jaxmod.modules.index import read_index
-from jaxmod.modules.layout import Layout
-from jaxmod.modules.lookup import catalog_for, published_in, visible_trees, with_other_architectures
-from jaxmod.modules.tested import Standing
-from jaxmod.progress import SILENT, Progress
-from jaxmod.query.checking import check_combination, published
-from jaxmod.query.stacks import gpu_in_term, search, under_cuda
-from jaxmod.researcher.dependents import dependents_of
-from jaxmod.site import apply, locks
+from jaxmod.query.stacks import check_combination, gpu_in_term, published, search, under_cuda
+from jaxmod.site import apply
+from jaxmod.site import planning as locks
 from jaxmod.site.config import load_site
+from jaxmod.site.docs import page_kept_true
 from jaxmod.site.model import Site
-from jaxmod.site.testing import page_kept_true
-from jaxmod.stack.tree import Tree
+from jaxmod.tree.index import read_index
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.lookup import catalog_for, published_in, visible_trees, with_other_architectures
+from jaxmod.tree.results import Standing
+from jaxmod.tree.root import Tree
+from jaxmod.venv.own_packages import dependents_of
 
 __all__ = [
     "Finding",

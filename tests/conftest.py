@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from jaxmod.base.files import remove_folder
+from jaxmod.base.pythons import find_pythons, inspect_python
 from jaxmod.catalog import load_catalog
-from jaxmod.files import remove_folder
-from jaxmod.pythons import find_pythons, inspect_python
 from jaxmod.sources.config import configured_sources, default_index
 from support.command import jaxmod_json
 from support.index import Index

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.errors import JaxmodError
+from jaxmod.base.errors import JaxmodError
+from jaxmod.gpus.detect import read_nodes, read_nvidia_smi
 from jaxmod.site.config import load_site
-from jaxmod.smi import read_nodes, read_nvidia_smi
 from support.command import jaxmod, jaxmod_json
 from support.shells import need
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod import ulimits
-from jaxmod.process import run
+from jaxmod.base import process
+from jaxmod.base.process import run
 from support.command import JAXMOD
 from support.users import as_user_of_its_own
 
@@ -64,11 +64,11 @@ def test_the_limit_that_stops_an_install_is_named(index, folder, processes, file
 def test_a_large_login_node_is_used_only_as_far_as_the_limit_allows(monkeypatch, limit, cores):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(128)))
     monkeypatch.setattr(resource, "getrlimit", lambda _: (limit or resource.RLIM_INFINITY,) * 2)
-    assert len(ulimits.usable_cores()) == cores
+    assert len(process.usable_cores()) == cores
 
 
 def test_a_program_sees_only_the_usable_cores_and_jaxmod_keeps_its_own(monkeypatch):
     before = os.sched_getaffinity(0)
-    monkeypatch.setattr(ulimits, "process_limit", lambda: 64)
+    monkeypatch.setattr(process, "process_limit", lambda: 64)
     assert run([sys.executable, "-c", "import os; print(len(os.sched_getaffinity(0)))"], 60).stdout == "1\n"
     assert os.sched_getaffinity(0) == before

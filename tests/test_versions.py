@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.errors import JaxmodError
-from jaxmod.versions import Range, Version, parse_cuda, parse_cudnn, parse_range, parse_version
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.versions import Range, Version, parse_cuda, parse_cudnn, parse_range, parse_version
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,7 @@
 """The facts: JAX's releases, CUDA's toolkits and drivers, GPUs, and the combinations known to be bad."""
 
 from jaxmod.catalog.catalog import Catalog
-from jaxmod.catalog.facts import Architecture, Build, Component, Gpu, Issue, Platform, Release
-from jaxmod.catalog.flavor import CPU, Flavor
+from jaxmod.catalog.facts import CPU, Architecture, Build, Component, Flavor, Gpu, Issue, Platform, Release
 from jaxmod.catalog.store import load_catalog
 
 __all__ = [

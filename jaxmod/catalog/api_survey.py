@@ -20,12 +20,11 @@ from typing import NamedTuple
 
 import yaml
 
+from jaxmod.base.versions import Range, Version
 from jaxmod.catalog.store import FORMAT, load_catalog
 from jaxmod.sources.config import configured_sources
-from jaxmod.sources.http import Client
-from jaxmod.sources.remote_wheel import remote_wheel
+from jaxmod.sources.http import Client, remote_wheel
 from jaxmod.sources.simple import list_files, list_wheels
-from jaxmod.versions import Range, Version
 
 _HEADING = """\
 # Written by `python -m jaxmod.catalog.api_survey`, from the wheels of jax and jaxlib, and jax's sdists before 0.4.16.

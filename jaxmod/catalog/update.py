@@ -4,34 +4,115 @@ from __future__ import annotations
 
 import hashlib
 import io
+import json
 import platform
+import re
+import struct
+import tempfile
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from elftools.elf.elffile import ELFFile
+from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version as PackageVersion
 
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.process import MINUTE, run
+from jaxmod.base.pythons import Interpreter, find_pythons, install_hint
+from jaxmod.base.text import SILENT, Progress, last_line, listed
+from jaxmod.base.versions import Version, parse_cuda, parse_cudnn, release_of
 from jaxmod.catalog.catalog import Catalog
-from jaxmod.catalog.facts import cutoff_of
-from jaxmod.catalog.flavor import CPU, Flavor
+from jaxmod.catalog.facts import CPU, Flavor, cutoff_of
 from jaxmod.catalog.store import read_releases, write_releases
-from jaxmod.catalog.wheels import built_with, gpu_code, minimum_jaxlib, requirements_of
-from jaxmod.errors import JaxmodError
-from jaxmod.progress import SILENT, Progress
-from jaxmod.pythons import Interpreter, find_pythons, install_hint
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
 from jaxmod.sources.simple import ListedWheel, list_wheels
-from jaxmod.text import listed
-from jaxmod.versions import Version, release_of
+
+_FATBIN_MAGIC = b"\x50\xed\x55\xba"
+_PTX, _SASS = 1, 2
+_ASK_VERSIONS = """
+import json, sys
+sys.path.insert(0, sys.argv[1])
+import _versions
+print(json.dumps([_versions.cuda_runtime_build_version(), _versions.cudnn_build_version()]))
+"""
 
 FIRST_PLUGIN_RELEASE = Version("0.4.22")
 ARCHITECTURES = ("x86_64", "aarch64")
 _RELEASE_KEYS = ("date", "yanked", "jaxlib", "jaxlib_min", "source", "period", "builds")
+
+
+def requirements_of(wheel: zipfile.ZipFile, extras: tuple[str, ...] = ()) -> list[Requirement]:
+    """What the wheel always needs on Linux or, given `extras`, what the first of them that it has adds."""
+    name = next(name for name in wheel.namelist() if name.endswith(".dist-info/METADATA"))
+    distribution = metadata.PathDistribution(zipfile.Path(wheel, name.removesuffix("METADATA")))
+    declared = [Requirement(text) for text in distribution.requires or ()]
+
+    def needed(extra: str) -> list[Requirement]:
+        platform = {"sys_platform": "linux", "extra": extra}
+        return [item for item in declared if item.marker is None or item.marker.evaluate(platform)]
+
+    if not extras:
+        return [item for item in declared if "extra" not in str(item.marker)]
+    always = needed("")
+    for extra in extras:
+        if added := [item for item in needed(extra) if item not in always]:
+            return added
+    return []
+
+
+def minimum_jaxlib(jax: zipfile.ZipFile) -> Version:
+    """The oldest jaxlib that `import jax` accepts."""
+    match = re.search(rb"^_minimum_jaxlib_version\b[^=\n]*= *['\"]([\d.]+)", jax.read("jax/version.py"), re.MULTILINE)
+    if not match:
+        raise JaxmodError("jax/version.py does not name a minimum jaxlib.")
+    return Version(match[1].decode())
+
+
+def _fatbin_entries(section: bytes) -> Iterator[tuple[int, int]]:
+    """The kind and the `sm_` number of each entry in an ELF file's `.nv_fatbin` section."""
+    start = section.find(_FATBIN_MAGIC)
+    while start >= 0:
+        header, size = struct.unpack_from("<HQ", section, start + 6)
+        entry, end = start + header, start + header + size
+        while entry < end:
+            kind, _, header, size, _, _, _, target = struct.unpack_from("<HHIQIIII", section, entry)
+            yield kind, target
+            entry += max(header + size, 1)
+        start = section.find(_FATBIN_MAGIC, end)
+
+
+def gpu_code(plugin: zipfile.ZipFile) -> tuple[list[Version], Version | None]:
+    """The compute capabilities that the plugin has machine code for, and the one that it has PTX for."""
+    targets: dict[int, set[Version]] = {_PTX: set(), _SASS: set()}
+    for name in plugin.namelist():
+        if name.endswith("/_prng.so"):
+            section = ELFFile(io.BytesIO(plugin.read(name))).get_section_by_name(".nv_fatbin")
+            if section is None:
+                continue
+            for kind, target in _fatbin_entries(section.data()):
+                targets.get(kind, set()).add(Version.of(*divmod(target, 10)))
+    if not targets[_SASS]:
+        raise JaxmodError("The plugin has no GPU code in _prng.so, where earlier releases have it.", "Upgrade jaxmod.")
+    return sorted(targets[_SASS]), min(targets[_PTX], default=None)
+
+
+def built_with(plugin: zipfile.ZipFile, python: Interpreter) -> tuple[Version, Version]:
+    """The CUDA and the cuDNN that the plugin was compiled against. The plugin reports both without loading them."""
+    with tempfile.TemporaryDirectory() as scratch:
+        module = next(name for name in plugin.namelist() if name.endswith("/_versions.so"))
+        folder = Path(plugin.extract(module, scratch)).parent
+        done = run([python.path, "-I", "-c", _ASK_VERSIONS, folder], 2 * MINUTE, environ=python.environ())
+    if done.returncode:
+        raise JaxmodError(f"The plugin does not load here: {last_line(done.stderr)}")
+    cuda, cudnn = json.loads(done.stdout)
+    return parse_cuda(str(cuda)), parse_cudnn(str(cudnn))
 
 
 class ReleaseReader:

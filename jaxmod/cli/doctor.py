@@ -8,7 +8,7 @@ import sys
 import click
 
 from jaxmod.cli.options import hardware_options, json_option, print_json, root_option, tree_at
-from jaxmod.modules.lookup import catalog_for
+from jaxmod.tree.lookup import catalog_for
 
 
 @click.command()
@@ -30,13 +30,13 @@ def doctor(
     The report shows which jax, jaxlib, plugin, CUDA libraries, ptxas and libdevice JAX would use. It ends with the
     commands that fix any problems, and can be pasted into a help ticket. The exit status is 1 if something is wrong.
     """
-    from jaxmod.detect import given_or_detected, host_gpus
-    from jaxmod.diagnose import ticket
-    from jaxmod.diagnose.doctor import diagnose
-    from jaxmod.diagnose.installation import find_python
-    from jaxmod.modules.index import read_index
-    from jaxmod.modules.lookup import visible_trees
+    from jaxmod.doctor import report as ticket
+    from jaxmod.doctor.installation import find_python
+    from jaxmod.doctor.report import diagnose
+    from jaxmod.gpus.detect import given_or_detected, host_gpus
     from jaxmod.query import stacks
+    from jaxmod.tree.index import read_index
+    from jaxmod.tree.lookup import visible_trees
 
     if node_class and (gpus or drivers):
         raise click.UsageError("Give --node, or --gpu and --driver, not both.")

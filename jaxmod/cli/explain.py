@@ -6,9 +6,9 @@ import sys
 
 import click
 
+from jaxmod.base.text import wrapped
 from jaxmod.cli.options import json_option, print_json, root_option, tree_at
-from jaxmod.modules.lookup import catalog_for, published_in, visible_trees
-from jaxmod.text import wrapped
+from jaxmod.tree.lookup import catalog_for, published_in, visible_trees
 
 
 @click.command()
@@ -21,8 +21,8 @@ def explain(files: tuple[str, ...], root: str | None, as_json: bool) -> None:
     With no FILE, it reads standard input. NAME.out and NAME.err are read together, as one job. The exit status is 1
     if the cause of a failure was found, and 0 if the log shows only a slow-down or no known problem.
     """
-    from jaxmod.diagnose.explain import explain_files
-    from jaxmod.diagnose.findings import ON_THE_CPU, in_lines
+    from jaxmod.explain.causes import explain_files
+    from jaxmod.explain.findings import ON_THE_CPU, in_lines
 
     if not files and sys.stdin.isatty():
         raise click.UsageError("Name a log, as in: jaxmod explain slurm-123.out")

@@ -6,7 +6,7 @@ import click
 from click.core import ParameterSource
 
 from jaxmod.cli.options import complete_published, json_option, print_json, root_option, tree_at
-from jaxmod.modules.lookup import catalog_for
+from jaxmod.tree.lookup import catalog_for
 
 _FOR_JOBS = ("nodes", "per_node", "gpu_type", "node_class", "command")
 
@@ -74,17 +74,17 @@ def export(
     Without NAME, this exports the loaded stack, else the default stack. The sbatch and cyclonedx formats need an
     installed stack.
     """
-    from jaxmod.cli.terminal import TerminalProgress
-    from jaxmod.researcher.export import (
+    from jaxmod.cli.options import TerminalProgress
+    from jaxmod.export.formats import (
+        Job,
         export_conda,
         export_job,
         export_requirements,
+        export_sbom,
         export_venv_conda,
         export_venv_requirements,
         venv_to_export,
     )
-    from jaxmod.researcher.job import Job
-    from jaxmod.researcher.sbom import export_sbom
 
     ctx = click.get_current_context()
     for option in ctx.command.params:

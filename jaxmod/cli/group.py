@@ -9,28 +9,28 @@ from typing import Any
 import click
 
 from jaxmod import __version__
-from jaxmod.errors import explained
-from jaxmod.text import did_you_mean
+from jaxmod.base.errors import explained
+from jaxmod.base.text import did_you_mean
 
 # A command's module is imported only when it runs, which keeps `jaxmod query` quick.
 COMMANDS = {
-    "catalog": "catalog",
+    "catalog": "site",
     "check": "check",
-    "detect": "detect",
+    "detect": "check",
     "doctor": "doctor",
     "env": "use",
     "explain": "explain",
     "export": "export",
     "install": "install",
-    "kernel": "kernel",
+    "kernel": "venv",
     "query": "query",
-    "remove": "deletions",
+    "remove": "install",
     "run": "use",
     "scan": "scan",
     "site": "site",
     "spack": "spack",
     "venv": "venv",
-    "verify": "verify",
+    "verify": "install",
 }
 
 

@@ -1,11 +1,17 @@
-"""`jaxmod install` and `jaxmod remove`."""
+"""`jaxmod install`, `remove` and `verify`."""
 
 from __future__ import annotations
 
+import shlex
+import sys
+
 import click
 
+from jaxmod.base.text import Progress, about_files, counted, in_units, listed, wrapped
 from jaxmod.cli.options import (
+    TerminalProgress,
     complete_installable,
+    complete_published,
     hardware_options,
     json_option,
     print_json,
@@ -14,16 +20,22 @@ from jaxmod.cli.options import (
     tree_at,
     with_extras,
 )
-from jaxmod.cli.terminal import TerminalProgress
 from jaxmod.deploy import install as installing
-from jaxmod.detect import given_or_detected
-from jaxmod.modules.layout import Layout
-from jaxmod.modules.lookup import catalog_for, load_commands
-from jaxmod.progress import about_files, in_units
-from jaxmod.stack.lock import Lock
-from jaxmod.stack.results import NOT_ON_A_GPU
-from jaxmod.stack.tree import Tree
-from jaxmod.text import counted, listed, wrapped
+from jaxmod.deploy import retiring as removing
+from jaxmod.deploy.deletion import Garbage
+from jaxmod.gpus.detect import given_or_detected
+from jaxmod.site.docs import page_kept_true
+from jaxmod.tree.index import read_index
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.lock import Lock
+from jaxmod.tree.lookup import catalog_for, find_module, load_commands, trees_for_jobs, visible_trees
+from jaxmod.tree.results import FAILED, NEVER_RAN, NOT_ON_A_GPU, PASSED, PENDING, TIMED_OUT, Standing
+from jaxmod.tree.root import Tree
+from jaxmod.venv.own_packages import Dependents, dependents_of
+from jaxmod.verify.batch import verify_on_slurm
+from jaxmod.verify.here import verify_published
+
+_WORST_FIRST = (FAILED, TIMED_OUT, NEVER_RAN, PENDING, PASSED)
 
 
 def _print_as_json(done: installing.Installed, tree: Tree, dry_run: bool) -> None:
@@ -176,3 +188,114 @@ def install(
         _print_plan(done, done.lock)
     else:
         _print_spack_s_plan(done)
+
+
+def warn_of_dependents(garbage: Garbage, dry_run: bool, progress: Progress) -> Dependents:
+    broken = dependents_of(garbage.prefixes)
+    verb = "would break" if dry_run else "breaks"
+    for venv in broken.venvs:
+        repair = f"jaxmod venv {shlex.quote(str(venv))} --stack NAME"
+        progress.warn(f"This {verb} your venv {venv}. To move it to another stack: {repair}")
+    for kernel in broken.kernels:
+        progress.warn(f"This {verb} your kernel {kernel}. Make it again with `jaxmod kernel`, or remove it.")
+    return broken
+
+
+def deletion_json(garbage: Garbage, broken: Dependents, dry_run: bool) -> dict[str, object]:
+    return {
+        "paths": garbage.paths,
+        "kept": garbage.kept,
+        "breaks": broken._asdict(),
+        "bytes": garbage.size,
+        "files": garbage.files,
+        "dry_run": dry_run,
+    }
+
+
+def print_deletion(garbage: Garbage, dry_run: bool) -> None:
+    for item in (*garbage.modules, *garbage.paths):
+        click.echo(f"{'Would delete' if dry_run else 'Deleted'} {item}")
+    for prefix, reason in garbage.kept.items():
+        click.echo(f"Keeping {prefix}: {reason}")
+    for sentence in garbage.unseen:
+        click.echo(sentence)
+    click.echo(f"{'Would free' if dry_run else 'Freed'} {in_units(garbage.size)} in {counted(garbage.files, 'file')}.")
+
+
+@click.command()
+@click.argument("name", shell_complete=complete_published)
+@click.option("--force", is_flag=True, help="Delete the stack even if it is in use, or its grace period still runs.")
+@click.option("--dry-run", is_flag=True, help="Show what would be deleted and what needs it, and delete nothing.")
+@root_option
+@json_option
+def remove(name: str, force: bool, dry_run: bool, root: str | None, as_json: bool) -> None:
+    """Unpublish a stack and delete its files.
+
+    It stops, and exits with 1, while a process on this host or one of your venvs or kernels uses the stack, and while
+    a site's grace period runs. To remove a stack that a site.yaml lists, take it out of that file instead.
+    """
+    progress = TerminalProgress()
+    garbage = removing.remove(tree_at(root), removing.Removal(name, dependents_of, force, dry_run), progress)
+    (stack,) = garbage.modules
+    for obstacle in garbage.obstacles:
+        progress.warn(f"{stack} {'needs --force' if dry_run and not force else 'was still needed'}. {obstacle}")
+    broken = dependents_of(garbage.prefixes)
+    if as_json:
+        result = {"name": stack, "removed": garbage.prefixes, "obstacles": garbage.obstacles}
+        print_json(result | deletion_json(garbage, broken, dry_run))
+        return
+    print_deletion(garbage, dry_run)
+    if not dry_run:
+        click.echo(f"Removed {stack}.")
+
+
+@click.command()
+@click.argument("name", shell_complete=complete_published)
+@click.option("--require-gpu", is_flag=True, help="Fail if there is no GPU, instead of skipping the GPU checks.")
+@click.option("--slurm", is_flag=True, help="Send a job to each of the stack's node classes.")
+@click.option(
+    "--node", "classes", multiple=True, metavar="CLASS", help="With --slurm, test only this node class. Repeatable."
+)
+@click.option("--wait", default=900, show_default=True, metavar="SECONDS", help="How long to wait for the jobs.")
+@root_option
+@json_option
+def verify(
+    name: str, require_gpu: bool, slurm: bool, classes: tuple[str, ...], wait: int, root: str | None, as_json: bool
+) -> None:
+    """Check that a published stack works, on this node or through Slurm.
+
+    A job that is still pending after --wait stays in the queue. Run the command again to collect its result. The exit
+    status is 0 only if the stack passed on every node class that was asked for. It is 2 if nothing failed, but a job
+    never ran: Slurm refused it, or it was cancelled.
+    """
+    if classes and not slurm:
+        raise click.UsageError("--node needs --slurm.")
+    if require_gpu and slurm:
+        raise click.UsageError("--require-gpu cannot be used with --slurm. The job of a CUDA stack always needs a GPU.")
+    trees = visible_trees(tree_at(root))
+    tree, entry = find_module(trees_for_jobs(trees, classes) if slurm else trees, name)
+    catalog, progress = catalog_for(tree), TerminalProgress()
+    if slurm:
+        with page_kept_true(tree, progress):
+            results = verify_on_slurm(catalog, tree, entry, classes, wait, progress)
+    else:
+        results = [verify_published(catalog, tree, entry, require_gpu)]
+    worst = min(results, key=lambda result: _WORST_FIRST.index(result.status))
+    standing = Standing(tree, read_index(tree))
+    if as_json:
+        checks = [{**check._asdict(), "node": result.node or None} for result in results for check in result.checks]
+        report: dict[str, object] = {"name": entry.name, "status": worst.status, "checks": checks}
+        report["runs"] = [result.to_json() for result in results]
+        ran_on_gpu = any(result.ran_on_gpu for result in results)
+        no_verdict = not (worst.is_a_verdict or ran_on_gpu) and standing.lacks_gpu_test(entry)
+        report["untested_on_gpu"] = no_verdict or any(result.skipped_the_gpu for result in results)
+        print_json({**report, "tests": standing.states(entry)})
+    else:
+        deciding = standing.deciding(entry)
+        for result in results:
+            for check in result.checks:
+                click.echo(f"{check.status:<8} {check.id:<18} {check.detail}")
+            click.echo(f"{entry.name}: {result.describe()}")
+            if not result.is_a_verdict and (earlier := deciding.get(result.node)) and earlier.is_a_verdict:
+                click.echo(f"The last test that ran still stands: {earlier.describe()}")
+    sys.exit({PASSED: 0, NEVER_RAN: 2}.get(worst.status, 1))

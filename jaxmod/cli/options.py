@@ -1,18 +1,26 @@
-"""The options that several commands share, and what they turn into."""
+"""What the commands share: options and what they turn into, and progress on standard error."""
 
 from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from jaxmod.base.text import Progress
 from jaxmod.catalog import load_catalog
-from jaxmod.modules.index import read_index
-from jaxmod.modules.lookup import visible_trees
-from jaxmod.stack.tree import Tree
+from jaxmod.tree.index import read_index
+from jaxmod.tree.lookup import visible_trees
+from jaxmod.tree.root import Tree
+
+if TYPE_CHECKING:
+    import rich.progress
+
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -102,3 +110,44 @@ def restore_umask() -> None:
     """For a command that makes the user's own files, or runs the user's own program."""
     if saved := click.get_current_context().obj:
         os.umask(saved["umask"])
+
+
+class TerminalProgress(Progress):
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._bars: rich.progress.Progress | None = None
+        self._warned: set[str] = set()
+
+    def step(self, message: str) -> None:
+        click.echo(message, file=sys.stderr)
+
+    def warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self.step(f"Warning: {message}")
+
+    @contextmanager
+    def transfer(self, name: str, size: int | None) -> Iterator[Callable[[int], None]]:
+        if not sys.stderr.isatty():
+            yield lambda done: None
+            return
+        with self._guard:
+            bars = self._bars = self._bars or _started_bars()
+            task = bars.add_task(name, total=size)
+        try:
+            yield lambda done: bars.update(task, completed=done)
+        finally:
+            with self._guard:
+                bars.remove_task(task)
+                if not bars.tasks:
+                    bars.stop()
+                    self._bars = None
+
+
+def _started_bars() -> rich.progress.Progress:
+    from rich import console, progress
+
+    columns = ("{task.description}", progress.BarColumn(), progress.DownloadColumn(), progress.TransferSpeedColumn())
+    bars = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
+    bars.start()
+    return bars

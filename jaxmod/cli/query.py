@@ -19,15 +19,14 @@ from jaxmod.cli.options import (
     tree_at,
     with_extras,
 )
-from jaxmod.detect import given_or_detected
-from jaxmod.match.given import read_cuda, read_flavor, read_python
-from jaxmod.match.subject import Node, describe_nodes
-from jaxmod.modules.index import Index, read_index
-from jaxmod.modules.lookup import catalog_for, visible_trees, with_other_architectures
-from jaxmod.query.left_out import nothing_matches
+from jaxmod.gpus.detect import given_or_detected
+from jaxmod.gpus.nodes import Node, describe_nodes
+from jaxmod.match.names import read_cuda, read_flavor, read_python
+from jaxmod.query.listing import answer, nothing_matches
 from jaxmod.query.stacks import Found, gpu_in_term, node_class, search, under_cuda
-from jaxmod.query.views import answer
-from jaxmod.stack.tree import Tree
+from jaxmod.tree.index import Index, read_index
+from jaxmod.tree.lookup import catalog_for, visible_trees, with_other_architectures
+from jaxmod.tree.root import Tree
 
 _OWN_CUDA = "A stack brings its own CUDA. To use the site's CUDA, add --site."
 
@@ -41,7 +40,7 @@ def _assumption(nodes: Sequence[Node], given: bool) -> str:
 def _as_json(
     catalog: Catalog, stacks: Sequence[Found], indexes: Sequence[tuple[Tree, Index]]
 ) -> list[dict[str, object]]:
-    from jaxmod.modules.tested import Standing
+    from jaxmod.tree.results import Standing
 
     standings, rows = {tree.root: Standing(tree, index) for tree, index in indexes}, []
     for stack in stacks:
@@ -89,10 +88,10 @@ def _suiting(
     nodes: Sequence[Node],
     python: str | None,
 ) -> list[Found]:
-    from jaxmod.cli.terminal import TerminalProgress
-    from jaxmod.packages.project import given_project
-    from jaxmod.packages.reading import read_requirements
-    from jaxmod.query.requirements import suiting
+    from jaxmod.cli.options import TerminalProgress
+    from jaxmod.query.for_project import suiting
+    from jaxmod.requirements.project import given_project
+    from jaxmod.requirements.reading import read_requirements
     from jaxmod.sources.config import configured_sources
 
     wanted = read_requirements(catalog, extras, files, given_project(build, published_before), configured_sources)

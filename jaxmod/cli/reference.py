@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 import click
 
 from jaxmod.cli.group import cli
-from jaxmod.site.keys import MODULES_KEYS, NODE_KEYS, OWN_SLURM_KEYS, SITE_KEYS, SLURM_KEYS, STACK_KEYS
+from jaxmod.site.model import MODULES_KEYS, NODE_KEYS, OWN_SLURM_KEYS, SITE_KEYS, SLURM_KEYS, STACK_KEYS
 
 
 def _table(heading: str, rows: Mapping[str, str]) -> Iterator[str]:

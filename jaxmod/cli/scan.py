@@ -8,15 +8,15 @@ from typing import BinaryIO
 
 import click
 
+from jaxmod.base.versions import Version
 from jaxmod.catalog import Catalog
 from jaxmod.cli.options import json_option, print_json, root_option, tree_at
-from jaxmod.match.subject import Node
-from jaxmod.modules.lookup import catalog_for
-from jaxmod.toolkits.names import OTHER
+from jaxmod.gpus.nodes import Node
+from jaxmod.toolkits.module_names import OTHER
+from jaxmod.toolkits.pairing import search_releases, with_only_cuda
 from jaxmod.toolkits.scan import Scan, scan_listing, scan_site
-from jaxmod.toolkits.search import search_releases, with_only_cuda
 from jaxmod.toolkits.views import match_json, match_listing, overview, scan_table
-from jaxmod.versions import Version
+from jaxmod.tree.lookup import catalog_for
 
 
 def _found_any(found: Scan) -> bool:

@@ -1,45 +1,50 @@
-"""`jaxmod site`."""
+"""`jaxmod site` and `jaxmod catalog`."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import shipped, write_file
+from jaxmod.base.text import about_files, first_few, in_units, listed, wrapped
 from jaxmod.catalog import Catalog
-from jaxmod.cli.deletions import deletion_json, print_deletion, warn_of_dependents
-from jaxmod.cli.options import F, complete_published, json_option, print_json, root_option, tree_at
-from jaxmod.cli.steps import driver_json, print_driver_changes, print_steps, step_json
-from jaxmod.cli.terminal import TerminalProgress
+from jaxmod.catalog.store import OVERLAY
+from jaxmod.catalog.update import update_catalog
+from jaxmod.cli.install import deletion_json, print_deletion, warn_of_dependents
+from jaxmod.cli.options import F, TerminalProgress, complete_published, json_option, print_json, root_option, tree_at
 from jaxmod.deploy.access import tampering_warnings
-from jaxmod.deploy.gc import collect_garbage
-from jaxmod.deploy.plan import HELD, INSTALL, KEEP, Step
-from jaxmod.deploy.rollback import rollback as roll_back
-from jaxmod.errors import JaxmodError
-from jaxmod.files import shipped, write_file
+from jaxmod.deploy.plan import HELD, INSTALL, KEEP, REPLACE, Step
+from jaxmod.deploy.retiring import collect_garbage
+from jaxmod.deploy.retiring import rollback as roll_back
 from jaxmod.match.names import read_name
-from jaxmod.modules.index import read_index
-from jaxmod.modules.layout import Layout
-from jaxmod.modules.lookup import catalog_for, stack_named
-from jaxmod.progress import about_files, in_units
 from jaxmod.site.apply import apply_site, exit_status, native_tree
-from jaxmod.site.changes import other_changes
 from jaxmod.site.config import load_site
-from jaxmod.site.drivers import driver_changes, read_drivers, with_drivers
-from jaxmod.site.identity import check_owns_tree
-from jaxmod.site.locks import architectures_of, lock_site, locked_wheels, plan_site
-from jaxmod.site.model import Site
-from jaxmod.site.plan import verdicts_by_class
-from jaxmod.site.rebuilds import Rebuild, worthwhile_rebuilds
-from jaxmod.site.sizes import file_count, sizes
-from jaxmod.site.testing import page_kept_true, testing_of
-from jaxmod.stack.results import NOT_ON_A_GPU
-from jaxmod.stack.tree import Tree
-from jaxmod.text import first_few, listed, wrapped
+from jaxmod.site.docs import page_kept_true, testing_of
+from jaxmod.site.effects import (
+    DriverChange,
+    differences,
+    driver_changes,
+    file_count,
+    other_changes,
+    read_drivers,
+    sizes,
+    with_drivers,
+)
+from jaxmod.site.model import Site, check_owns_tree
+from jaxmod.site.planning import architectures_of, lock_site, locked_wheels, plan_site, verdicts_by_class
+from jaxmod.sources.config import configured_sources
+from jaxmod.tree.audit import Rebuild, worthwhile_rebuilds
+from jaxmod.tree.index import read_index
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.lookup import catalog_for, stack_named
+from jaxmod.tree.results import NOT_ON_A_GPU
+from jaxmod.tree.root import Tree
 
 DEFAULT_FILE = Path("site.yaml")
 _PATH = click.Path(path_type=Path, readable=False)
@@ -48,6 +53,64 @@ _take_over_option = click.option(
     "--take-over", is_flag=True, help="Let this file manage a tree that another site.yaml published."
 )
 _arch_option = click.option("--arch", metavar="ARCH", help="Only this architecture. Default: every one in `nodes`.")
+
+
+def step_json(step: Step) -> dict[str, object]:
+    return {
+        "name": step.name,
+        "module": step.module or None,
+        "arch": step.arch,
+        "action": step.action,
+        "packages": step.packages,
+        "diff": [difference._asdict() for difference in differences(step)],
+        "error": step.error and str(step.error),
+    }
+
+
+def _print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo("  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True)).rstrip())
+
+
+def print_steps(
+    steps: Sequence[Step], classes: Sequence[str] = (), verdicts: Sequence[Mapping[str, str | None]] | None = None
+) -> None:
+    """With `verdicts`, the table is a plan's: it has a heading, and a column for each node class."""
+    if verdicts is None:
+        heading, rows = [], [[step.name, step.action] for step in steps]
+    else:
+        heading, rows = ["stack", "arch", "action", *classes], []
+        for step, by_class in zip(steps, verdicts, strict=True):
+            rows.append([step.name, step.arch, step.action, *(by_class.get(name) or "-" for name in classes)])
+    if any(step.module not in ("", step.name) for step in steps):
+        if heading:
+            heading.append("module")
+        rows = [[*row, step.module or "-"] for row, step in zip(rows, steps, strict=True)]
+    _print_table([heading, *rows] if heading else rows)
+    for step in steps:
+        if step.action == REPLACE and step.packages:
+            click.echo(f"In {step.name}:")
+            for line in list(map(str, differences(step))) or ["  The versions stay the same."]:
+                click.echo(f"  {line}")
+
+
+def driver_json(change: DriverChange) -> dict[str, object]:
+    return change._asdict() | {"effects": [effect._asdict() for effect in change.effects]}
+
+
+def print_driver_changes(changes: Sequence[DriverChange]) -> None:
+    for change in changes:
+        click.echo(f"With driver {change.new} on {change.node}, instead of {change.old or 'an unknown one'}:")
+        for effect in change.effects:
+            what = "breaks" if effect.breaks else f"goes from {effect.before} to {effect.after}"
+            click.echo(wrapped(f"{effect.name} {what}. {effect.reason}".strip(), 2, 2))
+        if not change.effects:
+            click.echo("  No published stack changes its verdict.")
+        if change.allows:
+            click.echo(wrapped(f"The new driver allows {first_few(change.allows)}.", 2, 2))
+        if change.rules_out:
+            click.echo(wrapped(f"The new driver rules out {first_few(change.rules_out)}.", 2, 2))
 
 
 def _site_command(command: F) -> click.Command:
@@ -332,3 +395,30 @@ def docs(file: Path | None, output: Path | None, root: str | None, as_json: bool
         print_json({"files": written})
     else:
         click.echo("\n".join(map(str, written)))
+
+
+@click.group()
+def catalog() -> None:
+    """Update jaxmod's data on JAX releases."""
+
+
+@catalog.command()
+@click.option("--all", "everything", is_flag=True, help="Read every release, not only those that the catalog lacks.")
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Write here, not to ROOT/catalog.yaml.")
+@root_option
+@json_option
+def update(everything: bool, output: Path | None, root: str | None, as_json: bool) -> None:
+    """Read new JAX releases from the package index and their wheels.
+
+    The releases are written to ROOT/catalog.yaml. Everyone who has that tree on MODULEPATH then sees them.
+    """
+    tree = tree_at(root)
+    overlay = output or tree.root / OVERLAY
+    added, failed = update_catalog(catalog_for(tree), configured_sources(), overlay, TerminalProgress(), everything)
+    for version, error in failed.items():
+        click.echo(f"Error: jax {version} could not be read. {error}", err=True)
+    if as_json:
+        print_json({"added": list(map(str, added)), "failed": list(map(str, failed)), "overlay": overlay})
+    elif added or not failed:
+        click.echo(f"Added jax {listed(added)} to {overlay}." if added else "The catalog has every release.")
+    sys.exit(2 if failed else 0)

@@ -4,14 +4,28 @@ from __future__ import annotations
 
 import shlex
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
 
-from jaxmod.cli.options import complete_installable, hardware_options, json_option, print_json, root_option, tree_at
-from jaxmod.cli.terminal import TerminalProgress
-from jaxmod.modules.lookup import catalog_for
-from jaxmod.text import listed
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.text import listed
+from jaxmod.cli.options import (
+    TerminalProgress,
+    complete_installable,
+    hardware_options,
+    json_option,
+    print_json,
+    root_option,
+    tree_at,
+)
+from jaxmod.deploy.wanted import check_module
+from jaxmod.resolve.request import read_extras
+from jaxmod.spack.spack_yaml import Choices, Stack
+from jaxmod.tree.layout import Layout, module_name, read_dependency, read_template
+from jaxmod.tree.lookup import catalog_for
+from jaxmod.tree.root import Tree
 
 
 @click.group()
@@ -58,9 +72,8 @@ def env(
     DIR gets spack.yaml and its own copy of the recipes. The environment changes nothing else in Spack, and works
     without jaxmod.
     """
-    from jaxmod.deploy.spack_env import choices_for
-    from jaxmod.detect import given_or_detected
-    from jaxmod.spack.environment import plan_environment, settle_stacks
+    from jaxmod.gpus.detect import given_or_detected
+    from jaxmod.spack.spack_yaml import plan_environment, settle_stacks
 
     if python and spack_python:
         raise click.UsageError("Give --python or --spack-python, not both.")
@@ -115,3 +128,22 @@ def generate(
     else:
         click.echo(f"{folder} has jax {listed(versions)}. Files changed: {len(changed)}.")
     sys.exit(1 if check and changed else 0)
+
+
+def choices_for(
+    tree: Tree, cuda_from: str | None, deps: bool, extras: Sequence[str], module: str | None, depends_on: Sequence[str]
+) -> Choices:
+    template = Layout.of(tree).name if module is None else read_template(module)
+    modules = tuple(dict.fromkeys(map(read_dependency, depends_on)))
+
+    def name_of(stack: Stack, versions: Mapping[str, str]) -> str:
+        if stack.python is None and "{python}" in template:
+            hint = "Give --python, or choose another name with --module."
+            raise JaxmodError(
+                f"The module name {template} needs a Python version, but that choice is left to Spack.", hint
+            )
+        name = module_name(template, stack.name, versions, stack.python.series if stack.python else "")
+        check_module(name, modules)
+        return name
+
+    return Choices(cuda_from, deps, extras=read_extras(extras), depends_on=modules, module_name=name_of)

@@ -8,15 +8,21 @@ import sys
 
 import click
 
-from jaxmod.cli.options import complete_published, json_option, print_json, restore_umask, root_option, tree_at
-from jaxmod.cli.terminal import TerminalProgress
-from jaxmod.errors import JaxmodError
-from jaxmod.modules.index import read_index
-from jaxmod.modules.lifecycle import deprecation_of
-from jaxmod.modules.loading import environment_of, module_program
-from jaxmod.modules.lookup import find_module, visible_trees
-from jaxmod.stack.environment import Environment
-from jaxmod.stack.shell import LEAVE, SHELLS, changes_of, commands_for, entering
+from jaxmod.base.errors import JaxmodError
+from jaxmod.cli.options import (
+    TerminalProgress,
+    complete_published,
+    json_option,
+    print_json,
+    restore_umask,
+    root_option,
+    tree_at,
+)
+from jaxmod.environment.operations import LEAVE, SHELLS, Environment, changes_of, commands_for, entering
+from jaxmod.tree.index import read_index
+from jaxmod.tree.lifecycle import deprecation_of
+from jaxmod.tree.loading import environment_of, module_program
+from jaxmod.tree.lookup import find_module, visible_trees
 
 
 def _call(root: str | None, name: str | None) -> tuple[str, str]:

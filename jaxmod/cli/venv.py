@@ -1,4 +1,4 @@
-"""`jaxmod venv`."""
+"""`jaxmod venv` and `jaxmod kernel`."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from jaxmod.cli.options import (
     tree_at,
     with_extras,
 )
-from jaxmod.modules.lookup import catalog_for
+from jaxmod.tree.lookup import catalog_for
 
 
 @click.command()
@@ -51,9 +51,9 @@ def venv(
     its stack to a new build if its packages allow, and otherwise tells you. Run this command again on the same DIR to
     add packages, to change the stack, or to repair a venv that you have moved or copied.
     """
-    from jaxmod.cli.terminal import TerminalProgress
-    from jaxmod.packages.project import given_project
-    from jaxmod.researcher.venv import folder_at, make_venv
+    from jaxmod.cli.options import TerminalProgress
+    from jaxmod.requirements.project import given_project
+    from jaxmod.venv.create import folder_at, make_venv
 
     restore_umask()
     tree = tree_at(root)
@@ -74,3 +74,41 @@ def venv(
     ending = {"fish": ".fish", "csh": ".csh", "tcsh": ".csh"}.get(os.path.basename(os.environ.get("SHELL", "")), "")
     click.echo(f"{made.folder} is ready, on top of {made.stack}. To use it:")
     click.echo(f"  source {shlex.quote(f'{made.folder}/bin/activate{ending}')}")
+
+
+@click.command()
+@click.argument("target", required=False, metavar="[NAME|DIR]", shell_complete=complete_published)
+@click.option("--stack", metavar="NAME", shell_complete=complete_published, help="The same as NAME.")
+@click.option("--venv", metavar="DIR", type=click.Path(readable=False), help="The same as DIR.")
+@click.option("--name", metavar="TEXT", help="The kernel's name. Default: from the names of the venv and the stack.")
+@click.option("--display-name", metavar="TEXT", help="What Jupyter's menu shows.")
+@root_option
+@json_option
+def kernel(
+    target: str | None,
+    stack: str | None,
+    venv: str | None,
+    name: str | None,
+    display_name: str | None,
+    root: str | None,
+    as_json: bool,
+) -> None:
+    """Add a Jupyter kernel for a stack, or for a venv that jaxmod made.
+
+    The default is the active venv, else the loaded stack, else the default stack. The kernel sets up its own
+    environment, so Jupyter needs no module. ipykernel is installed if it is missing.
+    """
+    from jaxmod.cli.options import TerminalProgress
+    from jaxmod.venv.create import folder_at
+    from jaxmod.venv.kernel import install_kernel
+
+    given = [each for each in (target, stack, venv and str(folder_at(venv))) if each is not None]
+    if len(given) > 1:
+        raise click.UsageError("Give either one stack or one venv. A kernel for a venv uses that venv's stack.")
+    restore_umask()
+    tree = tree_at(root)
+    made = install_kernel(catalog_for(tree), tree, next(iter(given), None), name, display_name, TerminalProgress())
+    if as_json:
+        print_json(made._asdict())
+    else:
+        click.echo(f'Added the kernel {made.name} in {made.path}. Jupyter lists it as "{made.display_name}".')

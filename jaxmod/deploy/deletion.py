@@ -10,25 +10,21 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jaxmod.deploy.adoption import locked_pins
-from jaxmod.deploy.audit import DAMAGE
-from jaxmod.deploy.change import Change, changing, read_state, temporary_files
-from jaxmod.deploy.ledger import BEING_DELETED, Ledger, foreign_files, is_only_a_wheel, uv_caches
-from jaxmod.deploy.python_files import REPAIRING
-from jaxmod.errors import is_disk_full
-from jaxmod.files import files_under, make_writable, remove_folder, remove_if_empty
-from jaxmod.modules.headings import MARKER
-from jaxmod.modules.index import INDEX, Index, rows_not_understood
-from jaxmod.modules.kernels import stale_kernel_files
-from jaxmod.modules.layout import Layout
-from jaxmod.modules.notices import stale_notices
-from jaxmod.modules.publish import folder_of, listed_modulefiles, stale_modulefiles
-from jaxmod.progress import Progress
+from jaxmod.base.errors import is_disk_full
+from jaxmod.base.files import files_under, make_writable, remove_folder, remove_if_empty
+from jaxmod.base.text import Progress, first_few
+from jaxmod.deploy.change import LINK_TEST, Change, changing, read_state, temporary_files
+from jaxmod.publish.kernels import stale_kernel_files
+from jaxmod.publish.modulefiles import folder_of, listed_modulefiles, stale_modulefiles
+from jaxmod.publish.notices import stale_notices
 from jaxmod.sources import uv
-from jaxmod.stack.manifest import is_bytecode
-from jaxmod.stack.results import result_files
-from jaxmod.stack.tree import Tree
-from jaxmod.text import first_few
+from jaxmod.tree.audit import DAMAGE, REPAIRING
+from jaxmod.tree.index import MARKER, Entry, Index, rows_not_understood
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.ledger import BEING_DELETED, Ledger, foreign_files, is_only_a_wheel, locked_pins, uv_caches
+from jaxmod.tree.receipt import is_bytecode
+from jaxmod.tree.results import result_files
+from jaxmod.tree.root import INDEX, Tree
 
 _LARGEST_MODULEFILE = 1 << 20
 
@@ -256,3 +252,66 @@ def delete(tree: Tree, choose: Chooser, dry_run: bool, progress: Progress) -> Ga
         _make_room(garbage)
         attempt()
     return garbage
+
+
+# The prefixes that came along when a tree was copied. No module ever pointed to them, and none can run from them.
+
+
+def copied_prefixes(tree: Tree, ledger: Ledger, entries: Iterable[Entry], tool: str = "") -> dict[Path, Path]:
+    """Each copy with its original.
+
+    A prefix whose original is not visible is left out, and gets the usual grace period. The compute nodes may just
+    mount this same tree under that other path.
+    """
+    stored = [tool] if tool else []
+    for entry in entries:
+        stored += [entry.prefix, *(build["prefix"] for build in entry.previous)]
+    copies = {}
+    for original in map(Path, stored):
+        copy = tree.own_copy(original)
+        if copy.name in ledger.prefixes and copy.is_dir() and not tree.holds(original) and os.path.isdir(original):
+            copies[copy] = original
+    return copies
+
+
+def all_copied_prefixes(tree: Tree, index: Index, ledger: Ledger) -> dict[Path, Path]:
+    copies = copied_prefixes(tree, ledger, index.entries.values(), index.tool.get("prefix", ""))
+    if copies and not any(tree.holds(entry.prefix) for entry in index.entries.values()):
+        # Nothing was ever published here, so the retired prefixes came along too.
+        stacks = next(iter(copies.values())).parent
+        for name in sorted(ledger.prefixes & index.retired.keys()):
+            if (tree.stacks / name).is_dir() and os.path.isdir(stacks / name):
+                copies[tree.stacks / name] = stacks / name
+    return copies
+
+
+def announce_copies(copies: dict[Path, Path], progress: Progress) -> None:
+    """For a dry run."""
+    for copy, original in copies.items():
+        progress.step(f"Would delete {copy}, a copy of {original}")
+
+
+def _is_another_directory(tree: Tree, other: Path) -> bool:
+    """Two mounts of one directory look like two directories, until a file is made in one."""
+    marker = tree.stacks / f".{LINK_TEST}.{os.urandom(4).hex()}.tmp"
+    marker.touch()
+    try:
+        return not (other / marker.name).exists()
+    finally:
+        marker.unlink()
+
+
+def delete_copies(change: Change, copies: dict[Path, Path]) -> None:
+    """Delete those of `copies` whose stacks have now been built here."""
+    tree, index = change.tree, change.index
+    replaced = [copy for copy in copies if copy.name not in index.published_prefixes()]
+    replaced = [copy for copy in replaced if _is_another_directory(tree, copies[copy].parent)]
+    garbage = Garbage()
+    choose_prefixes(garbage, tree, index, replaced)
+    if not garbage.prefixes:
+        return
+    for copy in garbage.prefixes:
+        garbage.results += results_of(tree, copy)
+        change.progress.step(f"Deleting {copy}, a copy of {copies[copy]}")
+    forget_builds(index, garbage.prefixes)
+    delete_listed(change, garbage)

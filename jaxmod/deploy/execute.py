@@ -7,28 +7,30 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from jaxmod.base.errors import JaxmodError, Refusal
+from jaxmod.base.pythons import Interpreter, inspect_python
+from jaxmod.base.text import listed
+from jaxmod.build.from_source import with_wheels_of
 from jaxmod.catalog import Catalog
-from jaxmod.deploy.change import Change
-from jaxmod.deploy.managed_python import provide_python
-from jaxmod.deploy.new_prefix import NewPrefix
-from jaxmod.deploy.old_secrets import remove_stacks_old_secrets
+from jaxmod.deploy.change import Change, remove_stacks_old_secrets
 from jaxmod.deploy.plan import HELD, KEEP, UPDATE, Step, choose_prefix, warn_of
-from jaxmod.deploy.python_files import directory_of
-from jaxmod.deploy.verify import verify_before_publishing
-from jaxmod.deploy.wheel_build import WheelBuild
-from jaxmod.errors import JaxmodError
-from jaxmod.modules.entries import Options, entry_for
-from jaxmod.modules.index import Entry
-from jaxmod.modules.layout import Layout
-from jaxmod.modules.publish import check_module_name_is_free, put_entry
-from jaxmod.pythons import Interpreter, inspect_python
+from jaxmod.deploy.stack_pythons import provide_python
+from jaxmod.deploy.wheel_build import NewPrefix, WheelBuild
+from jaxmod.gpus.nodes import Node
+from jaxmod.publish.modulefiles import check_module_name_is_free, put_entry
+from jaxmod.resolve.request import Request
+from jaxmod.resolve.resolver import judge_lock
 from jaxmod.sources.config import Sources
-from jaxmod.stack.lock import Lock, read_lock
-from jaxmod.stack.receipt import Receipt, read_receipt
-from jaxmod.stack.recipes import with_wheels_of
-from jaxmod.stack.request import Request
-from jaxmod.stack.resolve import judge_lock
-from jaxmod.text import listed
+from jaxmod.tree.audit import directory_of
+from jaxmod.tree.entries import Options, entry_for, environment_for
+from jaxmod.tree.fingerprint import MadeFor
+from jaxmod.tree.index import Entry
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.loading import at_its_level
+from jaxmod.tree.lock import Lock, read_lock
+from jaxmod.tree.receipt import Receipt, read_receipt
+from jaxmod.tree.results import NOT_ON_A_GPU, Standing, record_result
+from jaxmod.verify.here import verify_here
 
 Builder = Callable[[Path, bool], Receipt]
 """Builds at a path. The flag says that files in the cache may be damaged, and must not be used."""
@@ -193,8 +195,7 @@ class Executor:
 
     def from_spack(self, request: Request, options: Options, rebuild: bool) -> Receipt:
         """Have Spack install the stack, and verify it where it is, through a prefix that only points to it."""
-        from jaxmod.spack.prefix import build_on_spack
-        from jaxmod.spack.source import install_with_spack
+        from jaxmod.spack.installer import build_on_spack, install_with_spack
 
         tree = self.change.tree
         installation = install_with_spack(self.catalog, tree, request, self.change.progress)
@@ -203,3 +204,23 @@ class Executor:
             return build_on_spack(self.catalog, tree, request, installation, prefix)
 
         return self.build_and_verify(request, installation.digest, build, options, rebuild)
+
+
+def verify_before_publishing(
+    catalog: Catalog, change: Change, receipt: Receipt, made_for: MadeFor, options: Options, new: bool = False
+) -> None:
+    """Refuse a stack that fails. `new` says that its files were just unpacked, and so cannot have been damaged."""
+    change.progress.step(f"Verifying {receipt.name}")
+    environment = at_its_level(Layout.of(change.tree), environment_for(catalog, receipt, made_for, options))
+    nodes = [Node.from_json(node) for node in made_for["nodes"]]
+    result = verify_here(catalog, receipt, environment, nodes, made_for["with"], options=options)
+    change.confirm()
+    if result.failures:
+        causes = "".join(f"\n  {check.id}: {check.detail}" for check in result.failures)
+        hint = "" if new else "If its files were damaged, build it again with --rebuild."
+        raise Refusal(f"{receipt.name} failed verification, and was not published:{causes}", hint)
+    if result.gpu and result.skipped_the_gpu:
+        why = next(check.detail for check in result.checks if check.id == "gpu")
+        change.progress.warn(f"{receipt.name} is {NOT_ON_A_GPU}: {why}.")
+    setup = Standing(change.tree, change.index).setup(made_for["nodes"], options.to_json(), result)
+    record_result(change.tree, receipt.prefix, result._replace(setup=setup))

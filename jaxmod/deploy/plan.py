@@ -12,43 +12,35 @@ from typing import NamedTuple
 
 from packaging.requirements import Requirement
 
+from jaxmod.base.errors import JaxmodError, Refusal
+from jaxmod.base.files import Damaged
+from jaxmod.base.pythons import MANAGED, Interpreter, NoPython, managed_hint
+from jaxmod.base.text import Progress, first_few, listed
+from jaxmod.build.from_source import changed_sources, ignored_files_in, with_recipes
+from jaxmod.build.prefix import prefix_for
 from jaxmod.catalog import Catalog
-from jaxmod.deploy.audit import intact_receipt
-from jaxmod.deploy.built_wheels import build_shell
-from jaxmod.deploy.forward_compat import compat_of
-from jaxmod.deploy.ledger import Ledger, is_finished
 from jaxmod.deploy.stack_pythons import StackPythons
-from jaxmod.deploy.wanted import WantedStack, check_module, requests_for
-from jaxmod.errors import JaxmodError, Refusal
-from jaxmod.files import Damaged
-from jaxmod.match.advice import in_words
-from jaxmod.match.choose import candidates, refusal
+from jaxmod.deploy.wanted import WantedStack, check_module, compat_of, requests_for
+from jaxmod.deploy.wheel_build import build_shell
+from jaxmod.gpus.nodes import Combination, describe_nodes
+from jaxmod.match.choose import candidates, in_words, refusal
 from jaxmod.match.limits import INCOMPATIBLE
-from jaxmod.match.platforms import unusable_wheels
-from jaxmod.match.subject import Combination, describe_nodes
 from jaxmod.match.verdict import Verdict
-from jaxmod.modules.entries import Options, lacks_an_operation
-from jaxmod.modules.index import BY_INSTALL, BY_SITE, Entry, Index, entry_in
-from jaxmod.modules.layout import Layout
-from jaxmod.modules.naming import module_name
-from jaxmod.modules.publish import check_module_name_is_free
-from jaxmod.progress import Progress
-from jaxmod.pythons import MANAGED, Interpreter, NoPython, managed_hint
-from jaxmod.sources.config import Sources
-from jaxmod.sources.named import NamedSources
-from jaxmod.sources.reachable import without_dead_places
-from jaxmod.stack.build import prefix_for
-from jaxmod.stack.completion import completed, lacking_wheels
-from jaxmod.stack.fingerprint import SEARCHED, Fingerprint, MadeFor
-from jaxmod.stack.lock import Lock, read_lock
-from jaxmod.stack.origins import check_no_swap, passed_over
-from jaxmod.stack.pinning import has_other_hash
-from jaxmod.stack.receipt import Receipt
-from jaxmod.stack.recipes import changed_sources, ignored_files_in, with_recipes
-from jaxmod.stack.request import Request
-from jaxmod.stack.resolve import judge_lock, lock_stack, locked_combination, wheel_preference
-from jaxmod.stack.tree import Tree
-from jaxmod.text import first_few, listed
+from jaxmod.publish.modulefiles import check_module_name_is_free
+from jaxmod.resolve.pinning import check_no_swap, has_other_hash, passed_over, unusable_wheels
+from jaxmod.resolve.request import Request
+from jaxmod.resolve.resolver import judge_lock, lock_stack, locked_combination, wheel_preference
+from jaxmod.sources.config import NamedSources, Sources
+from jaxmod.sources.simple import without_dead_places
+from jaxmod.tree.audit import completed, intact_receipt, lacking_wheels
+from jaxmod.tree.entries import Options, lacks_an_operation
+from jaxmod.tree.fingerprint import SEARCHED, Fingerprint, MadeFor
+from jaxmod.tree.index import BY_INSTALL, BY_SITE, Entry, Index, entry_in
+from jaxmod.tree.layout import Layout, module_name
+from jaxmod.tree.ledger import Ledger, is_finished
+from jaxmod.tree.lock import Lock, read_lock
+from jaxmod.tree.receipt import Receipt
+from jaxmod.tree.root import Tree
 
 INSTALL = "install"
 REPLACE = "replace"
@@ -254,7 +246,7 @@ class Planner:
         return replace(step, owner=entry.owner, repair=True)
 
     def _check_for_spack(self, request: Request) -> None:
-        from jaxmod.spack.additions import spec_of
+        from jaxmod.spack.spack_yaml import spec_of
 
         for text in request.extras:
             spec_of(text)

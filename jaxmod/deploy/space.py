@@ -1,19 +1,27 @@
-"""How much disk a build takes, and on which file system."""
+"""How much disk a build takes, and how many files. On a cluster, the quota on inodes often runs out first."""
 
 from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterable, Sequence
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import nearest_existing
+from jaxmod.base.text import SILENT
+from jaxmod.build.fetch import Places, check_space, missing, size_of, unpacked_size
 from jaxmod.deploy.change import LINK_TEST
-from jaxmod.deploy.ledger import Ledger, uv_cache
-from jaxmod.files import nearest_existing
 from jaxmod.sources import uv
-from jaxmod.stack.fetch import check_space, missing, size_of, unpacked_size
-from jaxmod.stack.lock import Pin
-from jaxmod.stack.tree import Tree
+from jaxmod.sources.config import Sources
+from jaxmod.sources.http import Client, remote_wheel
+from jaxmod.sources.simple import without_dead_places
+from jaxmod.sources.urls import local_path
+from jaxmod.tree.ledger import Ledger, uv_cache
+from jaxmod.tree.lock import Lock, Pin
+from jaxmod.tree.root import Tree
 
 
 def _device(path: Path) -> int:
@@ -64,3 +72,66 @@ def check_room(needed: dict[Path, int], what: object) -> None:
         by_device.setdefault(_device(directory), []).append(directory)
     for directories in by_device.values():
         check_space(directories[0], sum(needed[directory] for directory in directories), what)
+
+
+# How many files a build adds. On a cluster, the quota on inodes often runs out before that on bytes.
+
+
+def _names_in(wheel: zipfile.ZipFile | None) -> list[str]:
+    if wheel is None:
+        raise JaxmodError("The server does not support range requests.")
+    with wheel:
+        return [name for name in wheel.namelist() if not name.endswith("/")]
+
+
+def _remote_names(client: Client, pin: Pin, fresh: bool) -> list[str]:
+    places = Places(client, pin, fresh)
+    for url in places:
+        return _names_in(zipfile.ZipFile(local_path(url)) if url.startswith("file:") else remote_wheel(client, url))
+    raise places.failure()
+
+
+def _listings(locks: Sequence[Lock], at_hand: Sequence[Path], sources: Callable[[], Sources]) -> dict[str, list[str]]:
+    """The files in each wheel. For a wheel that is not on disk, only the list of its files is downloaded."""
+    listings = {}
+    remote: dict[str, tuple[Pin, bool]] = {}
+    for lock in locks:
+        for pin in lock.from_index:
+            paths = [folder / pin.filename for folder in at_hand if (folder / pin.filename).is_file()]
+            if not paths:
+                remote.setdefault(pin.filename, (pin, lock.fresh))
+            elif pin.filename not in listings:
+                listings[pin.filename] = _names_in(zipfile.ZipFile(paths[0]))
+    if remote:
+        client = Client(without_dead_places(sources(), SILENT), patient=False)
+        with ThreadPoolExecutor(6) as pool:
+            names = pool.map(lambda job: _remote_names(client, *job), remote.values())
+            listings.update(zip(remote, names, strict=True))
+    return listings
+
+
+def files_needed(
+    tree: Tree,
+    locks: Sequence[Lock],
+    hard_links: bool,
+    sources: Callable[[], Sources],
+    wheelhouses: Sequence[Path] = (),
+) -> int | None:
+    """Directories count, and a hard link does not. None if some wheel cannot be looked into without downloading it."""
+    try:
+        listings = _listings(locks, [tree.wheels, *wheelhouses], sources)
+    except (JaxmodError, OSError, zipfile.BadZipFile):
+        return None
+    count, cache = 0, uv.Cache(uv_cache(tree))
+    for filename, names in listings.items():
+        directories = {os.path.dirname(name) for name in names}
+        compiled = [name for name in names if name.endswith(".py")]
+        in_each_prefix = len(directories) + len(compiled) + len({os.path.dirname(name) for name in compiled})
+        if not hard_links:
+            in_each_prefix += len(names)
+        count += in_each_prefix * len([pin for lock in locks for pin in lock.pins if pin.filename == filename])
+        if not cache.unpacked(filename):
+            count += len(names) + len(directories)
+        if not (tree.wheels / filename).exists():
+            count += 1
+    return count

@@ -17,25 +17,21 @@ from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
 import jaxmod
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import closed_to_others, is_same_path, remove_folder, shipped, write_record
+from jaxmod.base.process import MINUTE, run
+from jaxmod.base.pythons import Interpreter, find_pythons, inspect_python
+from jaxmod.base.text import check_safe, first_few, last_line
+from jaxmod.build.prefix import directory_mode, seal
 from jaxmod.deploy.change import Change
-from jaxmod.deploy.ledger import is_finished
-from jaxmod.errors import JaxmodError
-from jaxmod.files import is_same_path, remove_folder, shipped, write_record
-from jaxmod.modules.index import Index
-from jaxmod.modules.loading import declared_environ
-from jaxmod.modules.naming import TOOL_FAMILY
-from jaxmod.modules.publish import check_name_is_free, folder_of, retire
-from jaxmod.modules.records import Tool, with_unknown_keys
-from jaxmod.permissions import closed_to_others
-from jaxmod.process import MINUTE, run
-from jaxmod.pythons import Interpreter, find_pythons, inspect_python
-from jaxmod.quoting import check_safe
-from jaxmod.stack.build import directory_mode, seal
-from jaxmod.stack.environment import PREPEND
-from jaxmod.stack.manifest import read_manifest, write_manifest
-from jaxmod.stack.receipt import FORMAT, RECEIPT
-from jaxmod.stack.tree import Tree
-from jaxmod.text import first_few, last_line
+from jaxmod.environment.operations import PREPEND
+from jaxmod.publish.modulefiles import check_name_is_free, folder_of, retire
+from jaxmod.tree.index import Index, Tool, with_unknown_keys
+from jaxmod.tree.layout import TOOL_FAMILY
+from jaxmod.tree.ledger import is_finished
+from jaxmod.tree.loading import declared_environ
+from jaxmod.tree.receipt import FORMAT, RECEIPT, read_manifest, write_manifest
+from jaxmod.tree.root import Tree
 
 _LAUNCHER = """#!/bin/sh
 {libraries}exec {python} -I -S -c 'import sys; sys.path.insert(0, "{prefix}/lib"); import jaxmod.__main__' "$@"

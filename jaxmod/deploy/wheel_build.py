@@ -2,32 +2,186 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
-from collections.abc import Callable, Iterable, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from jaxmod.base.errors import Refusal
+from jaxmod.base.files import remove_folder, write_file
+from jaxmod.base.process import Background
+from jaxmod.base.text import counted, in_units
+from jaxmod.build.fetch import Fetcher, missing, size_of
+from jaxmod.build.from_source import SourceBuilder, as_built, bare_shell, kept_name, kept_wheels
+from jaxmod.build.prefix import check_wheel, finish_stack, first_clash, install_wheels, start_prefix, unpack_wheel
 from jaxmod.catalog import Catalog
-from jaxmod.deploy.built_wheels import with_built_wheels
 from jaxmod.deploy.change import Change
-from jaxmod.deploy.ledger import is_only_a_wheel, uv_cache
-from jaxmod.deploy.new_prefix import NewPrefix
 from jaxmod.deploy.space import can_hard_link, check_room, space_needed
-from jaxmod.errors import Refusal
-from jaxmod.packages.clashes import first_clash
-from jaxmod.progress import in_units
+from jaxmod.requirements.source import DIRECTORY, holds_credentials, source_files
+from jaxmod.resolve.request import Request
 from jaxmod.sources import uv
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import partial_file
-from jaxmod.stack.build import check_wheel, finish_stack
-from jaxmod.stack.fetch import Fetcher, missing, size_of
-from jaxmod.stack.lock import Lock, Pin
-from jaxmod.stack.request import Request
-from jaxmod.text import counted
+from jaxmod.sources.mirrors import Sample, relayed
+from jaxmod.sources.secrets import Secrets, clean_wheel
+from jaxmod.sources.urls import local_path
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.ledger import is_only_a_wheel, uv_cache
+from jaxmod.tree.loading import declared_environ, depending_on, with_modules
+from jaxmod.tree.lock import Lock, Pin
+from jaxmod.tree.receipt import Receipt
+from jaxmod.tree.writer import LockLost
+
+_UNPACKING_AT_ONCE = 4
+"""Also with few cores. Otherwise cuDNN, which takes the longest, would wait for its turn and then end alone."""
 
 _CUDA_STREAMS = 2
 """cuDNN is a third of the download. With more streams beside it, it would arrive last and be unpacked alone."""
+
+
+# The wheels of a stack that come from source. Each is built once, and kept among the tree's wheels.
+
+
+def build_shell(layout: Layout, modules: Sequence[str]) -> dict[str, str]:
+    """Only the declared modules are loaded."""
+    bare = bare_shell(declared_environ())
+    return with_modules(depending_on(layout, modules), bare) if modules else bare
+
+
+def _keep(change: Change, pin: Pin, wheel: Path, secrets: Secrets) -> Pin:
+    assert pin.source
+    content = clean_wheel(wheel, secrets) or wheel.read_bytes()
+    target = change.tree.wheels / kept_name(wheel.name, pin.source.recipe, hashlib.sha256(content).hexdigest())
+    if target != wheel:
+        change.ledger.wheels.add(target.name)
+        change.save_ledger()
+        write_file(target, content, confirm=change.confirm)
+    return as_built(pin, target)
+
+
+def _has_source(pin: Pin) -> bool:
+    assert pin.source
+    return not pin.source.is_local or local_path(pin.source.place).exists()
+
+
+def with_built_wheels(
+    catalog: Catalog,
+    change: Change,
+    request: Request,
+    lock: Lock,
+    modules: Sequence[str],
+    sources: Callable[[], Sources],
+    wheelhouses: Sequence[Path],
+    cache: Path | None,
+    rebuild: bool,
+) -> Lock:
+    """The other wheels are in the tree by now. With `rebuild`, a kept wheel is used only if its source is gone."""
+    to_build, secrets = [], request.project.named.secrets
+    for pin in lock.pins:
+        if pin.source is None:
+            continue
+        wheel = next(kept_wheels(pin, [change.tree.wheels, *wheelhouses]), None)
+        if wheel and not (rebuild and _has_source(pin)):
+            lock = lock.with_pins([_keep(change, pin, wheel, secrets)])
+        else:
+            to_build.append(pin)
+    if not to_build:
+        return lock
+
+    with ExitStack() as cleanup:
+        scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="jaxmod-build-")))
+        # A library may keep the path of this directory, so no other user must be able to make it again.
+        beside_cache = uv.Cache(uv_cache(change.tree)).scratch()
+        cleanup.callback(remove_folder, beside_cache)
+        sample = Sample(str(request.release.jax), request.release.date)
+        relay = cleanup.enter_context(relayed(sources(), sample, scratch / ".downloads", change.progress))
+        shell = build_shell(Layout.of(change.tree), modules)
+        builder = SourceBuilder(catalog, change.tree, request, lock, relay, shell, cache, beside_cache, scratch)
+        for pin in to_build:
+            assert pin.source
+            if not pin.source.is_a_wheel:
+                change.progress.step(f"Building {pin.name} from source")
+            if pin.source.kind == DIRECTORY and _has_source(pin):
+                for file in filter(holds_credentials, source_files(local_path(pin.source.place))):
+                    change.progress.warn(f"{file} is private, so the build does not see it.")
+            built = _keep(change, pin, builder.build(pin), secrets)
+            if pin.sha256 not in ("", built.sha256) and not rebuild:
+                change.progress.warn(f"The locked wheel of {pin.name} is not here, and the new one has another hash.")
+            lock = lock.with_pins([built])
+    return lock
+
+
+# A prefix while it is being built. The work is done in the background, so that downloads can go on meanwhile.
+
+
+class NewPrefix:
+    """The background threads write only to the prefix and to uv's cache, whose wheels uv locks one by one."""
+
+    def __init__(self, change: Change, request: Request, path: Path) -> None:
+        self._change, self._request, self.path = change, request, path
+        self._building = Background()
+        self._unpacking = Background(_UNPACKING_AT_ONCE)
+        self._is_started = False
+        self._receipt: Receipt | None = None
+        change.ledger.prefixes.add(path.name)
+        change.save_ledger()
+
+    def _then(self, stage: Callable[[], None]) -> None:
+        def run() -> None:
+            self._change.confirm()
+            stage()
+
+        self._building.add(run)
+
+    def unpack(self, pin: Pin, cache: Path) -> None:
+        """Unpack a wheel into the cache, so that installing it later takes only the making of links."""
+        self._building.raise_any_failure()
+        self._unpacking.raise_any_failure()
+        self._unpacking.add(partial(unpack_wheel, self._change.tree, self._request, pin, cache))
+
+    def install(self, pins: Sequence[Pin], cache: Path | None) -> None:
+        tree = self._change.tree
+        if not self._is_started:
+            self._is_started = True
+            self._change.progress.step(f"Building {self.path}")
+            self._then(partial(start_prefix, tree, self._request, self.path))
+        self._then(partial(install_wheels, tree, self._request, pins, self.path, cache))
+
+    def finish_with(self, last_stage: Callable[[], Receipt]) -> None:
+        def finish() -> None:
+            self._receipt = last_stage()
+
+        self._then(self._unpacking.wait)
+        self._then(finish)
+
+    @property
+    def is_built(self) -> bool:
+        return self._receipt is not None
+
+    def wait(self) -> Receipt:
+        self._building.wait()
+        assert self._receipt
+        return self._receipt
+
+    @contextmanager
+    def discarded_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.discard()
+            raise
+
+    def discard(self) -> None:
+        self._unpacking.stop()
+        self._building.stop()
+        # If the lock is lost, the prefix may be another writer's by now.
+        with suppress(LockLost):
+            self._change.confirm()
+            remove_folder(self.path)
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,72 @@
-"""From the name that was asked for to the release and build that it means."""
+"""From a name to the release and build that it means, what that supports, and what would work in its place."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from jaxmod.catalog import CPU, Catalog, Flavor
-from jaxmod.catalog.flavor import DEFAULT_GPU_FLAVOR
-from jaxmod.errors import JaxmodError, Refusal
-from jaxmod.match.advice import advise, in_words, name_of
-from jaxmod.match.limits import INCOMPATIBLE
+from jaxmod.base.errors import JaxmodError, Refusal
+from jaxmod.base.text import listed, nearest
+from jaxmod.base.versions import Range, Version, release_of
+from jaxmod.catalog import CPU, Build, Catalog, Flavor, Gpu, Release
+from jaxmod.catalog.facts import DEFAULT_GPU_FLAVOR
+from jaxmod.gpus.nodes import Combination, Node
+from jaxmod.match.limits import INCOMPATIBLE, OK, UNKNOWN, hard_first, node_limits
 from jaxmod.match.names import StackName, read_name
-from jaxmod.match.subject import Combination, Node
-from jaxmod.match.verdict import RANK, Verdict, judge, judge_build
-from jaxmod.text import listed, nearest
-from jaxmod.versions import Version
+from jaxmod.match.verdict import RANK, Reason, Verdict, judge, judge_build, nearest_inside
+
+
+def name_of(verdict: Verdict) -> StackName:
+    assert verdict.release and verdict.build
+    return StackName(verdict.release.jax, verdict.build.flavor)
+
+
+def _others(catalog: Catalog, combination: Combination, nodes: Sequence[Node]) -> Iterator[Verdict]:
+    """The same CUDA, cuDNN, Python and nodes with each other release, nearest first."""
+    releases = list(catalog.all_releases.values())
+    asked = combination.jax or combination.jaxlib or releases[0].jax
+    position = sum(release.jax > asked for release in releases)
+    versions = {name: version for name, version in combination.versions.items() if name != "plugin"}
+    cpu = combination.flavor == CPU
+    for index in sorted(range(len(releases)), key=lambda index: abs(index - position)):
+        release = releases[index]
+        for flavor in dict.fromkeys(build.flavor for build in catalog.builds(release.jaxlib)):
+            if (flavor == CPU) == cpu and not release.yanked:
+                other = combination._replace(jax=release.jax, jaxlib=None, local="", flavor=flavor, versions=versions)
+                yield judge(catalog, other, nodes)
+
+
+def alternative(catalog: Catalog, combination: Combination, nodes: Sequence[Node], failed: Verdict) -> Verdict | None:
+    """Another flavor that does better than `failed`, or the nearest release that is ok, or else one that is better."""
+    better = None
+    ids = {reason.id for reason in failed.reasons}
+    for verdict in _others(catalog, combination, nodes):
+        improves = verdict.runs and RANK[verdict.status] < RANK[failed.status]
+        if verdict.status == OK or (improves and verdict.release == failed.release):
+            return verdict
+        if better is None and improves and ids.isdisjoint(reason.id for reason in verdict.reasons):
+            better = verdict
+    return better
+
+
+def advise(catalog: Catalog, combination: Combination, nodes: Sequence[Node] = ()) -> tuple[Verdict, Verdict | None]:
+    """The verdict with a fix for every reason, and the nearest other release that does better."""
+    verdict = judge(catalog, combination, nodes)
+    if verdict.status in (OK, UNKNOWN):
+        return verdict, None
+    other = alternative(catalog, combination, nodes, verdict)
+    if other is None:
+        fix, change = "No release fits all of this. `jaxmod query` lists what fits each GPU and driver.", {}
+    else:
+        name = name_of(other)
+        fix, change = f"Use {name}.", {"jax": str(name.version), "flavor": str(name.flavor)}
+    reasons = tuple(reason if reason.fix else reason._replace(fix=fix, change=change) for reason in verdict.reasons)
+    return verdict._replace(reasons=reasons), other
+
+
+def in_words(reasons: Iterable[Reason]) -> str:
+    """The reasons' messages, a line each, each with the node class that it is about."""
+    return "\n".join(f"On {reason.node}: {reason.message}" if reason.node else reason.message for reason in reasons)
 
 
 def installable_names(catalog: Catalog) -> list[StackName]:
@@ -123,3 +175,52 @@ def refusal(catalog: Catalog, name: StackName, wanted: Combination, nodes: Seque
             sentences.append(fix)
     mark = ":" if len(reasons) > 1 else "."
     return Refusal(f"{name} cannot run{mark} {in_words(reasons)}", " ".join(sentences))
+
+
+def oldest_driver(
+    catalog: Catalog, build: Build, combination: Combination, nodes: Sequence[Node] = ()
+) -> Version | None:
+    """The oldest driver under which the stack runs on at least one of `nodes`."""
+    floors = []
+    for node in nodes or [Node()]:
+        limits = node_limits(catalog, build, node, combination.versions.get("cuda"))
+        hard = (limit for limit in limits if limit.components == ("driver",) and limit.severity == INCOMPATIBLE)
+        floors.append(max((limit.allowed.low or () for limit in hard), default=()))
+    floor = min(floors)
+    return floor if isinstance(floor, Version) else None
+
+
+def supported_capabilities(catalog: Catalog, release: Release, build: Build, combination: Combination) -> list[Version]:
+    """The compute capabilities on which the stack runs, given a driver that is new enough."""
+    if build.cuda_major is None:
+        return []
+    return [
+        capability
+        for capability in catalog.architectures
+        if judge_build(catalog, release, build, combination, [Node(gpu=Gpu("", capability))]).runs
+    ]
+
+
+def expected_version(catalog: Catalog, verdict: Verdict, component: str) -> str | None:
+    """The version that a lock is likely to take: the newest by the cut-off date, or the nearest within the limits."""
+    if verdict.build is None:
+        return None
+    newest = verdict.build.period.get(catalog.distribution(component, verdict.build.flavor) or "")
+    if not newest:
+        return None
+    allowed = Range()
+    for limit in hard_first(limit for limit in verdict.limits if component in limit.components):
+        if not (allowed & limit.allowed).empty:
+            allowed &= limit.allowed
+    if allowed.admits(release_of(newest)):
+        return newest
+    return str(nearest_inside(allowed, release_of(newest)))
+
+
+def built_for_others(series: str, arch: str, python: str | None, nodes: Sequence[Node]) -> Iterator[Reason]:
+    """Why a stack that was built on Python `series` for `arch` does not fit the Python and nodes asked for."""
+    source = "the stack's receipt.json"
+    if python not in (None, series):
+        yield Reason("python-unsupported", INCOMPATIBLE, f"This stack was built on Python {series}.", source)
+    if any(node.cpu and node.cpu.arch != arch for node in nodes):
+        yield Reason("wrong-architecture", INCOMPATIBLE, f"This stack was built for {arch}.", source)

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from packaging.specifiers import SpecifierSet
 
+from jaxmod.base.text import first_to_last
 from jaxmod.catalog import Build, Catalog, Release
 from jaxmod.catalog.facts import Framework, FrameworkRelease
+from jaxmod.gpus.nodes import Combination, Node
 from jaxmod.match.names import StackName
-from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import judge_build
-from jaxmod.text import first_to_last
 
 
 def goes_with(catalog: Catalog, other: FrameworkRelease, release: Release, build: Build, nodes: Sequence[Node]) -> bool:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from jaxmod.base.versions import Range, Version, parse_range
 from jaxmod.catalog import Architecture, Build, Catalog, Component
-from jaxmod.match.subject import Node
-from jaxmod.versions import Range, Version, parse_range
+from jaxmod.gpus.nodes import Node
 
 INCOMPATIBLE, DEGRADED, UNKNOWN, OK = "incompatible", "degraded", "unknown", "ok"
 PREFERRED = "preferred"

@@ -1,4 +1,4 @@
-"""Stack names: `jax/<version>-<flavor>[-<label>]`."""
+"""What people type: a stack's name, `jax/<version>-<flavor>[-<label>]`, pasted versions, and search terms."""
 
 from __future__ import annotations
 
@@ -6,8 +6,11 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from jaxmod.catalog.flavor import PATTERN, Flavor
-from jaxmod.versions import Version
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.versions import Version, parse_cuda, parse_cudnn, parse_version
+from jaxmod.catalog import Catalog
+from jaxmod.catalog.facts import PATTERN, Flavor
+from jaxmod.gpus.nodes import Combination
 
 _VERSION = r"\d{1,4}(?:\.\d{1,4}){1,3}"
 _LABEL = r"[a-z0-9](?:[\w.-]{0,38}[a-z0-9])?"
@@ -15,6 +18,18 @@ _NAME = re.compile(
     rf"(?:jax/)?v?({_VERSION})(?:-({PATTERN})(?:-({_LABEL}))?)?",
     re.ASCII | re.IGNORECASE,
 )
+
+_TYPED_VERSION = r"(?:v(?=0\.))?\d{1,8}(?:\.(?:\d{1,8}|[x*]))*"
+_CLAUSE = rf"(?:[<>=!~]=|[<>=@/-])?{_TYPED_VERSION}"
+# These patterns are compiled on first use, since a query without a term needs none of them.
+_REQUIREMENT = rf"""
+    (?:py-)? (?P<project>jaxlib|jax)?
+    (?:\[ (?P<extras>[\w,-]*) \])?
+    (?P<clauses> {_CLAUSE} (?:,{_CLAUSE})* )?
+    (?:[+-] (?P<build>(?:cpu|cuda)[\d.]*(?:cudnn\d+)?|gpu) )?
+"""
+_PART_OF_A_NAME = r"(jax/)?\d[\d.]*(-(cpu|cuda\d*))?"
+_LATEST = r"(jax(/|@|-|==?))?(latest|newest)"
 
 
 class StackName(NamedTuple):
@@ -61,3 +76,158 @@ def stored_name(text: str) -> StackName:
     if name is None or name.flavor is None:
         raise ValueError(f"{text!r} is not the name of a stack")
     return name
+
+
+def read_python(text: str) -> str:
+    """The series of `3.12`, `Python 3.12.4`, `cp312` or `3.13t`."""
+    match = re.fullmatch(
+        r"(?:python|cp|py|v)? ?([23])\.?(\d{1,2})(?:\.(?:\d+\w*?|x))?(t?)", text.strip().lower(), re.ASCII
+    )
+    if not match:
+        raise JaxmodError(f"{text!r} is not a Python version.", "Give one such as 3.12.")
+    return f"{match[1]}.{int(match[2])}{match[3]}"
+
+
+def read_flavor(text: str) -> Flavor:
+    flavor = text.strip().lower()
+    if not re.fullmatch(r"cpu|cuda\d\d?", flavor, re.ASCII):
+        raise JaxmodError(f"{text!r} is not a flavor.", "The flavors are cpu, cuda11, cuda12 and cuda13.")
+    return Flavor(flavor)
+
+
+def read_cuda(catalog: Catalog, text: str) -> Version:
+    """`12.2`, `cuda/12.2` or `CUDA Version: 12.2`."""
+    version = parse_cuda(re.sub(r"(?i)^\s*cuda(?: version:)?[ /_-]*", "", text))
+    if not 9 <= version[0] <= max(catalog.toolkit_drivers)[0] + 1:
+        hint = "Give a CUDA version such as 12.2. For a driver version such as 535.104.05, use --driver."
+        raise JaxmodError(f"{version} is not a version of CUDA that JAX has run on.", hint)
+    return version
+
+
+def _release(text: str, project: str) -> Version:
+    """`0.5` is 0.5.0, as it is for pip."""
+    version = parse_version(re.sub(rf"^\s*{project}[ =/@-]*", "", text), f"{project} version")
+    if text.strip().endswith(("x", "*")):
+        raise JaxmodError(
+            f"{text!r} stands for several releases.", f"Give one release. `jaxmod query {version}` lists them."
+        )
+    return version if len(version) > 2 else Version.of(*(*version, 0, 0)[:3])
+
+
+def read_combination(
+    name: str | None = None,
+    jax: str | None = None,
+    jaxlib: str | None = None,
+    flavor: str | None = None,
+    cuda: str | None = None,
+    cudnn: str | None = None,
+    python: str | None = None,
+    **others: str | None,
+) -> Combination:
+    """`others` are the versions of further components and packages that the rules name."""
+    stack = read_name(name) if name else StackName()
+    if stack is None:
+        raise JaxmodError(f"{name!r} is not the name of a stack.", "A name looks like jax/0.4.28-cuda12.")
+    if (stack.version and jax) or (stack.flavor and flavor):
+        raise JaxmodError(f"{name} already gives the version and the flavor.", "Leave out --jax and --flavor.")
+    jaxlib, _, local = (jaxlib or "").partition("+")
+    versions = {
+        "cuda": parse_cuda(cuda) if cuda else None,
+        "cudnn": parse_cudnn(cudnn) if cudnn else None,
+    }
+    versions.update({key: parse_version(text, f"{key} version") for key, text in others.items() if text})
+    return Combination(
+        jax=_release(jax, "jax") if jax else stack.version,
+        jaxlib=_release(jaxlib, "jaxlib") if jaxlib else None,
+        flavor=read_flavor(flavor) if flavor else stack.flavor,
+        local=local.strip().lower(),
+        python=read_python(python) if python else None,
+        versions={component: version for component, version in versions.items() if version},
+    )
+
+
+class Term(NamedTuple):
+    text: str = ""
+    """What is left to look for in the names and contents of stacks."""
+    project: str = "jax"
+    specifier: str = ""
+    """The versions of `project`, as for pip."""
+    flavor: str = ""
+    """A flavor or its beginning."""
+    latest: bool = False
+
+    @property
+    def names_a_release(self) -> bool:
+        return bool(self.specifier or re.match(r"(jax/)?v?0\.\d", self.text.lower()))
+
+    def admits(self, jax: Version | None, jaxlib: object, flavor: str | None) -> bool:
+        if not str(flavor).startswith(self.flavor):
+            return False
+        if not self.specifier:
+            return True
+        from packaging.specifiers import SpecifierSet
+
+        return SpecifierSet(self.specifier).contains(str(jax if self.project == "jax" else jaxlib))
+
+
+def _specifier(clauses: str) -> str:
+    """`==0.4` is taken for 0.4.x, as people mean it, and not for 0.4.0, as pip does."""
+    parts = []
+    for sign, number in re.findall(r"([<>=!~]*)v?(\d[\d.x*]*)", clauses):
+        version = re.sub(r"\.[x*].*", "", number)
+        if sign in ("", "="):
+            sign = "=="
+        if sign == "~=" and "." not in version:
+            raise JaxmodError(f"~={number} is not a range of versions.", "Give one such as jax~=0.4.28.")
+        is_a_series = sign in ("==", "!=") and (version != number or version.count(".") < 2)
+        parts.append(f"{sign}{version}.*" if is_a_series else f"{sign}{version}")
+    return ",".join(parts)
+
+
+def _flavor_in(text: str) -> str:
+    """In an extra such as cuda12_pip, or in a tag such as cuda12.cudnn89. `cuda` alone is any GPU flavor."""
+    match = re.search(r"cpu|cuda(1\d|9)?", text.replace("gpu", "cuda"))
+    return match[0] if match else ""
+
+
+def _words(typed: str) -> list[str]:
+    """A name and its version are one word, also in `jax == 0.4.28` and `cuda 12.2`."""
+    text = " ".join(typed.lower().split())
+    text = re.sub(r"(?<=[<>=@,]) |(?<=[a-z\]]) (?=[<>=!~@])| (?=,)", "", text)
+    return re.sub(r"\b(jax|jaxlib|cuda|cudnn|python) (?=v?\d)", r"\1==", text).split()
+
+
+def _with_word(term: Term, word: str) -> Term | None:
+    """`term` narrowed by one word. None for a plain search word, such as scipy, or a partial name such as 0.4.2."""
+    if re.fullmatch(_LATEST, word):
+        return term._replace(latest=True)
+    if re.fullmatch(r"cpu|gpu|cuda\d\d", word):
+        return term._replace(flavor=_flavor_in(word))
+    match = re.fullmatch(_REQUIREMENT, word, re.ASCII | re.VERBOSE)
+    if not match or not (match["project"] or match["clauses"]) or re.fullmatch(_PART_OF_A_NAME, word, re.ASCII):
+        return None
+    return term._replace(
+        project=match["project"] or term.project,
+        specifier=",".join(filter(None, [term.specifier, _specifier(match["clauses"] or "")])),
+        flavor=_flavor_in(match["build"] or match["extras"] or "") or term.flavor,
+    )
+
+
+def read_term(typed: str) -> Term:
+    term, others = Term(), []
+    for word in _words(typed):
+        if narrowed := _with_word(term, word):
+            term = narrowed
+        else:
+            others.append(word)
+    return term._replace(text=" ".join(others))
+
+
+def split_off_gpu(catalog: Catalog, typed: str) -> tuple[str, str]:
+    """The words that name a GPU, and the others."""
+    words = _words(typed)
+    of_stacks = [word for word in words if _with_word(Term(), word) or re.match(r"jax|cud|python|0\.", word)]
+    gpu = " ".join(word for word in words if word not in of_stacks)
+    if re.search("[a-z]", gpu) and catalog.find_gpu(gpu):
+        return gpu, " ".join(of_stacks)
+    return "", typed

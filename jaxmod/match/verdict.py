@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from jaxmod.base.text import listed
+from jaxmod.base.versions import Range, Version, parse_range, release_of
 from jaxmod.catalog import Build, Catalog, Release
+from jaxmod.gpus.nodes import Combination, ForwardCompat, Node
 from jaxmod.match.limits import (
     DEGRADED,
     INCOMPATIBLE,
@@ -18,9 +21,6 @@ from jaxmod.match.limits import (
     has_machine_code,
     software_limits,
 )
-from jaxmod.match.subject import Combination, ForwardCompat, Node
-from jaxmod.text import listed
-from jaxmod.versions import Range, Version, parse_range, release_of
 
 RANK = {OK: 0, DEGRADED: 1, UNKNOWN: 2, INCOMPATIBLE: 3}
 _UPDATE = "Run `jaxmod catalog update`."

@@ -1,11 +1,62 @@
-"""On a GPU, each of the CUDA libraries gives the same numbers as the CPU."""
+"""On a GPU: the driver offers one, the CUDA libraries agree with the CPU, and a collective reaches every task."""
 
+import ctypes
+import importlib.util
+import inspect
+import os
+import time
 from functools import partial
-from typing import Any, Callable, Dict, Tuple
+from typing import Any, Callable, Dict, Optional, Tuple
 
-from .driver import why_no_gpu
-from .libraries import foreign_libraries
-from .report import Failure, Skip, check
+from .cuda import foreign_libraries
+from .parts import Failure, Skip, check
+
+_LEAST_FREE = 1 << 30
+_ERRORS = {
+    2: "the GPU is busy: its memory is full",
+    46: "the GPU is busy, or its compute mode forbids this process",
+    100: "the NVIDIA driver shows no GPU; with MIG, there may be no instance",
+    304: "this user has no permission to open the GPU",
+    800: "this user has no permission to use the GPU",
+    802: "the GPU is not ready; Fabric Manager may be down",
+    803: "libcuda does not match the NVIDIA kernel module, as after a driver update with no reboot",
+    804: "this GPU does not support cuda-compat",
+}
+
+
+# Whether this node has a GPU that can be used now, by the driver's own word. JAX's word would not tell a missing GPU
+# from a broken stack.
+
+
+def _in_words(status: int) -> str:
+    return f"{_ERRORS.get(status, 'the NVIDIA driver does not work')} (CUDA error {status})"
+
+
+def why_no_gpu(cuda: Dict[str, Any]) -> Optional[str]:
+    """None if the first GPU can be used. `cuda` is that part of the probe's plan."""
+    if cuda["gpu_excuse"]:
+        return str(cuda["gpu_excuse"])
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return "this node has no NVIDIA driver"
+    count, device, context = ctypes.c_int(), ctypes.c_int(), ctypes.c_void_p()
+    status = driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count))
+    if status or not count.value:
+        return _in_words(status or 100)
+    status = driver.cuDeviceGet(ctypes.byref(device), 0)
+    status = status or driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), device)
+    if status:
+        return _in_words(status)
+    free, total = ctypes.c_size_t(), ctypes.c_size_t()
+    status = driver.cuCtxSetCurrent(context) or driver.cuMemGetInfo_v2(ctypes.byref(free), ctypes.byref(total))
+    # In exclusive mode, no other process could have the GPU while this one holds it.
+    driver.cuDevicePrimaryCtxRelease(device)
+    if status:
+        return _in_words(status)
+    if free.value < min(_LEAST_FREE, total.value // 2):
+        return f"the GPU is busy: only {free.value >> 20} MiB of its memory are free"
+    return None
 
 
 def workloads() -> Dict[str, Tuple[Callable[[Any], Any], Any]]:
@@ -76,3 +127,74 @@ def check_gpu(plan: Dict[str, Any]) -> None:
     usable = check("gpu", partial(_default_device, plan))
     for name in ("random", "matmul", "convolution", "fft", "solve"):
         check(f"gpu-{name}", partial(_on_gpu, plan, name, usable))
+
+
+def initialize(start: Callable[..., None]) -> None:
+    """JAX detects Slurm from 0.3.18, when it also learnt `local_device_ids`. An older one must be told everything."""
+    if "local_device_ids" in inspect.signature(start).parameters:
+        return start()
+    job, visible = os.environ, os.environ.get("CUDA_VISIBLE_DEVICES")
+    local = int(job["SLURM_LOCALID"])
+    job["CUDA_VISIBLE_DEVICES"] = visible.split(",")[local] if visible else str(local)
+    # The job's script, and so srun, runs on the node of the first task.
+    coordinator = f"{job['SLURM_LAUNCH_NODE_IPADDR']}:{61440 + int(job['SLURM_JOB_ID']) % 4096}"
+    return start(coordinator, int(job["SLURM_NTASKS"]), int(job["SLURM_PROCID"]))
+
+
+def _gather(on_gpus: bool) -> str:
+    if not on_gpus:
+        os.environ["JAX_PLATFORMS"] = "cpu"
+    # NCCL then prints the network that it chose.
+    os.environ["NCCL_DEBUG"] = "INFO"
+    for name in ("NCCL_DEBUG_FILE", "NCCL_DEBUG_SUBSYS"):
+        os.environ.pop(name, None)
+    import jax
+    import numpy as np
+
+    if not on_gpus:
+        if "jax_cpu_collectives_implementation" in jax.config.values:
+            jax.config.update("jax_cpu_collectives_implementation", "gloo")
+        elif "jax_cpu_enable_gloo_collectives" in jax.config.values:
+            jax.config.update("jax_cpu_enable_gloo_collectives", True)
+        else:
+            raise Skip("this JAX has no collectives on the CPU, and the job has fewer than two GPUs")
+    if not hasattr(jax, "distributed"):
+        raise Skip("this JAX has no jax.distributed")
+    if importlib.util.find_spec("jax.experimental.multihost_utils") is None:
+        raise Skip("this JAX has no multihost_utils")
+    from jax.experimental import multihost_utils
+
+    initialize(jax.distributed.initialize)
+    tasks, platform = int(os.environ["SLURM_NTASKS"]), jax.devices()[0].platform
+    if on_gpus and platform == "cpu":
+        raise Failure("the job has GPUs, but JAX fell back to the CPU")
+    ranks = np.asarray(multihost_utils.process_allgather(np.int32(jax.process_index()))).ravel().tolist()
+    if ranks != list(range(tasks)):
+        raise Failure(f"{tasks} tasks gathered {ranks}")
+    return f"{tasks} tasks gathered each other's ranks, on the {'GPU' if on_gpus else 'CPU'}"
+
+
+def _all_reduce(on_gpus: bool) -> str:
+    """The bus bandwidth, as nccl-tests define it, so that it can be held against a link's speed."""
+    import jax
+    import numpy as np
+
+    devices, rounds, size = jax.device_count(), 5, (256 if on_gpus else 4) << 20
+    add_up = jax.pmap(lambda x: jax.lax.psum(x, "i") / devices, "i")
+    values = add_up(np.full((jax.local_device_count(), size // 4), jax.process_index(), "float32"))
+    values = add_up(values).block_until_ready()
+    start = time.perf_counter()
+    for _ in range(rounds):
+        values = add_up(values)
+    values.block_until_ready()
+    seconds = (time.perf_counter() - start) / rounds
+    mean = np.asarray(jax.pmap(lambda x: x.mean())(values))
+    if not np.allclose(mean, (jax.process_count() - 1) / 2, rtol=1e-3):
+        raise Failure(f"the mean of the tasks' ranks came out as {mean[0]}")
+    bandwidth = size / seconds * 2 * (devices - 1) / devices / 1e9
+    return f"{bandwidth:.3g} GB/s bus bandwidth for {size >> 20} MiB on {devices} {'GPU' if on_gpus else 'CPU'}s"
+
+
+def check_collective(plan: Dict[str, Any]) -> None:
+    if check("collective", partial(_gather, plan["collective_on_gpus"])):
+        check("all-reduce", partial(_all_reduce, plan["collective_on_gpus"]))

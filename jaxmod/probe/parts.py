@@ -7,12 +7,23 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Dict, List
+from typing import Any, Callable, Dict, List
 
-from .report import MARK
+MARK = "jaxmod-check "
 
 SECONDS = 600
 ON_CPU = {"JAX_PLATFORMS": "cpu", "JAX_PLATFORM_NAME": "cpu", "JAX_SKIP_CUDA_CONSTRAINTS_CHECK": "1"}
+_FILES = {
+    "cpu": "cpu",
+    "training": "cpu",
+    "libraries": "cuda",
+    "compiler": "cuda",
+    "gpu": "gpu",
+    "collective": "gpu",
+    "frameworks": "programs",
+    "application": "programs",
+}
+"""The file that has each part's `check_PART`."""
 _SETTINGS = {
     "cpu": ON_CPU,
     "training": ON_CPU,
@@ -24,6 +35,33 @@ _SETTINGS = {
     },
     "gpu": {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"},
 }
+
+
+class Failure(Exception):
+    """The check ran, and the stack is wrong."""
+
+
+class Skip(Exception):
+    """The check cannot run here."""
+
+
+def _say(name: str, status: str, detail: str) -> None:
+    print("\n" + MARK + json.dumps({"id": name, "status": status, "detail": detail}), flush=True)
+
+
+def check(name: str, attempt: Callable[[], str]) -> bool:
+    """Run one check, and return whether it passed. It is announced first, so that a crash is blamed on it."""
+    _say(name, "started", "")
+    try:
+        status, detail = "passed", attempt()
+    except Skip as reason:
+        status, detail = "skipped", str(reason)
+    except Failure as reason:
+        status, detail = "failed", str(reason)
+    except Exception as error:
+        status, detail = "failed", f"{type(error).__name__}: {' '.join(str(error).split())[:500]}"
+    _say(name, status, detail)
+    return status == "passed"
 
 
 def checks_in(output: str, part: str, ending: str) -> List[Dict[str, str]]:
@@ -77,7 +115,7 @@ def _with_crash_blamed(checks: List[Dict[str, str]], plan: Dict[str, Any]) -> Li
 def main(arguments: List[str]) -> None:
     plan = json.load(sys.stdin)
     if arguments:
-        getattr(importlib.import_module(f"{__package__}.{arguments[0]}"), f"check_{arguments[0]}")(plan)
+        getattr(importlib.import_module(f"{__package__}.{_FILES[arguments[0]]}"), f"check_{arguments[0]}")(plan)
         return
     parts = ["cpu", "training"] if plan["steps"] else ["cpu"]
     parts += ["libraries", "compiler", "gpu"] if plan["cuda"] else []

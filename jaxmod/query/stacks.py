@@ -1,26 +1,60 @@
-"""Finding the stacks that a query asks for."""
+"""Finding the stacks that a query asks for, and `check`: the verdict on one module or on given versions."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from jaxmod.catalog import CPU, Catalog
-from jaxmod.match.advice import name_of
-from jaxmod.match.choose import best_first
-from jaxmod.match.limits import INCOMPATIBLE
-from jaxmod.match.names import StackName, read_name
-from jaxmod.match.subject import Combination, Node, node_class_named
-from jaxmod.match.support import built_for_others, expected_version, oldest_driver, supported_capabilities
-from jaxmod.match.terms import Term, read_term, split_off_gpu
-from jaxmod.match.verdict import Verdict, judge, judge_build
-from jaxmod.modules.index import Entry, Index
-from jaxmod.modules.layout import Layout
-from jaxmod.query.old_releases import old_verdicts
-from jaxmod.stack.tree import Tree
-from jaxmod.versions import Version
+from jaxmod.base.versions import Version
+from jaxmod.catalog import CPU, Build, Catalog, Release
+from jaxmod.gpus.nodes import Combination, Node, node_class_named
+from jaxmod.match.choose import (
+    advise,
+    best_first,
+    built_for_others,
+    expected_version,
+    name_of,
+    oldest_driver,
+    supported_capabilities,
+)
+from jaxmod.match.limits import INCOMPATIBLE, unjudged
+from jaxmod.match.names import StackName, Term, read_name, read_term, split_off_gpu
+from jaxmod.match.verdict import Reason, Verdict, judge, judge_build, known_versions
+from jaxmod.tree.index import Entry, Index, read_index
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.root import Tree
+
+NOT_ON_THE_INDEX = "not-on-the-index"
 
 DESCRIPTION = "JAX with a matched jaxlib, CUDA and cuDNN, and XLA told where CUDA is."
 HAS_THEM, IN_A_VENV, TO_INSTALL = "has them", "in a venv", "to install"
+
+
+def _judged(catalog: Catalog, release: Release, build: Build, wanted: Combination, nodes: Sequence[Node]) -> Verdict:
+    """Marks a jaxlib that the index no longer has. `install` still tries it, as a wheel directory may have it."""
+    verdict = judge_build(catalog, release, build, wanted, nodes)
+    if build.flavor != CPU or catalog.is_on_index(build):
+        return verdict
+    message = f"The package index no longer has jaxlib {build.jaxlib}."
+    oldest = catalog.old_releases.cpu_on_index[0]
+    fix = f"Put its wheel in a directory that PIP_FIND_LINKS names, or use jax/{oldest}-cpu."
+    gone = Reason(NOT_ON_THE_INDEX, INCOMPATIBLE, message, "the package index", fix)
+    return verdict._replace(reasons=(gone, *verdict.reasons))
+
+
+def old_verdicts(catalog: Catalog, wanted: Combination, nodes: Sequence[Node], everything: bool) -> Iterator[Verdict]:
+    """Newest first: the CPU builds that install from the index and, with `everything`, all the other builds."""
+    for release in catalog.all_releases.values():
+        # Where the wheels of a plugin are missing, the monolithic build takes its place.
+        complete = {build.flavor for build in release.builds if build.platforms}
+        by_flavor: dict[str, list[Verdict]] = {}
+        for build in catalog.builds(release.jaxlib):
+            is_old = build.local or build.jaxlib not in catalog.releases
+            if is_old and build.flavor not in complete and (everything or catalog.is_on_index(build)):
+                by_flavor.setdefault(build.flavor, []).append(_judged(catalog, release, build, wanted, nodes))
+        for verdicts in by_flavor.values():
+            yield min(verdicts, key=lambda verdict: len(verdict.reasons))
 
 
 class Found(NamedTuple):
@@ -300,3 +334,50 @@ def node_class(indexes: Sequence[tuple[Tree, Index]], name: str) -> list[Node]:
     classes = [node for _, index in indexes for node in index.node_classes()]
     hint = "Node classes come from `jaxmod site apply`, and this tree has none. Use --gpu and --driver."
     return [node_class_named(classes, name, hint)]
+
+
+class Checked(NamedTuple):
+    verdict: Verdict
+    other: Verdict | None
+    """The nearest release that does better."""
+    nodes: Sequence[Node]
+    not_given: list[str]
+
+
+def published(trees: Sequence[Tree], name: str | None) -> Entry | None:
+    """The module that `module load NAME` would take."""
+    entries = (read_index(tree).find(name) for tree in trees if name)
+    return next(filter(None, entries), None)
+
+
+def _not_given(catalog: Catalog, verdict: Verdict, combination: Combination, nodes: Sequence[Node]) -> list[str]:
+    given: dict[str, object] = {"JAX": combination.jax or combination.jaxlib, "Python": combination.python}
+    if combination.flavor != CPU:
+        given["GPU"] = nodes and all(node.gpu for node in nodes)
+        given["driver"] = nodes and all(node.driver for node in nodes)
+        given["CUDA"], given["cuDNN"] = combination.versions.get("cuda"), combination.versions.get("cudnn")
+    if verdict.build:
+        facts = known_versions(verdict.release, verdict.build, combination)
+        # A toolkit brings its own libraries, and those suit each other.
+        for name in unjudged(catalog, facts, combination.versions.keys() - {"cuda"}):
+            given.setdefault(catalog.components[name].title, None)
+    return [what for what, value in given.items() if not value]
+
+
+def check_combination(catalog: Catalog, given: Combination, nodes: Sequence[Node], entry: Entry | None) -> Checked:
+    """A published module is judged on its own versions, except those that `given` replaces.
+
+    With no GPU or driver in `nodes`, a CUDA module is judged for the nodes that it was made for.
+    """
+    if entry is None:
+        verdict, other = advise(catalog, given, nodes)
+        return Checked(verdict, other, nodes, _not_given(catalog, verdict, given, nodes))
+    own = entry.combination
+    combination = own._replace(jaxlib=given.jaxlib or own.jaxlib, versions={**own.versions, **given.versions})
+    if own.flavor != CPU and not any(node.gpu or node.driver or node.cpu or node.glibc for node in nodes):
+        nodes = [node for node in entry.nodes if node.gpu or node.driver]
+    verdict, other = advise(catalog, combination, nodes)
+    ruled_out = built_for_others(entry.contents["python"], entry.contents["arch"], given.python, nodes)
+    fix = "Install the stack again for that Python or architecture."
+    reasons = (*(reason._replace(fix=fix) for reason in ruled_out), *verdict.reasons)
+    return Checked(verdict._replace(reasons=reasons), other, nodes, _not_given(catalog, verdict, combination, nodes))

@@ -5,35 +5,132 @@ from __future__ import annotations
 import os
 import tempfile
 import time
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from jaxmod.base.errors import JaxmodError, explained
+from jaxmod.base.files import nearest_existing
+from jaxmod.base.process import usable_cores
+from jaxmod.base.text import SILENT, Progress, listed
 from jaxmod.catalog import Catalog
-from jaxmod.deploy.access import pythons_of, readability_warnings, tampering_warnings
+from jaxmod.deploy.access import check_is_member, pythons_of, readability_warnings, tampering_warnings
 from jaxmod.deploy.change import Change, changing
-from jaxmod.deploy.copies import all_copied_prefixes, delete_copies
-from jaxmod.deploy.execute import Executor
-from jaxmod.deploy.group import check_is_member
-from jaxmod.deploy.managed_python import repair_pythons
+from jaxmod.deploy.deletion import all_copied_prefixes, delete_copies
+from jaxmod.deploy.execute import Executor, Started
 from jaxmod.deploy.plan import FAILED, RETIRE, Step
+from jaxmod.deploy.stack_pythons import repair_pythons
 from jaxmod.deploy.tool import update_tool
-from jaxmod.deploy.tree_lock import LockLost
-from jaxmod.deploy.wanted import arch_of
-from jaxmod.errors import JaxmodError, explained
-from jaxmod.files import nearest_existing
-from jaxmod.modules.index import Index
-from jaxmod.modules.layout import Layout
-from jaxmod.modules.publish import check_name_is_free
-from jaxmod.progress import SILENT, Progress
-from jaxmod.site.identity import check_owns_tree, remember_site
-from jaxmod.site.model import Site
-from jaxmod.site.plan import SiteSteps
-from jaxmod.site.runner import StepRunner
-from jaxmod.stack.tree import Tree
-from jaxmod.text import listed
+from jaxmod.deploy.wanted import WantedStack, arch_of
+from jaxmod.publish.modulefiles import check_name_is_free
+from jaxmod.site.model import Site, check_owns_tree, remember_site
+from jaxmod.site.planning import SiteSteps, store_lock
+from jaxmod.tree.index import Index
+from jaxmod.tree.layout import Layout, family_of
+from jaxmod.tree.root import Tree
+from jaxmod.tree.writer import LockLost
+
+T = TypeVar("T")
+_MOST_BUILDS_AT_ONCE = 3
 
 _NODE_KEYS = ("name", "gpu", "capability", "gpu_count", "driver", "target", "arch", "avx", "glibc", "slurm")
+
+
+# Carrying out a site's steps. While one stack is built in the background, the next is locked and fetched.
+
+
+def _or_failed(step: Step, work: Callable[[Step], T]) -> T | Step:
+    """One stack's failure does not stop the others, unless the tree is no longer ours to change."""
+    try:
+        return work(step)
+    except LockLost:
+        raise
+    except (JaxmodError, OSError) as error:
+        return replace(step, action=FAILED, error=explained(error))
+
+
+def _renames_its_module(step: Step) -> bool:
+    return step.before is not None and step.before.module != step.module
+
+
+@dataclass
+class StepRunner:
+    """Only the calling thread plans, fetches, verifies and publishes. So two stacks never share the GPU."""
+
+    planned: SiteSteps
+    executor: Executor
+    _building: deque[Started] = field(default_factory=deque)
+    _done: dict[str, Step] = field(default_factory=dict)
+
+    def run(self, step: Step) -> Step:
+        """Carry one step out and publish it, or return it as failed."""
+        if step.error:
+            return step
+        return _or_failed(step, self._carry_out)
+
+    def run_all(self) -> list[Step]:
+        """The step of each stack, in the file's order."""
+        stacks = self.planned.stacks()
+        at_once = min(len(usable_cores()), _MOST_BUILDS_AT_ONCE)
+        try:
+            for stack in stacks:
+                if self._loads_an_unfinished_module(stack):
+                    self._finish_all()
+                self._begin(self.planned.step(stack))
+                while self._building and (len(self._building) >= at_once or self._building[0].is_built):
+                    self._finish_oldest()
+            self._finish_all()
+        finally:
+            for started in self._building:
+                started.abandon()
+        return [self._done[str(stack.name)] for stack in stacks]
+
+    def _loads_an_unfinished_module(self, stack: WantedStack) -> bool:
+        unfinished = {family_of(started.step.module) for started in self._building}
+        return any(name in unfinished or family_of(name) in unfinished for name in stack.options.depends_on)
+
+    def _begin(self, step: Step) -> None:
+        # A later stack may take the name that a renamed module gives up.
+        in_background = step.builds and step.lock and not _renames_its_module(step)
+        if step.builds and not in_background:
+            self._finish_all()
+        outcome = _or_failed(step, self._start) if in_background else self.run(step)
+        if isinstance(outcome, Started):
+            self._building.append(outcome)
+        else:
+            self._done[step.name] = outcome
+
+    def _finish_all(self) -> None:
+        while self._building:
+            self._finish_oldest()
+
+    def _finish_oldest(self) -> None:
+        started = self._building.popleft()
+        self._done[started.step.name] = _or_failed(started.step, lambda _: self._publish(self.executor.finish(started)))
+
+    def _start(self, step: Step) -> Started:
+        self._keep_lock(step)
+        return self.executor.start(step)
+
+    def _carry_out(self, step: Step) -> Step:
+        self._keep_lock(step)
+        step = self.executor.carry_out(step)
+        return self._publish(step) if step.builds else step
+
+    def _publish(self, step: Step) -> Step:
+        self._keep_lock(step)
+        self.executor.change.publish()
+        return step
+
+    def _keep_lock(self, step: Step) -> None:
+        site, progress = self.planned.site, self.planned.progress
+        if step.lock and not (step.repair or self.planned.locked) and step.lock.has_hashes:
+            try:
+                store_lock(site, step, step.lock)
+            except PermissionError:
+                progress.warn(f"The locks cannot be written beside {site.path}. Each stack's prefix has its own.")
 
 
 def native_tree(site: Site) -> Tree:

@@ -10,28 +10,25 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import check_format
+from jaxmod.base.text import check_safe, line_of_text
+from jaxmod.base.versions import parse_version
 from jaxmod.catalog import CPU, Catalog, load_catalog
-from jaxmod.catalog.flavor import DEFAULT_GPU_FLAVOR
+from jaxmod.catalog.facts import DEFAULT_GPU_FLAVOR
 from jaxmod.deploy.wanted import WantedStack, arch_of
-from jaxmod.detect import read_driver
-from jaxmod.errors import JaxmodError
-from jaxmod.files import check_format
+from jaxmod.environment.operations import check_variable, merged_variables
+from jaxmod.gpus.detect import read_driver
+from jaxmod.gpus.nodes import Node, node_class_named, read_cpu
 from jaxmod.match.choose import known_name
 from jaxmod.match.names import StackName
-from jaxmod.match.subject import Node, node_class_named, read_cpu
-from jaxmod.modules.entries import Options, read_test
-from jaxmod.modules.naming import read_dependency, read_family, read_template
-from jaxmod.packages.project import Project, read_build_name, read_date
-from jaxmod.packages.texts import typed_requirement
-from jaxmod.quoting import check_safe
-from jaxmod.site.conflicts import conflicts
+from jaxmod.requirements.project import Project, read_build_name, read_date, typed_requirement
 from jaxmod.site.document import Document, Value, switch_in, truth, whole_number
-from jaxmod.site.keys import MODULES_KEYS, NODE_KEYS, OWN_SLURM_KEYS, SITE_KEYS, STACK_KEYS
-from jaxmod.site.model import ModuleSettings, Site
-from jaxmod.stack.environment import check_variable, merged_variables
-from jaxmod.stack.tree import ARCHITECTURES, Tree
-from jaxmod.text import line_of_text
-from jaxmod.versions import parse_version
+from jaxmod.site.model import MODULES_KEYS, NODE_KEYS, OWN_SLURM_KEYS, SITE_KEYS, STACK_KEYS, ModuleSettings, Site
+from jaxmod.site.problems import conflicts
+from jaxmod.tree.entries import Options, read_test
+from jaxmod.tree.layout import read_dependency, read_family, read_template
+from jaxmod.tree.root import ARCHITECTURES, Tree
 
 FORMAT = 1
 # These keys take a name, a path or a text, so `off` would be read as one. It means that the key is left out.

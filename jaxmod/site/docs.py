@@ -1,4 +1,4 @@
-"""`site docs`: the site's own page for its users, from what is really published."""
+"""`site docs`: the site's own page for its users, from what is really published and tested."""
 
 from __future__ import annotations
 
@@ -6,30 +6,41 @@ import hashlib
 import os
 import re
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import write_file
+from jaxmod.base.installed import distributions_in, licence_of
+from jaxmod.base.text import Progress
 from jaxmod.catalog import CPU, Catalog
-from jaxmod.deploy.group import tree_umask
 from jaxmod.deploy.wanted import arch_of
-from jaxmod.errors import JaxmodError
-from jaxmod.files import write_file
-from jaxmod.installed import distributions_in, licence_of
+from jaxmod.gpus.nodes import Node
 from jaxmod.match.limits import INCOMPATIBLE
-from jaxmod.match.subject import Node
 from jaxmod.match.verdict import judge
-from jaxmod.modules.defaults import defaults_of
-from jaxmod.modules.index import BY_SITE, Entry, read_index
-from jaxmod.modules.job_scripts import job_script
-from jaxmod.modules.layout import Layout
-from jaxmod.modules.naming import family_of
-from jaxmod.modules.tested import Standing
+from jaxmod.publish.defaults import defaults_of
+from jaxmod.schedulers.slurm import job_script
 from jaxmod.site.model import Site
-from jaxmod.site.testing import standing_of
-from jaxmod.stack.receipt import Receipt, read_receipt
-from jaxmod.stack.results import FAILED, NEVER_RAN, NOT_ON_A_GPU, OUTDATED, PASSED, PENDING, Result
+from jaxmod.tree.index import BY_SITE, Entry, Index, read_index
+from jaxmod.tree.layout import Layout, family_of
+from jaxmod.tree.receipt import Receipt, read_receipt
+from jaxmod.tree.results import (
+    DEFAULT_CLASS,
+    FAILED,
+    NEVER_RAN,
+    NOT_ON_A_GPU,
+    OUTDATED,
+    PASSED,
+    PENDING,
+    Result,
+    Standing,
+)
+from jaxmod.tree.root import ARCHITECTURES, Tree
+from jaxmod.tree.writer import tree_umask
 
 _LEGEND = (
     "Each verdict is worked out from the GPU model and the versions of the driver, CUDA and JAX. "
@@ -41,6 +52,70 @@ _PAGE_OF_4B12596 = (
     r"(# [^\n]*\n\n|<!DOCTYPE html>.*<p>)Each module is a matched JAX, CUDA and cuDNN\. Load one and run "
     r".*What is in each module"
 )
+
+
+class Testing(NamedTuple):
+    untested_on_gpu: list[str]
+    states: dict[str, dict[str, str]]
+    """By stack and node class."""
+    notes: dict[str, list[str]]
+    """By stack: each job that is pending, never ran or is outdated, with the command that settles it."""
+
+
+def standing_of(tree: Tree, index: Index, site: Site | None) -> Standing:
+    """The node classes are those of `site`, also if it has not been applied yet."""
+    rows = [{**node.to_json(), "slurm": site.slurm[node.name]} for node in site.nodes] if site else []
+    return Standing(tree, index, rows)
+
+
+def verify_command(tree: Tree, entry: Entry, result: Result) -> str:
+    """Only a new run in the same place replaces a result, so the advice must go to that place."""
+    command = f"jaxmod verify {entry.name} --root {tree.root}"
+    if result.node == DEFAULT_CLASS and result.gpu:
+        return f"{command} --slurm  # with SBATCH_PARTITION or SBATCH_GRES set so that the job gets {result.gpu}"
+    if result.node:
+        return f"{command} --slurm --node {result.node}"
+    if result.gpu:
+        return f"{command}  # on a node with {result.gpu}, such as {result.host}"
+    return command if result.host == os.uname().nodename else f"{command}  # on {result.host}, or a node like it"
+
+
+def testing_of(tree: Tree, site: Site | None = None) -> Testing:
+    index = read_index(tree)
+    standing, testing = standing_of(tree, index, site), Testing([], {}, {})
+    for name, entry in index.entries.items():
+        if standing.lacks_gpu_test(entry):
+            testing.untested_on_gpu.append(name)
+        testing.states[name] = standing.states(entry)
+        testing.notes[name] = [
+            f"Verification {result.describe()}.\n    Next: {verify_command(tree, entry, result)}"
+            for result in standing.open_questions(entry)
+        ]
+    return testing
+
+
+def _write_page_again(tree: Tree, root: Path) -> None:
+    from jaxmod.site.config import load_site
+    from jaxmod.site.model import is_applied
+
+    index = read_index(tree)
+    site, catalog = load_site(Path(index.site.get("file", "site.yaml")), str(root), judged=False)
+    if not is_applied(site, index):
+        raise JaxmodError(f"{site.path} has changed since it was applied.")
+    write_docs(catalog, site, root / "docs")
+
+
+@contextmanager
+def page_kept_true(tree: Tree, progress: Progress) -> Iterator[None]:
+    """If the work inside changes the state of a test, the users' page in ROOT/docs is written again."""
+    root = tree.root.parent if tree.root.name in ARCHITECTURES else tree.root
+    before = testing_of(tree).states if (root / "docs/jax.md").exists() else None
+    yield
+    if before is not None and testing_of(tree).states != before:
+        try:
+            _write_page_again(tree, root)
+        except (JaxmodError, OSError) as error:
+            progress.warn(f"The users' page in {root}/docs is out of date. Run `jaxmod site docs`. {error}")
 
 
 def _markdown(text: object) -> str:

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import yaml
 
-from jaxmod.errors import JaxmodError
-from jaxmod.files import read_text
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import read_text
+from jaxmod.base.text import did_you_mean, listed
 from jaxmod.sources.urls import redact
-from jaxmod.text import did_you_mean, listed
 
 T = TypeVar("T")
 MAX_BYTES = 1 << 20

@@ -6,27 +6,26 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.pythons import Interpreter
+from jaxmod.base.versions import Version
 from jaxmod.catalog import Catalog
-from jaxmod.deploy.audit import Hashes, Problem, cuda_problems, file_problems, moved_from, python_problems
-from jaxmod.deploy.gc import check_is_a_tree
+from jaxmod.deploy.retiring import check_is_a_tree
 from jaxmod.deploy.tool import tool_problem
-from jaxmod.detect import host_gpus
-from jaxmod.errors import JaxmodError
+from jaxmod.environment.module_system import NoModuleSystem
+from jaxmod.gpus.detect import host_gpus
+from jaxmod.gpus.nodes import Node
 from jaxmod.match.limits import INCOMPATIBLE
-from jaxmod.match.subject import Node
 from jaxmod.match.verdict import judge
-from jaxmod.modules.headings import heading_of
-from jaxmod.modules.index import BY_SITE, Entry, read_index
-from jaxmod.modules.layout import Layout
-from jaxmod.modules.loading import depending_on, with_modules, without_modules
-from jaxmod.modules.tested import Standing
-from jaxmod.pythons import Interpreter
+from jaxmod.site.docs import standing_of, verify_command
 from jaxmod.site.model import Site
-from jaxmod.site.testing import standing_of, verify_command
-from jaxmod.stack.receipt import read_receipt
-from jaxmod.stack.tree import Tree
-from jaxmod.toolkits.system import NoModuleSystem
-from jaxmod.versions import Version
+from jaxmod.tree.audit import Hashes, Problem, cuda_problems, file_problems, moved_from, python_problems
+from jaxmod.tree.index import BY_SITE, Entry, heading_of, read_index
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.loading import depending_on, with_modules, without_modules
+from jaxmod.tree.receipt import read_receipt
+from jaxmod.tree.results import Standing
+from jaxmod.tree.root import Tree
 
 _APPLY = "jaxmod site apply"
 

@@ -6,27 +6,30 @@ requests is imported late: it is slow to import, and most commands that import t
 from __future__ import annotations
 
 import hashlib
+import io
 import os
 import shutil
 import threading
 import time
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from http import HTTPStatus
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from jaxmod import __version__
-from jaxmod.errors import JaxmodError
-from jaxmod.files import sha256_of
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import sha256_of
 from jaxmod.sources.config import Sources, system_certificates
 from jaxmod.sources.urls import local_path, public_url, redact, shown_url
 
 if TYPE_CHECKING:
     import requests
     from requests.auth import HTTPBasicAuth
+
 
 T = TypeVar("T")
 _BLOCK = 1 << 20
@@ -36,6 +39,8 @@ LOGIN_HINT = (
     "Check the credentials for this index. They may be in its URL, in ~/.netrc, in `uv auth login`, "
     "or in UV_INDEX_<NAME>_USERNAME and UV_INDEX_<NAME>_PASSWORD."
 )
+
+_RANGE = 1 << 18
 
 
 class NotFound(JaxmodError):
@@ -278,3 +283,37 @@ class Client:
             if (known.username or known.password) and same_server:
                 return HTTPBasicAuth(unquote_to_bytes(known.username or ""), unquote_to_bytes(known.password or ""))
         return None
+
+
+class _RemoteFile(io.RawIOBase):
+    def __init__(self, client: Client, url: str, size: int) -> None:
+        self._client, self._url, self._size = client, url, size
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        start = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self._size}[whence]
+        self._position = max(start + offset, 0)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        size = min(len(buffer), self._size - self._position)
+        if size <= 0:
+            return 0
+        content = self._client.read_part(self._url, self._position, size)
+        buffer[: len(content)] = content
+        self._position += len(content)
+        return len(content)
+
+
+def remote_wheel(client: Client, url: str) -> zipfile.ZipFile | None:
+    """None where the server sends only whole files."""
+    size, has_ranges = client.head(url)
+    if not (size and has_ranges):
+        return None
+    return zipfile.ZipFile(io.BufferedReader(_RemoteFile(client, url, size), _RANGE))

@@ -21,16 +21,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
-from jaxmod.errors import JaxmodError, explained
-from jaxmod.files import sha256_of
-from jaxmod.progress import Progress
-from jaxmod.sources.config import Sources
-from jaxmod.sources.http import BadCertificates, Client, LoginRefused, NotFound
-from jaxmod.sources.listings import Listings
-from jaxmod.sources.named import TO_FORGET
-from jaxmod.sources.reachable import without_dead_places
-from jaxmod.sources.remote_wheel import remote_wheel
-from jaxmod.sources.simple import list_files
+from jaxmod.base.errors import JaxmodError, explained
+from jaxmod.base.files import sha256_of
+from jaxmod.base.text import Progress
+from jaxmod.sources.config import TO_FORGET, Sources
+from jaxmod.sources.http import BadCertificates, Client, LoginRefused, NotFound, remote_wheel
+from jaxmod.sources.simple import Listings, list_files, without_dead_places
 from jaxmod.sources.urls import shown_url
 
 NO_DATE = "2000-01-01"

@@ -6,18 +6,30 @@ takes the real one.
 
 from __future__ import annotations
 
+import base64
 import hashlib
+import io
+import json
 import os
 import re
-from collections.abc import Callable, Collection, Iterable
+import zipfile
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from jaxmod.errors import JaxmodError
+from packaging.utils import canonicalize_name
+
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import read_text
 from jaxmod.sources.urls import MASK, as_url, escaped_login, is_common_word
-from jaxmod.sources.written import written_in
+
+MAX_BYTES = 4 << 20
+"""Of one file. A lock of 300 packages with every hash has about a quarter of that."""
+_WRITTEN_URL = re.compile(r"""(?:[a-z][\w+]*://|(?:git\+)?(?=\$\{))[^\s"'<>]+""")
+_INCLUDE = re.compile(r"(?:-r|-c|--requirement|--constraint)[ \t=]*(.+)")
+_HASH = re.compile(r"(?:--hash[ \t=]+|[#&](?=sha256=))(\w+)[:=](\w+)")
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 _URL = re.compile(r"[a-z][\w+]*://\S+")
@@ -42,6 +54,61 @@ _TOKEN = re.compile(
 )
 _CHECKSUM = re.compile(r"[a-f\d]{40}|[a-f\d]{60}|[a-f\d]{64}")
 _SHORTEST_TOKEN = 8
+
+_FIELD_WITH_URL = re.compile(rb"(?m)^(?:Requires-Dist|Project-URL|Home-page|Download-URL): .*://.*")
+
+
+class Written(NamedTuple):
+    urls: list[str]
+    """Also those that start with a variable."""
+    hashes: list[tuple[str, dict[str, set[str]]]]
+    """Each line that has any, with its hashes by algorithm."""
+
+
+def limited_text(path: Path) -> str:
+    if not path.is_file():
+        raise JaxmodError(f"There is no file {path}.")
+    if path.stat().st_size > MAX_BYTES:
+        hint = "Check that it is the right file. A longer list can be split into files that include each other with -r."
+        raise JaxmodError(f"{path} is over the limit of {MAX_BYTES >> 20} MiB for a file of requirements.", hint)
+    with path.open("rb") as stream:
+        return read_text(stream, MAX_BYTES)
+
+
+def _lines(path: Path) -> Iterator[str]:
+    """Of the file and all that it includes, joined where they continue, and without comments."""
+    left, seen = [path], set()
+    while left:
+        path = left.pop()
+        if os.path.realpath(path) in seen:
+            continue
+        seen.add(os.path.realpath(path))
+        text = re.sub(r"(?m)(^|[ \t])#.*", "", limited_text(path))
+        for line in map(str.strip, text.replace("\\\n", " ").splitlines()):
+            include = _INCLUDE.fullmatch(line)
+            name = include and os.path.expandvars(include[1].strip("'\"")).removeprefix("file://")
+            if name and "://" not in name:
+                left.append(path.parent / name)
+            else:
+                yield line
+
+
+def written_in(path: Path) -> Written:
+    written = Written([], [])
+    for line in _lines(path):
+        written.urls.extend(url.rstrip(",;") for url in _WRITTEN_URL.findall(line))
+        hashes: dict[str, set[str]] = {}
+        for algorithm, digest in _HASH.findall(line):
+            hashes.setdefault(algorithm, set()).add(digest.lower())
+        if hashes:
+            written.hashes.append((line, hashes))
+    return written
+
+
+def urls_of_project(directory: Path) -> list[str]:
+    """The URLs in the files where a project lists its dependencies."""
+    paths = (directory / name for name in ("pyproject.toml", "setup.cfg", "setup.py", "requirements.txt"))
+    return [url for path in paths if path.is_file() for url in written_in(path).urls if "://" in url]
 
 
 class _Url(NamedTuple):
@@ -243,3 +310,53 @@ class Secrets:
             raise JaxmodError(f"jaxmod did not store the hidden part of {url}{where}.", hint)
         parts = _Url.of(url)
         return parts.at(expanded(self._written.setdefault(parts.place, parts.place)))
+
+
+# Taking the secrets out of a package's metadata. A build copies the URLs of a project's dependencies into it.
+
+
+def _clean_metadata(content: bytes, secrets: Secrets) -> bytes:
+    def clean(line: re.Match[bytes]) -> bytes:
+        return with_urls(line[0].decode("latin-1"), secrets.stored).encode("latin-1")
+
+    return _FIELD_WITH_URL.sub(clean, content)
+
+
+def _clean_origin(content: bytes, secrets: Secrets) -> bytes:
+    origin = json.loads(content)
+    url = secrets.stored(origin["url"])
+    return content if url == origin["url"] else json.dumps({**origin, "url": url}).encode()
+
+
+def _recording(record: bytes, path: str, content: bytes) -> bytes:
+    digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
+    row = f"{path},sha256={digest},{len(content)}".encode()
+    return re.sub(rb"(?m)^" + re.escape(path.encode()) + rb",[^\r\n]*", lambda old: row, record)
+
+
+def clean_wheel(wheel: Path, secrets: Secrets) -> bytes | None:
+    """The wheel with its URLs in their stored form, or None if they are so already."""
+    with zipfile.ZipFile(wheel) as archive:
+        path = next(filter(re.compile(r"[^/]+\.dist-info/METADATA$").match, archive.namelist()), None)
+        if path is None or (metadata := _clean_metadata(archive.read(path), secrets)) == archive.read(path):
+            return None
+        record = path.replace("/METADATA", "/RECORD")
+        changed = {path: metadata, record: _recording(archive.read(record), path, metadata)}
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as copy:
+            for member in archive.infolist():
+                copy.writestr(member, changed.get(member.filename) or archive.read(member))
+    return packed.getvalue()
+
+
+def clean_installed(
+    site_packages: Path, names: Collection[str], secrets: Secrets, write: Callable[[Path, bytes], object]
+) -> None:
+    """Likewise for these installed packages."""
+    for info in site_packages.glob("*.dist-info"):
+        if canonicalize_name(info.name.partition("-")[0]) not in names:
+            continue
+        for path, clean in ((info / "METADATA", _clean_metadata), (info / "direct_url.json", _clean_origin)):
+            if path.exists() and (cleaned := clean(path.read_bytes(), secrets)) != path.read_bytes():
+                write(path, cleaned)
+                write(info / "RECORD", _recording((info / "RECORD").read_bytes(), f"{info.name}/{path.name}", cleaned))

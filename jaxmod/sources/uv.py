@@ -24,11 +24,11 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
-from jaxmod.errors import JaxmodError, raise_for_limit
-from jaxmod.process import HOUR, run, without
+from jaxmod.base.errors import JaxmodError, raise_for_limit
+from jaxmod.base.files import parse_toml
+from jaxmod.base.installed import write_stub
+from jaxmod.base.process import HOUR, run, without
 from jaxmod.sources.urls import redact, with_escaped_login
-from jaxmod.sources.wheel_writer import write_stub
-from jaxmod.toml import parse_toml
 
 # These say how to reach an index, not what to take from it.
 _CONNECTION_SETTINGS = (

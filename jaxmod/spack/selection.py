@@ -2,26 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from packaging.metadata import parse_email
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.tags import Tag
-from packaging.utils import canonicalize_name
+from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.version import parse
 
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.pythons import Interpreter
+from jaxmod.base.text import Progress
+from jaxmod.base.versions import Range, Version, release_of
 from jaxmod.catalog import Build, Catalog, Flavor, Gpu, Release
-from jaxmod.errors import JaxmodError
+from jaxmod.gpus.nodes import Combination, Node
 from jaxmod.match.limits import DEGRADED, INCOMPATIBLE, Limit, feasible, issue_limits
-from jaxmod.match.platforms import usable_tags
-from jaxmod.match.subject import Combination, Node
 from jaxmod.match.verdict import Verdict, judge_build
-from jaxmod.pythons import Interpreter
-from jaxmod.sources.simple import ListedWheel
-from jaxmod.spack.companions import GLIBC, Matched, Slot
-from jaxmod.spack.wheel_lists import RecordedWheels
-from jaxmod.versions import Range, Version, release_of
+from jaxmod.resolve.pinning import usable_tags
+from jaxmod.sources.http import Client, NotFound
+from jaxmod.sources.simple import ListedWheel, list_wheels
+
+_HASHED_PATH = re.compile(r"/([0-9a-f]{2}/[0-9a-f]{2}/[0-9a-f]{60})/[^/]+$")
+
+COMPANIONS = ("chex", "optax", "orbax-checkpoint", "flax", "dm-haiku", "equinox", "numpyro")
+"""In dependency order."""
+SUPPORT = "jax-support"
+"""One package holds all their other dependencies, so that Spack's builtin recipes for those stay visible."""
+GLIBC = (2, 28)
+"""Their wheels must run on RHEL 8, the oldest system on which today's jaxlib does."""
+
+Slot = tuple[str, str]
+"""A CPU architecture and a Python series."""
 
 ARCHS = ("x86_64", "aarch64")
 PIP = Version("25.3")
@@ -29,6 +48,149 @@ PIP = Version("25.3")
 
 Wheels = dict[tuple[str, str], ListedWheel]
 """By CPU architecture and Python series. An empty string means any."""
+
+
+class Metadata(NamedTuple):
+    python: str
+    requires: tuple[str, ...]
+    """Without those of extras."""
+
+
+def project_of(wheel: ListedWheel) -> str:
+    return canonicalize_name(wheel.filename.partition("-")[0])
+
+
+def path_of(wheel: ListedWheel) -> str:
+    """Where the public file host has the wheel. It redirects from the second form, which needs no hash."""
+    if match := _HASHED_PATH.search("/" + wheel.url.partition("#")[0]):
+        return f"{match[1]}/{wheel.filename}"
+    project = project_of(wheel)
+    return f"{wheel.filename.split('-')[-3]}/{project[0]}/{project}/{wheel.filename}"
+
+
+class RecordedWheels:
+    """What wheels.json records. Choosing from it again gives the same recipes, with no network."""
+
+    def __init__(self, record: Mapping[str, Any]) -> None:
+        self._wheels: dict[str, list[ListedWheel]] = {}
+        for path, text in record.get("wheels", {}).items():
+            filename, (sha256, _, uploaded) = path.rpartition("/")[2], text.partition(" ")
+            project, version, _, tags = parse_wheel_filename(filename)
+            wheel = ListedWheel(filename, path, version, tags, sha256, uploaded or None, False)
+            self._wheels.setdefault(project, []).append(wheel)
+        self._metadata = {
+            key: Metadata(row["python"], tuple(row["requires"])) for key, row in record.get("metadata", {}).items()
+        }
+
+    def wheels(self, project: str) -> list[ListedWheel]:
+        return self._wheels.get(project, [])
+
+    def wheels_of(self, project: str, version: str) -> list[ListedWheel]:
+        wanted = parse(version)
+        return [wheel for wheel in self.wheels(project) if wheel.version == wanted]
+
+    def metadata(self, wheel: ListedWheel) -> Metadata:
+        return self._metadata[_key(wheel)]
+
+    def record(self, wheels: Iterable[ListedWheel]) -> dict[str, Any]:
+        ordered = sorted(set(wheels), key=lambda wheel: (project_of(wheel), wheel.version, wheel.filename))
+        known = {key: self._metadata[key] for key in map(_key, ordered) if key in self._metadata}
+        return {
+            "metadata": {key: row._asdict() for key, row in known.items()},
+            "wheels": {path_of(wheel): f"{wheel.sha256} {wheel.uploaded or ''}".strip() for wheel in ordered},
+        }
+
+
+class IndexWheels(RecordedWheels):
+    """The index as well. A wheel that is recorded keeps its checksum, whatever the index says of it later."""
+
+    def __init__(self, record: Mapping[str, Any], client: Client, progress: Progress) -> None:
+        super().__init__(record)
+        self._client, self._progress = client, progress
+        self._listed: dict[str, dict[str, ListedWheel]] = {}
+
+    def wheels(self, project: str) -> list[ListedWheel]:
+        if project not in self._listed:
+            self._progress.step(f"Listing the wheels of {project}")
+            self._listed[project] = {wheel.filename: wheel for wheel in list_wheels(self._client, project)}
+        usable = {
+            name: wheel
+            for name, wheel in self._listed[project].items()
+            if not wheel.yanked and re.fullmatch(r"[0-9a-f]{64}", wheel.sha256 or "")
+        }
+        return list((usable | {wheel.filename: wheel for wheel in super().wheels(project)}).values())
+
+    def metadata(self, wheel: ListedWheel) -> Metadata:
+        if _key(wheel) not in self._metadata:
+            fields, _ = parse_email(self._read_metadata(wheel))
+            requires = tuple(line for line in fields.get("requires_dist", []) if not re.search(r"\bextra\b", line))
+            self._metadata[_key(wheel)] = Metadata(fields.get("requires_python", ""), requires)
+        return super().metadata(wheel)
+
+    def _read_metadata(self, wheel: ListedWheel) -> bytes:
+        url = self._listed[project_of(wheel)].get(wheel.filename, wheel).url
+        try:
+            return self._client.read(f"{url}.metadata")[0]
+        except NotFound:
+            pass
+        with tempfile.TemporaryDirectory() as scratch:
+            self._client.download(url, Path(scratch, wheel.filename), wheel.sha256, lambda done: None)
+            with zipfile.ZipFile(Path(scratch, wheel.filename)) as archive:
+                for name in archive.namelist():
+                    if re.fullmatch(r"[^/]+\.dist-info/METADATA", name):
+                        return archive.read(name)
+        raise JaxmodError(f"{wheel.filename} has no metadata.")
+
+
+def _key(wheel: ListedWheel) -> str:
+    return f"{project_of(wheel)} {wheel.version}"
+
+
+class Matched(NamedTuple):
+    """What goes with one release of JAX."""
+
+    python: str
+    """The series on which the companions ran."""
+    versions: Mapping[str, str]
+    """Of the companions that worked."""
+    slots: Mapping[str, frozenset[Slot]]
+    """For each companion, where it and all that it needs have wheels."""
+    support: Mapping[str, frozenset[Slot]]
+    """Where each `name==version` is needed."""
+
+    @property
+    def all_slots(self) -> frozenset[Slot]:
+        return frozenset(slot for slots in self.slots.values() for slot in slots)
+
+    def to_json(self) -> dict[str, Any]:
+        def spelled(table: Mapping[str, frozenset[Slot]]) -> dict[str, str]:
+            return {key: "all" if slots == self.all_slots else _text(slots) for key, slots in sorted(table.items())}
+
+        pins = {f"{name}=={version}": self.slots[name] for name, version in self.versions.items()}
+        return {
+            "ran_on": self.python,
+            "all": _text(self.all_slots),
+            "companions": spelled(pins),
+            "support": spelled(self.support),
+        }
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Matched:
+        def slots(text: str) -> frozenset[Slot]:
+            words = (record["all"] if text == "all" else text).split()
+            return frozenset((arch, python) for arch, python in (word.split("/") for word in words))
+
+        pins = [(*pin.split("=="), text) for pin, text in record["companions"].items()]
+        return cls(
+            python=record["ran_on"],
+            versions={name: version for name, version, _ in pins},
+            slots={name: slots(text) for name, _, text in pins},
+            support={pin: slots(text) for pin, text in record["support"].items()},
+        )
+
+
+def _text(slots: frozenset[Slot]) -> str:
+    return " ".join(sorted(map("/".join, slots)))
 
 
 def shipped_releases(catalog: Catalog) -> list[Version]:

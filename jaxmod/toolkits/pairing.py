@@ -8,7 +8,12 @@ from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
 
+from jaxmod.base.errors import JaxmodError, Refusal
+from jaxmod.base.text import listed
+from jaxmod.base.versions import Version
 from jaxmod.catalog import Build, Catalog, Flavor, Release
+from jaxmod.gpus.nodes import Combination, Node
+from jaxmod.gpus.toolkit import Toolkit
 from jaxmod.match.limits import (
     INCOMPATIBLE,
     OK,
@@ -19,13 +24,10 @@ from jaxmod.match.limits import (
     nccl_specifier,
     suits,
 )
-from jaxmod.match.names import StackName
-from jaxmod.match.subject import Combination, Node
+from jaxmod.match.names import StackName, read_name, read_term
 from jaxmod.match.verdict import RANK, Reason, Verdict, judge_build
-from jaxmod.text import listed
-from jaxmod.toolkits.names import CUDA, CUDNN, NCCL, OTHER
-from jaxmod.toolkits.scan import Scan, SiteModule
-from jaxmod.versions import Version
+from jaxmod.toolkits.module_names import CUDA, CUDNN, NCCL, OTHER
+from jaxmod.toolkits.scan import Scan, SiteModule, scan_site
 
 
 class Pair(NamedTuple):
@@ -290,3 +292,80 @@ def gpu_stacks(catalog: Catalog) -> list[StackName]:
         for major in sorted({build.cuda_major or 0 for build in catalog.builds(release.jaxlib)}, reverse=True)
         if major and not release.yanked
     ]
+
+
+def what_would_do(catalog: Catalog, name: StackName, toolkit: Toolkit, nodes: Sequence[Node]) -> str:
+    """A sentence for a refusal, or nothing where the site's modules cannot be read."""
+    try:
+        scan = scan_site(catalog)
+    except (JaxmodError, OSError):
+        return ""
+    names = [each for each in gpu_stacks(catalog) if name._replace(label="").matches(each)]
+    best = next((match for match in match_releases(catalog, scan, names, None, nodes) if match.pairs), None)
+    if best is None:
+        query = f"jaxmod query --site {name._replace(label='')}"
+        return f"None of the site's modules fit. `{query}` says what is missing." if scan.modules else ""
+    # Keep as many of the named modules as possible.
+    pair = max(best.pairs, key=lambda pair: (pair.cuda.name in toolkit.modules, pair.cudnn.name in toolkit.modules))
+    noun = "module" if len(pair.modules) == 1 else "modules"
+    return f"For {best.name}, use the {noun} {listed(pair.modules)}."
+
+
+def _named(catalog: Catalog, names: Sequence[StackName], text: str) -> list[StackName] | None:
+    """The stacks whose name or version `text` gives, in full or in part. None if `text` is something else."""
+    asked = read_name(text)
+    if not (asked and asked.version):
+        return [name for name in names if text in str(name)] or None
+    releases = {name: catalog.all_releases[name.version] for name in names if name.version}
+    chosen = [
+        name
+        for name, release in releases.items()
+        if asked.flavor in (None, name.flavor)
+        and any(each[: len(asked.version)] == asked.version for each in (release.jax, release.jaxlib))
+    ]
+    exact = [name for name in chosen if name.version == asked.version]
+    return exact or chosen
+
+
+def search_releases(
+    catalog: Catalog,
+    scan: Scan,
+    term: str,
+    flavors: Collection[str],
+    python: str | None,
+    nodes: Sequence[Node],
+    every_pair: bool = True,
+) -> list[Match]:
+    """`term` is a requirement, `latest`, part of a stack's name or version, or else part of a module's name."""
+    asked = read_term(term)
+    text = asked.text.replace("==", "/")
+    names = [
+        name
+        for name in gpu_stacks(catalog)
+        if name.version
+        and (not flavors or name.flavor in flavors)
+        and asked.admits(name.version, catalog.all_releases[name.version].jaxlib, name.flavor)
+    ]
+    chosen = _named(catalog, names, text)
+    if chosen is None:
+        named = {module.component for module in scan.modules if text in module.name.lower()}
+        kept = [module for module in scan.modules if module.component not in named or text in module.name.lower()]
+        matches = match_releases(catalog, scan._replace(modules=kept), names, python, nodes, every_pair)
+        matches = [match for match in matches if match.pairs and text in " ".join(match.pairs[0].modules).lower()]
+    else:
+        matches = match_releases(catalog, scan, chosen, python, nodes, every_pair)
+    if asked.latest and matches:
+        newest = next((match for match in matches if match.pairs), matches[0])
+        return [match for match in matches if match.name.version == newest.name.version]
+    return matches
+
+
+def with_only_cuda(scan: Scan, cuda: Version) -> Scan:
+    """`scan` without the toolkits of other CUDA versions."""
+    toolkits = [module for module in scan.of(CUDA) if module.number[: len(cuda)] == cuda]
+    if scan.of(CUDA) and not toolkits:
+        held = listed(sorted({module.number.cut(2) for module in scan.of(CUDA)}))
+        raise Refusal(
+            f"{scan.source} shows no CUDA {cuda}; it has {held}.", "Give --cuda one of those versions, or leave it out."
+        )
+    return scan._replace(modules=[module for module in scan.modules if module.component != CUDA or module in toolkits])

@@ -1,28 +1,175 @@
-"""The site's CUDA, cuDNN and NCCL modules: picked by their names, and then judged by their files."""
+"""The site's CUDA, cuDNN and NCCL modules: found by name, judged by their files, and assembled into a Toolkit."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, BinaryIO, NamedTuple
 
+from jaxmod.base.errors import JaxmodError, Refusal
+from jaxmod.base.files import read_text
+from jaxmod.base.text import check_safe, listed
+from jaxmod.base.versions import Version
 from jaxmod.catalog import Catalog
-from jaxmod.files import read_text
+from jaxmod.environment.module_system import LoadFailed, ModuleSystem, Offered, find_module_system, watched_paths
+from jaxmod.gpus.toolkit import LIBDEVICE, PTXAS, Toolkit, stamp_of
 from jaxmod.match.limits import suits
-from jaxmod.text import listed
-from jaxmod.toolkits.assemble import ADD_ONS, ToolkitFiles
-from jaxmod.toolkits.cache import cached
-from jaxmod.toolkits.contents import built_for, library_version
-from jaxmod.toolkits.layout import places_in, prefixes_among
-from jaxmod.toolkits.listing import cut_short, read_listing
-from jaxmod.toolkits.names import CUDA, OTHER, read_module_name
-from jaxmod.toolkits.system import LoadFailed, ModuleSystem, Offered, find_module_system, watched_paths
-from jaxmod.versions import Version
+from jaxmod.toolkits.contents import (
+    Library,
+    Place,
+    built_for,
+    cached,
+    cuda_version,
+    library_version,
+    places_in,
+    prefixes_among,
+    ptxas_version,
+)
+from jaxmod.toolkits.module_names import CUDA, OTHER, cut_short, read_listing, read_module_name
+
+ADD_ONS = {"libcudnn": "cudnn", "libnccl": "nccl"}
+"""The libraries that are no part of a toolkit, with their components."""
+_SCAN = "`jaxmod scan` lists the site's CUDA and cuDNN modules."
 
 _HPC_SDK = re.compile(r"(?:^|/)(?:nvhpc|nvidia-hpc-sdk|hpc[-_]?sdk)(?:[-_]\w+)*[-/]\d", re.IGNORECASE)
 _FAMILY_OF = {component: family for family, component in ADD_ONS.items()}
+
+
+def _module_prefixes(modules: Sequence[str], level: Sequence[str]) -> list[list[str]]:
+    """For each module, the prefixes that it adds."""
+    system = find_module_system()
+
+    def load() -> tuple[list[list[str]], list[str]]:
+        try:
+            loaded = system.purged().load([*level, *modules])
+        except LoadFailed as error:
+            hint = f"Name the modules in the order of loading, and put the modules that they depend on first. {_SCAN}"
+            raise JaxmodError(error.message, hint) from error
+        # Reversed within a module, so that here too what comes later wins.
+        prefixes = [prefixes_among(folders)[::-1] for folders in loaded.folders[len(level) :]]
+        return prefixes, watched_paths(loaded.files, system.roots)
+
+    return list(cached("load", [system, level, modules], load))
+
+
+class ToolkitFiles:
+    """One copy of each file. CUDA's own come from the toolkit if it has them. Otherwise the last prefix wins."""
+
+    def __init__(self, places: Sequence[Place], for_add_ons: Collection[str] = ()) -> None:
+        """`for_add_ons` are the prefixes of cuDNN and NCCL modules. One from conda may hold a toolkit as well."""
+        latest_first = list(reversed(places))
+        complete = [place for place in latest_first if PTXAS in place.programs and "libcudart" in place.libraries]
+        complete = [place for place in complete if place.prefix not in for_add_ons] or complete
+        with_runtime = [place for place in latest_first if "libcudart" in place.libraries]
+        self.toolkits = complete or with_runtime or [place for place in latest_first if place.is_toolkit]
+        self.version = cuda_version(self.toolkits[0]) if self.toolkits else None
+        own = self.toolkits[:1]
+        others = [place for place in latest_first if place not in own]
+        self.programs = {link: path for place in reversed(own + others) for link, path in place.programs.items()}
+        self.libraries: dict[str, Library] = {}
+        for order, add_ons in ((own + others, False), (others + own, True)):
+            for place in order:
+                for family, library in place.libraries.items():
+                    if (family in ADD_ONS) == add_ons:
+                        self.libraries.setdefault(family, library)
+
+    def lacking(self, catalog: Catalog) -> list[str]:
+        """The titles of what a toolkit needs for JAX, and this one does not have."""
+        titles = [title for link, title in ((PTXAS, "ptxas"), (LIBDEVICE, "libdevice")) if link not in self.programs]
+        if "libcudart" not in self.libraries:
+            titles.append("the CUDA runtime")
+        components = catalog.toolkit_components(self.version or Version("0"))
+        return titles + [component.title for component in components if component.library not in self.libraries]
+
+    def files(self) -> dict[str, str]:
+        links = {link: path for library in self.libraries.values() for link, path in library.links.items()}
+        return dict(sorted({**self.programs, **links}.items()))
+
+    def versions(self, catalog: Catalog) -> Iterator[tuple[str, Version]]:
+        assert self.version
+        yield "cuda", self.version
+        # Only a ptxas from another toolkit is listed. For the toolkit's own, the CUDA version is more exact.
+        if (ptxas := ptxas_version(self.programs[PTXAS])) and ptxas[:2] != self.version[:2]:
+            yield "ptxas", ptxas
+        recent = self.version[0] >= 11
+        for component in catalog.components.values():
+            library = self.libraries.get(component.library or "")
+            if library and component.library in ADD_ONS:
+                yield component.id, library_version(str(component.library), library)
+            # Before CUDA 11 a library's file may carry the toolkit's build number, which the library does not report.
+            elif library and library.version and component.version_call and component.id != "cuda" and recent:
+                yield component.id, library.version
+
+
+def _checked_prefix(text: str) -> str:
+    prefix = os.path.abspath(os.path.expanduser(text))
+    check_safe(prefix, "The CUDA prefix")
+    hint = "Give the directory that holds bin and lib."
+    if not text:
+        raise JaxmodError("The CUDA prefix is empty.", hint)
+    if not os.path.isdir(prefix):
+        raise JaxmodError(f"The CUDA prefix {prefix!r} is not a directory.", hint)
+    if not os.access(prefix, os.R_OK | os.X_OK):
+        raise JaxmodError(f"The CUDA prefix {prefix} cannot be read.", "Check the directory's permissions.")
+    return prefix
+
+
+def _check_complete(catalog: Catalog, selection: ToolkitFiles, given: str, places: Sequence[Place]) -> None:
+    where = listed(place.prefix for place in places)
+    looked = f" jaxmod looked in {where}." if where and where != given else ""
+    if selection.version is None:
+        raise Refusal(
+            f"There is no CUDA toolkit in {given}.{looked}", f"Add the CUDA toolkit's module or prefix. {_SCAN}"
+        )
+    series = {version.cut(2) for version in map(cuda_version, selection.toolkits) if version}
+    if len(series) > 1 and all(PTXAS in place.programs for place in selection.toolkits):
+        raise JaxmodError(
+            f"There are several toolkits in {given}: CUDA {listed(sorted(series))}.", "Give only one CUDA toolkit."
+        )
+    lacking = selection.lacking(catalog)
+    if "libcudnn" not in selection.libraries:
+        lacking.append("cuDNN")
+    if lacking:
+        raise Refusal(
+            f"The CUDA {selection.version} in {given} lacks {listed(lacking)}.{looked}",
+            f"Add a module or prefix that has what is missing. jaxmod never uses this node's system libraries. {_SCAN}",
+        )
+    for family, name in ADD_ONS.items():
+        library = selection.libraries.get(family)
+        built = built_for(family, library) if library else None
+        if library and not suits(built, selection.version):
+            title = catalog.components[name].title
+            raise Refusal(
+                f"{library.path} is a {title} for CUDA {built}, and the toolkit is CUDA {selection.version}.",
+                "`jaxmod query --site` lists the modules that go together.",
+            )
+
+
+def site_toolkit(
+    catalog: Catalog, modules: Sequence[str], prefixes: Sequence[str], level: Sequence[str] = ()
+) -> Toolkit:
+    """The CUDA and cuDNN in some modules and prefixes. Refuses one that lacks anything that JAX needs.
+
+    In a hierarchy, `level` are the modules to load first.
+    """
+    modules = tuple(dict.fromkeys(name for text in modules for name in text.split() or [text]))
+    for name in modules:
+        check_safe(name, "The module")
+        if not name or name[0] in "-+@" or name.split("/")[0] == "jax":
+            raise JaxmodError(f"{name!r} is not the name of a CUDA module.", _SCAN)
+    prefixes = tuple(dict.fromkeys(map(_checked_prefix, prefixes)))
+    added = dict(zip(modules, _module_prefixes(modules, level), strict=True)) if modules else {}
+    places = places_in([*(prefix for each in added.values() for prefix in each), *prefixes])
+    if unused := [prefix for prefix in prefixes if prefix not in (place.prefix for place in places)]:
+        hint = "Give the directory that holds its bin, lib or lib64."
+        raise Refusal(f"There is no part of CUDA, cuDNN or NCCL in {listed(unused)}.", hint)
+    add_ons = [name for name in modules if read_module_name(name).component in ADD_ONS.values()]
+    selection = ToolkitFiles(places, [prefix for name in add_ons for prefix in added[name]])
+    _check_complete(catalog, selection, listed([*modules, *prefixes]), places)
+    files, versions = selection.files(), {name: str(version) for name, version in selection.versions(catalog)}
+    return Toolkit("site", files, versions, modules, prefixes, stamp_of(files))
 
 
 class SiteModule(NamedTuple):

@@ -7,13 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from jaxmod.base.text import first_to_last, heading, listed, wrapped
 from jaxmod.catalog import Catalog
-from jaxmod.match.advice import in_words
-from jaxmod.match.choose import flavor_order
+from jaxmod.match.choose import flavor_order, in_words
 from jaxmod.match.limits import OK
-from jaxmod.stack.legacy import is_tagged, release_page, untagged_url
-from jaxmod.text import first_to_last, heading, listed, wrapped
-from jaxmod.toolkits.names import CUDA, CUDNN, NCCL, OTHER
+from jaxmod.resolve.legacy import is_tagged, release_page, untagged_url
+from jaxmod.toolkits.module_names import CUDA, CUDNN, NCCL, OTHER
 from jaxmod.toolkits.pairing import Match, Pair
 from jaxmod.toolkits.scan import Scan, SiteModule
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from jaxmod.base.versions import Version
 from jaxmod.catalog import Build, Flavor
-from jaxmod.versions import Version
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.files import remove_folder, write_file
-from jaxmod.modules.index import read_index
-from jaxmod.stack.tree import Tree
+from jaxmod.base.files import remove_folder, write_file
+from jaxmod.tree.index import read_index
+from jaxmod.tree.root import Tree
 from support.command import jaxmod_json
 from support.projects import commit
 from support.shells import ModuleSystem, need

@@ -11,8 +11,8 @@ import pytest
 
 from jaxmod import api
 from jaxmod.catalog import load_catalog
-from jaxmod.deploy.rollback import rollback
-from jaxmod.stack.tree import Tree
+from jaxmod.deploy.retiring import rollback
+from jaxmod.tree.root import Tree
 from support.command import JAXMOD, jaxmod, jaxmod_json
 from support.files import assert_deleted_exactly, files_in
 from support.mounts import small_disk
@@ -64,9 +64,9 @@ def test_gc_spares_a_job_however_it_was_started(retired, folder):
 def test_gc_sees_another_users_command_line_and_says_what_it_cannot_see(retired, folder):
     code = f"""
 import os, pathlib
-import jaxmod.stack.in_venv.following  # Now, since this Python may be closed to the other user.
-from jaxmod.deploy.usage import prefixes_in_use
-from jaxmod.stack.tree import Tree
+import jaxmod.in_venv.following  # Now, since this Python may be closed to the other user.
+from jaxmod.deploy.retiring import prefixes_in_use
+from jaxmod.tree.root import Tree
 os.setuid({NOBODY - 1})
 print(prefixes_in_use(Tree(pathlib.Path("{folder}/root"))))
 """

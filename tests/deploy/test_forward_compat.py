@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
-from jaxmod.deploy.forward_compat import compat_in
-from jaxmod.files import write_file
-from jaxmod.modules.entries import Options
-from jaxmod.modules.render import stack_modulefiles
-from jaxmod.versions import Version
+from jaxmod.base.files import write_file
+from jaxmod.base.versions import Version
+from jaxmod.deploy.wanted import compat_in
+from jaxmod.publish.render import stack_modulefiles
+from jaxmod.tree.entries import Options
 from support.command import jaxmod, jaxmod_json
 from support.shells import ModuleSystem, need
 from support.sites import SiteFile

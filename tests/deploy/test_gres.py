@@ -2,8 +2,8 @@
 
 import pytest
 
-from jaxmod.deploy.verify_job import job_shape
-from jaxmod.modules.job_options import Shape, job_options
+from jaxmod.schedulers.slurm import Shape, job_options
+from jaxmod.verify.batch import job_shape
 from support.batch import STACK, Batch
 from support.sites import SiteFile
 

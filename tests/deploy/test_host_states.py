@@ -8,9 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from jaxmod.probe.libraries import _WithoutDriver
+from jaxmod.probe.cuda import _WithoutDriver
 from jaxmod.probe.parts import checks_in
-from jaxmod.stack.verify import PROBE
+from jaxmod.verify.probing import PROBE
 from support.command import jaxmod, jaxmod_json
 from support.stand_ins import libcuda
 

@@ -12,13 +12,14 @@ from pathlib import Path
 import pytest
 from packaging.pylock import Pylock
 
-from jaxmod import api, pythons
-from jaxmod.errors import JaxmodError
+from jaxmod import api
+from jaxmod.base import pythons
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import parse_toml
+from jaxmod.base.pythons import Interpreter
+from jaxmod.base.versions import Version
 from jaxmod.match.names import read_name
-from jaxmod.pythons import Interpreter
-from jaxmod.stack.lock import parse_toml
-from jaxmod.stack.request import choose_stack
-from jaxmod.versions import Version
+from jaxmod.resolve.request import choose_stack
 from support.command import jaxmod, jaxmod_json
 from support.index import Index, jax_files
 from support.users import as_nobody

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from jaxmod.files import remove_folder
+from jaxmod.base.files import remove_folder
 from jaxmod.site.status import site_status
-from jaxmod.stack.tree import Tree
+from jaxmod.tree.root import Tree
 from support.command import jaxmod
 from support.files import plant, state_of
 from support.kills import count_points, killed_at, reading, what_a_reader_gets

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 import pytest
 
 from jaxmod import api
-from jaxmod.deploy.gc import collect_garbage
-from jaxmod.modules.index import read_index
-from jaxmod.modules.layout import Layout
-from jaxmod.modules.lifecycle import DAY
-from jaxmod.stack.tree import Tree
+from jaxmod.deploy.retiring import collect_garbage
+from jaxmod.tree.index import read_index
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.lifecycle import DAY
+from jaxmod.tree.root import Tree
 from support.command import jaxmod
 from support.shells import ModuleSystem
 from support.sites import SiteFile

@@ -11,13 +11,13 @@ from pathlib import Path
 import pytest
 
 from jaxmod import api
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import remove_folder
+from jaxmod.base.pythons import inspect_python
 from jaxmod.deploy import stack_pythons
-from jaxmod.deploy.gc import collect_garbage
-from jaxmod.errors import JaxmodError
-from jaxmod.files import remove_folder
-from jaxmod.pythons import inspect_python
+from jaxmod.deploy.retiring import collect_garbage
 from jaxmod.site.status import site_status
-from jaxmod.stack.tree import Tree
+from jaxmod.tree.root import Tree
 from support.command import jaxmod, jaxmod_json
 from support.files import assert_deleted_exactly, files_in, plant
 from support.shells import ModuleSystem

@@ -8,16 +8,16 @@ from pathlib import Path
 import pytest
 
 from jaxmod import api
-from jaxmod.deploy.network import chosen_network, network_checks
-from jaxmod.diagnose.network import network_faults
-from jaxmod.files import write_file
+from jaxmod.base.files import write_file
+from jaxmod.base.pythons import Interpreter
+from jaxmod.base.versions import Version
+from jaxmod.doctor.faults import network_faults
+from jaxmod.environment.operations import PREPEND, Environment, Operation
+from jaxmod.gpus import toolkit as nccl
+from jaxmod.gpus.toolkit import Toolkit
 from jaxmod.match.names import stored_name
-from jaxmod.pythons import Interpreter
-from jaxmod.stack import nccl
-from jaxmod.stack.environment import PREPEND, Environment, Operation
-from jaxmod.stack.receipt import Receipt, read_receipt
-from jaxmod.stack.toolkit import Toolkit
-from jaxmod.versions import Version
+from jaxmod.tree.receipt import Receipt, read_receipt
+from jaxmod.verify.here import chosen_network, network_checks
 from support.stand_ins import library
 
 OFI = "AWS Libfabric"

@@ -7,8 +7,7 @@ import time
 
 import pytest
 
-from jaxmod.background import Background
-from jaxmod.process import run
+from jaxmod.base.process import Background, run
 from support.command import JAXMOD, jaxmod
 from support.sites import SiteFile
 

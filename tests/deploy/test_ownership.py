@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.modules.index import read_index
-from jaxmod.stack.tree import Tree
+from jaxmod.tree.index import read_index
+from jaxmod.tree.root import Tree
 from support.command import jaxmod, jaxmod_json
 from support.files import assert_deleted_exactly, files_in, plant, state_of
 from support.formats import RELEASES, unpack

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from jaxmod import api
-from jaxmod.files import remove_folder
+from jaxmod.base.files import remove_folder
 from support.command import jaxmod, jaxmod_json
 from support.files import delete, overwrite
 from support.sites import SiteFile

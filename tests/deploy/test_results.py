@@ -10,15 +10,14 @@ from pathlib import Path
 import pytest
 
 from jaxmod import api
-from jaxmod.deploy import slurm as jobs
-from jaxmod.files import remove_folder, write_file
-from jaxmod.match.subject import Node
-from jaxmod.modules.entries import Options
-from jaxmod.modules.index import read_index
-from jaxmod.modules.tested import Standing
+from jaxmod.base.files import remove_folder, write_file
+from jaxmod.gpus.nodes import Node
 from jaxmod.site.status import site_status
-from jaxmod.stack.results import FAILED, Check, Result, record_result, recorded_results
-from jaxmod.stack.tree import Tree
+from jaxmod.tree.entries import Options
+from jaxmod.tree.index import read_index
+from jaxmod.tree.results import FAILED, Check, Result, Standing, record_result, recorded_results
+from jaxmod.tree.root import Tree
+from jaxmod.verify import batch as jobs
 from support.batch import RUN, SRUN, STACK, Batch
 from support.command import jaxmod
 from support.sites import SiteFile
@@ -151,7 +150,7 @@ def test_jobs_without_a_class_are_told_apart_by_their_gpu(cluster, catalog):
 
 
 def test_a_run_on_this_node_ends_with_its_driver(cluster, folder, monkeypatch):
-    monkeypatch.setattr("jaxmod.modules.tested.DRIVER_FILE", folder / "version")
+    monkeypatch.setattr("jaxmod.tree.results.DRIVER_FILE", folder / "version")
     cluster.record("passed", node="", host=os.uname().nodename)
     for driver, lacks in [("550.54.15", False), ("580.95.05", True)]:
         (folder / "version").write_text(f"NVRM version: NVIDIA UNIX x86_64 Kernel Module  {driver}  Tue Mar  5\n")

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from jaxmod.deploy.verify_job import job_shape, with_shell_defaults
-from jaxmod.files import write_file
+from jaxmod.base.files import write_file
+from jaxmod.verify.batch import job_shape, with_shell_defaults
 from support.command import jaxmod_json
 from support.sites import SiteFile
 

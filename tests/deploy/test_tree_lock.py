@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from jaxmod.deploy.change import changing
-from jaxmod.deploy.tree_lock import LockLost
-from jaxmod.modules.index import read_index
-from jaxmod.modules.publish import put_entry
-from jaxmod.stack.tree import Tree
+from jaxmod.publish.modulefiles import put_entry
+from jaxmod.tree.index import read_index
+from jaxmod.tree.root import Tree
+from jaxmod.tree.writer import LockLost
 from support.command import JAXMOD, jaxmod, jaxmod_json
 from support.kills import what_a_reader_gets
 from support.shells import ModuleSystem, need

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.stack.lock import parse_toml
+from jaxmod.base.files import parse_toml
 from support.command import jaxmod, jaxmod_json
 from support.sites import SiteFile
 

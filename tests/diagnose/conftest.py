@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.files import remove_folder
+from jaxmod.base.files import remove_folder
 from jaxmod.sources.config import configured_sources
 from jaxmod.sources.uv import run_uv
-from jaxmod.stack.receipt import read_receipt, site_packages_of
+from jaxmod.tree.receipt import read_receipt, site_packages_of
 from support.command import jaxmod_json
 from support.researcher import Researcher
 from support.shells import ModuleSystem

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.catalog import api_names
+from jaxmod.base.versions import Version
+from jaxmod.catalog import store as api_names
 from jaxmod.catalog.api_survey import Names, names_of, public_names, table_of
 from jaxmod.catalog.store import read_table
-from jaxmod.diagnose.explain import explain_text
-from jaxmod.versions import Version
+from jaxmod.explain.causes import explain_text
 from support.command import jaxmod
 from support.trees import publish_described
 

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jaxmod.diagnose.dialects import in_dialect
-from jaxmod.diagnose.shadows import without_folders
+from jaxmod.doctor.faults import without_folders
+from jaxmod.doctor.remedy import in_dialect
 from support.shells import SHELLS, need
 
 _FOLDERS = st.text("ab /'\"\\!$`{}[]*?#;&()~é", min_size=1, max_size=12).map("/".__add__)

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from jaxmod.stack.environment import stack_environment
+from jaxmod.tree.loading import stack_environment
 from support.command import jaxmod, jaxmod_json
 from support.shells import need
 

@@ -17,10 +17,10 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jaxmod.diagnose.explain import WEIGHTS, explain_text, weigh
-from jaxmod.diagnose.findings import table
-from jaxmod.diagnose.patterns import all_patterns
-from jaxmod.diagnose.scanning import BLOCK, scan
+from jaxmod.explain.causes import WEIGHTS, explain_text, weigh
+from jaxmod.explain.findings import table
+from jaxmod.explain.patterns import all_patterns
+from jaxmod.explain.scanning import BLOCK, scan
 from support.command import jaxmod, jaxmod_json
 
 LOGS = Path(__file__).with_name("logs")

@@ -16,7 +16,7 @@ import click
 
 from jaxmod import api
 from jaxmod.cli.group import cli
-from jaxmod.site import keys
+from jaxmod.site import model as keys
 from support.index import Index
 
 STACK = "jax/0.6.2-cpu"

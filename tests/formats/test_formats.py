@@ -7,17 +7,17 @@ from pathlib import Path
 import pytest
 from packaging.pylock import Pylock
 
+from jaxmod.base.files import parse_toml
+from jaxmod.base.versions import Version
 from jaxmod.catalog import load_catalog
-from jaxmod.modules.index import read_index
-from jaxmod.modules.layout import LAYOUT, Layout
-from jaxmod.packages.source import ARCHIVE, DIRECTORY, GIT, SDIST, Source
+from jaxmod.requirements.source import ARCHIVE, DIRECTORY, GIT, SDIST, Source
 from jaxmod.site.config import load_site
-from jaxmod.stack.lock import Lock, Pin, read_lock
-from jaxmod.stack.receipt import read_receipt
-from jaxmod.stack.results import recorded_results
-from jaxmod.stack.tree import Tree
-from jaxmod.toml import parse_toml
-from jaxmod.versions import Version
+from jaxmod.tree.index import read_index
+from jaxmod.tree.layout import LAYOUT, Layout
+from jaxmod.tree.lock import Lock, Pin, read_lock
+from jaxmod.tree.receipt import read_receipt
+from jaxmod.tree.results import recorded_results
+from jaxmod.tree.root import Tree
 from support.command import jaxmod, jaxmod_json
 from support.formats import RELEASES, unpack
 from support.sites import SiteFile

@@ -101,7 +101,7 @@ class Session:
 def cuda_files():
     from importlib.util import find_spec
 
-    from jaxmod.stack.toolkit import wheel_files
+    from jaxmod.gpus.toolkit import wheel_files
 
     spec = find_spec("nvidia")
     return wheel_files(Path(spec.submodule_search_locations[0]).parent) if spec else {}
@@ -150,7 +150,7 @@ def collective(session, gpus):
 def detect(session):
     """Returns the number of GPUs."""
     from jaxmod.catalog import load_catalog
-    from jaxmod.detect import ask_nvml
+    from jaxmod.gpus.detect import ask_nvml
 
     found = ask_nvml(load_catalog())
     said = session.jaxmod("detect", "detect")
@@ -175,8 +175,8 @@ def doctor(session):
 def modulefile(session):
     from lupa import LuaRuntime
 
-    from jaxmod.detect import DRIVER_FILE
-    from jaxmod.modules.render import stack_modulefiles
+    from jaxmod.gpus.detect import DRIVER_FILE
+    from jaxmod.publish.render import stack_modulefiles
     from support.trees import describe
 
     entry = describe(session.scratch, "jax/0.4.28-cuda12")
@@ -191,8 +191,8 @@ def modulefile(session):
 
 
 def cuda_root(session, has_gpu):
+    from jaxmod.gpus.toolkit import LIBDEVICE, PTXAS, Toolkit, link_toolkit
     from jaxmod.probe.parts import ON_CPU
-    from jaxmod.stack.toolkit import LIBDEVICE, PTXAS, Toolkit, link_toolkit
 
     files = cuda_files()
     if PTXAS not in files:
@@ -255,7 +255,7 @@ def main(out, anyway):
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         session = Session(out, Path(scratch))
-        ask = "from jaxmod.probe.driver import why_no_gpu; print(why_no_gpu({'gpu_excuse': ''}))"
+        ask = "from jaxmod.probe.gpu import why_no_gpu; print(why_no_gpu({'gpu_excuse': ''}))"
         absence = session.run("driver", [sys.executable, "-B", "-c", ask], {"PYTHONPATH": str(CHECKOUT)}).strip()
         if absence != "None" and not anyway:
             print(f"Skipped: {absence}.")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.stack.receipt import read_receipt
+from jaxmod.tree.receipt import read_receipt
 
 HERE = Path(__file__).parent
 HAS_GPU = os.path.exists("/dev/nvidiactl")

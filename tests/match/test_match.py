@@ -6,18 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from jaxmod.base.errors import JaxmodError, Refusal
+from jaxmod.base.pythons import Interpreter
+from jaxmod.base.versions import Version
 from jaxmod.catalog import Flavor, load_catalog
-from jaxmod.detect import given_nodes
-from jaxmod.errors import JaxmodError, Refusal
-from jaxmod.match.advice import advise, name_of
-from jaxmod.match.choose import candidates, refusal
-from jaxmod.match.given import read_combination
-from jaxmod.match.names import StackName, read_name
-from jaxmod.match.subject import Combination, read_cpu
-from jaxmod.pythons import Interpreter
+from jaxmod.gpus.detect import given_nodes
+from jaxmod.gpus.nodes import Combination, read_cpu
+from jaxmod.match.choose import advise, candidates, name_of, refusal
+from jaxmod.match.names import StackName, read_combination, read_name
 from jaxmod.query.stacks import installable_stacks
-from jaxmod.stack.request import choose_stack
-from jaxmod.versions import Version
+from jaxmod.resolve.request import choose_stack
 from support.command import jaxmod, jaxmod_json
 
 CATALOG = load_catalog()

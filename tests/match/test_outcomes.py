@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jaxmod import api
+from jaxmod.base.errors import JaxmodError
 from jaxmod.cli.check import check
-from jaxmod.errors import JaxmodError
 from support.command import jaxmod, jaxmod_json
 from support.trees import publish_described
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from jaxmod.files import write_file
-from jaxmod.modules.entries import Options
-from jaxmod.modules.index import read_index
-from jaxmod.modules.layout import Layout
-from jaxmod.modules.notices import publish_notices
-from jaxmod.stack.tree import Tree
+from jaxmod.base.files import write_file
+from jaxmod.publish.notices import publish_notices
+from jaxmod.tree.entries import Options
+from jaxmod.tree.index import read_index
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.root import Tree
 from support.shells import users_part
 from support.trees import publish_described
 

@@ -8,12 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jaxmod.errors import JaxmodError
-from jaxmod.files import write_file
-from jaxmod.modules.entries import Options
-from jaxmod.modules.render import lua, stack_modulefiles, tcl
-from jaxmod.stack.environment import Environment, check_variable
-from jaxmod.stack.shell import commands_for, entering
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import write_file
+from jaxmod.environment.operations import Environment, check_variable, commands_for, entering
+from jaxmod.publish.render import lua, stack_modulefiles, tcl
+from jaxmod.tree.entries import Options
 from support.shells import SHELLS, export, need, users_part
 from support.trees import describe, publish_described
 

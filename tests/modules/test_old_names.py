@@ -4,17 +4,17 @@ import time
 
 import pytest
 
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import write_file
 from jaxmod.deploy.change import changing
-from jaxmod.deploy.gc import collect_garbage
-from jaxmod.errors import JaxmodError
-from jaxmod.files import write_file
-from jaxmod.modules.entries import Options
-from jaxmod.modules.index import read_index
-from jaxmod.modules.layout import Layout
-from jaxmod.modules.lifecycle import DAY, day_of
-from jaxmod.modules.lookup import find_module, visible_trees
-from jaxmod.modules.publish import check_module_name_is_free, put_entry
-from jaxmod.stack.tree import Tree
+from jaxmod.deploy.retiring import collect_garbage
+from jaxmod.publish.modulefiles import check_module_name_is_free, put_entry
+from jaxmod.tree.entries import Options
+from jaxmod.tree.index import read_index
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.lifecycle import DAY, day_of
+from jaxmod.tree.lookup import find_module, visible_trees
+from jaxmod.tree.root import Tree
 from support.shells import users_part
 from support.trees import describe
 

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.errors import JaxmodError
-from jaxmod.files import write_file
-from jaxmod.match.subject import Node
-from jaxmod.modules.entries import Options
-from jaxmod.stack import node_class
-from jaxmod.stack.environment import Environment, check_variable, merged_variables
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import write_file
+from jaxmod.environment.operations import Environment, check_variable, merged_variables
+from jaxmod.gpus import nodes as node_class
+from jaxmod.gpus.nodes import Node
 from jaxmod.startup import node
+from jaxmod.tree.entries import Options
 from support.shells import ACTIVATE, SHELLS, users_part
 from support.trees import publish_described
 from support.venvs import write_scripts

@@ -3,9 +3,9 @@
 import pytest
 
 from jaxmod import api
+from jaxmod.base.versions import Version
+from jaxmod.gpus.nodes import Node
 from jaxmod.match.frameworks import working_pairs
-from jaxmod.match.subject import Node
-from jaxmod.versions import Version
 from support.command import jaxmod, jaxmod_json
 from support.index import Index
 

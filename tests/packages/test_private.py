@@ -8,11 +8,11 @@ from functools import partial
 import pytest
 
 from jaxmod import api
+from jaxmod.base.files import write_file
 from jaxmod.deploy.install import Wanted, plan_install
-from jaxmod.files import write_file
-from jaxmod.researcher.venv import make_venv
-from jaxmod.sources.written import MAX_BYTES
-from jaxmod.stack.tree import Tree
+from jaxmod.sources.secrets import MAX_BYTES
+from jaxmod.tree.root import Tree
+from jaxmod.venv.create import make_venv
 from support.index import Index, make_wheel
 from support.sites import SiteFile
 

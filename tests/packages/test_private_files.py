@@ -3,10 +3,9 @@
 import pytest
 
 from jaxmod import api
-from jaxmod.errors import Refusal
-from jaxmod.files import write_file
-from jaxmod.packages.source import digest_of, has_digest, ignored_below_the_top, source_files
-from jaxmod.stack.private_files import check_nothing_private
+from jaxmod.base.errors import Refusal
+from jaxmod.base.files import write_file
+from jaxmod.requirements.source import check_nothing_private, digest_of, has_digest, ignored_below_the_top, source_files
 from support.index import make_wheel
 from support.projects import commit, project
 

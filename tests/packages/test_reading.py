@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.errors import JaxmodError
-from jaxmod.files import write_file
-from jaxmod.packages.project import Project
-from jaxmod.packages.reading import read_requirements
-from jaxmod.packages.texts import portable, typed_requirement
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import write_file
+from jaxmod.requirements.project import Project, portable, typed_requirement
+from jaxmod.requirements.reading import read_requirements
 from jaxmod.sources.config import configured_sources
 from support.command import jaxmod, jaxmod_json
 from support.index import Index

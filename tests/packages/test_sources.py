@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.files import remove_folder, write_file
-from jaxmod.stack.lock import read_lock
+from jaxmod.base.files import remove_folder, write_file
+from jaxmod.tree.lock import read_lock
 from support.command import jaxmod, jaxmod_json
 from support.index import Index
 from support.projects import UNIQUE, add_sdist, commit, project

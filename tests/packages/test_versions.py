@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.packages.solver import fewest
+from jaxmod.resolve.solver import fewest
 from support.command import jaxmod, jaxmod_json
 from support.index import Index
 

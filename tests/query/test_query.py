@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from packaging.specifiers import SpecifierSet
 
 from jaxmod import api
+from jaxmod.base.errors import JaxmodError
 from jaxmod.catalog.store import DATA, read_releases, write_releases
-from jaxmod.errors import JaxmodError
-from jaxmod.match.terms import read_term, split_off_gpu
+from jaxmod.match.names import read_term, split_off_gpu
 from support.command import jaxmod, jaxmod_json
 from support.trees import publish_described
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from jaxmod.base.versions import Version
+from jaxmod.export.formats import conda_command
+from jaxmod.gpus.nodes import Combination, Node
 from jaxmod.match.names import stored_name
-from jaxmod.match.subject import Combination, Node
-from jaxmod.researcher.export import conda_command
-from jaxmod.stack.receipt import read_receipt
-from jaxmod.versions import Version
+from jaxmod.tree.receipt import read_receipt
 from support.command import jaxmod
 from support.shells import ModuleSystem
 

@@ -12,11 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from packaging.specifiers import Specifier
 
-from jaxmod.files import remove_folder
-from jaxmod.researcher.dependents import dependents_of
-from jaxmod.researcher.venv import make_venv
-from jaxmod.stack.in_venv.needs import Package, allows, broken_needs, compiled_for
-from jaxmod.stack.tree import Tree
+from jaxmod.base.files import remove_folder
+from jaxmod.in_venv.following import Package, allows, broken_needs, compiled_for
+from jaxmod.tree.root import Tree
+from jaxmod.venv.create import make_venv
+from jaxmod.venv.own_packages import dependents_of
 from support.command import jaxmod, jaxmod_json
 from support.index import make_wheel
 from support.shells import ACTIVATE, SHELLS, ModuleSystem

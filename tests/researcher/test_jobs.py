@@ -9,13 +9,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from jaxmod.errors import JaxmodError
-from jaxmod.files import write_file
-from jaxmod.match.subject import Node
-from jaxmod.modules.index import read_index, write_index
-from jaxmod.modules.job_options import Shape, job_options, read_memory, read_time
-from jaxmod.modules.job_scripts import in_each_task, job_script
-from jaxmod.stack.tree import Tree
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import write_file
+from jaxmod.gpus.nodes import Node
+from jaxmod.schedulers.slurm import Shape, in_each_task, job_options, job_script, read_memory, read_time
+from jaxmod.tree.index import read_index, write_index
+from jaxmod.tree.root import Tree
 from support.command import jaxmod, jaxmod_json
 from support.shells import ModuleSystem
 from support.trees import describe, publish_described

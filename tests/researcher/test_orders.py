@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import pytest
 
-from jaxmod.files import write_file
-from jaxmod.modules.entries import Options
-from jaxmod.modules.index import read_index
-from jaxmod.modules.publish import publish, put_entry
-from jaxmod.stack.tree import Tree
+from jaxmod.base.files import write_file
+from jaxmod.publish.modulefiles import publish, put_entry
+from jaxmod.tree.entries import Options
+from jaxmod.tree.index import read_index
+from jaxmod.tree.root import Tree
 from support.shells import ACTIVATE, SHELLS, ModuleSystem, users_part
 from support.trees import describe
 from support.venvs import write_scripts

@@ -7,16 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.files import write_file
-from jaxmod.match.subject import Node
-from jaxmod.modules.entries import Options
-from jaxmod.modules.index import read_index
-from jaxmod.modules.job_scripts import job_script
-from jaxmod.modules.kernels import kernel_files
-from jaxmod.modules.publish import publish, put_entry
-from jaxmod.stack.environment import Environment
-from jaxmod.stack.shell import changes_of, entering
-from jaxmod.stack.tree import Tree
+from jaxmod.base.files import write_file
+from jaxmod.environment.operations import Environment, changes_of, entering
+from jaxmod.gpus.nodes import Node
+from jaxmod.publish.kernels import kernel_files
+from jaxmod.publish.modulefiles import publish, put_entry
+from jaxmod.schedulers.slurm import job_script
+from jaxmod.tree.entries import Options
+from jaxmod.tree.index import read_index
+from jaxmod.tree.root import Tree
 from support.shells import SHELLS, ModuleSystem, users_part
 from support.trees import describe
 from support.venvs import write_scripts

@@ -7,10 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jaxmod.files import remove_folder
-from jaxmod.stack.environment import APPEND, FLAG, PREPEND, SET, Environment, Operation
-from jaxmod.stack.pip_guard import guard_pip
-from jaxmod.stack.shell import commands_for, entering
+from jaxmod.base.files import remove_folder
+from jaxmod.build.prefix import guard_pip
+from jaxmod.environment.operations import APPEND, FLAG, PREPEND, SET, Environment, Operation, commands_for, entering
 from support.command import jaxmod, jaxmod_json
 from support.shells import ACTIVATE, SHELLS, ModuleSystem, users_part
 from support.training import TRAINING_STEP

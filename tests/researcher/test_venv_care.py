@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.files import remove_folder
-from jaxmod.researcher.venv_files import _with_constraint
+from jaxmod.base.files import remove_folder
+from jaxmod.venv.activation import _with_constraint
 from support.command import jaxmod, jaxmod_json
 from support.files import plant, state_of
 from support.formats import RELEASES, unpack

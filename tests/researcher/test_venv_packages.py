@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from jaxmod.files import write_file
+from jaxmod.base.files import write_file
 from jaxmod.sources import uv
 from support.command import jaxmod, jaxmod_json
 from support.projects import add_sdist, commit, project

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.files import files_under, remove_folder, write_file
+from jaxmod.base.files import files_under, remove_folder, write_file
 from support.command import JAXMOD, jaxmod, jaxmod_json
 from support.hierarchy import LEVEL, MPI, PYTHON, Hierarchy
 from support.shells import ACTIVATE, SHELLS, ModuleSystem, users_part

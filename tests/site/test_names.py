@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.errors import JaxmodError
-from jaxmod.files import write_file
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import write_file
 from jaxmod.match.names import stored_name
-from jaxmod.modules.naming import check_module_name, module_name, read_template
+from jaxmod.tree.layout import check_module_name, module_name, read_template
 from support.command import jaxmod, jaxmod_json
 from support.files import files_in
 from support.shells import users_part

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.deploy.verify_job import job_shape
-from jaxmod.files import remove_folder
-from jaxmod.permissions import closed_to_others
-from jaxmod.pythons import inspect_python
-from jaxmod.stack.results import FAILED, Check, Result, record_result
-from jaxmod.stack.tree import Tree
+from jaxmod.base.files import closed_to_others, remove_folder
+from jaxmod.base.pythons import inspect_python
+from jaxmod.tree.results import FAILED, Check, Result, record_result
+from jaxmod.tree.root import Tree
+from jaxmod.verify.batch import job_shape
 from support.command import jaxmod, jaxmod_json
 from support.shells import ModuleSystem
 from support.sites import SiteFile, stamps

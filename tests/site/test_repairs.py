@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from jaxmod import __version__
-from jaxmod.files import remove_folder
-from jaxmod.modules.index import read_index
-from jaxmod.stack.results import FAILED, Check, Result, record_result
-from jaxmod.stack.tree import Tree
+from jaxmod.base.files import remove_folder
+from jaxmod.tree.index import read_index
+from jaxmod.tree.results import FAILED, Check, Result, record_result
+from jaxmod.tree.root import Tree
 from support.command import jaxmod, jaxmod_json
 from support.files import delete, files_in, overwrite, plant
 from support.formats import RELEASES, unpack

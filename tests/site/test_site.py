@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.files import write_file
+from jaxmod.base.files import write_file
 from support.command import JAXMOD, jaxmod, jaxmod_json
 from support.index import Index, make_wheel
 from support.shells import ModuleSystem, users_part

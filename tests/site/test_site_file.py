@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jaxmod.errors import JaxmodError
+from jaxmod.base.errors import JaxmodError
 from jaxmod.site.config import load_site
 from support.command import jaxmod
 

@@ -8,9 +8,9 @@ import pytest
 from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 
-from jaxmod.match.subject import Node
-from jaxmod.stack.lock import read_lock
-from jaxmod.versions import Version
+from jaxmod.base.versions import Version
+from jaxmod.gpus.nodes import Node
+from jaxmod.tree.lock import read_lock
 from support.command import jaxmod, jaxmod_json
 from support.sites import SiteFile, stamps
 from support.trees import publish_described

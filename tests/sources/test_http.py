@@ -2,7 +2,7 @@ import hashlib
 
 import pytest
 
-from jaxmod.errors import JaxmodError
+from jaxmod.base.errors import JaxmodError
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client, LoginRefused, NotFound
 from support.index import Index

@@ -8,11 +8,11 @@ import pytest
 import trustme
 from uv import find_uv_bin
 
-from jaxmod.files import remove_folder
+from jaxmod.base.files import remove_folder
 from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
-from jaxmod.sources.listings import Listings
-from jaxmod.stack.lock import read_lock
+from jaxmod.sources.simple import Listings
+from jaxmod.tree.lock import read_lock
 from support.command import JAXMOD, jaxmod, jaxmod_json
 from support.index import Index
 from support.sites import SiteFile

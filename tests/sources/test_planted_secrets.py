@@ -13,8 +13,8 @@ from urllib.parse import unquote
 import pytest
 from click.testing import CliRunner
 
+from jaxmod.base.files import remove_folder, write_file
 from jaxmod.cli.group import cli
-from jaxmod.files import remove_folder, write_file
 from support.index import Index, make_wheel
 from support.projects import commit, project
 from support.sites import SiteFile

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.files import remove_folder
+from jaxmod.base.files import remove_folder
 from jaxmod.sources.config import Sources
 from jaxmod.sources.urls import as_url, redact, shown_url
 from support.command import jaxmod

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.errors import JaxmodError
-from jaxmod.files import write_file
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import write_file
 from jaxmod.sources.secrets import Secrets
 
 TOKENS = st.text("abXY019", min_size=10, max_size=30).map(lambda text: f"T0k{text}3nn")

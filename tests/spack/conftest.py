@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from jaxmod.files import remove_folder
-from jaxmod.pythons import find_pythons
+from jaxmod.base.files import remove_folder
+from jaxmod.base.pythons import find_pythons
 
 CLONE = Path(__file__).parents[2]
 

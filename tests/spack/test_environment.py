@@ -7,12 +7,12 @@ import re
 import pytest
 import yaml
 
-from jaxmod.errors import JaxmodError, Refusal
-from jaxmod.modules.layout import Layout
-from jaxmod.spack.additions import bundle_spec, check_companions, spec_of
-from jaxmod.spack.companions import Matched
-from jaxmod.stack.tree import Tree
-from jaxmod.versions import Version
+from jaxmod.base.errors import JaxmodError, Refusal
+from jaxmod.base.versions import Version
+from jaxmod.spack.selection import Matched
+from jaxmod.spack.spack_yaml import bundle_spec, check_companions, spec_of
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.root import Tree
 from support.command import jaxmod, jaxmod_json
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.files import write_file
-from jaxmod.versions import Version, parse_cudnn
+from jaxmod.base.files import write_file
+from jaxmod.base.versions import Version, parse_cudnn
 from support.command import JAXMOD, jaxmod, jaxmod_json
 from support.kernels import assert_compiles_in_any_order
 from support.shells import ModuleSystem, need, users_part

@@ -11,17 +11,15 @@ from pathlib import Path
 
 import pytest
 
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import shipped
+from jaxmod.base.text import SILENT
+from jaxmod.base.versions import Version
 from jaxmod.catalog import Catalog, Release
-from jaxmod.errors import JaxmodError
-from jaxmod.files import shipped
-from jaxmod.progress import SILENT
 from jaxmod.sources.config import configured_sources
-from jaxmod.spack.generate import FOLDER, drift, plan_repos
-from jaxmod.spack.recipes import MARK
-from jaxmod.spack.selection import shipped_releases
-from jaxmod.spack.trials import try_companions
-from jaxmod.spack.wheel_lists import RecordedWheels, path_of
-from jaxmod.versions import Version
+from jaxmod.spack.generate import FOLDER, drift, plan_repos, try_companions
+from jaxmod.spack.recipe_text import MARK
+from jaxmod.spack.selection import RecordedWheels, path_of, shipped_releases
 from support.command import jaxmod, jaxmod_json
 
 REPOS = Path(__file__).parents[2] / "spack_repo"

@@ -2,10 +2,10 @@
 
 import pytest
 
-from jaxmod.match.subject import Combination
+from jaxmod.base.versions import Range, Version
+from jaxmod.gpus.nodes import Combination
 from jaxmod.match.verdict import judge_build
-from jaxmod.spack.refusals import _broken_versions
-from jaxmod.versions import Range, Version
+from jaxmod.spack.recipe_text import _broken_versions
 
 
 def toolkits_in(spec, catalog):

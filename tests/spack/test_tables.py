@@ -12,14 +12,13 @@ from hypothesis import strategies as st
 from packaging.specifiers import SpecifierSet
 from packaging.utils import parse_wheel_filename
 
-from jaxmod.errors import JaxmodError
-from jaxmod.match.platforms import usable_tags
-from jaxmod.pythons import Interpreter
-from jaxmod.spack.additions import spec_of
-from jaxmod.spack.companions import COMPANIONS, Matched
-from jaxmod.spack.selection import ARCHS, pythons_of
-from jaxmod.spack.syntax import among, inside, on_slots, outside
-from jaxmod.versions import Range, Version, release_of
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.pythons import Interpreter
+from jaxmod.base.versions import Range, Version, release_of
+from jaxmod.resolve.pinning import usable_tags
+from jaxmod.spack.recipe_text import among, inside, on_slots, outside
+from jaxmod.spack.selection import ARCHS, COMPANIONS, Matched, pythons_of
+from jaxmod.spack.spack_yaml import spec_of
 
 REPOS = Path(__file__).parents[2] / "spack_repo"
 

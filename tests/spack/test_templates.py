@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import jinja2
 import pytest
 
-from jaxmod.files import write_file
+from jaxmod.base.files import write_file
 from support.shells import users_part
 
 TEMPLATES = Path(__file__).parents[2] / "spack_repo/jaxmod/templates"

@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 from jaxmod import api
+from jaxmod.base.versions import Version
 from jaxmod.catalog import Catalog, Flavor
-from jaxmod.match.subject import Combination
-from jaxmod.modules.entries import lacks_an_operation
-from jaxmod.stack.completion import lacking_wheels, undeclared_wheels
-from jaxmod.stack.receipt import read_receipt
-from jaxmod.stack.toolkit import Toolkit
-from jaxmod.versions import Version
+from jaxmod.gpus.nodes import Combination
+from jaxmod.gpus.toolkit import Toolkit
+from jaxmod.tree.audit import lacking_wheels, undeclared_wheels
+from jaxmod.tree.entries import lacks_an_operation
+from jaxmod.tree.receipt import read_receipt
 from support.command import jaxmod
 from support.sites import SiteFile
 from support.trees import describe, receipt_of

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+from jaxmod.base.pythons import Interpreter
+from jaxmod.base.versions import Version
+from jaxmod.gpus.nodes import Node
+from jaxmod.gpus.toolkit import Toolkit
 from jaxmod.match.names import read_name
-from jaxmod.match.subject import Node
-from jaxmod.packages.project import Project
-from jaxmod.pythons import Interpreter
-from jaxmod.stack.fingerprint import Fingerprint
-from jaxmod.stack.toolkit import Toolkit
-from jaxmod.versions import Version
+from jaxmod.requirements.project import Project
+from jaxmod.tree.fingerprint import Fingerprint
 
 PYTHON = Interpreter("/sw/bin/python3.11", Version("3.11.2"), False, ("/sw/lib",))
 TOOLKIT = Toolkit("site", {"bin/ptxas": "/sw/cuda/bin/ptxas"}, {"cuda": "12.4"}, ("cuda/12.4",), (), "abc")

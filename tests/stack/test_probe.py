@@ -6,10 +6,10 @@ from unittest import mock
 
 import pytest
 
-from jaxmod.probe.collective import initialize
-from jaxmod.probe.frameworks import _TORCH_BESIDE_CUDA
-from jaxmod.stack.verify import pallas_targets, steps_for
-from jaxmod.versions import Version
+from jaxmod.base.versions import Version
+from jaxmod.probe.gpu import initialize
+from jaxmod.probe.programs import _TORCH_BESIDE_CUDA
+from jaxmod.verify.probing import pallas_targets, steps_for
 from support.command import jaxmod
 
 JOB = {"SLURM_JOB_ID": "7", "SLURM_NTASKS": "4", "SLURM_PROCID": "3", "SLURM_LOCALID": "1"}

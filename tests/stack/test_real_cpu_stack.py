@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.files import remove_folder
-from jaxmod.stack.fetch import unpacked_size
-from jaxmod.stack.lock import read_lock
+from jaxmod.base.files import remove_folder
+from jaxmod.build.fetch import unpacked_size
+from jaxmod.tree.lock import read_lock
 from support.command import jaxmod, jaxmod_json
 
 NAME = "jax/0.6.2-cpu"

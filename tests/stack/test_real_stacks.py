@@ -9,23 +9,23 @@ from pathlib import Path
 
 import pytest
 
+from jaxmod.base.errors import Refusal
+from jaxmod.base.pythons import find_pythons
 from jaxmod.catalog import Catalog
 from jaxmod.catalog.store import DATA, read_releases
 from jaxmod.catalog.update import update_catalog
 from jaxmod.deploy import execute, wheel_build
 from jaxmod.deploy.change import changing
-from jaxmod.errors import Refusal
+from jaxmod.environment.operations import Environment
 from jaxmod.match.names import read_name
-from jaxmod.modules.entries import Options
-from jaxmod.pythons import find_pythons
+from jaxmod.resolve.request import choose_stack
 from jaxmod.sources.config import configured_sources
 from jaxmod.sources.uv import run_uv
-from jaxmod.stack.environment import Environment
-from jaxmod.stack.lock import read_lock
-from jaxmod.stack.receipt import read_receipt
-from jaxmod.stack.request import choose_stack
-from jaxmod.stack.tree import Tree
-from jaxmod.stack.verify import PROBE, probe_plan, read_checks, run_probe
+from jaxmod.tree.entries import Options
+from jaxmod.tree.lock import read_lock
+from jaxmod.tree.receipt import read_receipt
+from jaxmod.tree.root import Tree
+from jaxmod.verify.probing import PROBE, probe_plan, read_checks, run_probe
 from support.command import jaxmod, jaxmod_json
 from support.kernels import assert_compiles_in_any_order, other_cuda
 from support.shells import SHELLS, ModuleSystem
@@ -198,14 +198,14 @@ def test_the_gpu_comparison_tells_right_from_wrong_numbers(real_stack):
     code = f"""
 import sys; sys.path.insert(0, {str(PROBE.parent)!r})
 import jax
-from probe import gpu, report
+from probe import gpu, parts
 first, second = jax.devices()
 for name in gpu.workloads():
     print(name, gpu.compare(name, second, first))
 gpu.workloads = lambda: {{"off": (lambda x: x * (1.01 if x.devices() == {{second}} else 1), 1.0)}}
 gpu.why_no_gpu = lambda cuda: None
-report.check("off", lambda: gpu.compare("off", second, first))
-report.check("fallback", lambda: gpu._default_device({{"cuda": {{}}}}))
+parts.check("off", lambda: gpu.compare("off", second, first))
+parts.check("fallback", lambda: gpu._default_device({{"cuda": {{}}}}))
 """
     environ = {"JAX_PLATFORMS": "cpu", "XLA_FLAGS": "--xla_force_host_platform_device_count=2"}
     said = subprocess.check_output([f"{real_stack()['prefix']}/bin/python", "-IBc", code], env=environ, text=True)

@@ -11,14 +11,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.files import write_file
-from jaxmod.match.subject import Node
-from jaxmod.modules.entries import Options, published_variables
-from jaxmod.pythons import inspect_python
-from jaxmod.stack.environment import Environment, merged_variables
-from jaxmod.stack.receipt import site_packages_of
-from jaxmod.stack.startup_files import add_startup
+from jaxmod.base.files import write_file
+from jaxmod.base.pythons import inspect_python
+from jaxmod.build.prefix import add_startup
+from jaxmod.environment.operations import Environment, merged_variables
+from jaxmod.gpus.nodes import Node
 from jaxmod.startup import node
+from jaxmod.tree.entries import Options, published_variables
+from jaxmod.tree.receipt import site_packages_of
 from support.stand_ins import library
 from support.trees import describe
 

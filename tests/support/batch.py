@@ -2,7 +2,7 @@
 
 import os
 
-from jaxmod.files import write_file
+from jaxmod.base.files import write_file
 from support.command import jaxmod_json
 from support.shells import ModuleSystem
 

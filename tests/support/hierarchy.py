@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.files import write_file
+from jaxmod.base.files import write_file
 
 LEVEL = "GCC/13.3.0"
 PYTHON, MPI = "Python/3.11.2", "OpenMPI/5.0"

@@ -1,7 +1,7 @@
 """A Mosaic GPU kernel, compiled in each order of loading a stack and a cuda module. The other ptxas is a stand-in."""
 
-from jaxmod.files import write_file
-from jaxmod.stack.verify import PROBE
+from jaxmod.base.files import write_file
+from jaxmod.verify.probing import PROBE
 
 _KERNEL = f"""
 import os, sys

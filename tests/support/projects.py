@@ -6,7 +6,7 @@ import subprocess
 import tarfile
 from pathlib import Path
 
-from jaxmod.files import write_file
+from jaxmod.base.files import write_file
 
 _BACKEND = """
 import os, pathlib, subprocess, zipfile

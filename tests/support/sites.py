@@ -2,8 +2,8 @@
 
 import textwrap
 
-from jaxmod.modules.index import read_index
-from jaxmod.stack.tree import Tree
+from jaxmod.tree.index import read_index
+from jaxmod.tree.root import Tree
 from support.command import jaxmod, jaxmod_json
 
 

@@ -1,16 +1,16 @@
 """Modules that are described and published, with no prefix behind them."""
 
+from jaxmod.base.pythons import Interpreter
+from jaxmod.base.versions import Version
+from jaxmod.build.prefix import JOBS
 from jaxmod.catalog import load_catalog
+from jaxmod.gpus.toolkit import Toolkit
 from jaxmod.match.names import stored_name
-from jaxmod.modules.entries import Options, entry_for
-from jaxmod.modules.index import read_index
-from jaxmod.modules.publish import publish, put_entry
-from jaxmod.pythons import Interpreter
-from jaxmod.stack.receipt import Receipt
-from jaxmod.stack.startup_files import JOBS
-from jaxmod.stack.toolkit import Toolkit
-from jaxmod.stack.tree import Tree
-from jaxmod.versions import Version
+from jaxmod.publish.modulefiles import publish, put_entry
+from jaxmod.tree.entries import Options, entry_for
+from jaxmod.tree.index import read_index
+from jaxmod.tree.receipt import Receipt
+from jaxmod.tree.root import Tree
 
 
 def receipt_of(root, name, modules=(), catalog=None, startup=JOBS):

@@ -12,7 +12,7 @@ _DROP = f"""
 import os, sys, importlib, jaxmod.cli.group, jaxmod.catalog
 importlib.import_module("jaxmod.cli." + jaxmod.cli.group.COMMANDS[sys.argv[1]])
 catalog = jaxmod.catalog.load_catalog()
-sys.modules["jaxmod.modules.lookup"].load_catalog = lambda roots: catalog
+sys.modules["jaxmod.tree.lookup"].load_catalog = lambda roots: catalog
 if os.geteuid() == 0:
     os.setgroups([]); os.setgid({NOBODY}); os.setuid({NOBODY})
 jaxmod.cli.main()

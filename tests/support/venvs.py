@@ -1,9 +1,9 @@
 """A venv's `activate` scripts with no Python under them, as on a login node of another architecture."""
 
-from jaxmod.files import write_file
-from jaxmod.researcher.activation import activation_files
-from jaxmod.stack.environment import Environment
-from jaxmod.stack.venv_record import Venv
+from jaxmod.base.files import write_file
+from jaxmod.environment.operations import Environment
+from jaxmod.tree.loading import Venv
+from jaxmod.venv.activation import activation_files
 
 
 def write_scripts(folder, operations):

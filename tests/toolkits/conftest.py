@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.files import remove_folder
+from jaxmod.base.files import remove_folder
 from support.toolkits import Site, conda_toolkit
 
 

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from jaxmod.errors import JaxmodError, Refusal
-from jaxmod.stack.toolkit import LIBDEVICE, stamp_of
-from jaxmod.toolkits.assemble import site_toolkit
+from jaxmod.base.errors import JaxmodError, Refusal
+from jaxmod.gpus.toolkit import LIBDEVICE, stamp_of
+from jaxmod.toolkits.scan import site_toolkit
 from support.toolkits import cuda_skeleton, cudnn_skeleton, library, put
 
 MACHINE = os.uname().machine

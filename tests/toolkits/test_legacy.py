@@ -10,23 +10,23 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from jaxmod.deploy.audit import cuda_problems
-from jaxmod.errors import JaxmodError
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.pythons import find_pythons
+from jaxmod.base.versions import Version
+from jaxmod.build.fetch import fetch_wheels
+from jaxmod.build.prefix import build_stack
+from jaxmod.gpus.toolkit import Toolkit
 from jaxmod.match.limits import nccl_specifier, needs_library
 from jaxmod.match.names import read_name
-from jaxmod.pythons import find_pythons
+from jaxmod.resolve.legacy import wheel_from
+from jaxmod.resolve.request import choose_stack
+from jaxmod.resolve.resolver import lock_stack
 from jaxmod.sources.config import Sources
-from jaxmod.stack.build import build_stack
-from jaxmod.stack.environment import stack_environment
-from jaxmod.stack.fetch import fetch_wheels
-from jaxmod.stack.lock import read_lock
-from jaxmod.stack.repack import wheel_from
-from jaxmod.stack.request import choose_stack
-from jaxmod.stack.resolve import lock_stack
-from jaxmod.stack.toolkit import Toolkit
-from jaxmod.stack.tree import Tree
-from jaxmod.stack.verify import probe_plan, run_probe
-from jaxmod.versions import Version
+from jaxmod.tree.audit import cuda_problems
+from jaxmod.tree.loading import stack_environment
+from jaxmod.tree.lock import read_lock
+from jaxmod.tree.root import Tree
+from jaxmod.verify.probing import probe_plan, run_probe
 from support.index import _NUMPY, jax_files, make_wheel
 from support.shells import need
 

@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.toolkits.listing import read_listing
-from jaxmod.toolkits.names import read_module_name
+from jaxmod.base.versions import Version
+from jaxmod.toolkits.module_names import read_listing, read_module_name
 from jaxmod.toolkits.pairing import match_releases
 from jaxmod.toolkits.scan import scan_listing
-from jaxmod.versions import Version
 from support.command import jaxmod, jaxmod_json
 
 ROWS = list(csv.DictReader((Path(__file__).parent / "data/module-names.tsv").read_text().splitlines(), delimiter="\t"))

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jaxmod.detect import given_nodes
+from jaxmod.gpus.detect import given_nodes
+from jaxmod.gpus.nodes import Combination
 from jaxmod.match.names import read_name
-from jaxmod.match.subject import Combination
 from jaxmod.match.verdict import judge
-from jaxmod.toolkits.names import read_module_name
+from jaxmod.toolkits.module_names import read_module_name
 from jaxmod.toolkits.pairing import gpu_stacks, match_releases, site_pairs
 from jaxmod.toolkits.scan import Scan, SiteModule
 from support.command import jaxmod, jaxmod_json

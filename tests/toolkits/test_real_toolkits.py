@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.files import remove_folder
+from jaxmod.base.files import remove_folder
 from support.command import jaxmod, jaxmod_json
 from support.kernels import assert_compiles_in_any_order
 from support.shells import ModuleSystem, users_part

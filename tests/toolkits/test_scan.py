@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from jaxmod.errors import JaxmodError
-from jaxmod.toolkits.assemble import site_toolkit
+from jaxmod.base.errors import JaxmodError
+from jaxmod.toolkits.scan import site_toolkit
 from support.command import JAXMOD, jaxmod, jaxmod_json
 from support.toolkits import cuda_skeleton, cudnn_skeleton, library, put
 

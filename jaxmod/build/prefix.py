@@ -1,0 +1,294 @@
+"""Building a prefix from a lock and a wheelhouse, with no network."""
+
+from __future__ import annotations
+
+import json
+import os
+import stat
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from packaging.utils import canonicalize_name
+
+from jaxmod import startup
+from jaxmod.base.errors import JaxmodError, process_limit
+from jaxmod.base.files import remove_folder, write_file
+from jaxmod.base.process import MINUTE, run
+from jaxmod.base.pythons import Interpreter
+from jaxmod.base.text import last_line
+from jaxmod.catalog import Catalog
+from jaxmod.gpus.toolkit import Toolkit, link_toolkit, wheel_files, with_nccl_wheel
+from jaxmod.requirements.source import GIT
+from jaxmod.resolve.request import Request
+from jaxmod.sources import uv
+from jaxmod.tree.lock import Lock, Pin
+from jaxmod.tree.receipt import Receipt, site_packages_of, write_manifest, write_receipt
+from jaxmod.tree.root import Tree
+
+JOBS = ("cuda", "node")
+"""The files of `startup`. A receipt lists those that its prefix has."""
+
+# Runs in the stack's Python, which may be as old as 3.6.
+_GUARD = '''\
+"""Written by jaxmod: turns `pip install` in this shared stack into advice. A venv on top of it is left alone."""
+import os
+import re
+import sys
+
+ADVICE = """\\
+This Python belongs to a shared, read-only JAX module, so pip cannot change it.
+For packages of your own, make an environment on top of the module:
+
+    jaxmod venv ~/myenv
+    source ~/myenv/bin/activate
+    pip install ..."""
+HARMLESS = re.compile(r"-h|-t.*|--(help|dry-run|target|prefix|root)(=.*)?")
+
+
+class Guard:
+    """Waits for pip to import the command, since a script of the user's may also have `install` for an argument."""
+
+    def find_spec(self, name, path=None, target=None):
+        if name in ("pip._internal.commands.install", "pip._internal.commands.uninstall"):
+            elsewhere = any(os.environ.get("PIP_" + option) for option in ("TARGET", "PREFIX", "ROOT"))
+            if not (elsewhere or sys.argv[1:2] == ["help"] or any(map(HARMLESS.fullmatch, sys.argv[1:]))):
+                raise SystemExit(ADVICE)
+
+
+if os.path.realpath(sys.prefix) == os.path.realpath(PREFIX):
+    sys.meta_path.insert(0, Guard())
+'''
+
+# Careless wheels ship these beside their package, and nothing uses them.
+_STRAY = {"benchmarks", "doc", "docs", "example", "examples", "scripts", "test", "tests"}
+
+
+def add_startup(site_packages: Path, python: Interpreter) -> None:
+    package = site_packages / "_jaxmod_startup"
+    for name in ("__init__", *JOBS):
+        write_file(package / f"{name}.py", Path(startup.__file__).with_name(f"{name}.py").read_bytes())
+    write_file(site_packages / "_jaxmod_startup.pth", "import _jaxmod_startup; _jaxmod_startup.install()\n")
+    # The prefix will be read-only, and every start of Python imports this.
+    done = run([python.path, "-I", "-S", "-B", "-m", "compileall", "-q", package], MINUTE, environ=python.environ())
+    if done.returncode:
+        raise JaxmodError(f"{python.path} cannot compile {package}: {last_line(done.stderr or done.stdout)}")
+
+
+def guard_pip(prefix: Path, site_packages: Path) -> None:
+    """Add two files to `site_packages`. None of pip's own is touched, since other stacks link to them."""
+    guard = site_packages / "_jaxmod_pip_guard.py"
+    write_file(guard, _GUARD)
+    # Every start of Python runs this line, so it only looks at the arguments. An import would write bytecode as root.
+    idle = "{'install', 'uninstall'}.isdisjoint(getattr(sys, 'argv', ['install']))"
+    run = f"exec(__import__('pathlib').Path({str(guard)!a}).read_text(), {{'PREFIX': {str(prefix)!a}}})"
+    write_file(guard.with_suffix(".pth"), f"import sys; {idle} or {run}\n")
+
+
+def prefix_for(tree: Tree, request: Request, contents: object, rebuilds: int = 0) -> Path:
+    return tree.stacks / f"{request.name.slug}-{request.fingerprint.prefix_digest(contents, rebuilds)}"
+
+
+def check_wheel(path: Path) -> None:
+    """Refuse a wheel that would write outside its prefix."""
+    try:
+        with zipfile.ZipFile(path) as wheel:
+            members = wheel.infolist()
+    except zipfile.BadZipFile as error:
+        raise JaxmodError(f"{path} is not a wheel: {error}.") from error
+    for member in members:
+        parts = member.filename.replace("\\", "/").split("/")
+        if not parts[0] or ".." in parts or stat.S_ISLNK(member.external_attr >> 16):
+            raise JaxmodError(
+                f"{path.name} has a path that could leave the prefix: {member.filename!r}.",
+                "jaxmod does not install it. Tell whoever published it.",
+            )
+
+
+def _umask(tree: Tree) -> int:
+    return 0o002 if tree.group else 0o022
+
+
+@contextmanager
+def _uv_building(request: Request) -> Iterator[None]:
+    try:
+        yield
+    except uv.UvFailed as failure:
+        raise JaxmodError(f"Cannot build {request.name}: {failure.message}") from None
+
+
+def start_prefix(tree: Tree, request: Request, prefix: Path) -> None:
+    """An empty venv. Scripts embed their prefix, so a stack is built where it will stay."""
+    remove_folder(prefix)
+    with _uv_building(request):
+        uv.make_venv(prefix, request.python.path, request.python.environ(), [f"--prompt={request.name}"], _umask(tree))
+
+
+def finish_prefix(
+    catalog: Catalog, request: Request, prefix: Path, packages: Mapping[str, str], toolkit: Toolkit | None
+) -> Receipt:
+    """Link the CUDA, make everything read-only and readable by all, and write the receipt."""
+    if toolkit:
+        link_toolkit(prefix, toolkit)
+    (prefix / "constraints.txt").write_text("".join(f"{name}=={version}\n" for name, version in packages.items()))
+    guard_pip(prefix, site_packages_of(prefix, request.python))
+    add_startup(site_packages_of(prefix, request.python), request.python)
+    # One of these, CACHEDIR.TAG, would make backup programs skip the stack.
+    for name in uv.VENV_MARKERS:
+        (prefix / name).unlink(missing_ok=True)
+    write_manifest(prefix)
+    seal(prefix, directory_mode(prefix))
+    versions = {name: str(version) for name, version in catalog.versions_in(packages, request.build.flavor).items()}
+    if toolkit:
+        versions.update(toolkit.versions)
+    receipt = Receipt(
+        name=request.name,
+        prefix=prefix,
+        packages=packages,
+        python=request.python,
+        arch=request.arch,
+        versions=versions,
+        toolkit=toolkit,
+        local=request.build.local,
+        source=request.source,
+        startup=JOBS,
+    )
+    write_receipt(receipt)
+    prefix.chmod(directory_mode(prefix))
+    return receipt
+
+
+def directory_mode(prefix: Path) -> int:
+    """In a group's tree, any member must be able to delete a prefix."""
+    return 0o2775 if Tree(prefix.parents[1]).group else 0o555
+
+
+def seal(folder: str | Path, of_directories: int = 0o555) -> None:
+    """Make all that is inside read-only, and readable by all."""
+    for entry in list(os.scandir(folder)):
+        if entry.is_symlink():
+            continue
+        mode = entry.stat().st_mode
+        if entry.is_dir():
+            seal(entry.path, of_directories)
+            sealed = of_directories
+        else:
+            sealed = 0o555 if mode & stat.S_IXUSR else 0o444
+        if stat.S_IMODE(mode) != sealed:
+            os.chmod(entry, sealed)
+
+
+def wheel_requirements(tree: Tree, pins: Iterable[Pin]) -> list[str]:
+    return [f"{pin.name} @ {(tree.wheels / pin.filename).as_uri()}#sha256={pin.sha256}" for pin in pins]
+
+
+def _forget_wheel_paths(site_packages: Path, lock: Lock) -> None:
+    """`pip freeze` would give each package as a path in this tree. One from git keeps its commit."""
+    commits = {pin.name: pin.source for pin in lock.pins if pin.source and pin.source.kind == GIT}
+    for path in site_packages.glob("*.dist-info/direct_url.json"):
+        record, name = path.with_name("RECORD"), str(path.relative_to(site_packages))
+        rows = [row for row in record.read_bytes().splitlines(True) if not row.startswith(f"{name},".encode())]
+        path.unlink()
+        if source := commits.get(canonicalize_name(name.partition("-")[0])):
+            origin: dict[str, object] = {"url": source.place, "vcs_info": {"vcs": "git", "commit_id": source.digest}}
+            if source.subdirectory:
+                origin["subdirectory"] = source.subdirectory
+            path.write_text(json.dumps(origin))
+            rows.append(f"{name},,\n".encode())
+        record.unlink()
+        record.write_bytes(b"".join(rows))
+
+
+def unpack_wheel(tree: Tree, request: Request, pin: Pin, cache: Path) -> None:
+    (requirement,) = wheel_requirements(tree, [pin])
+    with _uv_building(request):
+        uv.unpack(requirement, request.python.path, request.python.environ(), cache, _umask(tree))
+
+
+def _within_the_process_limit(wheels: list[str]) -> list[list[str]]:
+    """uv starts a thread for each wheel that it is given, and must leave some for the work beside it."""
+    limit = process_limit()
+    if limit is None:
+        return [wheels]
+    size = max(limit // 4, 1)
+    return [wheels[start : start + size] for start in range(0, len(wheels), size)]
+
+
+def install_wheels(tree: Tree, request: Request, pins: Iterable[Pin], prefix: Path, cache: Path | None) -> None:
+    """The files become hard links to those in `cache`. With no `cache`, the wheels are unpacked again and copied."""
+    options = ["--offline", "--no-index", "--require-hashes", "--link-mode=hardlink"]
+    # uv's compiler script fails on Python 3.6.
+    if request.python.version >= (3, 7):
+        options.append("--compile-bytecode")
+    for wheels in _within_the_process_limit(wheel_requirements(tree, pins)):
+        with _uv_building(request):
+            uv.install_into(prefix, wheels, options, request.python.environ(), cache, _umask(tree))
+
+
+def finish_stack(catalog: Catalog, request: Request, lock: Lock, prefix: Path) -> Receipt:
+    """All that follows once every wheel of `lock` is installed."""
+    site_packages = site_packages_of(prefix, request.python)
+    _forget_wheel_paths(site_packages, lock)
+    (prefix / "pylock.toml").write_text(lock.portable().to_toml(), encoding="utf-8")
+    toolkit = request.toolkit
+    if toolkit is None and request.build.cuda_major:
+        toolkit = Toolkit("wheels", wheel_files(site_packages))
+    elif toolkit and "lib/libnccl.so.2" not in toolkit.files:
+        toolkit = with_nccl_wheel(toolkit, site_packages)
+    return finish_prefix(catalog, request, prefix, lock.packages, toolkit)
+
+
+def build_stack(
+    catalog: Catalog,
+    tree: Tree,
+    request: Request,
+    lock: Lock,
+    prefix: Path,
+    afresh: bool = False,
+    cache: Path | None = None,
+) -> Receipt:
+    """Every stage in turn, for wheels that are all in the tree. With `afresh`, the cache is not used."""
+    for pin in lock.pins:
+        check_wheel(tree.wheels / pin.filename)
+    start_prefix(tree, request, prefix)
+    install_wheels(tree, request, lock.pins, prefix, None if afresh else cache)
+    return finish_stack(catalog, request, lock, prefix)
+
+
+# Wheels that hold the same file. Whichever is installed last would win, and the other would be broken.
+
+
+class Clash(NamedTuple):
+    first: str
+    second: str
+    path: str
+
+
+def _matters(wheel: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
+    top, slash, _ = member.filename.partition("/")
+    if member.is_dir() or top in _STRAY or "__pycache__/" in member.filename:
+        return False
+    if not slash:
+        return top.endswith((".py", ".so", ".pth")) and top != "__init__.py"
+    if member.filename.endswith("/__init__.py") and member.file_size < 4096:
+        # The wheels that share a namespace may each mark it in their own way.
+        text = wheel.read(member)
+        code = [line for line in text.splitlines() if line.strip() and not line.lstrip().startswith(b"#")]
+        return bool(code) and b"extend_path" not in text and b"declare_namespace" not in text
+    return True
+
+
+def first_clash(wheels: Iterable[Path]) -> Clash | None:
+    """A file that is the same in both wheels does no harm."""
+    seen: dict[str, tuple[Path, int]] = {}
+    for path in wheels:
+        with zipfile.ZipFile(path) as wheel:
+            for member in wheel.infolist():
+                if not _matters(wheel, member):
+                    continue
+                first, checksum = seen.setdefault(member.filename, (path, member.CRC))
+                if first != path and checksum != member.CRC:
+                    return Clash(first.name.partition("-")[0], path.name.partition("-")[0], member.filename)
+    return None

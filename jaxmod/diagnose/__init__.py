@@ -1,1 +1,0 @@
-"""Naming the cause: `explain` reads a job's log, and `doctor` examines an environment."""

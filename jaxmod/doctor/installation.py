@@ -1,0 +1,331 @@
+"""An installation: its packages, what put each there and how they depend on each other, and having it start JAX."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import metadata
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from packaging.requirements import Requirement
+
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.installed import always_required, distributions_in, origin_of, recorded_files
+from jaxmod.base.process import run
+from jaxmod.base.text import last_line
+from jaxmod.catalog import Catalog, Flavor
+from jaxmod.doctor.examiner import MARK
+from jaxmod.explain.findings import table
+from jaxmod.in_venv import RECORD
+from jaxmod.requirements.project import is_part_of_jax
+from jaxmod.tree.index import Entry, read_index
+from jaxmod.tree.receipt import RECEIPT, Receipt, read_receipt
+
+SECONDS = 300
+
+_TOOLS = ("pip", "setuptools", "wheel", "uv", "jaxmod-hpc")
+
+
+def same_file(one: str, other: str) -> bool:
+    return os.path.realpath(one) == os.path.realpath(other)
+
+
+def inside(path: str | Path, folder: str | Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+
+
+def folders_in(environ: Mapping[str, str], variable: str) -> list[str]:
+    return [folder for folder in environ.get(variable, "").split(":") if folder]
+
+
+def stack_holding(path: str | Path) -> Receipt | None:
+    for folder in Path(path).parents:
+        if os.path.exists(folder / RECEIPT):
+            with suppress(JaxmodError, OSError):
+                return read_receipt(folder)
+    return None
+
+
+def entry_of(stack: Receipt) -> Entry | None:
+    """None if no module of the stack's name is published any more."""
+    return read_index(stack.tree).entries.get(str(stack.name))
+
+
+def module_behind(path: str, environ: Mapping[str, str]) -> str:
+    """The loaded module whose modulefile names a directory that holds `path`, or else whose name is in `path`."""
+    names, files = folders_in(environ, "LOADEDMODULES"), folders_in(environ, "_LMFILES_")
+    # A directory as high up as /usr would match too many modulefiles.
+    folders = [str(folder) for folder in (Path(path), *Path(path).parents)[:4] if len(folder.parts) > 2]
+    texts = {}
+    for name, file in zip(names, files, strict=False):
+        with suppress(OSError):
+            texts[name] = Path(file).read_text(errors="replace")
+    for folder in folders:
+        for name, text in texts.items():
+            if re.search(re.escape(folder) + r"""/?["'\s}]""", text):
+                return name
+    return next((name for name in names if f"/{name}/" in f"{path}/"), "")
+
+
+def unloading(*modules: str) -> list[str]:
+    """The command that unloads these modules, or no command if `module_behind` found none."""
+    names = list(dict.fromkeys(filter(None, modules)))
+    return [shlex.join(["module", "unload", *names])] if names else []
+
+
+def provider_of(path: str, environ: Mapping[str, str], installer: str = "", user_site: str = "") -> str:
+    """In a few words; empty if nothing is known."""
+    if receipt := stack_holding(path):
+        return f"the stack {receipt.name}"
+    parents, words = list(Path(os.path.realpath(path)).parents), []
+    if any(
+        os.path.isdir(folder / ".spack" / "repos") or os.path.exists(folder / ".spack" / "spec.json")
+        for folder in parents
+    ):
+        words.append("Spack")
+    elif user_site and inside(path, user_site):
+        words.append("pip install --user")
+    elif installer:
+        words.append(installer)
+    elif any(os.path.isdir(folder / "conda-meta") for folder in parents):
+        words.append("conda")
+    if module := module_behind(path, environ):
+        words.append(f"the module {module}")
+    if any(inside(path, folder) for folder in folders_in(environ, "PYTHONPATH")):
+        words.append("through PYTHONPATH")
+    return ", ".join(words)
+
+
+class Part(NamedTuple):
+    """A package, library or program that JAX would use."""
+
+    name: str
+    version: str = ""
+    path: str = ""
+    """Empty if it was not found."""
+    origin: str = ""
+    error: str = ""
+
+    def to_json(self) -> dict[str, str | None]:
+        return {key: value or None for key, value in self._asdict().items()}
+
+
+class Distribution(NamedTuple):
+    name: str
+    version: str
+    folder: str
+    installer: str
+
+
+class Answer(NamedTuple):
+    said: dict[str, Any]
+    errors: str
+    """What the process wrote to standard error, and how it ended if that was badly."""
+
+
+def find_python(text: str | None) -> str:
+    """Symlinks are not resolved, since a venv is known by the path through which its Python is started."""
+    names = [os.path.expanduser(text), f"{os.path.expanduser(text)}/bin/python"] if text else ["python", "python3"]
+    if found := next(filter(None, map(shutil.which, names)), None):
+        return os.path.abspath(found)
+    where = f"at {text}" if text else "on PATH"
+    raise JaxmodError(f"There is no Python {where}.", "Give the path of a Python or a venv with --python.")
+
+
+def ask(python: str, environ: Mapping[str, str], steps: Sequence[str], **plan: Any) -> Answer:
+    source = Path(__file__).with_name("examiner.py").read_text(encoding="ascii")
+    # The working directory joins the search only after the examiner's own imports, which a random.py there would break.
+    command = [python, "-B", "-c", f"import sys\nif sys.path[0] == '': del sys.path[0]\n{source}"]
+    done = run(command, SECONDS, stdin=json.dumps({"steps": steps, **plan}), environ=environ)
+    errors = done.stderr
+    if done.returncode < 0:
+        errors += f"\nPython ended with: {signal.strsignal(-done.returncode)}"
+    said: dict[str, Any] = {}
+    for line in done.stdout.splitlines():
+        if line.startswith(MARK) and line.endswith("}"):
+            said.update(json.loads(line[len(MARK) :]))
+    return Answer(said, errors.strip())
+
+
+@dataclass(frozen=True)
+class Installation:
+    """What a Python would import, as far as that shows without importing it."""
+
+    python: str
+    environ: Mapping[str, str]
+    about: Mapping[str, Any]
+    """version, threaded, prefix, user_site, path and externally_managed."""
+    copies: Sequence[Distribution]
+    """In the order of the search path, so the first of a name is the one in use."""
+    modules: Mapping[str, Sequence[str]]
+    """The file and the version of jax and of jaxlib. Metadata can be missing or stale; these are what is imported."""
+
+    @cached_property
+    def distributions(self) -> dict[str, Distribution]:
+        return {each.name: each for each in reversed(self.copies) if each.version[:1].isdigit()}
+
+    @property
+    def packages(self) -> dict[str, str]:
+        """The version of each package in use."""
+        return {name: each.version for name, each in self.distributions.items()}
+
+    @property
+    def series(self) -> str:
+        series = str(self.about["version"]).rpartition(".")[0]
+        return f"{series}t" if self.about["threaded"] else series
+
+    def version(self, name: str) -> str:
+        recorded = self.distributions[name].version if name in self.distributions else ""
+        imported = self.modules[name][1] if name in self.modules else ""
+        return recorded if recorded.startswith(imported) else imported
+
+    def folder(self, name: str) -> Path:
+        """The package directory of jax or jaxlib."""
+        return Path(self.modules[name][0]).parent
+
+    def part(self, name: str) -> Part:
+        recorded = self.distributions.get(name)
+        path = recorded.folder if recorded else ""
+        if name in self.modules:
+            path = str(self.folder(name))
+        installer = recorded.installer if recorded else ""
+        origin = provider_of(f"{path}/{name}", self.environ, installer, self.about["user_site"] or "") if path else ""
+        return Part(name, self.version(name), path, origin)
+
+    @cached_property
+    def plugins(self) -> list[Flavor]:
+        """The flavors that a plugin or a pjrt package is installed for, newest first, as JAX prefers them."""
+        flavors = set(map(Flavor.of_plugin, self.distributions))
+        return sorted(filter(None, flavors), reverse=True)
+
+    @cached_property
+    def stack(self) -> Receipt | None:
+        """The stack that jax comes from."""
+        return stack_holding(self.modules["jax"][0]) if "jax" in self.modules else None
+
+    @cached_property
+    def stack_below(self) -> Receipt | None:
+        """The stack that this Python sees, even where another jax hides that stack's."""
+        # The packages of a stack from Spack lie outside it, so only the search path shows that one.
+        return self.stack or next(filter(None, map(stack_holding, self.about.get("path", ()))), None)
+
+    @property
+    def prefix(self) -> Path:
+        return Path(self.about["prefix"])
+
+    @property
+    def is_a_venv(self) -> bool:
+        return (self.prefix / "pyvenv.cfg").exists()
+
+    @property
+    def is_our_venv(self) -> bool:
+        return (self.prefix / RECORD).exists()
+
+    @cached_property
+    def metadata(self) -> dict[str, metadata.Distribution]:
+        """The metadata of each package, from the copy that Python would import."""
+        by_folder = {folder: distributions_in(Path(folder)) for folder in {each.folder for each in self.copies}}
+        in_use = self.distributions.values()
+        return {each.name: by_folder[each.folder][each.name] for each in in_use if each.name in by_folder[each.folder]}
+
+    @property
+    def from_wheels(self) -> bool:
+        """Whether jaxlib is JAX's own build, which is what the catalog describes. conda and Spack compile theirs."""
+        return bool(self.stack) or not self.part("jaxlib").origin.startswith(("conda", "Spack"))
+
+
+def examine(python: str, environ: Mapping[str, str]) -> Installation:
+    said, errors = ask(python, environ, ["packages"])
+    if "modules" not in said:
+        hint = "doctor needs Python 3.6 or newer. If this Python comes from a module, load the module first."
+        raise JaxmodError(f"{python} cannot be examined: {last_line(errors) or 'it gave no answer'}", hint)
+    copies = [Distribution(*row) for row in said["distributions"]]
+    return Installation(python, environ, said["python"], copies, said["modules"])
+
+
+def needs(installation: Installation) -> dict[str, list[Requirement]]:
+    return {name: always_required(each, installation.series) for name, each in installation.metadata.items()}
+
+
+def built_on(installation: Installation, names: Iterable[str]) -> set[str]:
+    """The packages that need one of `names`, directly or through others."""
+    requirements, reached = needs(installation), set(names)
+    found: set[str] = set()
+    while reached:
+        reached = {name for name, each in requirements.items() if any(x.name in reached for x in each)} - found
+        found |= reached
+    return found
+
+
+def on_jax(installation: Installation) -> set[str]:
+    """The packages that use JAX. Some, such as dm-haiku, do not declare it."""
+    known = table("places")["companions"].keys() & installation.distributions.keys()
+    return {name for name in known | built_on(installation, ["jax", "jaxlib", *known]) if not is_part_of_jax(name)}
+
+
+def framework_packages(catalog: Catalog) -> set[str]:
+    """The packages of PyTorch, TensorFlow and the like, which pin NVIDIA's libraries themselves."""
+    return {name for framework in catalog.frameworks for name in framework.distributions}
+
+
+def unmet_by(installation: Installation, versions: dict[str, str]) -> set[str]:
+    """The packages whose requirements these versions would break."""
+    unmet = set()
+    for name, requirements in needs(installation).items():
+        for each in requirements:
+            if each.name in versions and not each.specifier.contains(versions[each.name], prereleases=True):
+                unmet.add(name)
+    return {name for name in unmet - versions.keys() if not is_part_of_jax(name)}
+
+
+def own_packages(installation: Installation) -> set[str]:
+    """The installed packages that do not come from a stack."""
+    stack, in_use = installation.stack_below, installation.distributions.values()
+    if stack is None:
+        return {each.name for each in in_use}
+    own = {each.name for each in in_use if stack.packages.get(each.name) != each.version}
+    if installation.is_our_venv:
+        own |= {each.name for each in in_use if inside(each.folder, installation.prefix)}
+    return own
+
+
+def asked_for(installation: Installation, among: Collection[str]) -> list[str]:
+    """The packages that nothing else needs, so the user must have asked for them. JAX, CUDA and pip are left out."""
+    needed = {each.name for requirements in needs(installation).values() for each in requirements}
+    names = set(among) - needed - set(_TOOLS)
+    return sorted(name for name in names if not is_part_of_jax(name) and not name.startswith("nvidia-"))
+
+
+def source_of(installation: Installation, name: str) -> str:
+    """The URL or directory that a package came from, as pip takes it. Empty if it came from an index or from conda."""
+    if name not in installation.metadata or installation.distributions[name].installer == "conda":
+        return ""
+    return origin_of(installation.metadata[name])
+
+
+def distribution_holding(installation: Installation, path: str) -> str:
+    """The package that installed a file; empty if none did."""
+    relative = path.rpartition("-packages/")[2]
+    for name, distribution in installation.metadata.items():
+        if relative in (distribution.read_text("RECORD") or "") and any(
+            file.path == relative for file in recorded_files(distribution)
+        ):
+            return name
+    return ""
+
+
+def as_requirement(installation: Installation, name: str) -> str:
+    """An unpinned requirement that installs the same package from the same source."""
+    source = source_of(installation, name)
+    if not source:
+        return name
+    return source if source.startswith("-e ") else f"{name} @ {source}"

@@ -1,0 +1,254 @@
+"""Repairing an environment in place with pip, without changing the version of JAX."""
+
+from __future__ import annotations
+
+import configparser
+import os
+import shlex
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from jaxmod.base.files import keys_on_disk, read_text
+from jaxmod.base.text import listed
+from jaxmod.base.versions import Range, release_of
+from jaxmod.catalog import CPU, Catalog
+from jaxmod.doctor.installation import (
+    Installation,
+    built_on,
+    folders_in,
+    framework_packages,
+    inside,
+    on_jax,
+    own_packages,
+    source_of,
+    unmet_by,
+)
+from jaxmod.explain.findings import Finding, Remedy, removals_of
+from jaxmod.gpus.nodes import Combination, Node
+from jaxmod.in_venv import RECORD
+from jaxmod.match.choose import candidates
+from jaxmod.match.limits import hard_first
+from jaxmod.match.names import StackName
+from jaxmod.match.verdict import Reason, Verdict, judge
+from jaxmod.requirements.project import is_exact, is_part_of_jax, specifier_of
+from jaxmod.sources import uv
+from jaxmod.sources.urls import local_path
+from jaxmod.tree.receipt import held_packages
+
+
+def can_change(installation: Installation) -> bool:
+    """Whether pip manages this environment, and this user has permission to change it."""
+    if installation.stack_below:
+        return not inside(installation.prefix, installation.stack_below.prefix)
+    if installation.about.get("externally_managed") or not installation.from_wheels:
+        return False
+    jax = installation.distributions.get("jax")
+    if jax is None:
+        return os.access(installation.prefix, os.W_OK)
+    on_pythonpath = any(inside(jax.folder, folder) for folder in folders_in(installation.environ, "PYTHONPATH"))
+    return os.access(jax.folder, os.W_OK) and not on_pythonpath
+
+
+def pip_command(installation: Installation, *arguments: str) -> str:
+    """Empty where pip cannot change this environment. A venv with no pip, as uv makes them, gets uv's command."""
+    if not can_change(installation):
+        return ""
+    action, *rest = arguments
+    if "pip" in installation.distributions:
+        unasked = ["-y"] if action == "uninstall" else []
+        return shlex.join([installation.python, "-m", "pip", action, *unasked, *rest])
+    return shlex.join(uv.users_command(action, installation.python, rest, installation.environ))
+
+
+def _constraint_files(installation: Installation) -> Iterable[str]:
+    variable = "PIP_CONSTRAINT" if "pip" in installation.distributions else "UV_CONSTRAINT"
+    if variable in installation.environ:
+        return installation.environ[variable].split()
+    settings = configparser.RawConfigParser()
+    with suppress(configparser.Error, ValueError):
+        settings.read(installation.prefix / "pip.conf")
+    for_all = settings.get("global", "constraint", fallback="")
+    return settings.get("install", "constraint", fallback=for_all).split()
+
+
+def constraints(installation: Installation) -> list[Requirement]:
+    """The constraints that the user has configured for this environment's pip."""
+    found = []
+    for name in _constraint_files(installation):
+        with suppress(OSError), open(local_path(name) if name.startswith("file:") else name, "rb") as stream:
+            for line in read_text(stream).splitlines():
+                with suppress(InvalidRequirement):
+                    found.append(Requirement(line.partition("#")[0].strip()))
+    for requirement in found:
+        requirement.name = canonicalize_name(requirement.name)
+    return found
+
+
+def _merged(findings: Sequence[Finding], versions: Mapping[str, str]) -> dict[str, Requirement]:
+    """One requirement for each package. An exact version from `versions` replaces a finding's range."""
+    wanted = {}
+    for finding in findings:
+        for requirement in map(Requirement, finding.requirements):
+            wanted[requirement.name] = requirement
+    return wanted | {name: Requirement(f"{name}=={version}") for name, version in versions.items()}
+
+
+def _likely_version(requirement: Requirement) -> str:
+    """Roughly the version that pip will pick: the top of the range."""
+    for each in requirement.specifier:
+        if each.operator in ("==", "<="):
+            return each.version
+    tops = [each.version for each in requirement.specifier if each.operator == "<"]
+    # A development release sorts just below the version itself.
+    return f"{tops[0]}.dev0" if tops else "9999"
+
+
+def _forbidden(installation: Installation, wanted: Mapping[str, Requirement]) -> list[Requirement]:
+    """The user's own pins that the repair would break."""
+    forbidden = []
+    for constraint in constraints(installation):
+        if constraint.name not in wanted:
+            continue
+        requirement = wanted[constraint.name]
+        if is_exact(constraint):
+            fits = requirement.specifier.contains(next(iter(constraint.specifier)).version, prereleases=True)
+        else:
+            floors = [each for each in constraint.specifier if each.operator in (">", ">=")]
+            fits = all(each.contains(_likely_version(requirement), prereleases=True) for each in floors)
+        if not fits:
+            forbidden.append(constraint)
+    return forbidden
+
+
+def with_pip(
+    catalog: Catalog, installation: Installation, findings: Sequence[Finding], versions: Mapping[str, str]
+) -> Remedy:
+    """For an environment that is not on a stack. With no commands, the changes say why pip cannot."""
+    if not can_change(installation):
+        return Remedy([], [])
+    wanted = _merged(findings, versions)
+    if forbidden := _forbidden(installation, wanted):
+        return Remedy([], [f"pip's constraints here ({listed(forbidden)}) rule out a repair in place."])
+    following = unmet_by(installation, {name: _likely_version(each) for name, each in wanted.items()})
+    frameworks = framework_packages(catalog)
+    if pinning := sorted(name for name in following if name in frameworks or source_of(installation, name)):
+        return Remedy([], [f"A repair in place would break {listed(pinning)}."])
+
+    # pip honours a package's requirements only if the command names that package.
+    named = sorted((following | built_on(installation, following)) - wanted.keys())
+    named = [name for name in named if not is_part_of_jax(name) and not source_of(installation, name)]
+    kept = []
+    if not all(name.startswith("nvidia-") or is_part_of_jax(name) for name in wanted):
+        staying = [name for name in ("jax", "jaxlib", "numpy") if name not in wanted and installation.version(name)]
+        kept = [f"{name}=={installation.version(name).partition('+')[0]}" for name in staying]
+
+    commands, changes = [], []
+    if removals := removals_of(findings):
+        commands.append(pip_command(installation, "uninstall", *removals))
+    if wanted:
+        commands.append(pip_command(installation, "install", *map(str, wanted.values()), *kept, *named))
+    for name, version in versions.items():
+        if name in installation.distributions:
+            changes.append(f"{name} changes from {installation.version(name)} to {version}.")
+    if named:
+        changes.append(f"{listed(named)} may also change version, to stay compatible.")
+    if (installation.prefix.parent / "uv.lock").exists():
+        changes.append(
+            "`uv run` and `uv sync` will undo this fix, unless you add the same requirements to pyproject.toml."
+        )
+    return Remedy(commands, changes)
+
+
+def _stranded_by(catalog: Catalog, installation: Installation, removals: Collection[str]) -> set[str]:
+    """The venv's packages that were chosen to fit `removals`, and may not work with the stack's versions of those."""
+    stack = installation.stack_below
+    if stack is None or not removals:
+        return set()
+    stranded = unmet_by(installation, held_packages(catalog, stack))
+    if installation.version("jax") != stack.packages.get("jax"):
+        stranded |= on_jax(installation)
+    names = (stranded & own_packages(installation)) - set(removals)
+    return {name for name in names if not source_of(installation, name)}
+
+
+def in_our_venv(
+    catalog: Catalog, installation: Installation, findings: Sequence[Finding], versions: Mapping[str, str]
+) -> Remedy:
+    """`jaxmod venv` does the installing: it keeps to the stack and to the venv's constraints, and tries the imports."""
+    removals = removals_of(findings)
+    commands = [pip_command(installation, "uninstall", *removals)] if removals else []
+    replaced = versions.keys() & installation.distributions.keys()
+    names = sorted(_stranded_by(catalog, installation, removals) | replaced)
+    if not names:
+        return Remedy(commands, [])
+    recorded = [Requirement(text) for text in keys_on_disk(installation.prefix / RECORD).get("wanted", ())]
+    options = []
+    for name in names:
+        bounds = specifier_of(name, recorded)
+        is_possible = name not in versions or bounds.contains(versions[name], prereleases=True)
+        options.append(f"--with={name}{bounds if is_possible else ''}")
+    commands.append(shlex.join(["jaxmod", "venv", str(installation.prefix), *options]))
+    return Remedy(commands, [f"{listed(names)} will be reinstalled, in a version that works with this venv's JAX."])
+
+
+def of_the_time(verdict: Verdict) -> dict[str, str]:
+    """The versions of JAX's dependencies, and of NVIDIA's wheels, that were current when it came out."""
+    versions: dict[str, str] = {}
+    if verdict.release:
+        versions.update(verdict.release.period)
+    if verdict.build:
+        versions.update(verdict.build.period)
+    return versions
+
+
+def requirement_for(verdict: Verdict, component: str, wheel: str) -> str:
+    """A requirement within every limit that can be met. It is a range, to leave room for the user's constraints."""
+    allowed = Range()
+    for limit in hard_first(verdict.limits):
+        if component in limit.components and not (allowed & limit.allowed).empty:
+            allowed &= limit.allowed
+    current = of_the_time(verdict).get(wheel)
+    # Later versions have broken old releases, so stop at the one that was current when this JAX came out.
+    if current and allowed.admits(release_of(current)):
+        floor = f">={allowed.low}," if allowed.low else ""
+        return f"{wheel}{floor}<={current}"
+    return f"{wheel}{allowed}"
+
+
+def for_reason(
+    catalog: Catalog, installation: Installation, software: Combination, nodes: Sequence[Node], reason: Reason
+) -> tuple[str, ...]:
+    """Empty where no package of this environment is at fault."""
+    verdict, flavor = judge(catalog, software, nodes), software.flavor or CPU
+    requirements = []
+    for component, version in reason.change.items():
+        wheel = catalog.distribution(component, flavor)
+        if component in ("plugin", "jaxlib") and not software.local:
+            plugin = flavor.plugin_wheels if installation.plugins else ()
+            jaxlib = verdict.release.jaxlib if verdict.release else version
+            requirements += [f"{name}=={jaxlib}" for name in ("jaxlib", *plugin)]
+        elif component not in ("jax", "jaxlib") and wheel and wheel in installation.distributions:
+            requirements.append(requirement_for(verdict, component, wheel))
+    return tuple(requirements)
+
+
+def for_a_gpu(catalog: Catalog, software: Combination, nodes: Sequence[Node]) -> tuple[str, ...]:
+    """The requirements that add CUDA to a CPU-only JAX; empty if no build of this release suits the nodes."""
+    if software.jax not in catalog.releases:
+        return ()
+    wanted = Combination(python=software.python, from_wheels=True)
+    verdict = next(candidates(catalog, StackName(software.jax), wanted, nodes), None)
+    if verdict is None or verdict.build is None:
+        return ()
+    build = verdict.build
+    components = {catalog.distribution(name, build.flavor): name for name in catalog.components}
+    # Some limits depend on the version of another library, so they are judged with those that would be taken.
+    taken = catalog.versions_in(build.period, build.flavor)
+    verdict = judge(catalog, wanted._replace(jax=software.jax, flavor=build.flavor, versions=taken), nodes)
+    requirements = [f"{name}=={build.jaxlib}" for name in ("jaxlib", *build.plugin_wheels)]
+    for wheel in build.period:
+        requirements.append(requirement_for(verdict, components.get(wheel, wheel), wheel))
+    return tuple(requirements)

@@ -1,0 +1,147 @@
+"""The CUDA under a stack, wherever it comes from: its directory of links, and the network that its NCCL uses."""
+
+from __future__ import annotations
+
+import mmap
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from jaxmod.base.elf import library_directories
+from jaxmod.base.versions import Version
+
+LIBDEVICE = "nvvm/libdevice/libdevice.10.bc"
+PTXAS = "bin/ptxas"
+_SHARED_LIBRARY = re.compile(r".+\.so(\.\d+)*")
+
+SOCKETS, INFINIBAND = "Socket", "IB"
+_NAMES_OF_THE_OFI_PLUGIN = {"aws libfabric", "libfabric", "ofi"}
+INTERFACE = r"ncclNetPlugin_v(\d+)"
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    source: str
+    """`wheels`, `site` or `spack`."""
+    files: Mapping[str, str]
+    """For each link under the stack's `cuda/`, such as `bin/ptxas` or `lib/libcudnn.so.8`, the file behind it."""
+    versions: Mapping[str, str] = field(default_factory=dict)
+    """By the catalog's component ids."""
+    modules: tuple[str, ...] = ()
+    """The site's modules that the stack's module loads, in order."""
+    prefixes: tuple[str, ...] = ()
+    stamp: str = ""
+    """Changes when the files of an external CUDA do."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "modules": list(self.modules), "prefixes": list(self.prefixes)}
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Toolkit:
+        return cls(
+            record["source"],
+            dict(record["files"]),
+            dict(record["versions"]),
+            tuple(record["modules"]),
+            tuple(record["prefixes"]),
+            record["stamp"],
+        )
+
+
+def stamp_of(files: Mapping[str, str]) -> str:
+    """A digest of where the files lead and of their sizes, which is quick and survives a restore from backup."""
+    import hashlib
+
+    digest = hashlib.sha256()
+    for link, path in sorted(files.items()):
+        size = os.path.getsize(path) if os.path.exists(path) else None
+        digest.update(f"{link} {os.path.basename(os.path.realpath(path))} {size}\n".encode())
+    return digest.hexdigest()[:16]
+
+
+def wheel_files(site_packages: Path) -> dict[str, str]:
+    """The files of NVIDIA's wheels: under `nvidia/<component>` up to CUDA 12, and mostly `nvidia/cu13` from then."""
+    nvidia = site_packages / "nvidia"
+    files = {
+        f"lib/{path.name}": path for path in sorted(nvidia.glob("*/lib/*")) if _SHARED_LIBRARY.fullmatch(path.name)
+    }
+    for link in (PTXAS, "bin/nvlink", "bin/fatbinary", LIBDEVICE):
+        files.update((link, path) for path in sorted(nvidia.glob(f"*/{link}")))
+    # Some libraries are opened by their bare names, which would otherwise find another CUDA's.
+    for link, path in list(files.items()):
+        if match := re.fullmatch(r"(lib/.+\.so)(\.\d+)+", link):
+            files.setdefault(match[1], path)
+    return {link: str(path) for link, path in files.items()}
+
+
+def with_nccl_wheel(toolkit: Toolkit, site_packages: Path) -> Toolkit:
+    """A site's CUDA that has no NCCL, with that of NVIDIA's wheel if the stack holds one."""
+    nccl = {link: path for link, path in wheel_files(site_packages).items() if link.startswith("lib/libnccl.so")}
+    files = {**toolkit.files, **nccl}
+    return replace(toolkit, files=files, stamp=stamp_of(files)) if nccl else toolkit
+
+
+def link_toolkit(prefix: Path, toolkit: Toolkit) -> None:
+    """Make `prefix/cuda`. One directory on the library path costs a tenth of the system calls that ten do."""
+    links = {f"cuda/{link}": target for link, target in toolkit.files.items()}
+    # Mosaic GPU reads no variable to find libdevice, but one place that it tries is the prefix.
+    if LIBDEVICE in toolkit.files:
+        links[LIBDEVICE] = toolkit.files[LIBDEVICE]
+    for link, target in links.items():
+        path = prefix / link
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(os.path.relpath(target, path.parent) if Path(target).is_relative_to(prefix) else target)
+
+
+# The network that NCCL uses between nodes. Slingshot and EFA need the site's plugin, and without it NCCL takes TCP.
+
+
+def _network(name: str) -> str:
+    """HPC-X's plugin for InfiniBand calls itself IBext, with the version of its interface."""
+    if name.lower() in _NAMES_OF_THE_OFI_PLUGIN:
+        return "ofi"
+    return re.sub(r"^ibext(_v\d+)?$", "ib", name.lower())
+
+
+def is_same_network(one: str, other: str) -> bool:
+    return _network(one) == _network(other)
+
+
+def needs_plugin(network: str) -> bool:
+    return not (is_same_network(network, SOCKETS) or is_same_network(network, INFINIBAND))
+
+
+def plugin_names(environ: Mapping[str, str], version: Version | None = None) -> list[str]:
+    """The names that NCCL tries. Before 2.21 it takes NCCL_NET_PLUGIN only as the end of a name, never as a path."""
+    value = environ.get("NCCL_NET_PLUGIN", "")
+    if version and version < Version("2.21") and value.lower() not in ("", "none"):
+        return [f"libnccl-net-{value}.so"]
+    names = []
+    for chosen in value.split(","):
+        if chosen.lower() != "none":
+            names += [chosen, f"libnccl-net-{chosen}.so"] if chosen else ["libnccl-net.so"]
+    return names
+
+
+def find_plugin(environ: Mapping[str, str], version: Version | None = None) -> str | None:
+    """On the library path, or in a directory that the system's loader knows."""
+    folders = library_directories(environ)
+    for settings in sorted(Path("/etc/ld.so.conf.d").glob("*.conf")):
+        folders += settings.read_text(errors="replace").split()
+    names = plugin_names(environ, version)
+    paths = (os.path.join(folder, name) for name in names for folder in [*folders, "/usr/lib64"])
+    return next(filter(os.path.isfile, paths), None)
+
+
+def accepted_interfaces(library: str) -> set[int]:
+    """The versions of the plugin's interface that an NCCL looks for."""
+    with open(library, "rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return set(map(int, re.findall(INTERFACE.encode(), content)))
+
+
+def networks_in(log: str) -> list[str]:
+    """What NCCL says that it chose, under NCCL_DEBUG=INFO."""
+    return list(dict.fromkeys(name.strip() for name in re.findall(r"NCCL INFO Using network (.+)", log)))

@@ -1,1 +1,0 @@
-"""A project's own packages: reading its requirements, choosing versions, and building from source."""

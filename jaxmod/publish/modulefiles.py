@@ -1,0 +1,282 @@
+"""Making a tree's modulefiles say what its index says. Each file changes in one step, and only if it is ours."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import nearest_existing, target_of_temporary, write_file
+from jaxmod.base.process import HOUR, MINUTE, run
+from jaxmod.base.text import SILENT, Progress
+from jaxmod.match.names import read_name
+from jaxmod.publish.defaults import Defaults, defaults_of, is_own_modulerc
+from jaxmod.publish.render import modulerc_text, stack_modulefiles, tool_modulefiles
+from jaxmod.tree.fingerprint import MadeFor
+from jaxmod.tree.index import (
+    BY_SITE,
+    Contents,
+    Entry,
+    Index,
+    OldName,
+    StoredOptions,
+    entry_in,
+    heading_of,
+    tool_in,
+    with_unknown_keys,
+    write_index,
+    written_by_jaxmod,
+)
+from jaxmod.tree.layout import LAYOUT, MODULERC, ROOTS, Layout, family_of, note_root
+from jaxmod.tree.lifecycle import deprecation_of, entry_under, notice_of, renamed, tool_under
+from jaxmod.tree.root import INDEX, Tree
+
+_HISTORY = 10
+
+
+def _is_understood(layout: Layout, path: Path) -> bool:
+    if path.name == MODULERC:
+        return is_own_modulerc(layout, path)
+    return bool(entry_in(layout, path) or tool_in(layout, path))
+
+
+def is_replaceable(layout: Layout, path: Path) -> bool:
+    """Whether jaxmod may overwrite a file that the index lists: yes if its heading is damaged, no if it is a copy."""
+    if not os.path.lexists(path) or _is_understood(layout, path):
+        return True
+    return written_by_jaxmod(path) is not None and not heading_of(path)
+
+
+def check_name_is_free(tree: Tree, name: str, published: bool = False, layout: Layout | None = None) -> None:
+    """`name` is a module's. `published` says that the index lists it."""
+    layout = layout or Layout.of(tree)
+    hint = f"Move it away, or give the stack a label or another module name, as in {name}-new."
+    for path in layout.modulefiles(name):
+        if not nearest_existing(path.parent).is_dir():
+            raise JaxmodError(f"{nearest_existing(path.parent)} is a file, where {name} needs a directory.", hint)
+        if not os.access(nearest_existing(path.parent), os.W_OK) and os.access(tree.root, os.W_OK):
+            raise JaxmodError(f"{name} cannot be published: {nearest_existing(path.parent)} is not writable.")
+        if not os.path.lexists(path) or _is_understood(layout, path) or (published and is_replaceable(layout, path)):
+            continue
+        other = heading_of(path).get("prefix")
+        if isinstance(other, str) and not path.is_relative_to(tree.root) and not tree.holds(other):
+            raise JaxmodError(
+                f"{path} belongs to the tree at {Path(other).parent.parent}.", "Use another `modules.dir`."
+            )
+        raise JaxmodError(
+            f"{path} was not written by jaxmod, or has been changed since, so jaxmod leaves it alone.", hint
+        )
+
+
+def check_module_name_is_free(tree: Tree, layout: Layout, index: Index, stack: str, module: str, owner: str) -> None:
+    """A site may hand the name of one of its stacks to another, as when an application moves to a newer JAX."""
+    published = False
+    for other in index.entries.values():
+        taken = other.module
+        # This runs for every pair of stacks, and almost all pairs end here.
+        if not (taken.startswith(module) or module.startswith(taken)):
+            continue
+        published |= taken == module
+        may_take = other.dropped or other.owner == owner == BY_SITE
+        nested = taken.startswith(f"{module}/") or module.startswith(f"{taken}/")
+        if other.name != stack and (nested or (taken == module and not may_take)):
+            hint = "Choose another name with --module or `module`, or remove that stack first."
+            raise JaxmodError(
+                f"{stack} cannot be the module {module}, because {other.name} is the module {taken}.", hint
+            )
+    for old in index.old_names:
+        nested = old.module.startswith(f"{module}/") or module.startswith(f"{old.module}/")
+        if nested and old.since and old.directory == layout.stored(layout.directory):
+            hint = f"Choose another name, or end the grace period with: jaxmod site gc --root {tree.root} --grace 0"
+            raise JaxmodError(f"{stack} cannot be the module {module} while the old name {old.module} is kept.", hint)
+    check_name_is_free(tree, module, published, layout)
+
+
+def folder_of(prefix: str | Path) -> str:
+    """The name of the directory identifies a prefix, since one root can be reached by several paths."""
+    return os.path.basename(prefix)
+
+
+def retire(index: Index, prefix: str) -> None:
+    index.retired[folder_of(prefix)] = time.time()
+
+
+def put_entry(index: Index, entry: Entry) -> None:
+    """Add or replace a module. The prefix that it had is kept, for the jobs that run from it and for a rollback."""
+    previous = []
+    if old := index.entries.get(entry.name):
+        previous = old.previous
+        if folder_of(old.prefix) != folder_of(entry.prefix):
+            retire(index, old.prefix)
+            previous = [{"prefix": old.prefix, "request": old.request}, *previous]
+        entry = entry._replace(
+            request=with_unknown_keys(entry.request, old.request, MadeFor),
+            contents=with_unknown_keys(entry.contents, old.contents, Contents),
+            options=with_unknown_keys(entry.options, old.options, StoredOptions),
+        )
+    previous = [build for build in previous if folder_of(build["prefix"]) != folder_of(entry.prefix)]
+    index.retired.pop(folder_of(entry.prefix), None)
+    for other in list(index.entries.values()):
+        if other.name != entry.name and other.module == entry.module:
+            options = other.options.copy()
+            options["module"] = f"{entry.module}-old-{folder_of(other.prefix)[-6:]}"
+            index.entries[other.name] = other._replace(options=options)
+    index.entries[entry.name] = entry._replace(previous=previous[:_HISTORY])
+
+
+def _families(index: Index) -> list[str]:
+    return sorted({family_of(entry.module) for entry in index.entries.values()})
+
+
+def _defaults(index: Index, layout: Layout) -> Iterator[tuple[Layout, str, Defaults]]:
+    """For each family in each directory."""
+    places = {(layout.directory, family) for family in _families(index)}
+    places |= {(there.directory, family_of(name.module)) for name, there in renamed(index, layout)}
+    for directory, family in sorted(places):
+        earlier = None if directory == layout.directory else directory
+        yield layout.at(directory), family, defaults_of(index, layout, family, earlier)
+
+
+def listed_modulefiles(tree: Tree, index: Index) -> set[Path]:
+    """The files that `index` calls for."""
+    layout = Layout.of(tree)
+    modules = [entry.module for entry in index.entries.values()]
+    if index.tool:
+        modules.append(index.tool["name"])
+    paths = {path for module in modules for path in layout.modulefiles(module)}
+    paths |= {path for name, there in renamed(index, layout) for path in there.modulefiles(name.module)}
+    for there, family, defaults in _defaults(index, layout):
+        if defaults.needs_a_file:
+            paths.add(there.directory / family / MODULERC)
+    return paths
+
+
+def stale_modulefiles(tree: Tree, index: Index) -> list[Path]:
+    """jaxmod's own files that `index` no longer calls for. One that jaxmod cannot understand is never among them."""
+    layout = Layout.of(tree)
+    present = {path for directory in layout.family_directories for path in directory.glob("*")}
+    return sorted(path for path in present - listed_modulefiles(tree, index) if _is_understood(layout, path))
+
+
+def temporary_modulefiles(tree: Tree) -> list[Path]:
+    """What a writer that was killed or suspended left half written."""
+    layout, found = Layout.of(tree), []
+    for directory in dict.fromkeys([tree.root, tree.modules, *layout.directories, *layout.family_directories]):
+        for path in sorted(directory.glob(".*.tmp")):
+            target = target_of_temporary(path).removesuffix(".lua")
+            is_a_modulefile = target and (read_name(target) or written_by_jaxmod(path) is not None)
+            if is_a_modulefile or target in (INDEX, LAYOUT, ROOTS, MODULERC):
+                found.append(path)
+    return found
+
+
+def _old_modulefiles(index: Index, layout: Layout, name: OldName, there: Layout) -> dict[str, str]:
+    if name.stack:
+        return stack_modulefiles(entry_under(index, layout, name), layout=there)
+    tool = tool_under(index, there, name)
+    notice = f"{name.module} is deprecated: {notice_of(index, layout, name)}"
+    return tool_modulefiles(tool, there, notice) if tool else {}
+
+
+def _wanted_files(index: Index, layout: Layout, progress: Progress) -> dict[Path, str]:
+    current = {}
+    for entry in index.entries.values():
+        current.update(stack_modulefiles(entry, layout=layout, message=deprecation_of(index, entry)))
+    if index.tool:
+        current.update(tool_modulefiles(index.tool, layout))
+    files = {layout.directory / file: text for file, text in current.items()}
+    for name, there in renamed(index, layout):
+        for file, text in _old_modulefiles(index, layout, name, there).items():
+            files.setdefault(there.directory / file, text)
+    # The default must name a modulefile that exists: it is set after the new ones, and before the old ones go.
+    for there, family, defaults in _defaults(index, layout):
+        if defaults.needs_a_file:
+            files[there.directory / family / MODULERC] = modulerc_text(defaults, there, family)
+        if defaults.warning:
+            progress.warn(defaults.warning)
+    return files
+
+
+def publish(tree: Tree, index: Index, progress: Progress = SILENT, confirm: Callable[[], None] = lambda: None) -> bool:
+    """Store `index`, and bring the modulefiles into line with it. Returns whether any of those changed.
+
+    The index goes first, so whatever a killed run leaves undone, the next one finishes. `confirm` runs before each
+    file changes, and may raise to prevent that.
+    """
+    layout = Layout.of(tree)
+    layout = layout._replace(families=tuple(dict.fromkeys([*layout.families, *_families(index)])))
+    layout.save(confirm)
+    write_index(tree, index, confirm)
+    in_use = {layout.directory, *(there.directory for _, there in renamed(index, layout))}
+    note_root(layout, in_use, confirm)
+    changed = False
+    for path, text in _wanted_files(index, layout, progress).items():
+        if is_replaceable(layout, path):
+            changed |= write_file(path, text, confirm=confirm)
+        else:
+            progress.warn(f"{path} was not written by jaxmod, so it is left as it is.")
+    for path in stale_modulefiles(tree, index):
+        confirm()
+        path.unlink()
+        changed = True
+    earlier = tuple(directory for directory in layout.earlier_directories if directory in in_use)
+    layout._replace(earlier_directories=earlier).save(confirm)
+    return changed
+
+
+def _system_caches(lmod: Path) -> list[tuple[str, str]]:
+    """The directory and the timestamp file of each cache in the site's lmodrc.lua."""
+    done = run([lmod, "bash", "--config-json"], MINUTE)
+    try:
+        config = json.loads(done.stderr[done.stderr.index("{") :])
+        return [(folder, timestamp) for folder, timestamp in config.get("cache") or []]
+    except (ValueError, TypeError):
+        return []
+
+
+def _is_stale(cache: Path, tree: Tree, changed: bool) -> bool:
+    """The times are compared too, in case an earlier writer was killed before it refreshed the caches."""
+    layout = Layout.of(tree)
+    directories = [path for path in layout.family_directories if path.exists()]
+    try:
+        older = any(cache.stat().st_mtime_ns < directory.stat().st_mtime_ns for directory in directories)
+        return (changed or older) and any(f'"{each}"'.encode() in cache.read_bytes() for each in layout.directories)
+    except OSError:
+        return False
+
+
+def refresh_spider_caches(tree: Tree, progress: Progress, changed: bool = True) -> None:
+    """Rebuild each stale site cache that covers the tree, over the same module paths, and drop the user's own."""
+    home = Path.home()
+    for cache in (*home.glob(".lmod.d/.cache/spiderT*.lua"), *home.glob(".cache/lmod/spiderT*.lua")):
+        if _is_stale(cache, tree, changed):
+            with suppress(OSError):
+                cache.unlink()
+    if not os.environ.get("LMOD_CMD"):
+        return
+    lmod = Path(os.environ["LMOD_CMD"])
+    for folder, timestamp in _system_caches(lmod):
+        cache = Path(folder, "spiderT.lua")
+        if not _is_stale(cache, tree, changed):
+            continue
+        command = [str(lmod.with_name("update_lmod_system_cache_files")), "-d", folder]
+        if timestamp:
+            command += ["-t", timestamp]
+        command.append(":".join(_cached_paths(cache)))
+        if not os.access(folder, os.W_OK) or run(command, HOUR, umask=0o022, kill_children=True).returncode:
+            progress.warn(
+                f"Lmod's spider cache is stale and hides new modules. To refresh it, run: {' '.join(command)}"
+            )
+
+
+def _cached_paths(cache: Path) -> list[str]:
+    """The module paths that the cache was made for, less those that only a hierarchy adds."""
+    spider, _, hierarchy = cache.read_text(errors="replace").partition("\nmpathMapT")
+    top_level = re.compile(r'^  \["(/[^"]*)"\]\s*=', re.MULTILINE)
+    added = set(top_level.findall(hierarchy))
+    return [path for path in top_level.findall(spider) if path not in added]

@@ -1,0 +1,146 @@
+"""`query -r`: of the stacks that were found, those that suit a project. This is the one query that asks an index."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+from jaxmod.base.pythons import Interpreter
+from jaxmod.base.text import Progress, listed
+from jaxmod.base.versions import release_of
+from jaxmod.catalog import CPU, Catalog
+from jaxmod.gpus.detect import arch_of_nodes, oldest_glibc
+from jaxmod.gpus.nodes import Node
+from jaxmod.match.limits import INCOMPATIBLE
+from jaxmod.match.verdict import Reason
+from jaxmod.query.stacks import HAS_THEM, IN_A_VENV, TO_INSTALL, Found, best_to_install
+from jaxmod.requirements.project import applying, specifier_of
+from jaxmod.requirements.reading import Requirements
+from jaxmod.resolve.choosing import Trials
+from jaxmod.resolve.solver import Solver, Target
+from jaxmod.sources.config import Sources
+from jaxmod.sources.mirrors import Sample, relayed
+from jaxmod.tree.index import Entry
+
+
+def _has_them_all(entry: Entry, wanted: Requirements) -> bool:
+    python, arch, packages = entry.contents["python"], entry.contents["arch"], entry.packages
+    added = applying(entry.request["with"], python, arch)
+
+    def has(requirement: Requirement) -> bool:
+        same = [each for each in added if each.name == requirement.name]
+        if requirement.url and not any(each.url == requirement.url for each in same):
+            return False
+        return requirement.name in packages and requirement.extras <= {extra for each in same for extra in each.extras}
+
+    stated = applying([*wanted.packages, *wanted.project.constraints], python, arch)
+    within = all(specifier_of(name, stated).contains(version, True) for name, version in packages.items())
+    return within and all(map(has, applying(wanted.packages, python, arch)))
+
+
+class _Judge:
+    def __init__(self, catalog: Catalog, wanted: Requirements, nodes: Sequence[Node], python: str | None) -> None:
+        self.catalog, self.wanted, self.nodes, self.python = catalog, wanted, nodes, python
+        self.arch = arch_of_nodes(nodes)
+
+    def _target(self, series: str) -> Target:
+        return Target(Interpreter("", release_of(f"{series}.99")), self.arch, oldest_glibc(self.nodes))
+
+    def _pythons(self, stack: Found) -> list[str]:
+        """The Pythons on which the requirements allow this release."""
+        project, build = self.wanted.project, stack.verdict.build
+        allowed = []
+        for series in (each.removesuffix("t") for each in stack.pythons() if self.python in (None, each)):
+            objections = build is None or project.objections(stack.name.version, build.jaxlib, series, self.arch)
+            if project.allows_python(f"{series}.99") and not objections:
+                allowed.append(series)
+        return list(dict.fromkeys(allowed))
+
+    def targets(self, stacks: Sequence[Found]) -> list[Target]:
+        series = {each for stack in stacks for each in self._pythons(stack)}
+        return [self._target(each) for each in sorted(series, key=release_of)]
+
+    def against_its_jax(self, stack: Found) -> str:
+        project = self.wanted.project
+        if not self._pythons(stack):
+            python = [f"Python {project.requires_python}"] if project.requires_python else []
+            return f"The requirements ask for {listed([*project.jax, *python])}."
+        flavor = project.flavor(self._pythons(stack)[0], self.arch)
+        if flavor not in (None, CPU, stack.name.flavor):
+            return f"The requirements ask for {flavor}."
+        return ""
+
+    def against_its_packages(self, stack: Found, trials: Trials) -> str:
+        release, build, kept = stack.verdict.release, stack.verdict.build, {}
+        assert release and build
+        if stack.entry:
+            kept = {name: pin for name, pin in stack.entry.packages.items() if name in self.catalog.held_packages}
+        why = "The requirements cannot be met with this JAX, on any of its Pythons."
+        for target in map(self._target, self._pythons(stack)):
+            solution = trials.solution(release, target, kept)
+            if solution is None:
+                continue
+            if stack.entry and build.flavor != CPU and trials.brings_cuda(solution):
+                return "The requirements bring their own NVIDIA libraries, which a venv on this stack cannot use."
+            if not trials.shares_cuda(release, build, self.nodes, solution):
+                return "The requirements bring NVIDIA libraries that do not suit this JAX on this hardware."
+            if not trials.falls_back(release, target, solution):
+                return ""
+            why = "Only an outdated release of a required package goes with this JAX."
+        return why
+
+
+def _ruled_out(stack: Found, why: str) -> Found:
+    reason = Reason("requirements", INCOMPATIBLE, why, "the requirements, and the package index")
+    return stack._replace(verdict=stack.verdict._replace(reasons=(*stack.verdict.reasons, reason)), preferred=False)
+
+
+def suiting(
+    catalog: Catalog,
+    stacks: Sequence[Found],
+    wanted: Requirements,
+    nodes: Sequence[Node],
+    python: str | None,
+    sources: Callable[[], Sources],
+    progress: Progress,
+) -> list[Found]:
+    """`stacks`, with each that does not suit ruled out. Published ones that need no venv come first."""
+    judge = _Judge(catalog, wanted, nodes, python)
+    judged = []
+    for stack in stacks:
+        stack = stack._replace(preferred=False)
+        if stack.fits and (why := judge.against_its_jax(stack)):
+            stack = _ruled_out(stack, why)
+        elif stack.fits and stack.entry and _has_them_all(stack.entry, wanted):
+            stack = stack._replace(suits=HAS_THEM)
+        judged.append(stack)
+    if open_ones := [stack for stack in judged if stack.fits and not stack.suits]:
+        newest = next(iter(catalog.releases.values()))
+        places = wanted.project.named.added_to(sources())
+        sample = Sample(str(newest.jax), newest.date)
+        with tempfile.TemporaryDirectory() as scratch, relayed(places, sample, Path(scratch), progress) as relay:
+            trials = Trials(catalog, Solver(relay, Path(scratch, "cache")), wanted, judge.targets(open_ones))
+            if not trials.targets:
+                progress.warn("The requirements cannot be met with any JAX. `jaxmod install --dry-run` says why.")
+            for number, stack in enumerate(judged):
+                if stack.fits and not stack.suits:
+                    why = judge.against_its_packages(stack, trials)
+                    how = IN_A_VENV if stack.entry else TO_INSTALL
+                    judged[number] = _ruled_out(stack, why) if why else stack._replace(suits=how)
+    judged.sort(key=lambda stack: (stack.entry is None, stack.suits != HAS_THEM))
+    return _with_preferred(judged, nodes)
+
+
+def _with_preferred(stacks: list[Found], nodes: Sequence[Node]) -> list[Found]:
+    """The first published one that suits, or else what `jaxmod install` would take."""
+    fitting = [stack for stack in stacks if stack.fits]
+    on_gpus = [stack for stack in fitting if stack.entry or stack.name.flavor != CPU] or fitting
+    if not on_gpus:
+        return stacks
+    best = on_gpus[0]
+    if best.entry is None:
+        best = best_to_install(on_gpus, nodes)
+    return [stack._replace(preferred=stack is best) for stack in stacks]

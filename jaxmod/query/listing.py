@@ -1,0 +1,217 @@
+"""The listing and the detail view, laid out as FASRC's module-query does, within 80 columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from jaxmod.base.text import WIDTH, first_to_last, heading, listed, wrapped
+from jaxmod.catalog import CPU, Catalog
+from jaxmod.catalog.catalog import other_vendor
+from jaxmod.match.limits import OK
+from jaxmod.match.names import read_term
+from jaxmod.query.stacks import DESCRIPTION, HAS_THEM, NOT_ON_THE_INDEX, Found
+from jaxmod.tree.index import read_index
+from jaxmod.tree.layout import Layout
+
+
+def _span(stacks: Sequence[Found]) -> str:
+    """`jax 0.4.7 to 0.4.21`."""
+    versions = sorted({stack.name.version or () for stack in stacks})
+    return f"jax {versions[0]}" if len(versions) == 1 else f"jax {versions[0]} to {versions[-1]}"
+
+
+def _is_gone(stack: Found) -> bool:
+    return any(reason.id == NOT_ON_THE_INDEX for reason in stack.verdict.reasons)
+
+
+def is_an_old_release(stack: Found) -> bool:
+    """Whether `left_out_lines` gives its reason, which all such stacks share."""
+    return stack.needs_site_cuda or _is_gone(stack)
+
+
+def how_many_left_out(count: int, requirements: str) -> str:
+    verb, are = ("does", "is") if count == 1 else ("do", "are")
+    fault = f"{verb} not suit the requirements or this hardware" if requirements else "cannot run on this hardware"
+    return wrapped(f"{count} that {fault} {are} left out; --all says why.", 4)
+
+
+def left_out_lines(stacks: Sequence[Found], requirements: str = "") -> list[str]:
+    """What follows a listing or a detail view, for the matching stacks that it does not show."""
+    lines = []
+    if on_site := [stack for stack in stacks if stack.needs_site_cuda]:
+        newest = max(stack.name.version or () for stack in on_site)
+        flavors = listed(sorted({str(stack.name.flavor) for stack in on_site}), "or")
+        said = f"For {flavors}, {_span(on_site)} does not come with CUDA, so it needs the site's."
+        lines += [wrapped(f"{said} To see which modules fit:", 4), f"      jaxmod query --site {newest}"]
+    if gone := [stack for stack in stacks if _is_gone(stack)]:
+        said = f"For the CPU, the package index no longer has the jaxlib of {_span(gone)}."
+        lines.append(wrapped(f"{said} {gone[0].verdict.reasons[0].fix}", 4))
+    if others := sum(not is_an_old_release(stack) for stack in stacks):
+        lines.append(how_many_left_out(others, requirements))
+    return lines
+
+
+def _what_to_try(catalog: Catalog, term: str, installed: bool) -> str:
+    if vendor := other_vendor(term):
+        return f"GPUs from {vendor} are not supported yet."
+    if installed:
+        return "Drop --installed to see what can be installed, or add the site's tree with `module use`."
+    if read_term(term).names_a_release:
+        known = f"jax {min(catalog.all_releases)} to {max(catalog.all_releases)}"
+        update = "`jaxmod catalog update` reads new releases."
+        return f"The catalog has {known}, but not every release has every flavor. {update}"
+    if cuda := re.fullmatch(r"(?i)cuda\W*(\d+\.\d+)", term):
+        return f"A stack brings its own CUDA. If nvidia-smi shows CUDA {cuda[1]}, use --cuda {cuda[1]}."
+    if term:
+        return "Give a release, a GPU, or a package in a published stack. For any other package, use --with PACKAGE."
+    return "Without options, `jaxmod query` lists every stack."
+
+
+def nothing_matches(catalog: Catalog, term: str, installed: bool) -> str:
+    what = "published stack" if installed else "stack"
+    said = f"No {what} matches {term!r}." if term else f"No {what} matches."
+    return f"{said}\n{_what_to_try(catalog, term, installed)}"
+
+
+def dotted(name: str, comment: str, mark: bool = False) -> str:
+    """A line of the listing. A comment that does not fit gets a line of its own."""
+    start = f"{'*' if mark else '':>7} {name:.<40}"
+    if len(start) + 1 + len(comment) <= WIDTH:
+        return f"{start} {comment}"
+    return f"{start}\n{wrapped(comment, 12)}"
+
+
+def _comment(catalog: Catalog, stack: Found) -> str:
+    parts = []
+    if cudnn := stack.version_of(catalog, "cudnn"):
+        parts.append("cuDNN " + ".".join(cudnn.split(".")[:2]))
+    pythons = [python for python in stack.pythons() if not python.endswith("t")] or stack.pythons()
+    if pythons:
+        parts.append(f"Python {first_to_last(pythons)}")
+    if stack.added:
+        parts += list(stack.added) if len(stack.added) <= 5 else [f"{len(stack.added)} added packages"]
+    if stack.entry and stack.entry.options.get("deprecated"):
+        parts.append("deprecated")
+    if stack.entry and stack.suits:
+        parts.append(stack.suits)
+    if stack.verdict.status != OK:
+        parts.append(stack.verdict.status)
+    return ", ".join(parts)
+
+
+def _by_flavor(catalog: Catalog, stacks: Sequence[Found]) -> Iterator[str]:
+    by_flavor: dict[str, list[Found]] = {}
+    for stack in stacks:
+        by_flavor.setdefault(str(stack.name.flavor), []).append(stack)
+    for flavor in sorted(by_flavor, reverse=True):
+        yield f"      {flavor}"
+        for stack in by_flavor[flavor]:
+            yield dotted(stack.module, _comment(catalog, stack), stack.preferred and stack.fits)
+            if not stack.fits:
+                yield from (wrapped(reason.message, 12) for reason in stack.verdict.reasons)
+
+
+def _commands_for(stack: Found, requirements: str) -> list[str]:
+    """`requirements` are the options that gave them."""
+    if stack.tree is None:
+        return [f"jaxmod install {stack.name}{requirements}"]
+    if stack.suits == HAS_THEM:
+        return Layout.of(stack.tree).load_commands(stack.module)
+    return [f"jaxmod venv DIR --stack {stack.module}{requirements}"]
+
+
+def _example(stacks: Sequence[Found]) -> Found:
+    """The preferred stack, or else the first that runs, on a GPU if any does."""
+
+    def rank(stack: Found) -> tuple[bool, ...]:
+        # Published stacks are in their best order already.
+        return (not stack.preferred, not stack.fits, stack.entry is None and stack.name.flavor == CPU)
+
+    return min(stacks, key=rank)
+
+
+def listing(catalog: Catalog, stacks: Sequence[Found], hardware: str, left_out: int = 0, requirements: str = "") -> str:
+    lines = [*heading("jax"), "    Description:", wrapped(DESCRIPTION, 6), wrapped(hardware, 6)]
+    for tree in dict.fromkeys(stack.tree for stack in stacks):
+        title = f"Published in {Layout.of(tree).directory}:" if tree else "Can be installed:"
+        lines += ["", wrapped(title, 4), *_by_flavor(catalog, [stack for stack in stacks if stack.tree == tree])]
+    example = _example(stacks)
+    has_a_star = example.preferred and example.fits
+    if requirements and example.suits:
+        lines += ["", "    * marks the preferred stack. To use it:" if has_a_star else f"    To use {example.module}:"]
+        lines += [f"      {command}" for command in _commands_for(example, requirements)]
+    else:
+        legend = "* marks the preferred stack. " if has_a_star else ""
+        lines += ["", f"    {legend}For details, give a full name:"]
+        lines.append(f"      jaxmod query {example.module}")
+    if left_out:
+        lines.append(how_many_left_out(left_out, requirements))
+    return "\n".join(lines)
+
+
+def _gpu_lines(catalog: Catalog, capabilities: Sequence[str]) -> Iterator[str]:
+    by_name: dict[str, list[str]] = {}
+    for capability, architecture in catalog.architectures.items():
+        if str(capability) in capabilities:
+            by_name.setdefault(architecture.name, []).append(f"{capability} ({architecture.models[0]})")
+    return (f"{name} {', '.join(each)}" for name, each in by_name.items())
+
+
+def detail(catalog: Catalog, stack: Found, hardware: str, install_options: str = "") -> str:
+    from jaxmod.tree.results import Standing
+
+    entry, (driver, capabilities) = stack.entry, stack.hardware(catalog)
+    titles = {name: component.title for name, component in catalog.components.items()}
+    # A NUL stands in for the space before a version, so that no line breaks there.
+    held = ", ".join(f"{titles.get(name, name)}\0{version}" for name, version in stack.components(catalog).items())
+    sections: dict[str, Sequence[str]] = {
+        "Stack": [str(stack.name)] if stack.module != str(stack.name) else [],
+        "Flavor": [str(stack.name.flavor)],
+        "Description": [stack.description],
+        "Deprecated": [entry.options["deprecated"]] if entry and entry.options.get("deprecated") else [],
+        f"Verdict: {stack.verdict.status}": [
+            hardware,
+            *(f"{r.message} {r.fix}".strip() for r in stack.verdict.reasons),
+        ],
+        "Components" if entry else "Components, as expected": [held, f"Python {', '.join(stack.pythons())}"],
+        "Minimum driver": [driver] if driver else [],
+        "Supported GPUs": list(_gpu_lines(catalog, capabilities)),
+    }
+    commands = []
+    if entry and stack.tree:
+        results = Standing(stack.tree, read_index(stack.tree)).results(entry)
+        sections["Verified"] = [result.describe() for result in results]
+        sections["It also loads"] = [name for kind, name, _ in entry.operations if kind == "load"]
+        commands = [
+            "    To load it:",
+            *(f"      {command}" for command in Layout.of(stack.tree).load_commands(entry.module)),
+        ]
+    elif stack.fits:
+        commands = ["    To install it:", f"      jaxmod install {stack.name}{install_options}"]
+    elif stack.needs_site_cuda:
+        commands = ["    To see which of the site's modules fit:", f"      jaxmod query --site {stack.name}"]
+    lines = heading(f"jax: {stack.module}")
+    for title, paragraphs in sections.items():
+        if paragraphs:
+            lines.append(f"    {title}" if ":" in title else f"    {title}:")
+            lines += [wrapped(text, 6).replace("\0", " ") for text in paragraphs]
+    return "\n".join(lines + commands)
+
+
+def answer(
+    catalog: Catalog, found: Sequence[Found], shown: Sequence[Found], hardware: str, options: str, requirements: str
+) -> str:
+    """`shown` in detail or as a listing, then the rest of `found`. If no stack can run, the reasons are shown."""
+    if not shown and len(found) == 1:
+        shown = found
+    elif not shown and not any(stack.needs_site_cuda for stack in found):
+        shown = [stack for stack in found if not is_an_old_release(stack)]
+    if not shown:
+        lines = [*heading("jax"), wrapped(hardware, 4)]
+    elif len(shown) == 1 and not requirements:
+        lines = [detail(catalog, shown[0], hardware, options)]
+    else:
+        lines = [listing(catalog, shown, hardware, requirements=requirements)]
+    seen = set(map(id, shown))
+    return "\n".join(lines + left_out_lines([stack for stack in found if id(stack) not in seen], requirements))

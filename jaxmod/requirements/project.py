@@ -1,0 +1,240 @@
+"""What a project asks for: each requirement as a user types it, and all that it says besides."""
+
+from __future__ import annotations
+
+import datetime
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+
+from jaxmod.base.errors import JaxmodError
+from jaxmod.catalog import CPU, Flavor
+from jaxmod.sources.config import NamedSources
+from jaxmod.sources.secrets import Secrets, expanded, has_login
+from jaxmod.sources.urls import local_path, redact
+
+NO_CUTOFF = "none"
+STORED_KEYS = ("constraints", "build", "published_before", "requires_python")
+
+EDITABLE = "-e "
+_ARCHIVES = (".whl", ".tar.gz", ".zip")
+_FILES_OF_REQUIREMENTS = (".txt", ".toml", ".in")
+
+
+def is_part_of_jax(name: str) -> bool:
+    return name in ("jax", "jaxlib") or Flavor.of_plugin(name) is not None
+
+
+def applying(requirements: Iterable[str], python: str, arch: str) -> list[Requirement]:
+    """The requirements whose markers are true on Linux, for this Python and architecture."""
+    version = python.removesuffix("t")
+    platform = {"python_version": ".".join(version.split(".")[:2]), "python_full_version": version, "extra": ""}
+    platform |= {"platform_machine": arch, "sys_platform": "linux", "platform_system": "Linux"}
+    parsed = map(Requirement, requirements)
+    return [each for each in parsed if each.marker is None or each.marker.evaluate(platform)]
+
+
+def is_exact(requirement: Requirement) -> bool:
+    pins = (each for each in requirement.specifier if each.operator in ("==", "==="))
+    return bool(requirement.url) or any("*" not in pin.version for pin in pins)
+
+
+def specifier_of(name: str, requirements: Iterable[Requirement]) -> SpecifierSet:
+    """All that `requirements` say of one package's version."""
+    specifier = SpecifierSet()
+    for requirement in requirements:
+        if requirement.name == name:
+            specifier &= requirement.specifier
+    return specifier
+
+
+def read_date(text: str) -> str:
+    """A value of `published_before`."""
+    if text.strip().lower() == NO_CUTOFF:
+        return NO_CUTOFF
+    with suppress(ValueError):
+        if re.fullmatch(r"2\d{3}-\d\d-\d\d", text.strip()):
+            return str(datetime.date.fromisoformat(text.strip()))
+    raise JaxmodError(f"{text[:60]!r} is not a date.", "Write it as in 2026-09-01, or give `none` for no cut-off.")
+
+
+def read_build_name(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", text, re.ASCII):
+        hint = "--build and `build` take only a name. Give the version, directory or URL with --with or `with`."
+        raise JaxmodError(f"{redact(text)[:100]!r} is not the name of a package to build.", hint)
+    return canonicalize_name(text)
+
+
+def _flavors_in(requirement: Requirement) -> list[Flavor]:
+    """`jax[cuda12_pip]`, `jaxlib==0.4.23+cuda12.cudnn89` and `jax-cuda12-plugin` each name one."""
+    words = " ".join([requirement.name, *sorted(requirement.extras), str(requirement.specifier)])
+    flavors = [Flavor(text) for text in re.findall(r"cuda\d\d", words)]
+    return flavors or ([CPU] if CPU in requirement.extras else [])
+
+
+@dataclass(frozen=True)
+class Project:
+    constraints: tuple[str, ...] = ()
+    """Bounds on packages, which count only if something needs the package."""
+    build: tuple[str, ...] = ()
+    """The packages that come from source."""
+    published_before: str = ""
+    requires_python: str = ""
+    jax: tuple[str, ...] = ()
+    """The requirements on jax, jaxlib and the plugin. They choose the stack, and add no packages to it."""
+    hashes: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    editable: frozenset[str] = frozenset()
+    named: NamedSources = field(default_factory=NamedSources)
+
+    def to_json(self) -> dict[str, Any]:
+        """The part that decides whether a lock holds. Empty values are left out."""
+        values = (list(self.constraints), list(self.build), self.published_before, self.requires_python)
+        return {key: value for key, value in zip(STORED_KEYS, values, strict=True) if value}
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Project:
+        return cls(
+            constraints=tuple(record.get("constraints", ())),
+            build=tuple(record.get("build", ())),
+            published_before=record.get("published_before", ""),
+            requires_python=record.get("requires_python", ""),
+            named=NamedSources.from_json(record),
+        )
+
+    def cutoff(self, usual: str) -> str | None:
+        """The last day whose uploads count."""
+        if self.published_before == NO_CUTOFF:
+            return None
+        if self.published_before:
+            return str(datetime.date.fromisoformat(self.published_before) - datetime.timedelta(days=1))
+        return usual
+
+    def flavor(self, python: str, arch: str) -> Flavor | None:
+        """A GPU flavor wins, since `jax[cpu]` asks for nothing that a GPU stack lacks."""
+        flavors = [flavor for each in applying(self.jax, python, arch) for flavor in _flavors_in(each)]
+        return max(flavors, key=lambda flavor: flavor.series or 0, default=None)
+
+    def allows_python(self, python: str) -> bool:
+        return SpecifierSet(self.requires_python).contains(python)
+
+    def objections(self, jax: object, jaxlib: object, python: str, arch: str) -> list[str]:
+        """The requirements that rule a release out."""
+        found = []
+        for requirement in applying(self.jax, python, arch):
+            public = SpecifierSet(re.sub(r"\+[\w.]+", "", str(requirement.specifier)))
+            if not public.contains(str(jax if requirement.name == "jax" else jaxlib)):
+                found.append(f"{requirement.name}{requirement.specifier}")
+        return found
+
+
+def given_project(build: Iterable[str], published_before: str | None) -> Project:
+    """From the options of a command."""
+    date = "" if published_before is None else read_date(published_before)
+    return Project(build=tuple(sorted(set(map(read_build_name, build)))), published_before=date)
+
+
+def split_extras(text: str) -> tuple[str, str]:
+    """`./model[train]` as `./model` and `[train]`."""
+    match = re.fullmatch(r"(.+?)(\[[\w ,.-]*\])?", text, re.DOTALL)
+    return (match[1], match[2] or "") if match else (text, "")
+
+
+def _as_url(place: str, directory: Path) -> str:
+    """A URL keeps its variables. Those of a local path hold no secret, and say which package is meant."""
+    if place.startswith(("${", "git+${")) and not re.match(r"file:|[^:]*$", expanded(place)):
+        return place
+    if "://" not in place or place.startswith(("file:", "git+file:", "${")):
+        place = expanded(place)
+    if "://" not in place:
+        return Path(os.path.abspath(directory / os.path.expanduser(place.removeprefix("file:")))).as_uri()
+    if has_login(place):
+        hint = "Write ${NAME} in its place, and set that variable. Or put it in ~/.netrc, or git's credential helper."
+        raise JaxmodError(f"The URL {redact(place)} has a login in it.", hint)
+    return place
+
+
+def canonical(text: str, directory: Path = Path()) -> str:
+    """A requirement that has a name, in one spelling."""
+    try:
+        requirement = Requirement(text)
+    except InvalidRequirement as error:
+        hint = "Give one package at a time, such as flax, 'optax>=0.2' or ./project."
+        raise JaxmodError(f"{redact(text)!r} is not a package requirement.", hint) from error
+    requirement.name = canonicalize_name(requirement.name)
+    if requirement.url and is_part_of_jax(requirement.name):
+        hint = "Give its version instead. To use a wheel that you have, put the wheel in a --find-links directory."
+        raise JaxmodError(f"{requirement.name} cannot come from a URL.", hint)
+    if requirement.url:
+        requirement.url = _as_url(requirement.url, directory)
+    return str(requirement)
+
+
+def is_named(text: str) -> bool:
+    """Whether a result of `typed_requirement` starts with a package's name, and not with a URL or -e."""
+    return not re.match(r"-e |[\w+]+://|(git\+)?\$", text)
+
+
+def typed_requirement(text: str, directory: Path = Path()) -> str:
+    """As `canonical`, or a URL if the text gives no name. Relative paths start at `directory`."""
+    text = text.strip()
+    if editable := re.fullmatch(r"(?:-e|--editable)[ =]*(.+)", text):
+        place, extras = split_extras(editable[1])
+        return f"{EDITABLE}{_as_url(place, directory)}{extras}"
+    place, extras = split_extras(text)
+    is_a_url = re.match(r"[\w+]+://|(git\+)?\$\{", place)
+    has_a_name = not is_a_url and re.match(r"[\w.-]+(\[.*\])? *[@;]", text)
+    file = re.sub(r"^(-r|--requirement)[ =]*", "", place)
+    if not has_a_name and (file != place or file.endswith(_FILES_OF_REQUIREMENTS)):
+        hint = f"Give it as `-r {redact(file)}{extras}`, or under `requirements` in site.yaml."
+        raise JaxmodError(f"{redact(file)} is a file of requirements, not a package.", hint)
+    if not has_a_name and (is_a_url or "/" in place or place in (".", "..") or place.endswith(_ARCHIVES)):
+        return _as_url(place, directory) + extras
+    return canonical(text, directory)
+
+
+def with_url(text: str, change: Callable[[str], str]) -> str:
+    """A requirement that has a name, with its URL changed if it has one."""
+    if "@" not in text:
+        return text
+    requirement = Requirement(text)
+    if not requirement.url or (url := change(requirement.url)) == requirement.url:
+        return text
+    requirement.url = url
+    return str(requirement)
+
+
+def request_without_secrets(request: Mapping[str, Any], secrets: Secrets) -> dict[str, Any]:
+    """For what an index or a lock says that a stack was made for."""
+    cleaned = dict(request)
+    for key in request.keys() & {"with", "constraints"}:
+        texts = [with_url(text, secrets.stored) for text in request[key]]
+        cleaned[key] = texts if texts == request[key] else sorted(texts)
+    return cleaned
+
+
+def portable(requirement: str) -> str:
+    """Without the directories above a local project or file, which differ between checkouts."""
+    return re.sub(r"(?<= @ )file://\S*/(?=[^\s/]+)", "file:", requirement)
+
+
+def known_name(url: str, earlier: Iterable[str]) -> str | None:
+    """The name that a URL had when it was locked, so that its server or directory need not be there now.
+
+    A directory that is there may have changed, and so is read again.
+    """
+    is_local = url.startswith("file:")
+    if is_local and local_path(url).exists():
+        return None
+    for text in earlier:
+        requirement = Requirement(text)
+        if requirement.url == url or (is_local and requirement.url == f"file:{url.rpartition('/')[2]}"):
+            return requirement.name
+    return None

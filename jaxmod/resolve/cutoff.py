@@ -1,0 +1,149 @@
+"""Passing the cut-off date, for as few packages and days as possible: for the user's bounds, or a very old release."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from jaxmod.base.pythons import Interpreter
+from jaxmod.base.versions import release_of
+from jaxmod.catalog import Catalog
+from jaxmod.match.frameworks import newest_stack_for
+from jaxmod.requirements.project import is_exact
+from jaxmod.resolve.solver import Chosen, Listed, NoSolution, Problem, Solution, Solver, Target, fewest
+
+_FAR_DAYS = 90
+
+
+def with_pins_lifted(problem: Problem) -> Problem:
+    """Exempt exact pins from the cut-off."""
+    stated = problem.target.applying([*problem.stated, *problem.stated_constraints])
+    return problem.lifted({requirement.name for requirement in stated if is_exact(requirement)})
+
+
+def _is_late(problem: Problem, name: str, chosen: Chosen) -> bool:
+    cutoff, cap = problem.cutoff_of(name), problem.caps.get(name)
+    if cap and chosen.version and Version(chosen.version) > Version(cap):
+        return True
+    # Its first file may be from before the cut-off, and the wheel that fits from after.
+    return cutoff is not None and chosen.uploaded is not None
+
+
+def _earliest(solver: Solver, problem: Problem, name: str, too_early: str) -> Problem:
+    """Give `name` the earliest cut-off that solves. A later release may claim to work with an old JAX, and fail."""
+    chosen = solver.solve(problem).get(name)
+    if chosen is None or chosen.uploaded is None:
+        return problem
+    listed = solver.releases.within(name, problem.bounds_of(name))
+    days = sorted({each.uploaded for each in listed if too_early < each.uploaded < chosen.uploaded})
+
+    def is_late_enough(day: str) -> bool:
+        return solver.can_solve(problem.lifted([name], day))
+
+    # Most of these packages are pinned by another, which the first test shows.
+    if not days or not is_late_enough(days[-1]):
+        return problem
+    return problem.lifted([name], days[bisect_left(days, True, key=is_late_enough)])
+
+
+def past_the_cutoff(solver: Solver, problem: Problem, held: Collection[str]) -> tuple[Problem, Solution]:
+    """Solve, lifting the cut-off where needed. NoSolution means that no date would help.
+
+    The packages in `held` keep their caps unless the user bounds them.
+    """
+    if solver.can_solve(problem):
+        return problem, solver.solve(problem)
+    held = {name for name in held if not problem.bounds_of(name)}
+    free = solver.solve(problem.at_any_date(held))
+    late = [name for name, chosen in free.items() if name not in held and _is_late(problem, name, chosen)]
+    asked = {requirement.name for requirement in problem.target.applying(problem.stated)}
+
+    def is_enough(names: list[str]) -> bool:
+        return solver.can_solve(problem.lifted(names))
+
+    if not is_enough(late):
+        return problem.at_any_date(held), free
+    late_and_asked = [name for name in late if name in asked]
+    needed = fewest(late_and_asked if is_enough(late_and_asked) else late, is_enough)
+    lifted = problem.lifted(needed)
+    for name in needed:
+        too_early = problem.cutoff_of(name)
+        # If the package first appeared after the cut-off, the user wants its current release, not its first.
+        is_younger = solver.releases.newest(name, SpecifierSet(), too_early) is None
+        if too_early and not (is_younger and name in asked and not problem.bounds_of(name)):
+            lifted = _earliest(solver, lifted, name, too_early)
+    return lifted, solver.solve(lifted)
+
+
+def open_ended(problem: Problem) -> list[str]:
+    """The packages that the user asked for without an exact version, except JAX's own dependencies."""
+    stated = problem.target.applying([*problem.stated, *problem.stated_constraints])
+    fixed = {requirement.name for requirement in stated if is_exact(requirement)}
+    return sorted({each.name for each in problem.target.applying(problem.stated)} - fixed - problem.caps.keys())
+
+
+def fallen_back(solver: Solver, problem: Problem, solution: Solution) -> dict[str, Listed]:
+    """The packages that resolved to a much older release than the cut-off allows, each with the newest allowed."""
+    found = {}
+    for name in open_ended(problem):
+        chosen, expected = solution.get(name), solver.releases.newest(name, problem.bounds_of(name), problem.cutoff)
+        if not (chosen and chosen.uploaded and expected) or Version(chosen.version) >= expected.version:
+            continue
+        if (date.fromisoformat(expected.uploaded) - date.fromisoformat(chosen.uploaded)).days > _FAR_DAYS:
+            found[name] = expected
+    return found
+
+
+def without_fallbacks(solver: Solver, problem: Problem, held: Collection[str]) -> tuple[Problem, Solution]:
+    """Solve, preferring a compatible release from after the cut-off to a very old one."""
+    problem, solution = past_the_cutoff(solver, problem, held)
+    for name, expected in fallen_back(solver, problem, solution).items():
+        with suppress(NoSolution):
+            problem, solution = past_the_cutoff(solver, problem.constrained([f"{name}>={expected.version}"]), held)
+    return problem, solution
+
+
+def jax_that_suits(catalog: Catalog, solver: Solver, problem: Problem) -> str:
+    """The newest JAX that the user's requirements allow, with its Python if that differs. Empty if none."""
+    newest = next(iter(catalog.releases.values()))
+    pythons = newest.builds[0].platforms[os.uname().machine].pythons
+    others = [Interpreter("", release_of(series)) for series in pythons if not series.endswith("t")]
+    for python in (problem.target.python, *others):
+        target = Target(python, problem.target.arch, problem.target.glibc)
+        base = (f"jax<={newest.jax}",)
+        alone = Problem(target, base, problem.stated, problem.stated_constraints, build=problem.build)
+        if solution := solver.attempt(replace(alone, provided=problem.provided)):
+            on_python = "" if python.series == problem.target.python.series else f" on Python {python.series}"
+            return f"JAX {solution['jax'].version}{on_python}"
+    return ""
+
+
+def fallback_warnings(
+    catalog: Catalog, solver: Solver, problem: Problem, solution: Solution, stack: object
+) -> Iterator[str]:
+    frameworks = {framework.name: framework for framework in catalog.frameworks}
+    for name in fallen_back(solver, problem, solution):
+        chosen, current = solution[name], solver.releases.newest(name, problem.bounds_of(name))
+        assert current
+        warning = (
+            f"{name} is held back at {chosen.version}, from {chosen.uploaded}: no later release works with {stack}, "
+            f"Python {problem.target.python.series} and the other packages."
+        )
+        if name in frameworks:
+            last = frameworks[name].releases[-1]
+            if other := newest_stack_for(catalog, last, ()):
+                warning += f" {name} {last.version} works with {other}."
+        else:
+            own = [text for text in problem.stated if Requirement(text).name == name]
+            wanted = replace(problem, stated=(*own, f"{name}=={current.version}"), stated_constraints=())
+            if jax := jax_that_suits(catalog, solver, wanted):
+                warning += f" The newest {name}, {current.version}, works with {jax}."
+        yield warning

@@ -1,0 +1,184 @@
+"""From the resolver's versions to one file or source for each package: one that runs, from where its owner means."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from packaging import tags
+from packaging.tags import Tag
+from packaging.utils import parse_wheel_filename
+from packaging.version import Version
+
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import sha256_of
+from jaxmod.base.pythons import Interpreter
+from jaxmod.base.text import listed
+from jaxmod.requirements.project import is_part_of_jax, specifier_of
+from jaxmod.requirements.source import SDIST, Source, url_source
+from jaxmod.resolve.legacy import OldWheels
+from jaxmod.resolve.request import Request
+from jaxmod.resolve.solver import Chosen, Solution, url_of
+from jaxmod.sources.config import Sources
+from jaxmod.sources.http import Client
+from jaxmod.sources.mirrors import Relay
+from jaxmod.sources.simple import Listings
+from jaxmod.sources.urls import file_name, local_path
+from jaxmod.tree.lock import Lock, Pin
+
+_OLD_NAMES = {17: "manylinux2014", 12: "manylinux2010", 5: "manylinux1"}
+
+
+class Unsatisfiable(JaxmodError):
+    """The index answered, but no set of wheels meets the request."""
+
+
+def _not_named(names: list[str]) -> Unsatisfiable:
+    options = " ".join(f"--build {name}" for name in names)
+    hint = f"To allow that, add `{options}`, or `build: [{', '.join(names)}]` in site.yaml."
+    return Unsatisfiable(f"{listed(names)} would have to be built from source, which runs its code.", hint)
+
+
+def check_sources(request: Request) -> None:
+    """Before the resolver opens any of them."""
+    urls = {each.name: each.url for each in request.target.applying(request.extras) if each.url}
+    for name, url in urls.items():
+        if url.startswith("file:") and not local_path(url).exists():
+            hint = f"Restore that path, or list the stack's packages again without {name}."
+            raise JaxmodError(f"Cannot lock {request.name}: {local_path(url)} is not there.", hint)
+    if names := sorted(name for name, url in urls.items() if ".whl" not in url and name not in request.project.build):
+        raise _not_named(names)
+
+
+def has_other_hash(request: Request, pin: Pin) -> bool:
+    """Whether the requirements give hashes for a package, and this file's is not among them."""
+    stated = request.project.hashes.get(pin.name)
+    return stated is not None and (pin.source.digest if pin.source else pin.sha256) not in stated
+
+
+class Pinner:
+    def __init__(self, request: Request, relay: Relay, old: OldWheels, preference: Mapping[Tag, int]) -> None:
+        self._request, self._relay, self._old, self._preference = request, relay, old, preference
+
+    def _hash_of(self, url: str) -> str:
+        with tempfile.TemporaryDirectory() as scratch:
+            self._relay.client.download(url, Path(scratch, "file"), None, lambda done: None)
+            return sha256_of(Path(scratch, "file"))
+
+    def _from_source(self, name: str, chosen: Chosen, source: Source | None) -> Pin:
+        url = source.place if source else self._relay.real_url(url_of(chosen.record["sdist"]))
+        if source is None:
+            sha256 = chosen.record["sdist"].get("hashes", {}).get("sha256", "")
+            source = Source(SDIST, file_name(url), sha256, uploaded=chosen.uploaded or "")
+        if not source.digest:
+            source = source._replace(digest=self._hash_of(self._request.project.named.secrets.real(url)))
+        return Pin(name, chosen.version, "", url, "", None, source)
+
+    def _wheel(self, name: str, version: str, wheel: Mapping[str, Any]) -> Pin:
+        url = self._relay.real_url(url_of(wheel))
+        sha256, size = wheel.get("hashes", {}).get("sha256"), wheel.get("size")
+        if url.startswith("file:"):
+            path = local_path(url)
+            sha256, size = sha256 or sha256_of(path), path.stat().st_size
+        if not sha256 and name in self._request.project.hashes:
+            sha256 = self._hash_of(url)
+        return Pin(name, version, wheel.get("name") or file_name(url), url, sha256 or "", size)
+
+    def _best_wheel(self, name: str, chosen: Chosen) -> Pin:
+        ranked = []
+        for wheel in chosen.record.get("wheels", []):
+            filename = wheel.get("name") or file_name(url_of(wheel))
+            ranks = [self._preference[tag] for tag in parse_wheel_filename(filename)[3] if tag in self._preference]
+            if ranks:
+                ranked.append((min(ranks), filename, wheel))
+        if not ranked:
+            hint = f"Ask for another version of it, or build it from source with `--build {name}`."
+            raise Unsatisfiable(f"{name} {chosen.version} has no wheel for {self._request.target}.", hint)
+        for _, _, wheel in sorted(ranked, key=lambda item: item[:2]):
+            pin = self._wheel(name, chosen.version, wheel)
+            if not has_other_hash(self._request, pin):
+                break
+        return pin
+
+    def _pin(self, name: str, chosen: Chosen) -> Pin:
+        if old := self._old.pin(chosen.record):
+            return old
+        source = url_source(chosen.record)
+        is_built = name in self._request.project.build
+        pin = self._from_source(name, chosen, source) if source or is_built else self._best_wheel(name, chosen)
+        if has_other_hash(self._request, pin):
+            raise Unsatisfiable(
+                f"No file of {name} {chosen.version} for {self._request.target} has a hash that the requirements list.",
+                "The hashes may be for another Python or platform. If they are not, do not trust the file.",
+            )
+        return pin
+
+    def pins(self, solution: Solution) -> tuple[Pin, ...]:
+        pins = tuple(self._pin(name, chosen) for name, chosen in sorted(solution.items()))
+        build = self._request.project.build
+        if names := [pin.name for pin in pins if pin.source and not pin.source.is_a_wheel and pin.name not in build]:
+            raise _not_named(names)
+        if unused := [name for name in build if name not in solution]:
+            hint = "Add the package with --with, or under `with` in site.yaml."
+            raise Unsatisfiable(f"{listed(unused)} is to be built from source, but the stack does not need it.", hint)
+        return pins
+
+
+def _from_indexes(lock: Lock) -> Iterator[tuple[Pin, str]]:
+    """Apart from JAX and CUDA. Each comes with the hash of the index's file."""
+    for pin in lock.pins:
+        is_of_jax = is_part_of_jax(pin.name) or pin.name.startswith("nvidia-")
+        if not is_of_jax and (pin.source is None or pin.source.kind == SDIST):
+            yield pin, pin.source.digest if pin.source else pin.sha256
+
+
+def passed_over(lock: Lock, sources: Sources) -> list[str]:
+    """The packages of which a place that the requirements name has its own, while the lock has another."""
+    listings, pins = Listings(Client(sources, patient=False)), list(_from_indexes(lock))
+    listings.read_ahead(pin.name for pin, _ in pins)
+    names = []
+    for pin, sha256 in pins:
+        files = listings.private(pin.name)
+        is_locked = any(file.version == Version(pin.version) and file.may_be(sha256) for file in files)
+        if not is_locked and any(file.place in sources.named_in for file in files):
+            names.append(pin.name)
+    return names
+
+
+def check_no_swap(request: Request, earlier: Lock, lock: Lock, sources: Sources) -> None:
+    """An index may have been in a variable or a file that this run lacks. Only the requirements may cause a change."""
+    listings, new = Listings(Client(sources)), {pin.name: (pin, sha256) for pin, sha256 in _from_indexes(lock)}
+    stated = request.target.applying([*request.extras, *request.project.constraints])
+    for old, sha256 in _from_indexes(earlier):
+        if old.name not in new or old.name in ("pip", *request.release.period) or has_other_hash(request, old):
+            continue
+        if new[old.name][1] != sha256 and specifier_of(old.name, stated).contains(old.version, prereleases=True):
+            listings.check_not_swapped(old.name, old.version, sha256, new[old.name][0].version)
+
+
+def _platforms(arch: str, glibc: Sequence[int]) -> Iterator[str]:
+    for minor in range(glibc[1], 4, -1):
+        yield f"manylinux_2_{minor}_{arch}"
+        if minor in _OLD_NAMES:
+            yield f"{_OLD_NAMES[minor]}_{arch}"
+    yield f"linux_{arch}"
+
+
+def usable_tags(python: Interpreter, arch: str, glibc: Sequence[int]) -> dict[tags.Tag, int]:
+    """Each tag with its rank; lower is better."""
+    version, platforms = python.version[:2], list(_platforms(arch, glibc))
+    interpreter = abi = f"cp{version[0]}{version[1]}"
+    if python.free_threaded:
+        abi += "t"
+    elif version < (3, 8):
+        abi += "m"
+    ranks: dict[tags.Tag, int] = {}
+    for tag in (*tags.cpython_tags(version, [abi], platforms), *tags.compatible_tags(version, interpreter, platforms)):
+        ranks.setdefault(tag, len(ranks))
+    return ranks
+
+
+def unusable_wheels(filenames: Iterable[str], usable: Collection[tags.Tag]) -> list[str]:
+    return [name for name in filenames if parse_wheel_filename(name)[3].isdisjoint(usable)]

@@ -1,0 +1,273 @@
+"""Locking: uv resolves to wheels from before the release's cut-off date, inside the limits that the rules set."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from packaging import tags
+from packaging.requirements import Requirement
+
+from jaxmod.base.errors import Refusal
+from jaxmod.base.text import SILENT, Progress, first_few, listed
+from jaxmod.base.versions import release_of
+from jaxmod.catalog import CPU, Catalog
+from jaxmod.catalog.facts import Framework
+from jaxmod.gpus.nodes import Combination
+from jaxmod.match.choose import in_words
+from jaxmod.match.limits import INCOMPATIBLE, TOOLKIT, Limit, hard_first, software_limits
+from jaxmod.match.verdict import Verdict, as_cuda_sees, judge_build, known_versions
+from jaxmod.resolve.conflicts import (
+    explain_conflict,
+    foreign_wheels,
+    frameworks_in,
+    other_plugins,
+    pairs_hint,
+    ruling_out,
+    second_cuda,
+)
+from jaxmod.resolve.cutoff import fallback_warnings, past_the_cutoff, with_pins_lifted, without_fallbacks
+from jaxmod.resolve.legacy import OldWheels
+from jaxmod.resolve.pinning import Pinner, Unsatisfiable, check_sources, usable_tags
+from jaxmod.resolve.request import Request
+from jaxmod.resolve.solver import NoSolution, Problem, Solution, Solver, fewest
+from jaxmod.sources import uv
+from jaxmod.sources.config import Sources
+from jaxmod.sources.mirrors import Sample, relayed
+from jaxmod.tree.audit import undeclared_wheels
+from jaxmod.tree.lock import Lock
+
+
+def locked_combination(catalog: Catalog, request: Request, packages: Mapping[str, str]) -> Combination:
+    wanted = request.combination
+    return wanted._replace(versions={**catalog.versions_in(packages, request.build.flavor), **wanted.versions})
+
+
+def judge_lock(catalog: Catalog, request: Request, packages: Mapping[str, str]) -> Verdict:
+    """The verdict, taken again on the versions that were really locked."""
+    combination = locked_combination(catalog, request, packages)
+    return judge_build(catalog, request.release, request.build, combination, request.nodes)
+
+
+def made_for(request: Request) -> dict[str, Any]:
+    return request.fingerprint.for_lock()
+
+
+def wheel_preference(request: Request) -> dict[tags.Tag, int]:
+    """The wheel tags that the stack's Python and nodes can take; lower is better."""
+    return usable_tags(request.python, request.arch, request.glibc or uv.NEWEST_GLIBC)
+
+
+def _versions(solution: Solution) -> dict[str, str]:
+    return {name: chosen.version for name, chosen in solution.items() if chosen.version}
+
+
+class _Resolver:
+    def __init__(self, catalog: Catalog, request: Request, solver: Solver, progress: Progress) -> None:
+        self.catalog, self.request, self.solver, self.progress = catalog, request, solver, progress
+        self.period = {**request.release.period, **request.build.period}
+        self.held = {"numpy", *request.build.period}
+        """The packages that keep JAX's cut-off date, unless the user names them."""
+        self.undeclared = undeclared_wheels(catalog, request.combination, request.toolkit).keys()
+        self.old = OldWheels(catalog, request, solver.relay.client.sources, wheel_preference(request))
+
+    def _cuda_requirements(self) -> list[str]:
+        """jax's extras are of no use here: some are missing, and some pin a jaxlib that the plugin does not fit."""
+        build = self.request.build
+        named = [f"{name}=={build.jaxlib}" for name in build.plugin_wheels]
+        if self.request.toolkit is None:
+            named += [name + specifier for name, specifier in build.requires.items()]
+        return named
+
+    def first_problem(self) -> Problem:
+        request, project = self.request, self.request.project
+        # JAX and what it needs keep their own cut-off, wherever `published_before` puts that of the rest.
+        own = ("jax", "jaxlib", *request.build.plugin_wheels, *self.period) if project.published_before else ()
+        problem = Problem(
+            target=request.target,
+            base=(*self.old.requirements.values(), "pip", *self._cuda_requirements(), *self.undeclared),
+            stated=request.extras,
+            stated_constraints=project.constraints,
+            caps=self.period,
+            cutoff=project.cutoff(request.release.cutoff),
+            own_cutoffs=dict.fromkeys(own, request.release.cutoff) | dict.fromkeys(self.old.beyond_period),
+            provided=other_plugins(self.catalog, request.build.flavor),
+            build=project.build,
+        )
+        return with_pins_lifted(problem)
+
+    def _broken_limits(self, solution: Solution) -> Iterator[tuple[Limit, tuple[str, ...]]]:
+        """The limits that `solution` breaks, hard ones first, each with the distributions that break it."""
+        request, packages = self.request, _versions(solution)
+        combination = locked_combination(self.catalog, request, packages)
+        facts = known_versions(request.release, request.build, combination)
+        nodes = as_cuda_sees(request.nodes, request.compat)
+        limits, _ = software_limits(self.catalog, request.build, nodes, facts, combination.from_wheels)
+        for limit in hard_first(limits):
+            breaking = []
+            for component in limit.components:
+                wheel = self.catalog.distribution(component, request.build.flavor)
+                if wheel and wheel in packages and not limit.allowed.admits(facts[component]):
+                    breaking.append(wheel)
+            if breaking:
+                yield limit, tuple(breaking)
+
+    def _within(self, problem: Problem, limit: Limit, wheels: Sequence[str]) -> Problem:
+        """`problem`, tightened to `limit`. A floor that no version met by the cut-off date lifts the cut-off."""
+        beyond = set()
+        for wheel in wheels:
+            if limit.allowed.low and wheel in self.period and release_of(self.period[wheel]) < limit.allowed.low:
+                beyond.add(wheel)
+                # The toolkit's libraries are only tested together, so they move together.
+                if limit.components == TOOLKIT:
+                    beyond.update(self.request.build.period)
+        return problem.lifted(beyond).constrained(f"{wheel}{limit.allowed}" for wheel in wheels)
+
+    def within_limits(self, problem: Problem, solution: Solution, held: Collection[str]) -> Solution:
+        """Tighten the bounds one broken limit at a time. A limit that nothing meets is left to the verdict.
+
+        ptxas is not lowered to the driver's CUDA where that would break another limit.
+        """
+        tried: set[tuple[Limit, tuple[str, ...]]] = set()
+        while untried := [broken for broken in self._broken_limits(solution) if broken not in tried]:
+            tried.add(untried[0])
+            limit, wheels = untried[0]
+            try:
+                tighter, other = past_the_cutoff(self.solver, self._within(problem, limit, wheels), held)
+            except NoSolution:
+                continue
+            newly_broken = set(self._broken_limits(other)) - set(self._broken_limits(solution))
+            if not (limit.from_driver and limit.severity != INCOMPATIBLE and newly_broken):
+                problem, solution = tighter, other
+        return solution
+
+    def conflict(self, problem: Problem) -> Unsatisfiable:
+        request = self.request
+        pythons = request.build.platforms[request.arch].pythons
+        cause, hint = explain_conflict(self.catalog, self.solver, problem, self.held, str(request.release.jax), pythons)
+        return Unsatisfiable(f"Cannot lock {request.name}: {cause}", hint)
+
+    def frameworks_for(self, problem: Problem) -> list[Framework]:
+        """The frameworks, such as PyTorch, that the user's packages depend on."""
+        if not problem.stated:
+            return []
+        without_cuda = replace(problem, base=tuple(self.old.requirements.values())).at_any_date(["numpy"])
+        solution = self.solver.attempt(problem) or self.solver.attempt(without_cuda) or {}
+        return frameworks_in(self.catalog, solution)
+
+    def _newest_that_runs(self, problem: Problem) -> Solution | None:
+        for held in (list(self.request.release.period), ["numpy"]):
+            free = problem.at_any_date(held)
+            if solution := self.solver.attempt(free):
+                solution = self.within_limits(free, solution, held)
+                if judge_lock(self.catalog, self.request, _versions(solution)).status != INCOMPATIBLE:
+                    return solution
+        return None
+
+    def with_frameworks(self, problem: Problem, frameworks: Sequence[Framework]) -> Problem:
+        """Pin the newest release of each that can share the stack's CUDA, or that needs none."""
+        request, flavor = self.request, self.request.build.flavor
+        own = CPU if request.toolkit else flavor
+        one_cuda = problem.constrained(ruling_out(foreign_wheels(self.catalog, own) - self.undeclared, frameworks))
+        solution = self._newest_that_runs(one_cuda)
+        titles = listed(framework.title for framework in frameworks)
+        if solution is None and flavor == CPU:
+            self.progress.warn(f"No index offers a CPU build of {titles}, so the stack will include NVIDIA's wheels.")
+            one_cuda, solution = problem, self._newest_that_runs(problem)
+        if solution is None:
+            asked = [text for text in request.extras if frameworks_in(self.catalog, [Requirement(text).name])]
+            cuda = "the site's CUDA" if request.toolkit else "the stack's CUDA and cuDNN"
+            raise Refusal(
+                f"{request.name} cannot take {listed(asked) or titles}: no matching release works with {cuda}.",
+                " ".join(pairs_hint(self.catalog, framework, request.nodes) for framework in frameworks),
+            )
+        names = [framework.name for framework in frameworks if framework.name in solution]
+        return one_cuda.lifted(names).constrained(f"{name}=={solution[name].version}" for name in names)
+
+    def _without_cuda_wheels(self, problem: Problem) -> Problem:
+        """On the site's CUDA, a package that requires jax[cuda12] must not bring NVIDIA's wheels."""
+        asked = {Requirement(text).name for text in problem.stated}
+        wheels = self.catalog.cuda_wheels(self.request.build.flavor) - asked - self.undeclared
+        return replace(problem, provided=(*problem.provided, *sorted(wheels)))
+
+    def _check_one_cuda(self, problem: Problem, solution: Solution) -> None:
+        request = self.request
+
+        def second(found: Solution | None) -> list[str]:
+            return second_cuda(self.catalog, found or {}, request.build.flavor, request.toolkit is None)
+
+        def brings_it(stated: list[str]) -> bool:
+            return bool(second(self.solver.attempt(replace(problem, stated=tuple(stated)))))
+
+        if found := second(solution):
+            culprits = listed(fewest(problem.stated, brings_it))
+            hint = f"Ask for its CUDA {request.build.cuda_major} build, or use a stack with the CUDA that it needs."
+            raise Refusal(f"{culprits} would bring a second CUDA into {request.name}: {first_few(found)}.", hint)
+
+    def solution(self) -> Solution:
+        request, problem, held = self.request, self.first_problem(), self.held
+        if from_urls := tuple(text for text in problem.stated if Requirement(text).url):
+            # A project of today needs today's build tools to give its metadata, which uv then remembers.
+            self.solver.attempt(Problem(problem.target, stated=from_urls, build=problem.build))
+        if frameworks := self.frameworks_for(problem):
+            problem, held = self.with_frameworks(problem, frameworks), {"numpy"}
+        elif request.toolkit:
+            problem = self._without_cuda_wheels(problem)
+        try:
+            problem, solution = without_fallbacks(self.solver, problem, held)
+        except NoSolution:
+            raise self.conflict(problem) from None
+        solution = self.within_limits(problem, solution, held)
+        self._check_one_cuda(problem, solution)
+        for warning in fallback_warnings(self.catalog, self.solver, problem, solution, request.name):
+            self.progress.warn(warning)
+        return solution
+
+    def lock(self) -> Lock:
+        catalog, request, relay = self.catalog, self.request, self.solver.relay
+        solution = self.solution()
+        verdict = judge_lock(catalog, request, _versions(solution))
+        if verdict.status == INCOMPATIBLE:
+            reasons = in_words(reason for reason in verdict.reasons if reason.severity == INCOMPATIBLE)
+            hint = "The requirements rule out every version that would run. Loosen them, or try another JAX release."
+            raise Refusal(f"{request.name} cannot run. {reasons}", hint)
+        fixed = {"jax", "jaxlib", "pip", *self.period, *request.build.plugin_wheels}
+        if unbounded := sorted(self.solver.undated.intersection(solution) - fixed):
+            self.progress.warn(
+                f"The index gives no upload dates for {listed(unbounded)}, or only the dates when it mirrored them. "
+                "The locked versions may be too new for this JAX."
+            )
+        if request.extras:
+            relay.listings.check_indexes_exist(solution)
+        pins = []
+        for pin in Pinner(request, relay, self.old, wheel_preference(request)).pins(solution):
+            # Many mirrors do not list sizes.
+            size = None if pin.source else pin.size or relay.client.head(pin.url).size
+            pins.append(replace(pin, size=size, url=relay.client.sources.stored_url(pin.url)))
+        return Lock(tuple(pins), made_for(request), fresh=True)
+
+
+def lock_stack(
+    catalog: Catalog,
+    request: Request,
+    sources: Sources,
+    cache: Path | None = None,
+    progress: Progress = SILENT,
+    wheelhouses: Sequence[Path] = (),
+    shell: Mapping[str, str] | None = None,
+) -> Lock:
+    """Some mirrors show a wheel's requirements only in the whole wheel. Unless one of `wheelhouses` has that, it is
+    downloaded into `cache`, and the lock leads there for as long as that directory lasts.
+
+    `shell` is the environment for a source that must run to give its metadata.
+    """
+    if cache is None:
+        with tempfile.TemporaryDirectory() as scratch:
+            return lock_stack(catalog, request, sources, Path(scratch, "cache"), progress, wheelhouses, shell)
+    check_sources(request)
+    sample = Sample(str(request.release.jax), request.release.date)
+    with relayed(sources, sample, cache / "jaxmod-downloads", progress, wheelhouses) as relay:
+        return _Resolver(catalog, request, Solver(relay, cache, shell), progress).lock()

@@ -1,0 +1,339 @@
+"""One question to the resolver, and its answer."""
+
+from __future__ import annotations
+
+import os
+import sys
+import textwrap
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import user_folder
+from jaxmod.base.pythons import Interpreter
+from jaxmod.base.text import listed
+from jaxmod.requirements.project import applying, specifier_of, with_url
+from jaxmod.sources import uv
+from jaxmod.sources.mirrors import CHECK_THE_NETWORK, NO_DATE, Relay
+from jaxmod.sources.secrets import urls_of_project, variables_for_uv
+from jaxmod.sources.urls import local_path, shown_url
+
+_LINES_SHOWN = 15
+
+T = TypeVar("T")
+
+
+class Listed(NamedTuple):
+    version: Version
+    uploaded: str
+
+
+class Releases:
+    """Yanked releases, pre-releases and releases with no reliable upload date are left out."""
+
+    def __init__(self, relay: Relay) -> None:
+        self._relay = relay
+        self._listed: dict[str, set[Listed]] = {}
+
+    def _read(self, name: str) -> Iterator[Listed]:
+        listings, dated = self._relay.listings, self._relay.dated_indexes
+        files = listings.private(name) or [file for index in dated for file in listings.at(index, name)]
+        for _, version, place, record in files:
+            if place in dated and record.get("upload-time") and not (record.get("yanked") or version.is_prerelease):
+                yield Listed(version, record["upload-time"][:10])
+
+    def within(self, name: str, specifier: SpecifierSet) -> list[Listed]:
+        if name not in self._listed:
+            self._listed[name] = set(self._read(name))
+        return [each for each in self._listed[name] if specifier.contains(each.version)]
+
+    def newest(self, name: str, specifier: SpecifierSet, cutoff: str | None = None) -> Listed | None:
+        releases = self.within(name, specifier)
+        if cutoff:
+            releases = [each for each in releases if each.uploaded <= cutoff]
+        return max(releases, default=None)
+
+
+# A package that one of the user's own indexes has comes from there, whatever the cut-off and the other packages say. uv
+# goes on to the next index where no version fits. That is right for a partial mirror, such as PyTorch's index.
+
+
+def url_of(file: Mapping[str, Any]) -> str:
+    """Of a wheel or sdist in a pylock.toml."""
+    return str(file.get("url") or Path("/", file["path"]).as_uri())
+
+
+class PrivatePackages:
+    def __init__(self, relay: Relay) -> None:
+        self._relay, self._listings = relay, relay.listings
+        self._defended: set[str] = set()
+
+    def _is_private(self, name: str, file: Mapping[str, Any]) -> bool:
+        url, sha256 = self._relay.listed_url(url_of(file)), file.get("hashes", {}).get("sha256")
+        return any(each.is_at(url) or (sha256 and each.sha256 == sha256) for each in self._listings.private(name))
+
+    def _is_ruled_out(self, name: str, bounds: SpecifierSet) -> bool:
+        """Whether the user asks for another release of a public project, of which they have builds of their own."""
+        own = {file.version for file in self._listings.private(name)}
+        public = {file.version for file in self._listings.public(name)}
+        is_rebuilt = any(Version(version.public) in public for version in own)
+        return is_rebuilt and not any(bounds.contains(version, prereleases=True) for version in own)
+
+    def vetted(self, record: Mapping[str, Any], bounds: SpecifierSet) -> Mapping[str, Any] | None:
+        """A package of a pylock.toml, without any public file of a private package. None if that leaves no file."""
+        name = record["name"]
+        if not self._listings.private(name) or self._is_ruled_out(name, bounds):
+            return record
+        own = {key: value for key, value in record.items() if key not in ("wheels", "sdist")}
+        if wheels := [wheel for wheel in record.get("wheels", []) if self._is_private(name, wheel)]:
+            own["wheels"] = wheels
+        if "sdist" in record and self._is_private(name, record["sdist"]):
+            own["sdist"] = record["sdist"]
+        return own if own.keys() & {"wheels", "sdist"} else None
+
+    def against_public(self, name: str) -> list[str]:
+        """Constraints that rule out the versions which only the main index has."""
+        self._defended.add(name)
+        own = {Version(file.version.public) for file in self._listings.private(name)}
+        public = {file.version for file in self._listings.public(name)}
+        return [f"{name}!={version}" for version in sorted(public - own)]
+
+    def note(self) -> str:
+        """For a conflict, which would otherwise seem to overlook the main index's releases."""
+        notes = []
+        for name in sorted(self._defended):
+            files = self._listings.private(name)
+            places = listed(dict.fromkeys(shown_url(file.place) for file in files))
+            newest = max(file.version for file in files)
+            notes.append(f" {name} comes only from {places}, whose newest is {newest}.")
+        return "".join(notes)
+
+
+def build_failure(name: str, failure: uv.UvFailed) -> JaxmodError:
+    log = user_folder("XDG_CACHE_HOME", "~/.cache") / "logs" / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}.log"
+    try:
+        log.parent.mkdir(parents=True, exist_ok=True)
+        log.write_text(failure.build_log + "\n", encoding="utf-8")
+        where = f"The full log is in {log}."
+    except OSError as error:
+        where = f"The full log could not be saved as {log}: {error.strerror}."
+    lines = [line[:300] for line in failure.build_log.splitlines() if line.strip()]
+    end = textwrap.indent(textwrap.dedent("\n".join(lines[-_LINES_SHOWN:])), "  ")
+    hint = f"{where} If a compiler or library is missing, name its module in the stack's --depends-on or `depends_on`."
+    return JaxmodError(f"Cannot build {name} from source. The build log ends with:\n{end}", hint)
+
+
+class Target(NamedTuple):
+    """What the wheels must run on."""
+
+    python: Interpreter
+    arch: str
+    glibc: Sequence[int] | None = None
+
+    def __str__(self) -> str:
+        glibc = f" with glibc {self.glibc}" if self.glibc else ""
+        return f"Python {self.python.series} on {self.arch}{glibc}"
+
+    def applying(self, requirements: Iterable[str]) -> list[Requirement]:
+        return applying(requirements, str(self.python.version), self.arch)
+
+
+@dataclass(frozen=True)
+class Problem:
+    target: Target
+    base: tuple[str, ...] = ()
+    """The requirements that jaxmod makes: JAX and CUDA."""
+    stated: tuple[str, ...] = ()
+    """The user's requirements."""
+    stated_constraints: tuple[str, ...] = ()
+    constraints: tuple[str, ...] = ()
+    caps: Mapping[str, str] = field(default_factory=dict)
+    """The newest version to take. Wheel directories and some mirrors give no dates, so a cut-off is not enough."""
+    cutoff: str | None = None
+    own_cutoffs: Mapping[str, str | None] = field(default_factory=dict)
+    provided: tuple[str, ...] = ()
+    """Packages to leave out, whatever requires them."""
+    build: tuple[str, ...] = ()
+
+    def cutoff_of(self, name: str) -> str | None:
+        return self.own_cutoffs.get(name, self.cutoff)
+
+    def bounds_of(self, name: str) -> SpecifierSet:
+        """What the user says of a package's version."""
+        return specifier_of(name, self.target.applying([*self.stated, *self.stated_constraints]))
+
+    def constrained(self, constraints: Iterable[str]) -> Problem:
+        return replace(self, constraints=(*self.constraints, *constraints))
+
+    def lifted(self, names: Collection[str], day: str | None = None) -> Problem:
+        """These packages may be as new as `day`, or of any date."""
+        caps = {name: cap for name, cap in self.caps.items() if name not in names}
+        return replace(self, caps=caps, own_cutoffs={**self.own_cutoffs, **dict.fromkeys(names, day)})
+
+    def at_any_date(self, held: Collection[str] = ()) -> Problem:
+        """Only the packages in `held` keep their caps."""
+        caps = {name: cap for name, cap in self.caps.items() if name in held}
+        return replace(self, caps=caps, cutoff=None, own_cutoffs={})
+
+
+class Chosen(NamedTuple):
+    version: str
+    """Empty for a directory, whose version is known only once it is built."""
+    uploaded: str | None
+    """The day of its first file, if the index says."""
+    record: Mapping[str, Any]
+    """As a pylock.toml has it."""
+
+
+Solution = dict[str, Chosen]
+
+
+class NoSolution(JaxmodError):
+    """The index answered, and no set of packages meets the requirements."""
+
+    def __init__(self, failure: uv.UvFailed) -> None:
+        super().__init__(failure.message)
+        self.failure = failure
+
+
+def _chosen(record: Mapping[str, Any]) -> Chosen:
+    files = record.get("wheels") or [record.get("sdist", {})]
+    days = [str(file["upload-time"])[:10] for file in files if "upload-time" in file]
+    return Chosen(record.get("version", ""), min(set(days) - {NO_DATE}, default=None), record)
+
+
+def _target_options(target: Target) -> list[str]:
+    options = [uv.platform_option(target.arch, target.glibc or uv.NEWEST_GLIBC)]
+    if os.path.exists(target.python.path):
+        return [*options, f"--python={target.python.path}"]
+    return [*options, f"--python={sys.executable}", f"--python-version={target.python.version}"]
+
+
+class Solver:
+    """Runs uv, and caches each answer. `shell` is the environment for source builds that uv needs for metadata."""
+
+    def __init__(self, relay: Relay, cache: Path, shell: Mapping[str, str] | None = None) -> None:
+        self.relay, self.releases = relay, Releases(relay)
+        self._uv = uv.Resolver(relay.uv_environ(), cache, shell)
+        self.private, self._secrets = PrivatePackages(relay), relay.client.sources.secrets
+        self._answers: dict[str, Solution | NoSolution] = {}
+
+    @property
+    def undated(self) -> set[str]:
+        return self._uv.undated | self.relay.undated
+
+    def _error(self, failure: uv.UvFailed) -> JaxmodError:
+        if self.relay.error:
+            return self.relay.error
+        if failure.is_a_conflict or failure.without_wheels:
+            return NoSolution(failure)
+        if failure.failed_source:
+            return build_failure(failure.failed_source, failure)
+        if failure.failed_url:
+            hint = "Check the URL, its login and the network."
+            return JaxmodError(f"Cannot download {failure.failed_url}: {failure.root_cause}.", hint)
+        indexes = listed(map(shown_url, self.relay.client.sources.indexes)) or "the wheel directories"
+        return JaxmodError(f"Cannot read the package index ({indexes}): {failure.root_cause}.", CHECK_THE_NETWORK)
+
+    def _variables(self, problem: Problem) -> dict[str, str]:
+        """Those in the URLs of a local project's own dependencies. A build's shell would not have them."""
+        urls = []
+        for requirement in problem.target.applying(problem.stated):
+            if requirement.url and requirement.url.startswith("file:"):
+                urls += urls_of_project(local_path(requirement.url))
+        self._secrets.learn(urls)
+        return variables_for_uv(urls)
+
+    def _records(self, problem: Problem) -> list[dict[str, Any]]:
+        def real(texts: Iterable[str]) -> list[str]:
+            return [with_url(text, self._secrets.real) for text in texts]
+
+        caps = [f"{name}<={cap}" for name, cap in problem.caps.items()]
+        return self._uv.resolve(
+            [*problem.base, *real(problem.stated)],
+            [*caps, *real(problem.stated_constraints), *problem.constraints],
+            problem.provided,
+            problem.cutoff,
+            problem.own_cutoffs,
+            [*_target_options(problem.target), *uv.source_options(problem.build)],
+            self._variables(problem) | problem.target.python.environ(),
+        )
+
+    def _vetted(self, problem: Problem, records: Sequence[dict[str, Any]]) -> dict[str, Mapping[str, Any] | None]:
+        """With each URL in its stored form, and None for a public package in the place of a private one."""
+        of_jax = {*problem.caps, *(Requirement(text).name for text in problem.base)}
+        vetted: dict[str, Mapping[str, Any] | None] = {record["name"]: record for record in records}
+        from_indexes = []
+        for record in records:
+            origin = record.get("vcs") or record.get("archive") or record.get("directory")
+            if origin and "url" in origin:
+                origin["url"] = self._secrets.of_dependency(origin["url"])
+            elif not origin and record["name"] not in of_jax and not record["name"].startswith("nvidia-"):
+                from_indexes.append(record)
+        if self.relay.listings.own_places:
+            self.relay.listings.read_ahead(record["name"] for record in from_indexes)
+            vetted |= {
+                each["name"]: self.private.vetted(each, problem.bounds_of(each["name"])) for each in from_indexes
+            }
+        return vetted
+
+    def _ask(self, problem: Problem) -> Solution | NoSolution:
+        defended: set[str] = set()
+        while True:
+            try:
+                records = self._records(problem)
+            except uv.UvFailed as failure:
+                error = self._error(failure)
+                if isinstance(error, NoSolution):
+                    return error
+                raise error from None
+            vetted = self._vetted(problem, records)
+            public = {each["name"]: each["version"] for each in records if vetted[each["name"]] is None}
+            if not public:
+                return {name: _chosen(record) for name, record in vetted.items() if record}
+            for name, version in public.items():
+                # The second time, both places have this version, and the private file does not fit.
+                against = [f"{name}!={version}"] if name in defended else self.private.against_public(name)
+                problem = problem.lifted([name]).constrained(against)
+            defended.update(public)
+
+    def solve(self, problem: Problem) -> Solution:
+        if repr(problem) not in self._answers:
+            self._answers[repr(problem)] = self._ask(problem)
+        answer = self._answers[repr(problem)]
+        if isinstance(answer, NoSolution):
+            raise answer
+        return answer
+
+    def attempt(self, problem: Problem) -> Solution | None:
+        try:
+            return self.solve(problem)
+        except NoSolution:
+            return None
+
+    def can_solve(self, problem: Problem) -> bool:
+        return self.attempt(problem) is not None
+
+
+def fewest(items: Sequence[T], is_enough: Callable[[list[T]], bool]) -> list[T]:
+    """A minimal subset of `items` that passes `is_enough`. The full list must pass.
+
+    It drops halves, then quarters and so on, earlier items first. A few among a hundred take a few dozen tests.
+    """
+    kept, groups = list(items), [list(items)]
+    while groups:
+        group = groups.pop()
+        rest = [item for item in kept if item not in group]
+        if group and is_enough(rest):
+            kept = rest
+        elif len(group) > 1:
+            middle = len(group) // 2
+            groups += [group[middle:], group[:middle]]
+    return kept

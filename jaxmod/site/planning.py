@@ -1,0 +1,290 @@
+"""`site plan`, `lock` and `fetch`: a site.yaml as steps, for any architecture, also away from the cluster."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import Damaged, write_file
+from jaxmod.base.text import SILENT, Progress, in_units, listed
+from jaxmod.build.fetch import Fetcher, check_space, fetch_wheels, missing, size_of
+from jaxmod.build.from_source import kept_wheels
+from jaxmod.catalog import Catalog
+from jaxmod.deploy import plan
+from jaxmod.deploy.change import read_state
+from jaxmod.deploy.deletion import all_copied_prefixes, announce_copies
+from jaxmod.deploy.plan import FAILED, KEEP, RETIRE, Step
+from jaxmod.deploy.wanted import WantedStack
+from jaxmod.gpus.nodes import read_cpu
+from jaxmod.match.verdict import judge
+from jaxmod.requirements.project import STORED_KEYS
+from jaxmod.resolve.resolver import locked_combination
+from jaxmod.site.model import Site, check_owns_tree, site_id
+from jaxmod.site.problems import layout_for, wanted_by
+from jaxmod.sources.config import Sources
+from jaxmod.tree.audit import intact_receipt
+from jaxmod.tree.fingerprint import SEARCHED
+from jaxmod.tree.index import BY_SITE, Entry, Index
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.ledger import Ledger, read_ledger
+from jaxmod.tree.lock import CREATED_BY, Lock, Pin, read_lock
+from jaxmod.tree.root import Tree
+
+# A site.yaml as steps for one tree. Planning changes nothing.
+
+
+@dataclass
+class SiteSteps:
+    """Hands a site's stacks and their locks to the planner, for one architecture."""
+
+    catalog: Catalog
+    site: Site
+    arch: str
+    tree: Tree
+    index: Index
+    progress: Progress
+    upgrade: bool = False
+    elsewhere: bool = False
+    uv_cache: Path | None = None
+    ledger: Ledger | None = None
+    rebuild: Collection[str] = ()
+    locked: bool = False
+    _by_module: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def sources(self) -> Sources:
+        return self.site.sources()
+
+    @cached_property
+    def layout(self) -> Layout:
+        return layout_for(self.site, self.arch)
+
+    @cached_property
+    def _planner(self) -> plan.Planner:
+        return plan.Planner(
+            catalog=self.catalog,
+            tree=self.tree,
+            index=self.index,
+            ledger=self.ledger or read_ledger(self.tree, self.index),
+            sources=lambda: self.sources,
+            progress=self.progress,
+            arch=self.arch,
+            upgrade=self.upgrade,
+            elsewhere=self.elsewhere,
+            uv_cache=self.uv_cache,
+            wheelhouses=[self.site.wheelhouse],
+            locked=self.locked,
+            layout=self.layout,
+        )
+
+    def stacks(self) -> list[WantedStack]:
+        return [stack for stack in self.site.stacks if stack.is_for(self.arch)]
+
+    def _with_requirements(self, stack: WantedStack, stored: Lock | None) -> WantedStack:
+        entry = self.index.entries.get(str(stack.name))
+        earlier: list[str] = []
+        if stored:
+            earlier += stored.made_for.get("with", ())
+        if entry:
+            earlier += entry.request["with"]
+        try:
+            return stack.with_requirements_read(self.catalog, lambda: self.sources, self.site.path.parent, earlier)
+        except JaxmodError as error:
+            raise JaxmodError(f"{self.site.path}:{stack.line}: {error.message}", error.hint) from error
+
+    def step(self, stack: WantedStack) -> Step:
+        path = self.site.lock_path(stack.name, self.arch)
+        try:
+            stored = read_lock(path) if path.exists() and not self.upgrade else None
+            stack = self._with_requirements(stack, stored)
+            step = self._planner.plan(stack, BY_SITE, stored, str(stack.name) in self.rebuild)
+            # With {cuda}, {cudnn} or {python} in a template, only now can two names turn out to be the same.
+            if step.module and (other := self._by_module.setdefault(step.module, step.name)) != step.name:
+                hint = "Give one stack its own `module`."
+                raise JaxmodError(f"{step.name} and {other} would both be the module {step.module}.", hint)
+            return step
+        except JaxmodError as error:
+            return Step(str(stack.name), self.arch, FAILED, stack, error=error)
+
+    def _not_in_the_file(self) -> list[Entry]:
+        wanted = {str(stack.name) for stack in self.stacks()}
+        return [entry for entry in self.index.entries.values() if entry.name not in wanted]
+
+    def repairs(self) -> Iterator[Step]:
+        """Rebuild the broken stacks that site.yaml does not list: those from `jaxmod install`, and retired ones."""
+        if self.arch != os.uname().machine:
+            return
+        planner = replace(self._planner, upgrade=False, elsewhere=False)
+        for entry in self._not_in_the_file():
+            try:
+                if not (intact_receipt(self.tree, entry.prefix) and planner.published_python(entry)):
+                    yield planner.repair(entry)
+            except JaxmodError as error:
+                self.progress.warn(f"{entry.name} is broken, and cannot be built again: {error.message}")
+
+    def retirements(self, any_failed: bool) -> list[Step]:
+        """An upgrade replaces one name by another. If the new stack fails, the old one is all that users have."""
+        names = [entry.name for entry in self._not_in_the_file() if entry.owner == BY_SITE and not entry.dropped]
+        if names and any_failed:
+            self.progress.warn(f"Nothing is retired while a stack fails, so {listed(names)} will stay published.")
+        return [Step(name, self.arch, KEEP if any_failed else RETIRE) for name in names]
+
+    def steps(self) -> Iterator[Step]:
+        any_failed = False
+        for stack in self.stacks():
+            step = self.step(stack)
+            any_failed |= step.action == FAILED
+            yield step
+        yield from self.repairs()
+        yield from self.retirements(any_failed)
+
+
+def verdicts_by_class(catalog: Catalog, site: Site, step: Step) -> dict[str, str | None]:
+    """The verdict on each node class, or None for a class that the stack is not for."""
+    if step.stack is None:
+        return {}
+    wanted = locked_combination(catalog, step.request, step.packages) if step.request else wanted_by(step.stack)
+    ours = step.stack.nodes_on(step.arch)
+    return {node.name: judge(catalog, wanted, [node]).status if node in ours else None for node in site.nodes}
+
+
+def architectures_of(site: Site, arch: str | None) -> list[str]:
+    architectures = [read_cpu(arch).arch] if arch else site.architectures
+    if not set(architectures) <= set(site.architectures):
+        hint = f"Give one of its node classes `target: {arch}`."
+        raise JaxmodError(f"{site.path} has nodes for {listed(site.architectures)}, and none for {arch}.", hint)
+    return architectures
+
+
+def _site_steps(
+    catalog: Catalog, site: Site, arch: str | None, progress: Progress, upgrade: bool
+) -> Iterator[SiteSteps]:
+    with tempfile.TemporaryDirectory() as scratch:
+        for each in architectures_of(site, arch):
+            tree = site.tree(each)
+            index, ledger = read_state(tree)
+            yield SiteSteps(catalog, site, each, tree, index, progress, upgrade, True, Path(scratch), ledger)
+
+
+def plan_site(
+    catalog: Catalog,
+    site: Site,
+    arch: str | None = None,
+    progress: Progress = SILENT,
+    upgrade: bool = False,
+    take_over: bool = False,
+) -> list[Step]:
+    steps: list[Step] = []
+    for planned in _site_steps(catalog, site, arch, progress, upgrade):
+        if not take_over:
+            check_owns_tree(site, planned.tree, planned.index)
+        steps += planned.steps()
+        if planned.ledger:
+            announce_copies(all_copied_prefixes(planned.tree, planned.index, planned.ledger), progress)
+    return steps
+
+
+def store_lock(site: Site, step: Step, lock: Lock) -> None:
+    """A stored lock with the same contents is not rewritten, so it keeps its comments."""
+    assert step.stack
+    path = site.lock_path(step.stack.name, step.arch)
+    if path.exists():
+        if CREATED_BY not in path.read_text(errors="replace"):
+            raise JaxmodError(f"{path} was not written by jaxmod, so it is left alone.", "Move it away.")
+        with suppress(Damaged):
+            old = read_lock(path)
+            unknown = {key: value for key, value in old.made_for.items() if key not in (*STORED_KEYS, SEARCHED)}
+            lock = replace(lock, made_for={**unknown, **lock.made_for}, other=old.other)
+            if lock.portable() == old or (lock == old and not lock.fresh):
+                return
+    write_file(path, lock.portable().to_toml())
+
+
+def _locked_pins(site: Site) -> list[Pin]:
+    paths = (site.lock_path(stack.name, arch) for stack in site.stacks for arch in site.architectures)
+    return [pin for path in paths if path.exists() for pin in read_lock(path).pins]
+
+
+def locked_wheels(site: Site) -> set[str]:
+    """The wheels that the site's stacks are locked to, built or not, under either of their names in a tree."""
+    pins = _locked_pins(site)
+    return {pin.filename for pin in pins} | {pin.beside_namesake().filename for pin in pins if pin.source is None}
+
+
+def _namesakes(site: Site, lock: Lock) -> set[str]:
+    """The names of the lock's wheels under which another stack has another build. A wheelhouse needs both."""
+    hashes = {pin.filename: pin.sha256 for pin in lock.from_index}
+    with suppress(Damaged):
+        return {pin.filename for pin in _locked_pins(site) if hashes.get(pin.filename, pin.sha256) != pin.sha256}
+    return set()
+
+
+def _with_hashes(lock: Lock, sources: Callable[[], Sources], wheelhouse: Path | None, progress: Progress) -> Lock:
+    """Where an index gives no hash, the wheel has to be read for one."""
+    unhashed = tuple(pin for pin in lock.from_index if not pin.sha256)
+    if not unhashed:
+        return lock
+    with tempfile.TemporaryDirectory() as scratch:
+        fetched = fetch_wheels(replace(lock, pins=unhashed), wheelhouse or Path(scratch), sources(), progress)
+    return lock.with_pins(fetched.pins)
+
+
+def _carry_built_wheels(planned: SiteSteps, lock: Lock, wheelhouse: Path) -> None:
+    for pin in lock.pins:
+        if pin.source is None:
+            continue
+        if wheel := next(kept_wheels(pin, [wheelhouse, planned.tree.wheels]), None):
+            write_file(wheelhouse / wheel.name, wheel.read_bytes())
+        else:
+            planned.progress.warn(
+                f"{pin.name} is not built yet, so its wheel is not in the wheelhouse. "
+                "Run `jaxmod site apply` on a node that can reach its source, then `jaxmod site fetch` again."
+            )
+
+
+def _lock_and_fetch(planned: SiteSteps, step: Step, wheelhouse: Path | None) -> None:
+    assert step.lock and step.stack
+    project = step.stack.project
+
+    def sources() -> Sources:
+        return project.named.added_to(planned.sources)
+
+    lock = _with_hashes(step.lock, sources, wheelhouse, planned.progress)
+    store_lock(planned.site, step, lock)
+    if wheelhouse:
+        size = size_of(missing(lock.from_index, wheelhouse))
+        check_space(wheelhouse.absolute(), size, step.name)
+        planned.progress.step(f"Fetching {step.name} for {step.arch}, {in_units(size)}")
+        own = _namesakes(planned.site, lock)
+        Fetcher(lock, wheelhouse, sources, planned.progress, [planned.tree.wheels], own).fetch(lock.from_index)
+        _carry_built_wheels(planned, lock, wheelhouse)
+
+
+def lock_site(
+    catalog: Catalog,
+    site: Site,
+    arch: str | None = None,
+    progress: Progress = SILENT,
+    upgrade: bool = False,
+    wheelhouse: Path | None = None,
+) -> list[Step]:
+    """Write each stack's lock beside the file and, given a `wheelhouse`, put the locked wheels there."""
+    steps = []
+    for planned in _site_steps(catalog, site, arch, progress, upgrade):
+        # The id is committed with the locks, so that every checkout is known as the same site.
+        site_id(site, planned.index)
+        for step in map(planned.step, planned.stacks()):
+            if step.lock and not step.repair:
+                try:
+                    _lock_and_fetch(planned, step, wheelhouse)
+                except JaxmodError as error:
+                    step = replace(step, action=FAILED, error=error)
+            if step.lock or step.error:
+                steps.append(step)
+    return steps

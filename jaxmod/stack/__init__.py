@@ -1,1 +1,0 @@
-"""One stack, from the request to a verified prefix: lock, fetch, build, environment, verify."""

@@ -1,0 +1,471 @@
+"""The packages that `jaxmod venv` adds: chosen around the stack, tried in a scratch directory, and installed."""
+
+from __future__ import annotations
+from collections.abc import Collection
+from collections.abc import Iterable
+from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from packaging.requirements import Requirement
+from packaging.version import Version
+from jaxmod.catalog import CPU
+from jaxmod.catalog import Catalog
+from jaxmod.catalog import Flavor
+from jaxmod.tree.ledger import locked_pins
+from jaxmod.gpus.detect import host_glibc
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.errors import Refusal
+from jaxmod.base.installed import distributions_in
+from jaxmod.base.installed import requirements_of
+from jaxmod.resolve.conflicts import explain_conflict
+from jaxmod.resolve.cutoff import with_pins_lifted
+from jaxmod.resolve.cutoff import fallback_warnings
+from jaxmod.resolve.cutoff import without_fallbacks
+from jaxmod.resolve.conflicts import foreign_wheels
+from jaxmod.resolve.conflicts import frameworks_in
+from jaxmod.resolve.conflicts import ruling_out
+from jaxmod.requirements.project import is_part_of_jax
+from jaxmod.requirements.project import specifier_of
+from jaxmod.requirements.reading import Requirements
+from jaxmod.resolve.solver import NoSolution
+from jaxmod.resolve.solver import Problem
+from jaxmod.resolve.solver import Solution
+from jaxmod.resolve.solver import Solver
+from jaxmod.resolve.solver import Target
+from jaxmod.resolve.solver import fewest
+from jaxmod.requirements.source import url_source
+from jaxmod.base.text import Progress
+from jaxmod.venv.own_packages import OwnPackages
+from jaxmod.tree.receipt import held_packages
+from jaxmod.venv.activation import known_bounds
+from jaxmod.sources.config import Sources
+from jaxmod.sources.mirrors import Sample
+from jaxmod.sources.mirrors import relayed
+from jaxmod.base.installed import write_stub
+from jaxmod.tree.receipt import Receipt
+from jaxmod.base.text import first_few
+from jaxmod.base.text import listed
+import json
+import os
+import tempfile
+from contextlib import ExitStack
+from functools import cached_property
+from jaxmod.base.files import make_executable
+from jaxmod.base.files import user_folder
+from jaxmod.base.files import write_user_file
+from jaxmod.base.installed import installed_in
+from jaxmod.base.installed import recorded_files
+from jaxmod.tree.loading import with_modules
+from jaxmod.resolve.solver import build_failure
+from jaxmod.base.process import MINUTE
+from jaxmod.base.process import run
+from jaxmod.venv.activation import STACK_POINTER
+from jaxmod.sources import uv
+from jaxmod.sources.secrets import clean_installed
+from jaxmod.sources.secrets import with_urls
+from jaxmod.sources.urls import local_path
+from jaxmod.build.from_source import BUILD_TOOLS
+from jaxmod.build.from_source import with_stacks_cuda
+from jaxmod.build.from_source import without_host_nvcc
+from jaxmod.environment.operations import Environment
+from jaxmod.requirements.source import close_private_copies
+from jaxmod.tree.receipt import site_packages_of
+from jaxmod.base.installed import modules_of
+from jaxmod.base.text import last_line
+from collections.abc import Callable
+from dataclasses import dataclass
+from dataclasses import field
+from jaxmod.requirements.project import with_url
+from jaxmod.sources.http import Client
+from jaxmod.sources.simple import Listings
+from jaxmod.tree.loading import Venv
+from jaxmod.base.text import counted
+
+
+FROM_SOURCE = "source "
+"""Before a pin's version, it says that the package is built from its sdist."""
+
+# Runs in the stack's Python, which may be as old as 3.6.
+_TRY_IMPORTS = """
+import importlib, json, os, site, sys
+plan = json.load(sys.stdin)
+sys.path[:0] = plan["folders"]
+for folder in plan["folders"]:
+    for name in sorted(os.listdir(folder)):
+        if name.endswith(".pth") and name != plan["pointer"]:
+            site.addpackage(folder, name, None)
+for module in plan["modules"]:
+    print("\\njaxmod-import " + module, flush=True)
+    importlib.import_module(module)
+"""
+
+
+# Choosing the packages to put into a venv. uv cannot see a stack, so it is shown a stub of each package that stays.
+
+
+class _Chooser:
+    def __init__(
+        self, catalog: Catalog, receipt: Receipt, own: OwnPackages, solver: Solver, stubs: Path, progress: Progress
+    ) -> None:
+        self.catalog, self.receipt, self.own, self.solver, self.progress = catalog, receipt, own, solver, progress
+        self._stubs = stubs
+        self._target = Target(receipt.python, receipt.arch, host_glibc())
+        self._held = held_packages(catalog, receipt)
+        self._seen = {**receipt.packages, **own.versions, **self._held}
+        self._metadata = {**distributions_in(receipt.site_packages), **own.distributions}
+        locked = locked_pins(receipt.prefix)
+        built = {pin.name for pin in locked if pin.source}
+        self._hashes = {pin.name: pin.sha256 for pin in locked if pin.name not in built | own.versions.keys()}
+        self._on_no_index = own.from_urls | (built - own.versions.keys())
+
+    def _stub(self, name: str) -> str:
+        """The stubs of JAX's own packages have no dependencies, so a need for `jax[cuda12]` brings no second CUDA."""
+        lines = []
+        if name in self._metadata and not is_part_of_jax(name):
+            lines = [f"Provides-Extra: {x}" for x in self._metadata[name].metadata.get_all("Provides-Extra") or []]
+            for requirement in requirements_of(self._metadata[name]):
+                requirement.url = None
+                lines.append(f"Requires-Dist: {requirement}")
+        return f"{name} @ {write_stub(self._stubs, name, self._seen[name], lines).as_uri()}"
+
+    def _keeping(self, problem: Problem, names: Iterable[str]) -> Problem:
+        return problem.constrained(map(self._stub, sorted(names)))
+
+    def _one_cuda(self) -> list[str]:
+        receipt = self.receipt
+        if receipt.toolkit is None:
+            return []
+        own = Flavor(receipt.name.flavor) if receipt.toolkit.source == "wheels" else CPU
+        return ruling_out(foreign_wheels(self.catalog, own) - self._seen.keys(), self.catalog.frameworks)
+
+    def _check_held(self, stated: Sequence[Requirement]) -> None:
+        clash = [name for name, pin in self._held.items() if not specifier_of(name, stated).contains(pin, True)]
+        if clash:
+            has = listed(f"{name} {self._held[name]}" for name in clash)
+            raise JaxmodError(
+                f"The requirements conflict with {has} in {self.receipt.name}, which a venv cannot replace.",
+                "Choose another stack with --stack, or build one for these requirements with `jaxmod install`.",
+            )
+
+    def _has_a_private_namesake(self, name: str) -> bool:
+        """Whether the user's own index has a package of this name, and the stack's is another."""
+        files, version = self.solver.relay.listings.private(name), Version(self.receipt.packages[name])
+        return bool(files) and not any(file.version == version and file.may_be(self._hashes[name]) for file in files)
+
+    def _check_no_swap(self, pins: Mapping[str, str], stated: Sequence[Requirement]) -> None:
+        """A package may be from an index that only pip was told of, or only the stack's owner."""
+        for name in pins.keys() & self._seen.keys() - self._on_no_index:
+            version = pins[name].removeprefix(FROM_SOURCE)
+            if "://" not in version and self._suits(name, stated):
+                self.solver.relay.listings.check_not_swapped(name, self._seen[name], "", version)
+
+    def _chosen_anew(self, stated: Sequence[Requirement], asked: Sequence[Requirement]) -> set[str]:
+        """The packages to choose again. The stack's copy is known to fit its JAX, but one from pip may not."""
+        names = {each.name for each in asked if each.url}
+        names |= {each.name for each in asked if each.name in self.own.versions} - self._on_no_index
+        for name, version in self._seen.items():
+            if not specifier_of(name, stated).contains(version, prereleases=True):
+                names.add(name)
+        names.update(filter(self._has_a_private_namesake, {each.name for each in asked} & self._hashes.keys()))
+        return names - self._held.keys()
+
+    def _solved(self, problem: Problem, kept: set[str]) -> tuple[Problem, Solution]:
+        """A package with no wheel is added to `kept` if it is installed, or else built if the user asked for it."""
+        while True:
+            try:
+                return without_fallbacks(self.solver, self._keeping(problem, kept), ())
+            except NoSolution as error:
+                failure = error.failure
+            lacking = {*failure.without_wheels, *failure.not_found} - kept - set(problem.build)
+            lacking = {name for name in lacking if not self.solver.can_solve(Problem(self._target, stated=(name,)))}
+            stated = self._target.applying(problem.stated)
+            staying = {name for name in lacking & self._seen.keys() if self._suits(name, stated)}
+            to_build = {each.name for each in stated if each.name in lacking and each.name in failure.without_wheels}
+            to_build = (to_build | set(failure.unbuilt_urls)) - staying - set(problem.build)
+            if not (staying or to_build):
+                raise self._conflict(self._keeping(problem, kept))
+            kept |= staying
+            problem = replace(problem, build=tuple(sorted({*problem.build, *to_build})))
+
+    def _suits(self, name: str, stated: Sequence[Requirement]) -> bool:
+        return specifier_of(name, stated).contains(self._seen[name], prereleases=True)
+
+    def _conflict(self, problem: Problem) -> JaxmodError:
+        name = self.receipt.name
+        alone = self.solver.attempt(Problem(problem.target, stated=problem.stated, build=problem.build)) or {}
+        frameworks = frameworks_in(self.catalog, alone.keys() - self.receipt.packages.keys())
+        if frameworks and self.receipt.toolkit and not foreign_wheels(self.catalog).isdisjoint(alone):
+            title, package = frameworks[0].title, frameworks[0].name
+            labelled = name._replace(label=package)
+            return Refusal(
+                f"{title} needs other NVIDIA libraries than those of {name}, and a venv cannot replace them.",
+                f"Build a stack with both JAX and {title}: jaxmod install {labelled} --with {package}",
+            )
+        cause, hint = explain_conflict(self.catalog, self.solver, problem, (), str(name.version), ())
+        return JaxmodError(f"Cannot add these packages to a venv on {name}: {cause}", hint)
+
+    def pins(self, wanted: Requirements, cutoff: str | None, following: Collection[str]) -> dict[str, str]:
+        """The packages in `following` are chosen anew, whether or not they are asked for."""
+        packages, project = wanted
+        asked = self._target.applying(packages)
+        stated = self._target.applying([*packages, *project.constraints])
+        self._check_held(stated)
+        anew = self._chosen_anew(stated, asked) | (set(following) - self._on_no_index - self._held.keys())
+        bounds = [text for text in known_bounds(self.catalog, self.receipt) if not _is_bounded(text, stated)]
+        source_urls = [each.name for each in asked if each.url and ".whl" not in each.url]
+        problem = Problem(
+            target=self._target,
+            stated=packages,
+            stated_constraints=project.constraints,
+            constraints=(*bounds, *self._one_cuda()),
+            cutoff=cutoff,
+            build=tuple(sorted({*project.build, *source_urls})),
+        )
+        if from_urls := tuple(text for text in packages if Requirement(text).url):
+            # A recent project may need build tools from after the cut-off. This run has none, and caches the metadata.
+            self.solver.attempt(Problem(self._target, stated=from_urls, build=problem.build))
+        in_stack = {each.name for each in asked if each.name in self.receipt.packages}
+        kept = (self._held.keys() | self._on_no_index | in_stack) - anew
+        problem, solution = self._solved(with_pins_lifted(problem), kept)
+        for text in fallback_warnings(self.catalog, self.solver, problem, solution, self.receipt.name):
+            self.progress.warn(text)
+
+        # Pin the requested packages, and then replace as few of the installed ones as possible.
+        settled = [each.name for each in asked if each.name not in kept and not each.url]
+        problem = problem.constrained(f"{name}=={solution[name].version}" for name in settled)
+        others = sorted(self._seen.keys() - kept - anew)
+        going = fewest(others, lambda names: self.solver.can_solve(self._keeping(problem, set(others) - set(names))))
+        kept |= set(others) - set(going)
+        solution = self.solver.solve(self._keeping(problem, set(others) - set(going)))
+
+        pins = {}
+        for name in sorted(solution.keys() - kept):
+            if source := url_source(solution[name].record):
+                pins[name] = ("-e " if name in project.editable else "") + source.url()
+            elif name in problem.build:
+                pins[name] = FROM_SOURCE + solution[name].version
+            elif solution[name].version != self._seen.get(name) or (name in anew and name in self._hashes):
+                pins[name] = solution[name].version
+        self._check_no_swap(pins, stated)
+        self.solver.relay.listings.check_indexes_exist([*solution, *self._seen])
+        return pins
+
+
+def _is_bounded(constraint: str, stated: Sequence[Requirement]) -> bool:
+    """Whether the user bounds this package too. The user's bound then wins, and the import check tests it."""
+    return bool(specifier_of(Requirement(constraint).name, stated))
+
+
+def choose_pins(
+    catalog: Catalog,
+    receipt: Receipt,
+    wanted: Requirements,
+    own: OwnPackages,
+    moving: bool,
+    sources: Sources,
+    scratch: Path,
+    progress: Progress,
+    shell: Mapping[str, str] | None = None,
+) -> dict[str, str]:
+    """The version or URL of each package to install. If `moving`, all that depends on JAX is chosen again."""
+    release = receipt.name.version and catalog.release(receipt.name.version)
+    if not release:
+        raise JaxmodError(f"The catalog does not have {receipt.name}.", "Run `jaxmod catalog update`.")
+    following = own.built_on(held_packages(catalog, receipt)) if moving else set()
+    following -= {Requirement(text).name for text in wanted.packages}
+    if not (wanted.packages or following):
+        return {}
+    names = [Requirement(text).name for text in wanted.packages] + sorted(following & own.wanted)
+    progress.step(f"Choosing {first_few(list(dict.fromkeys(names)))} for JAX {release.jax}")
+    cutoff = wanted.project.cutoff(release.cutoff)
+    stubs = scratch / "stubs"
+    stubs.mkdir()
+    sample = Sample(str(release.jax), release.date)
+    wheels = receipt.tree.wheels
+    with relayed(sources, sample, scratch / "downloads", progress, [wheels]) as relay:
+        chooser = _Chooser(catalog, receipt, own, Solver(relay, scratch / "cache", shell), stubs, progress)
+
+        def with_own(names: Iterable[str]) -> Requirements:
+            return wanted._replace(packages=(*wanted.packages, *own.requirements_for(names)))
+
+        try:
+            return chooser.pins(with_own(following), cutoff, following)
+        except JaxmodError:
+            if following <= own.wanted:
+                raise
+        # An old dependency may have no release for this JAX, so try again with only the packages that were asked for.
+        return chooser.pins(with_own(following & own.wanted), cutoff, following)
+
+
+def _is_built(pin: str) -> bool:
+    return pin.startswith(FROM_SOURCE) or ("://" in pin and ".whl" not in pin)
+
+
+def _from_urls(pins: Mapping[str, str]) -> list[str]:
+    return [name for name, pin in pins.items() if "://" in pin]
+
+
+def _requirement(name: str, pin: str, hashes: Iterable[str]) -> str:
+    if pin.startswith("-e "):
+        return pin
+    line = f"{name} @ {pin}" if "://" in pin else f"{name}=={pin.removeprefix(FROM_SOURCE)}"
+    return " ".join([line, *(f"--hash=sha256:{each}" for each in sorted(hashes))])
+
+
+class Installer:
+    """uv does not see the stack under a venv, so it is given every package and resolves nothing."""
+
+    def __init__(self, receipt: Receipt, environment: Environment) -> None:
+        self._receipt, self._environment = receipt, environment
+        self._cleanup = ExitStack()
+        self.scratch = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory()))
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    @cached_property
+    def _private(self) -> Path:
+        """Not under /tmp: a built library may keep this path, and another user could then create it."""
+        parent = user_folder("XDG_CACHE_HOME", "~/.cache")
+        parent.mkdir(parents=True, exist_ok=True)
+        return Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="build-", dir=parent)))
+
+    @cached_property
+    def shell(self) -> dict[str, str]:
+        """The environment for source builds: the user's, plus the stack's modules and CUDA."""
+        shell = with_modules(self._environment, without_host_nvcc(os.environ))
+        return with_stacks_cuda(shell, self._receipt.toolkit, self._receipt.site_packages, self._private)
+
+    @cached_property
+    def _stack_for_builds(self) -> Path:
+        links = self._private / "stack"
+        links.mkdir()
+        for path in self._receipt.site_packages.iterdir():
+            if path.name.partition("-")[0] not in (*BUILD_TOOLS, "pkg_resources", "_distutils_hack"):
+                (links / path.name).symlink_to(path)
+        return links
+
+    def _install(
+        self,
+        python_in: Path,
+        pins: Mapping[str, str],
+        sources: Sources,
+        hashes: Mapping[str, Collection[str]],
+        options: list[str],
+    ) -> None:
+        environ = sources.uv_environ() | self._receipt.python.environ()
+        built = [name for name, pin in pins.items() if _is_built(pin)]
+        if built:
+            environ |= {"PYTHONPATH": str(self._stack_for_builds), "JAX_PLATFORMS": "cpu"}
+        options = [*options, *uv.index_options(environ), *uv.source_options(built)]
+        real = {name: with_urls(pin, sources.secrets.real) for name, pin in pins.items()}
+        lines = [_requirement(name, pin, hashes.get(name, ())) for name, pin in real.items()]
+        try:
+            uv.install_into(
+                python_in, lines, options, environ, self.scratch / "cache", -1, self.shell if built else None
+            )
+        except uv.UvFailed as failure:
+            if failure.failed_source:
+                raise build_failure(failure.failed_source, failure) from None
+            raise JaxmodError(f"Cannot install the packages: {failure.message}") from None
+
+    def stage(self, pins: Mapping[str, str], sources: Sources, hashes: Mapping[str, Collection[str]]) -> None:
+        """Install the packages in a scratch directory, for `failing_import` to test."""
+        self._install(self._receipt.prefix, pins, sources, hashes, [f"--target={self.scratch}/staged"])
+        clean_installed(self.scratch / "staged", _from_urls(pins), sources.secrets, write_user_file)
+
+    def failing_import(self, folder: Path, names: Iterable[str]) -> str:
+        """What goes wrong when these packages are imported, with the staged ones in front of the venv's."""
+        places = (self.scratch / "staged", site_packages_of(folder, self._receipt.python))
+        folders = [place for place in places if place.is_dir()]
+        modules = []
+        left = sorted(names)
+        for place in folders:
+            modules += modules_of(place, left)
+            left = [name for name in left if name not in installed_in(place)]
+        if not modules:
+            return ""
+        environ = self._environment.applied_to(with_modules(self._environment, os.environ)) | {"JAX_PLATFORMS": "cpu"}
+        plan = json.dumps({"folders": list(map(str, folders)), "modules": modules, "pointer": STACK_POINTER})
+        command = [f"{self._receipt.prefix}/bin/python", "-I", "-B", "-c", _TRY_IMPORTS]
+        done = run(command, 10 * MINUTE, environ=environ, stdin=plan, cwd=self.scratch)
+        if done.returncode == 0:
+            return ""
+        module = done.stdout.rpartition("jaxmod-import ")[2].partition("\n")[0]
+        return f"`import {module}` fails: {last_line(done.stderr) or f'exit status {done.returncode}'}"
+
+    def install(
+        self, folder: Path, pins: Mapping[str, str], sources: Sources, hashes: Mapping[str, Collection[str]]
+    ) -> None:
+        commands = set((folder / "bin").iterdir())
+        # An interrupted run may have left half of a package, which uv would take for installed.
+        self._install(folder, pins, sources, hashes, ["--link-mode=copy", "--reinstall"])
+        site_packages = site_packages_of(folder, self._receipt.python)
+        clean_installed(site_packages, _from_urls(pins), sources.secrets, write_user_file)
+        for name, distribution in distributions_in(site_packages).items():
+            if pins.get(name, "").startswith("file:") and (project := local_path(pins[name])).is_dir():
+                close_private_copies(project, (site_packages / file.path for file in recorded_files(distribution)))
+        # uv lets everybody run a new command, whatever the umask.
+        for path in set((folder / "bin").iterdir()) - commands:
+            if path.is_file():
+                make_executable(path)
+
+
+@dataclass
+class PackageChange:
+    catalog: Catalog
+    venv: Venv
+    receipt: Receipt
+    own: OwnPackages
+    wanted: Requirements
+    moving: bool
+    sources: Callable[[], Sources]
+    progress: Progress
+    earlier: Mapping[str, str] = field(default_factory=dict)
+    """The versions in the stack that the venv stood on before."""
+
+    def _check_no_swap(self, name: str, version: str) -> None:
+        """The earlier stack's package may be from an index that only the stack's owner knows."""
+        stated = specifier_of(name, map(Requirement, (*self.wanted.packages, *self.wanted.project.constraints)))
+        if "://" not in version and stated.contains(self.earlier[name], prereleases=True):
+            Listings(Client(self.sources())).check_not_swapped(name, self.earlier[name], "", version)
+
+    def tried_pins(self, installer: Installer, interrupted: Mapping[str, str], check: bool) -> dict[str, str]:
+        """The packages to install, once they are known to import. The venv's packages stay as they are."""
+        wanted, own, receipt = self.wanted, self.own, self.receipt
+        if "pip" not in {**receipt.packages, **installed_in(receipt.site_packages), **own.versions, **interrupted}:
+            wanted = wanted._replace(packages=(*wanted.packages, "pip"))
+        pins = dict(interrupted)
+        if wanted.packages or (self.moving and own.versions):
+            has_sources = wanted.project.build or any("://" in text for text in wanted.packages)
+            shell = installer.shell if has_sources else None
+            pins |= choose_pins(
+                self.catalog, receipt, wanted, own, self.moving, self.sources(), installer.scratch, self.progress, shell
+            )
+        for name in pins.keys() & self.earlier.keys() - {*receipt.packages, *own.versions}:
+            self._check_no_swap(name, pins[name].removeprefix(FROM_SOURCE))
+        if pins:
+            self.progress.step(f"Installing {counted(len(pins), 'package')}")
+            installer.stage(pins, self.sources(), wanted.project.hashes)
+        names = {Requirement(text).name for text in wanted.packages} | (own.wanted if self.moving else set())
+        if check and (problem := installer.failing_import(self.venv.folder, names)):
+            hint = "Ask for another version with --with. If the package imports only on other nodes, add --no-check."
+            raise Refusal(f"On {receipt.name}, {problem}\nNothing in {self.venv.folder} was changed.", hint)
+        for warning in own.broken_by(pins):
+            self.progress.warn(warning)
+        self._remove_old_secrets()
+        return pins
+
+    def _remove_old_secrets(self) -> None:
+        """From what an earlier release installed by its URL. What pip installed is the user's own business."""
+        names = [Requirement(text).name for text in self.own.recorded if "://" in text]
+        site_packages = site_packages_of(self.venv.folder, self.receipt.python)
+        clean_installed(site_packages, names, self.wanted.project.named.secrets, write_user_file)
+
+    def recorded(self) -> list[str]:
+        """The requirements to record, so that their bounds still apply when the venv moves to another stack."""
+        asked = {Requirement(text).name for text in self.wanted.packages}
+        stored = self.wanted.project.named.secrets.stored
+        earlier = [with_url(text, stored) for text in self.own.recorded if Requirement(text).name not in asked]
+        return sorted([*earlier, *self.wanted.packages])

@@ -1,0 +1,344 @@
+"""A small, writable environment on top of a stack. It holds a pointer to the stack, and no copy of it."""
+
+from __future__ import annotations
+import json
+import os
+import shlex
+from collections.abc import Callable
+from collections.abc import Iterable
+from collections.abc import Mapping
+from collections.abc import Sequence
+from contextlib import closing
+from contextlib import suppress
+from dataclasses import dataclass
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from packaging.requirements import Requirement
+from jaxmod.catalog import Catalog
+from jaxmod.tree.writer import locked_briefly
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import keys_on_disk
+from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_if_empty
+from jaxmod.base.files import target_of_temporary
+from jaxmod.base.files import write_user_file
+from jaxmod.base.installed import distributions_in
+from jaxmod.base.installed import installed_in
+from jaxmod.tree.index import Entry
+from jaxmod.tree.index import read_index
+from jaxmod.tree.lifecycle import deprecation_of
+from jaxmod.tree.loading import environment_of
+from jaxmod.tree.lookup import find_module
+from jaxmod.tree.lookup import visible_trees
+from jaxmod.requirements.project import Project
+from jaxmod.requirements.reading import Requirements
+from jaxmod.requirements.reading import read_requirements
+from jaxmod.base.text import SILENT
+from jaxmod.base.text import Progress
+from jaxmod.venv.activation import activated_path
+from jaxmod.venv.own_packages import kernels_of_venv
+from jaxmod.venv.own_packages import note_venv
+from jaxmod.venv.additions import Installer
+from jaxmod.venv.own_packages import Move
+from jaxmod.venv.own_packages import OwnPackages
+from jaxmod.venv.additions import PackageChange
+from jaxmod.tree.receipt import held_packages
+from jaxmod.venv.activation import attach
+from jaxmod.venv.activation import check_replaceable
+from jaxmod.sources import uv
+from jaxmod.sources.config import Sources
+from jaxmod.sources.config import configured_sources
+from jaxmod.sources.simple import without_dead_places
+from jaxmod.environment.operations import Environment
+from jaxmod.in_venv import DECISION
+from jaxmod.in_venv import Place
+from jaxmod.in_venv.following import follow
+from jaxmod.tree.receipt import RECEIPT
+from jaxmod.tree.receipt import Receipt
+from jaxmod.tree.receipt import read_receipt
+from jaxmod.tree.receipt import site_packages_of
+from jaxmod.tree.root import Tree
+from jaxmod.tree.loading import FORMAT
+from jaxmod.tree.loading import IN_VENV
+from jaxmod.in_venv import RECORD
+from jaxmod.tree.loading import Venv
+from jaxmod.tree.loading import read_venv
+from jaxmod.base.text import listed
+
+
+_LOCKS = ".jaxmod-locks"
+
+
+def folder_at(text: str | Path) -> Path:
+    folder = Path(os.path.abspath(os.path.expanduser(text)))
+    if not str(text) or ":" in str(folder) or not str(folder).isprintable():
+        raise JaxmodError(f"{str(text)!r} cannot be a venv.", "Give a path with no colon or line break in it.")
+    return folder
+
+
+def _check_is_free(folder: Path) -> None:
+    """The record is written first, so a run that was killed earlier left only its lock and a temporary file."""
+    if not os.path.lexists(folder):
+        return
+    names = os.listdir(folder) if folder.is_dir() else [folder.name]
+    if RECORD not in names and any(name != _LOCKS and target_of_temporary(Path(name)) != RECORD for name in names):
+        raise JaxmodError(f"{folder} exists, and was not made by `jaxmod venv`.", "Name a new or empty directory.")
+
+
+def _write_record(venv: Venv, **more: object) -> None:
+    """The record says what is under way, so that the next run can finish an interrupted one."""
+    record = keys_on_disk(venv.folder / RECORD)
+    record.update(format=FORMAT, stack=venv.stack, root=str(venv.root), prefix=str(venv.prefix))
+    record.update(operations=venv.operations, packages=venv.packages, **more)
+    for key in ("wanted", "sources"):
+        if not record.get(key):
+            record.pop(key, None)
+    write_user_file(venv.folder / RECORD, json.dumps(record, indent=1) + "\n")
+
+
+def _objections(project: Project, entry: Entry) -> list[str]:
+    contents = entry.contents
+    objections = project.objections(entry.stack.version, contents["jaxlib"], contents["python"], contents["arch"])
+    if not project.allows_python(f"{contents['python'].removesuffix('t')}.99"):
+        objections.append(f"Python {project.requires_python}")
+    return objections
+
+
+def _stack_for(project: Project, trees: Sequence[Tree]) -> tuple[Tree, Entry]:
+    """The loaded or default stack, or else the best that has the JAX which the requirements ask for."""
+    found, entry = find_module(trees, None)
+    if _objections(project, entry):
+        for tree in trees:
+            for other in read_index(tree).ranked():
+                if not (other.is_an_application or _objections(project, other)):
+                    return tree, other
+    return found, entry
+
+
+def _check_suits(project: Project, receipt: Receipt) -> None:
+    python, jaxlib = str(receipt.python.version), receipt.combination.jaxlib
+    objections = project.objections(receipt.name.version, jaxlib, python, receipt.arch)
+    if not project.allows_python(python):
+        objections.append(f"Python {project.requires_python}")
+    if objections:
+        hint = "Find a stack that fits with `jaxmod query -r FILE`, or build one with `jaxmod install -r FILE`."
+        raise JaxmodError(f"The requirements ask for {listed(objections)}, which {receipt.name} does not have.", hint)
+
+
+def _works(prefix: Path) -> bool:
+    return (prefix / RECEIPT).exists() and (prefix / "bin/python").exists()
+
+
+def _planned(tree: Tree, folder: Path, stack: str | None, before: Venv | None, project: Project) -> Venv:
+    """The build that is published now. A venv whose stack has been removed stays for as long as its build works."""
+    trees = visible_trees(tree)
+    if before and stack:
+        trees.append(Tree(before.root))
+    elif before:
+        if before.stack not in read_index(Tree(before.root)).entries and _works(before.prefix):
+            return before
+        stack, trees = before.stack, [Tree(before.root), *trees]
+    trees = list(dict.fromkeys(trees))
+    found, entry = _stack_for(project, trees) if stack is None else find_module(trees, stack)
+    operations = environment_of(found, entry).operations
+    return Venv(folder, entry.name, found.root, Path(entry.prefix), operations, entry.packages)
+
+
+def _check_python(before: Venv, receipt: Receipt) -> None:
+    """Any Python of the same series can run a venv's packages."""
+    folder = before.folder
+    if site_packages_of(folder, receipt.python).is_dir():
+        return
+    command = ["jaxmod", "venv", f"{folder}-py{receipt.python.series}", "--stack", str(receipt.name)]
+    for old in folder.glob("lib/*/site-packages"):
+        own = OwnPackages(distributions_in(old), receipt.python.series, keys_on_disk(folder / RECORD).get("wanted", ()))
+        command += [word for text in own.requirements_for(own.wanted - own.from_urls) for word in ("--with", text)]
+    raise JaxmodError(
+        f"{receipt.name} runs on {receipt.python.path}, and {folder} was made with another Python.",
+        f"This venv was not changed. To make a new one: {shlex.join(command)}",
+    )
+
+
+def _start(folder: Path, receipt: Receipt) -> None:
+    # uv does not replace an existing link, even a broken one.
+    for link in (folder / "bin").glob("python*"):
+        if link.is_symlink():
+            link.unlink()
+    try:
+        uv.make_venv(folder, receipt.python.path, receipt.python.environ(), ["--allow-existing"], umask=-1)
+    except uv.UvFailed as failure:
+        raise JaxmodError(f"Cannot make {folder}: {failure.message}") from None
+    # uv's scripts would activate the venv without its stack.
+    for name in uv.ACTIVATION_SCRIPTS:
+        (folder / "bin" / name).unlink(missing_ok=True)
+
+
+def _discard(folder: Path) -> None:
+    """Delete a new venv. The record is deleted last, so that the next run recognises an interrupted deletion."""
+    for name in ("bin", "lib", "lib64"):
+        remove_folder(folder / name)
+    for name in ("pyvenv.cfg", "constraints.txt", "pip.conf", DECISION, *uv.VENV_MARKERS, RECORD):
+        (folder / name).unlink(missing_ok=True)
+
+
+def _delete_temporaries(folder: Path, site_packages: Path) -> None:
+    for directory in (folder, folder / "bin", site_packages, site_packages / IN_VENV):
+        for path in filter(target_of_temporary, directory.glob(".*.tmp")):
+            # A task that is starting from this venv may be using it, and can do without.
+            with suppress(OSError):
+                remove_folder(path) if path.is_dir() else path.unlink()
+
+
+def _warn_of_stale_kernels(folder: Path, old_path: Path, progress: Progress) -> None:
+    for kernel in kernels_of_venv(old_path):
+        progress.warn(f"The kernel {kernel} still points to {old_path}. Run: jaxmod kernel {folder} --name {kernel}")
+
+
+def _warn_of_hidden_packages(held: Mapping[str, str], own: OwnPackages, progress: Progress) -> None:
+    hiding = [name for name, version in own.versions.items() if name in held and held[name] != version]
+    if hiding:
+        progress.warn(
+            f"The venv has its own {listed(hiding)}, which Python imports instead of the stack's. "
+            f"Activate the venv, and run: pip uninstall {' '.join(hiding)}"
+        )
+
+
+@dataclass
+class _Update:
+    """One run of `jaxmod venv`, while it holds the venv's lock."""
+
+    catalog: Catalog
+    before: Venv | None
+    wanted: Requirements
+    configured: Callable[[], Sources]
+    check: bool
+    progress: Progress
+
+    def towards(self, venv: Venv) -> Venv:
+        """A venv that cannot move to the new build of its own stack stays where it works, so that jobs still run."""
+        before = self.before
+        try:
+            self._put_on(venv)
+        except JaxmodError as error:
+            if not (before and before.stack == venv.stack and before.prefix != venv.prefix and _works(before.prefix)):
+                raise
+            self._put_on(before)
+            self.progress.warn(f"The venv stays on an earlier build of {venv.stack}. {error.message} {error.hint}")
+            return before
+        return venv
+
+    def _put_on(self, venv: Venv) -> None:
+        catalog, before, wanted, progress, folder = self.catalog, self.before, self.wanted, self.progress, venv.folder
+        record = keys_on_disk(folder / RECORD)
+        wanted = wanted.with_sources_of(record)
+        unfinished = before is None or bool(record.get("unfinished"))
+        receipt = read_receipt(venv.prefix)
+        if not os.path.exists(receipt.python.path):
+            raise JaxmodError(
+                f"The Python of {venv.stack}, {receipt.python.path}, is gone.",
+                f"The stack's owner can rebuild the stack with `jaxmod site apply` or `jaxmod install {venv.stack}`.",
+            )
+        _check_suits(wanted.project, receipt)
+        if before and not unfinished:
+            _check_python(before, receipt)
+            check_replaceable(folder)
+
+        @cache
+        def sources() -> Sources:
+            return without_dead_places(wanted.project.named.added_to(self.configured()), progress)
+
+        site_packages, held = site_packages_of(folder, receipt.python), held_packages(catalog, receipt)
+        interrupted, earlier = dict(record.get("installing") or {}), record.get("wanted", [])
+        own = OwnPackages(distributions_in(site_packages), receipt.python.series, earlier)
+        move = Move.of(before or venv, venv, site_packages, wanted.packages, held)
+        with_needs = wanted._replace(packages=(*wanted.packages, *move.needs))
+        change = PackageChange(catalog, venv, receipt, own, with_needs, move.chooses_anew, sources, progress)
+        change.earlier = before.packages if before else {}
+        named = wanted.project.named.to_json().get("sources")
+        recorded = sorted({*move.bounds, *replace(change, wanted=wanted).recorded()})
+        old_path = activated_path(folder)
+        needs_python = unfinished or os.path.realpath(folder / "bin/python") != os.path.realpath(receipt.python.path)
+        with closing(Installer(receipt, Environment(venv.operations))) as installer:
+            pins = change.tried_pins(installer, interrupted, self.check)
+            # Other tasks may be running from these files.
+            for name in own.same_as_in(installer.scratch / "staged") - interrupted.keys():
+                pins.pop(name, None)
+            try:
+                _write_record(
+                    venv, unfinished=needs_python, installing=pins, wanted=recorded, sources=named, path=str(old_path)
+                )
+                if needs_python:
+                    _start(folder, receipt)
+                if pins:
+                    installer.install(folder, pins, sources(), wanted.project.hashes)
+                attach(catalog, venv, receipt, old_path, progress)
+                _write_record(venv, unfinished=False, installing={}, path=str(folder))
+            except BaseException as error:
+                if before is None:
+                    _discard(folder)
+                elif isinstance(error, JaxmodError) and (before.stack == venv.stack or not move.chooses_anew):
+                    # uv changes nothing until it has every wheel, so a later run need not try these packages again.
+                    _write_record(
+                        before,
+                        unfinished=needs_python,
+                        installing=interrupted,
+                        wanted=earlier,
+                        sources=record.get("sources"),
+                    )
+                raise
+            finally:
+                # uv makes this file writable by all.
+                (folder / ".lock").unlink(missing_ok=True)
+        _delete_temporaries(folder, site_packages)
+        follow(Place(str(site_packages)))
+        note_venv(folder)
+
+        if not old_path.exists():
+            _warn_of_stale_kernels(folder, old_path, progress)
+        _warn_of_hidden_packages(held, own, progress)
+        for warning in move.warnings:
+            progress.warn(warning)
+
+
+def make_venv(
+    catalog: Catalog,
+    tree: Tree,
+    folder: Path,
+    stack: str | None = None,
+    extras: Iterable[str] = (),
+    progress: Progress = SILENT,
+    files: Iterable[str] = (),
+    project: Project | None = None,
+    check: bool = True,
+) -> tuple[Venv, dict[str, str]]:
+    """Make a venv, or add to, move, repair or finish one of jaxmod's. Returns the venv and its own packages.
+
+    Runs on one directory take turns, also from several hosts.
+    """
+    configured = cache(configured_sources)
+    wanted = read_requirements(catalog, extras, files, project or Project(), configured)
+    created = [directory for directory in (folder, *folder.parents) if not os.path.lexists(directory)]
+    if not os.path.exists(folder / _LOCKS):
+        _check_is_free(folder)
+    try:
+        with locked_briefly(folder / _LOCKS, progress):
+            _check_is_free(folder)
+            before = read_venv(folder) if os.path.exists(folder / RECORD) else None
+            planned = _planned(tree, folder, stack, before, wanted.project)
+            index = read_index(Tree(planned.root))
+            if planned.stack in index.entries and (notice := deprecation_of(index, index.entries[planned.stack])):
+                progress.warn(notice)
+            venv = _Update(catalog, before, wanted, configured, check, progress).towards(planned)
+            return venv, installed_in(site_packages_of(folder, read_receipt(venv.prefix).python))
+    finally:
+        for directory in created:
+            remove_if_empty(directory)
+
+
+def rely_on(folder: Path, package: str) -> None:
+    """Record that the venv needs a package of its stack's, so that it does not follow to a build without it."""
+    with locked_briefly(folder / _LOCKS):
+        wanted = keys_on_disk(folder / RECORD).get("wanted", [])
+        if package not in {Requirement(text).name for text in wanted}:
+            _write_record(read_venv(folder), wanted=sorted([*wanted, package]))

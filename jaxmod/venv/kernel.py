@@ -1,0 +1,112 @@
+"""Installing a kernel where the user's Jupyter looks for it."""
+
+from __future__ import annotations
+import os
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+from jaxmod.catalog import Catalog
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import write_user_file
+from jaxmod.publish.kernels import MODULE_SETTINGS
+from jaxmod.publish.kernels import SPEC
+from jaxmod.publish.kernels import finding_modules
+from jaxmod.publish.kernels import kernel_name
+from jaxmod.publish.kernels import kernel_spec
+from jaxmod.publish.kernels import read_kernel
+from jaxmod.publish.kernels import with_added_keys
+from jaxmod.tree.lookup import find_module
+from jaxmod.tree.lookup import visible_trees
+from jaxmod.base.text import SILENT
+from jaxmod.base.text import Progress
+from jaxmod.venv.own_packages import active_venv
+from jaxmod.venv.own_packages import helper_venvs
+from jaxmod.venv.own_packages import kernels_folder
+from jaxmod.venv.create import folder_at
+from jaxmod.venv.create import make_venv
+from jaxmod.venv.create import rely_on
+from jaxmod.environment.operations import Environment
+from jaxmod.tree.receipt import read_receipt
+from jaxmod.tree.root import Tree
+from jaxmod.in_venv import RECORD
+from jaxmod.tree.loading import read_venv
+
+
+
+class Kernel(NamedTuple):
+    name: str
+    display_name: str
+    path: Path
+    stack: str
+    python: str
+
+
+def _venv_meant(target: str | None) -> Path | None:
+    """A directory that was named, or else the venv that is active."""
+    if target is None:
+        return active_venv()
+    folder = folder_at(target)
+    is_path = target.startswith((".", "/", "~")) or (folder / "pyvenv.cfg").exists()
+    return read_venv(folder).folder if is_path else None
+
+
+def _check_is_ours(path: Path, venv: Path | None) -> None:
+    """Refuse to replace the kernel of another venv that still exists. Venvs often share a name, such as .venv."""
+    if not os.path.lexists(path):
+        return
+    if kernel := read_kernel(path):
+        environment = Path(kernel.python).parent.parent
+        of_a_stack = not (environment / RECORD).exists() or environment.parent == helper_venvs()
+        if environment == venv or not os.path.exists(kernel.python) or (of_a_stack and venv is None):
+            return
+    raise JaxmodError(
+        f"There is another kernel named {path.parent.name}, in {path.parent}.",
+        f"Choose a name with --name, or remove the old kernel: jupyter kernelspec remove {path.parent.name}",
+    )
+
+
+def _has_ipykernel(environment: Path) -> bool:
+    return any(environment.glob("lib/*/site-packages/ipykernel"))
+
+
+def install_kernel(
+    catalog: Catalog,
+    tree: Tree,
+    target: str | None = None,
+    name: str | None = None,
+    title: str | None = None,
+    progress: Progress = SILENT,
+) -> Kernel:
+    """A kernel for a stack or a venv. A stack gets a small venv of the user's, which follows it to new builds."""
+    named = _venv_meant(target)
+    if named:
+        venv = read_venv(named)
+        stack, prefix = venv.stack, venv.prefix
+        default_name, default_title = f"{named.name}-{stack}", f"{named.name} ({stack})"
+    else:
+        _, entry = find_module(visible_trees(tree), target)
+        stack, prefix = entry.name, Path(entry.prefix)
+        default_name = default_title = entry.module
+    if name is not None and (not name or kernel_name(name) != name.lower()):
+        raise JaxmodError(f"{name!r} cannot be the name of a kernel.", "Use letters and digits, with . _ or - between.")
+    name, title = kernel_name(name or default_name), title or default_title
+    path = kernels_folder() / name / SPEC
+    _check_is_ours(path, named)
+    folder = named or helper_venvs() / f"{name}-py{read_receipt(prefix).python.version}"
+    lacking = [] if _has_ipykernel(folder) or _has_ipykernel(prefix) else ["ipykernel"]
+    # A colleague's venv needs no change to serve as a kernel.
+    if lacking or not named or os.access(folder, os.W_OK):
+        make_venv(catalog, tree, folder, None if named else stack, lacking, progress)
+        rely_on(folder, "ipykernel")
+    venv = read_venv(folder)
+    python = f"{folder}/bin/python"
+    settings = {variable: os.environ[variable] for variable in MODULE_SETTINGS if variable in os.environ}
+    gone = f"The venv of this kernel, {folder}, is gone. Run `jaxmod kernel` again."
+    setup = [
+        f"[ -d {shlex.quote(str(folder))} ] || {{ echo {shlex.quote(gone)} >&2; exit 1; }}",
+        *finding_modules(Environment(venv.operations), settings),
+        f"source {shlex.quote(f'{folder}/bin/activate')} || exit",
+    ]
+    spec = kernel_spec(title, stack, python, setup)
+    write_user_file(path, with_added_keys(path, spec))
+    return Kernel(name, title, path.parent, stack, python)

@@ -1,0 +1,252 @@
+"""Verifying a stack on this node: before it is published, and on request."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from jaxmod.base.elf import exported_symbols, needed_libraries
+from jaxmod.base.errors import JaxmodError, Refusal
+from jaxmod.base.installed import installed_in
+from jaxmod.base.process import MINUTE, run
+from jaxmod.base.text import last_line, listed
+from jaxmod.base.versions import Version, release_of
+from jaxmod.catalog import Catalog, load_catalog
+from jaxmod.environment.module_system import NoModuleSystem
+from jaxmod.environment.operations import LOAD, NEEDED, Environment
+from jaxmod.gpus.detect import has_driver, host_gpus
+from jaxmod.gpus.nodes import ForwardCompat, Node
+from jaxmod.gpus.toolkit import (
+    INFINIBAND,
+    INTERFACE,
+    SOCKETS,
+    accepted_interfaces,
+    find_plugin,
+    is_same_network,
+    needs_plugin,
+    networks_in,
+    plugin_names,
+)
+from jaxmod.startup.node import CLASS_JOB_VARIABLE, CLASS_VARIABLE
+from jaxmod.tree.audit import moved_from
+from jaxmod.tree.entries import Options
+from jaxmod.tree.index import Entry, read_index
+from jaxmod.tree.loading import environment_of, with_modules, without_modules
+from jaxmod.tree.receipt import Receipt, read_receipt
+from jaxmod.tree.results import FAILED, PASSED, SKIPPED, Check, Result, Standing, record_result, stamps_of
+from jaxmod.tree.root import Tree
+from jaxmod.tree.writer import tree_umask
+from jaxmod.verify.probing import clean_environ, gpu_skip_reason, probe_plan, run_probe
+
+_JAXLIB = "jaxlib/xla_extension.so"
+_LOAD = "import ctypes, sys; ctypes.CDLL(sys.argv[1])"
+
+
+# Checks of a node class's `network`. NCCL loads no plugin without a GPU, so a login node follows its steps by hand.
+
+
+def _load_error(receipt: Receipt, library: str, environ: Mapping[str, str]) -> str:
+    done = run([receipt.prefix / "bin/python", "-I", "-S", "-c", _LOAD, library], MINUTE, environ=environ)
+    if done.returncode == 0:
+        return ""
+    return last_line(done.stderr).removeprefix("OSError: ") or f"exit status {done.returncode}"
+
+
+def _plugin_outcome(receipt: Receipt, library: str, network: str, environ: Mapping[str, str]) -> tuple[str, str]:
+    # An NCCL that is built into jaxlib is 2.18 or older.
+    version = Version("2.18") if library.endswith(_JAXLIB) else receipt.combination.versions.get("nccl")
+    plugin = find_plugin(environ, version)
+    if plugin is None:
+        names = listed(plugin_names(environ, version), "or")
+        if not names:
+            return FAILED, f"NCCL_NET_PLUGIN is none, so NCCL would use sockets instead of {network}"
+        advice = f"add the module of the {network} plugin to `depends_on`"
+        return FAILED, f"NCCL finds no {names}, so it would use sockets; {advice}"
+    series = receipt.name.flavor and receipt.name.flavor.cuda_major
+    linked = re.findall(r"libcudart\.so\.(\d+)", " ".join(needed_libraries(plugin)))
+    if linked and int(linked[0]) != series:
+        return FAILED, f"{plugin} is built for CUDA {linked[0]}, and the stack has CUDA {series}"
+    error = _load_error(receipt, plugin, environ)
+    needs_the_driver = error.startswith("libcuda.so.1: cannot open")
+    if error and not needs_the_driver:
+        return FAILED, f"{plugin} does not load: {error}"
+    offered = {int(match[1]) for name in exported_symbols(plugin) if (match := re.fullmatch(INTERFACE, name))}
+    accepted = accepted_interfaces(library)
+    if not offered & accepted:
+        has = f"interface {listed(sorted(offered))}" if offered else "no network interface"
+        return FAILED, f"{plugin} exports {has}, but this NCCL needs {listed(sorted(accepted), 'or')}"
+    loads = "needs the driver to load" if needs_the_driver else "loads"
+    cuda = f"is built for CUDA {series}" if linked else "does not say which CUDA it is built for"
+    detail = f"{plugin} {loads}, has interface {max(offered & accepted)}, and {cuda}"
+    return SKIPPED if needs_the_driver else PASSED, detail
+
+
+def _nccl_of(receipt: Receipt) -> str | None:
+    """The library that holds the stack's NCCL. An old jaxlib has it built in, and ignores any other."""
+    if receipt.local and not load_catalog().behaviour("external-nccl", release_of(receipt.packages["jaxlib"])):
+        return str(receipt.site_packages / _JAXLIB)
+    return receipt.toolkit.files.get("lib/libnccl.so.2") if receipt.toolkit else None
+
+
+def _outcome(receipt: Receipt, network: str, environ: Mapping[str, str]) -> tuple[str, str]:
+    library = _nccl_of(receipt)
+    if library is None:
+        return FAILED, f"the stack has no NCCL, so it cannot use {network}"
+    forced = environ.get("NCCL_NET")
+    if forced and not is_same_network(forced, network):
+        return FAILED, f"NCCL_NET is {forced}, but the node class declares {network}"
+    if needs_plugin(network):
+        return _plugin_outcome(receipt, library, network, environ)
+    if is_same_network(network, INFINIBAND) and _load_error(receipt, "libibverbs.so.1", environ):
+        return SKIPPED, "this node has no libibverbs; the GPU nodes need it"
+    return PASSED, f"NCCL has {network} built in"
+
+
+def network_checks(
+    receipt: Receipt, environment: Environment, environ: Mapping[str, str], networks: Mapping[str, str]
+) -> list[Check]:
+    """`networks` is by node class, and `environ` has the site's modules loaded."""
+    checks = []
+    for node_class, network in networks.items():
+        on_that_class = environment.applied_to({**environ, CLASS_VARIABLE: node_class, CLASS_JOB_VARIABLE: ""})
+        checks.append(Check(f"network-{node_class}", *_outcome(receipt, network, on_that_class)))
+    return checks
+
+
+def chosen_network(outputs: Sequence[str], declared: str | None, nodes: int) -> Check:
+    """From what the tasks of a collective on GPUs printed. One task on sockets slows them all."""
+    chosen = list(dict.fromkeys(name for output in outputs for name in networks_in(output)))
+    if not chosen:
+        return Check("network", FAILED if declared else SKIPPED, "NCCL did not say which network it chose")
+    if declared and not all(is_same_network(name, declared) for name in chosen):
+        fell_back = ", a fall-back to TCP" if SOCKETS in chosen else ""
+        return Check(
+            "network", FAILED, f"NCCL chose {listed(chosen)}{fell_back}, but the node class declares {declared}"
+        )
+    if nodes == 1:
+        return Check("network", SKIPPED, f"NCCL chose {listed(chosen)}, but a one-node job does not use the network")
+    if not declared:
+        return Check(
+            "network", SKIPPED, f"NCCL chose {listed(chosen)}; the node class has no `network` to compare with"
+        )
+    return Check("network", PASSED, f"NCCL chose {listed(chosen)} across {nodes} nodes")
+
+
+def _with_the_sites_modules(environment: Environment) -> dict[str, str]:
+    """A clean environment with the stack's own modules. A module that only this shell has loaded must not count."""
+    if not environment.modules:
+        return clean_environ(os.environ)
+    kept = clean_environ(without_modules(os.environ))
+    drivers = {name: value for name, value in clean_environ(os.environ).items() if name == "LD_LIBRARY_PATH"}
+    return with_modules(environment, kept | drivers)
+
+
+def _files_used(receipt: Receipt, environment: Environment, environ: Mapping[str, str]) -> dict[str, str]:
+    """Stamps of what a test uses outside the prefix: the Python, the site's CUDA, and every loaded modulefile."""
+    paths = [receipt.python.path]
+    if receipt.toolkit and receipt.toolkit.source != "wheels":
+        paths += receipt.toolkit.files.values()
+    if environment.modules:
+        names, files = (environ.get(variable, "").split(":") for variable in ("LOADEDMODULES", "_LMFILES_"))
+        paths += files
+        # A module without a version follows the default, which its directory decides.
+        families = tuple(f"{module}/" for module in environment.modules)
+        paths += [os.path.dirname(file) for name, file in zip(names, files, strict=False) if name.startswith(families)]
+    return stamps_of(filter(None, paths))
+
+
+def files_used(receipt: Receipt, environment: Environment) -> dict[str, str]:
+    """For a job. If a module does not load here, the job will tell whether it loads there."""
+    environ: Mapping[str, str] = {}
+    with suppress(JaxmodError):
+        environ = _with_the_sites_modules(environment)
+    return _files_used(receipt, environment, environ)
+
+
+def _module_checks(receipt: Receipt, environment: Environment, environ: Mapping[str, str]) -> list[Check]:
+    """The probe ignores PYTHONPATH, and users' programs do not."""
+    if not any(operation.value == NEEDED for operation in environment.operations if operation.kind == LOAD):
+        return []
+    for folder in filter(None, environ.get("PYTHONPATH", "").split(":")):
+        for name, version in installed_in(Path(folder)).items():
+            if receipt.packages.get(name, version) != version and name not in ("pip", "setuptools"):
+                detail = f"they put {folder} on PYTHONPATH, whose {name} {version} hides {receipt.packages[name]}"
+                return [Check("modules", FAILED, detail)]
+    return [Check("modules", PASSED, f"loaded {listed(environ.get('LOADEDMODULES', '').split(':'))}")]
+
+
+def _class_check(plan: Mapping[str, Any], environment: Environment, environ: Mapping[str, str], name: str) -> Check:
+    """XLA aborts on a flag that it does not know, and it does so on the CPU too."""
+    only_jax: dict[str, Any] = {**plan, "imports": [], "steps": [], "frameworks": [], "test": "", "cuda": None}
+    checks = run_probe(only_jax, environment, {**environ, CLASS_VARIABLE: name, CLASS_JOB_VARIABLE: ""})
+    if failed := [check for check in checks if check.status == FAILED]:
+        return Check(f"env-{name}", FAILED, f"with the variables of node class {name}: {failed[0].detail}")
+    return Check(f"env-{name}", PASSED, f"JAX runs on the CPU with the variables of node class {name}")
+
+
+def verify_here(
+    catalog: Catalog,
+    receipt: Receipt,
+    environment: Environment,
+    nodes: Sequence[Node],
+    extras: Iterable[str],
+    gpu_required: bool = False,
+    options: Options | None = None,
+) -> Result:
+    """Run the probe on this node."""
+    here, options = host_gpus(catalog), options or Options()
+    compat = ForwardCompat.from_json(options.compat) if options.compat else None
+    skip_reason = "" if gpu_required else gpu_skip_reason(catalog, receipt, nodes, here.nodes(), compat)
+    plan = probe_plan(catalog, receipt, nodes, extras, gpu_required, skip_reason, options.test)
+    plan["without_libcuda"] = bool(compat) and not has_driver()
+    try:
+        environ = _with_the_sites_modules(environment)
+    except NoModuleSystem:
+        raise
+    except JaxmodError as error:
+        environ, checks = {}, [Check("modules", FAILED, error.message)]
+    else:
+        checks = [*_module_checks(receipt, environment, environ), *run_probe(plan, environment, environ)]
+        checks += [_class_check(plan, environment, environ, name) for name in environment.node_classes]
+        checks += network_checks(receipt, environment, environ, options.networks)
+    gpu = here.cards[0].name if here.cards else None
+    driver = str(here.driver) if here.driver else None
+    files = _files_used(receipt, environment, environ)
+    return Result.of(checks, host=os.uname().nodename, gpu=gpu, driver=driver, files=files)
+
+
+def lacks_gpu_test(tree: Tree, entry: Entry) -> bool:
+    return Standing(tree, read_index(tree)).lacks_gpu_test(entry)
+
+
+def receipt_to_verify(tree: Tree, entry: Entry) -> Receipt:
+    """A module of a copied tree would pass with the files of the original."""
+    if original := moved_from(tree, entry.prefix):
+        raise Refusal(
+            f"{entry.name} was built in {original}, and this tree is a copy of that root.",
+            "`jaxmod site apply` or `jaxmod install` builds it here.",
+        )
+    return read_receipt(Path(entry.prefix))
+
+
+def verify_published(catalog: Catalog, tree: Tree, entry: Entry, gpu_required: bool = False) -> Result:
+    """Run the probe on this node, and record the result if the tree is the user's to write."""
+    receipt = receipt_to_verify(tree, entry)
+    if gpu_required and receipt.toolkit is None:
+        raise JaxmodError(f"{entry.name} uses no GPU.", "Leave --require-gpu out, or name a GPU stack.")
+    environment = environment_of(tree, entry)
+    options = Options.from_json(entry.options)
+    result = verify_here(catalog, receipt, environment, entry.nodes, entry.request["with"], gpu_required, options)
+    result = result._replace(
+        setup=Standing(tree, read_index(tree)).setup(entry.request["nodes"], entry.options, result)
+    )
+    # Asking for a GPU on a node that has none says nothing about the prefix, and nor does a module that is missing.
+    had_its_gpu = not gpu_required or not any(check.detail.startswith("no GPU was found") for check in result.failures)
+    if had_its_gpu and not any(check.id == "modules" for check in result.failures):
+        with suppress(OSError), tree_umask(tree):
+            record_result(tree, receipt.prefix, result)
+    return result
