@@ -16,7 +16,7 @@ from support.index import Index
 from support.shells import ModuleSystem, need
 from support.slurm import Slurm
 
-pytest_plugins = ["support.tiers"]
+pytest_plugins = ["support.tiers", "support.plans", "support.small"]
 
 _FOR_SMALL_STACKS = ("3.10", "3.11", "3.12", "3.13")
 

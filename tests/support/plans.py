@@ -1,3 +1,5 @@
+"""Fixtures for dry runs of `install`. This is a pytest plugin."""
+
 import pytest
 
 from jaxmod import api

@@ -1,3 +1,5 @@
+"""Fixtures for a published stack of tiny wheels, and a shell to use it in. This is a pytest plugin."""
+
 import os
 import subprocess
 

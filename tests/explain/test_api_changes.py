@@ -3,6 +3,7 @@
 import ast
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -13,6 +14,7 @@ from jaxmod.catalog import store as api_names
 from jaxmod.catalog.api_survey import Names, names_of, public_names, table_of
 from jaxmod.catalog.store import read_table
 from jaxmod.explain.causes import explain_text
+from jaxmod.tree.receipt import read_receipt
 from support.command import jaxmod
 from support.trees import publish_described
 
@@ -55,7 +57,8 @@ def test_the_table_is_as_new_as_the_catalog(catalog):
     assert Version(TABLE["newest"]) == max(catalog.releases)
 
 
-def test_the_table_agrees_with_a_real_jax_and_each_of_its_errors_is_understood(catalog, stack):
+def test_the_table_agrees_with_a_real_jax_and_each_of_its_errors_is_understood(catalog, real_stack):
+    stack = read_receipt(Path(real_stack()["prefix"]))
     modules = [name for name in TABLE["attributes"] if not name.startswith(("jax.experimental.", "jax.tools"))]
     names = sorted(
         {f"{each}.{name}" for each in modules for row in TABLE["attributes"][each].values() for name in row.split()}
