@@ -20,7 +20,7 @@ from jaxmod.gpus.detect import given_or_detected
 from jaxmod.query.stacks import installable_stacks
 from jaxmod.resolve.request import choose_stack
 from jaxmod.resolve.resolver import judge_lock, lock_stack
-from jaxmod.sources.config import configured_sources
+from jaxmod.sources.settings import configured_sources
 
 CLASSES = {"V100": "535.183.01", "A100": "550.127.08", "H100": "570.124.06", "B200": "580.95.05"}
 

@@ -18,7 +18,7 @@ from timing import JAXMOD, cpu_seconds, medians, report, timed
 from uv import find_uv_bin
 
 from jaxmod.base.files import remove_folder, write_file
-from jaxmod.sources.config import configured_sources
+from jaxmod.sources.settings import configured_sources
 
 NAME = "jax/0.4.28-cuda12"
 UV = "`uv pip install --compile-bytecode`"

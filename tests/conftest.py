@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from jaxmod.base.files import remove_folder
 from jaxmod.base.pythons import find_pythons, inspect_python
 from jaxmod.catalog import load_catalog
-from jaxmod.sources.config import configured_sources, default_index
+from jaxmod.sources.settings import configured_sources, default_index
 from support.command import jaxmod_json
 from support.index import Index
 from support.shells import ModuleSystem, need

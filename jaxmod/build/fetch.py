@@ -22,8 +22,8 @@ from jaxmod.base.files import make_folder, nearest_existing, sha256_of
 from jaxmod.base.text import SILENT, Progress, in_units, listed
 from jaxmod.catalog import load_catalog
 from jaxmod.resolve.legacy import SUFFIX, bucket, fetch_repacked, release_page
-from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client, partial_file
+from jaxmod.sources.settings import Sources
 from jaxmod.sources.simple import files_at, files_in, list_files, without_dead_places
 from jaxmod.sources.urls import MASK, local_path, shown_url
 from jaxmod.tree.lock import Lock, Pin

@@ -22,8 +22,8 @@ import yaml
 
 from jaxmod.base.versions import Range, Version
 from jaxmod.catalog.store import FORMAT, load_catalog
-from jaxmod.sources.config import configured_sources
 from jaxmod.sources.http import Client, remote_wheel
+from jaxmod.sources.settings import configured_sources
 from jaxmod.sources.simple import list_files, list_wheels
 
 _HEADING = """\

@@ -30,8 +30,8 @@ from jaxmod.base.versions import Version, parse_cuda, parse_cudnn, release_of
 from jaxmod.catalog.catalog import Catalog
 from jaxmod.catalog.facts import CPU, Flavor, cutoff_of
 from jaxmod.catalog.store import read_releases, write_releases
-from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
+from jaxmod.sources.settings import Sources
 from jaxmod.sources.simple import ListedWheel, list_wheels
 
 _FATBIN_MAGIC = b"\x50\xed\x55\xba"

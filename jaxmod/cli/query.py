@@ -92,7 +92,7 @@ def _suiting(
     from jaxmod.query.for_project import suiting
     from jaxmod.requirements.project import given_project
     from jaxmod.requirements.reading import read_requirements
-    from jaxmod.sources.config import configured_sources
+    from jaxmod.sources.settings import configured_sources
 
     wanted = read_requirements(catalog, extras, files, given_project(build, published_before), configured_sources)
     return suiting(catalog, found, wanted, nodes, python, configured_sources, TerminalProgress())

@@ -38,7 +38,7 @@ from jaxmod.site.effects import (
 )
 from jaxmod.site.model import Site, check_owns_tree
 from jaxmod.site.planning import architectures_of, lock_site, locked_wheels, plan_site, verdicts_by_class
-from jaxmod.sources.config import configured_sources
+from jaxmod.sources.settings import configured_sources
 from jaxmod.tree.audit import Rebuild, worthwhile_rebuilds
 from jaxmod.tree.index import read_index
 from jaxmod.tree.layout import Layout

@@ -13,7 +13,7 @@ from pathlib import Path
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import closed_to_others, directories_above, other_writers, write_file
 from jaxmod.base.text import Progress, first_few
-from jaxmod.publish.kernels import kernels_directory
+from jaxmod.publish.jupyter import kernels_directory
 from jaxmod.publish.notices import notices_directory
 from jaxmod.sources import uv
 from jaxmod.tree.index import Index, written_by_jaxmod

@@ -18,7 +18,7 @@ from jaxmod.base.files import Damaged, is_temporary, make_writable, target_of_te
 from jaxmod.base.text import SILENT, Progress, first_few
 from jaxmod.build.from_source import as_built, kept_name
 from jaxmod.deploy.access import set_group, share_module_directories, share_what_was_made
-from jaxmod.publish.kernels import publish_kernels, temporary_kernel_files
+from jaxmod.publish.jupyter import publish_kernels, temporary_kernel_files
 from jaxmod.publish.modulefiles import publish, refresh_spider_caches, temporary_modulefiles
 from jaxmod.publish.notices import notices_directory, publish_notices
 from jaxmod.requirements.project import request_without_secrets

@@ -14,7 +14,7 @@ from jaxmod.base.errors import is_disk_full
 from jaxmod.base.files import files_under, make_writable, remove_folder, remove_if_empty
 from jaxmod.base.text import Progress, first_few
 from jaxmod.deploy.change import LINK_TEST, Change, changing, read_state, temporary_files
-from jaxmod.publish.kernels import stale_kernel_files
+from jaxmod.publish.jupyter import stale_kernel_files
 from jaxmod.publish.modulefiles import folder_of, listed_modulefiles, stale_modulefiles
 from jaxmod.publish.notices import stale_notices
 from jaxmod.sources import uv

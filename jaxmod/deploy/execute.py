@@ -20,7 +20,7 @@ from jaxmod.gpus.nodes import Node
 from jaxmod.publish.modulefiles import check_module_name_is_free, put_entry
 from jaxmod.resolve.request import Request
 from jaxmod.resolve.resolver import judge_lock
-from jaxmod.sources.config import Sources
+from jaxmod.sources.settings import Sources
 from jaxmod.tree.audit import directory_of
 from jaxmod.tree.entries import Options, entry_for, environment_for
 from jaxmod.tree.fingerprint import MadeFor

@@ -35,7 +35,7 @@ from jaxmod.match.verdict import Verdict, judge
 from jaxmod.requirements.project import given_project, request_without_secrets
 from jaxmod.resolve.choosing import best_request
 from jaxmod.resolve.resolver import judge_lock
-from jaxmod.sources.config import Sources, configured_sources
+from jaxmod.sources.settings import Sources, configured_sources
 from jaxmod.tree.entries import Options, read_test
 from jaxmod.tree.index import BY_SITE, Entry, Index, read_index
 from jaxmod.tree.layout import Layout, names_an_application, read_dependency, read_template

@@ -30,7 +30,7 @@ from jaxmod.publish.modulefiles import check_module_name_is_free
 from jaxmod.resolve.pinning import check_no_swap, has_other_hash, passed_over, unusable_wheels
 from jaxmod.resolve.request import Request
 from jaxmod.resolve.resolver import judge_lock, lock_stack, locked_combination, wheel_preference
-from jaxmod.sources.config import NamedSources, Sources
+from jaxmod.sources.settings import NamedSources, Sources
 from jaxmod.sources.simple import without_dead_places
 from jaxmod.tree.audit import completed, intact_receipt, lacking_wheels
 from jaxmod.tree.entries import Options, lacks_an_operation

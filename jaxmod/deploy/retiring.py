@@ -21,7 +21,7 @@ from jaxmod.deploy.deletion import Garbage, choose_prefixes, delete, unneeded_wh
 from jaxmod.deploy.execute import verify_before_publishing
 from jaxmod.in_venv import RECORD
 from jaxmod.match.names import read_name
-from jaxmod.publish.kernels import kernel_lags_behind
+from jaxmod.publish.jupyter import kernel_lags_behind
 from jaxmod.publish.modulefiles import check_module_name_is_free, folder_of, put_entry, retire
 from jaxmod.tree.audit import added_files, intact_receipt, paths_of, pythons_under
 from jaxmod.tree.entries import Options, entry_for

@@ -15,8 +15,8 @@ from jaxmod.base.text import SILENT
 from jaxmod.build.fetch import Places, check_space, missing, size_of, unpacked_size
 from jaxmod.deploy.change import LINK_TEST
 from jaxmod.sources import uv
-from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client, remote_wheel
+from jaxmod.sources.settings import Sources
 from jaxmod.sources.simple import without_dead_places
 from jaxmod.sources.urls import local_path
 from jaxmod.tree.ledger import Ledger, uv_cache

@@ -23,7 +23,7 @@ from jaxmod.deploy.wanted import WantedStack
 from jaxmod.environment.module_system import NoModuleSystem
 from jaxmod.environment.operations import APPEND
 from jaxmod.sources import uv
-from jaxmod.sources.config import Sources
+from jaxmod.sources.settings import Sources
 from jaxmod.tree.audit import (
     LISTING_FORMAT,
     REPAIRING,

@@ -22,7 +22,7 @@ from jaxmod.match.names import StackName
 from jaxmod.requirements.project import Project, request_without_secrets
 from jaxmod.requirements.reading import read_requirements
 from jaxmod.resolve.request import Request, possible_requests
-from jaxmod.sources.config import NamedSources, Sources
+from jaxmod.sources.settings import NamedSources, Sources
 from jaxmod.tree.entries import Options
 from jaxmod.tree.index import Entry
 from jaxmod.tree.layout import check_module_name, family_of

@@ -24,10 +24,10 @@ from jaxmod.deploy.space import can_hard_link, check_room, space_needed
 from jaxmod.requirements.source import DIRECTORY, holds_credentials, source_files
 from jaxmod.resolve.request import Request
 from jaxmod.sources import uv
-from jaxmod.sources.config import Sources
 from jaxmod.sources.http import partial_file
 from jaxmod.sources.mirrors import Sample, relayed
 from jaxmod.sources.secrets import Secrets, clean_wheel
+from jaxmod.sources.settings import Sources
 from jaxmod.sources.urls import local_path
 from jaxmod.tree.layout import Layout
 from jaxmod.tree.ledger import is_only_a_wheel, uv_cache

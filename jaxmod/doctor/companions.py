@@ -30,8 +30,8 @@ from jaxmod.requirements.project import is_part_of_jax
 from jaxmod.resolve.cutoff import with_pins_lifted
 from jaxmod.resolve.solver import Problem, Solution, Solver, Target
 from jaxmod.sources import uv
-from jaxmod.sources.config import configured_sources
 from jaxmod.sources.mirrors import Sample, relayed
+from jaxmod.sources.settings import configured_sources
 from jaxmod.sources.urls import local_path
 from jaxmod.tree.index import Entry
 from jaxmod.verify.probing import steps_for

@@ -31,8 +31,8 @@ from jaxmod.requirements.source import DIRECTORY, GIT, SDIST
 from jaxmod.resolve.request import choose_stack
 from jaxmod.resolve.resolver import lock_stack
 from jaxmod.schedulers.slurm import COMMAND, gpu_type_in, job_script, read_gpu_type, read_memory, read_time
-from jaxmod.sources.config import NamedSources, configured_sources
 from jaxmod.sources.secrets import Secrets, with_urls
+from jaxmod.sources.settings import NamedSources, configured_sources
 from jaxmod.sources.urls import MASK
 from jaxmod.tree.index import Entry, Index, read_index
 from jaxmod.tree.layout import Layout

@@ -8,8 +8,8 @@ import time
 from functools import partial
 from typing import Any, Callable, Dict, Optional, Tuple
 
-from .cuda import foreign_libraries
 from .parts import Failure, Skip, check
+from .toolchain import foreign_libraries
 
 _LEAST_FREE = 1 << 30
 _ERRORS = {

@@ -16,8 +16,8 @@ ON_CPU = {"JAX_PLATFORMS": "cpu", "JAX_PLATFORM_NAME": "cpu", "JAX_SKIP_CUDA_CON
 _FILES = {
     "cpu": "cpu",
     "training": "cpu",
-    "libraries": "cuda",
-    "compiler": "cuda",
+    "libraries": "toolchain",
+    "compiler": "toolchain",
     "gpu": "gpu",
     "collective": "gpu",
     "frameworks": "programs",

@@ -21,8 +21,8 @@ from jaxmod.requirements.project import applying, specifier_of
 from jaxmod.requirements.reading import Requirements
 from jaxmod.resolve.choosing import Trials
 from jaxmod.resolve.solver import Solver, Target
-from jaxmod.sources.config import Sources
 from jaxmod.sources.mirrors import Sample, relayed
+from jaxmod.sources.settings import Sources
 from jaxmod.tree.index import Entry
 
 

@@ -17,8 +17,8 @@ from packaging.utils import canonicalize_name
 
 from jaxmod.base.errors import JaxmodError
 from jaxmod.catalog import CPU, Flavor
-from jaxmod.sources.config import NamedSources
 from jaxmod.sources.secrets import Secrets, expanded, has_login
+from jaxmod.sources.settings import NamedSources
 from jaxmod.sources.urls import local_path, redact
 
 NO_CUTOFF = "none"

@@ -30,8 +30,8 @@ from jaxmod.requirements.project import (
     with_url,
 )
 from jaxmod.sources import uv
-from jaxmod.sources.config import FileSources, NamedSources, Sources, default_index
 from jaxmod.sources.secrets import Secrets, Written, expanded, limited_text, variables_for_uv, written_in
+from jaxmod.sources.settings import FileSources, NamedSources, Sources, default_index
 from jaxmod.sources.urls import MASK, as_url, file_name, local_path, redact
 
 # The dependencies in a pyproject.toml, as lines of a requirements file. uv has no command that lists them.

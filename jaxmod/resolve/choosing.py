@@ -18,8 +18,8 @@ from jaxmod.resolve.conflicts import foreign_wheels, frameworks_in, other_plugin
 from jaxmod.resolve.cutoff import open_ended
 from jaxmod.resolve.request import Request
 from jaxmod.resolve.solver import Problem, Solution, Solver, Target
-from jaxmod.sources.config import Sources
 from jaxmod.sources.mirrors import Sample, relayed
+from jaxmod.sources.settings import Sources
 
 
 class Trials:

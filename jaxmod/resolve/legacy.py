@@ -23,8 +23,8 @@ from jaxmod.base.installed import packed_wheel
 from jaxmod.base.text import listed
 from jaxmod.catalog import Build, Catalog
 from jaxmod.resolve.request import Request
-from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
+from jaxmod.sources.settings import Sources
 from jaxmod.sources.simple import files_in, list_files
 from jaxmod.sources.urls import as_url, local_path, shown_url
 from jaxmod.tree.lock import Pin

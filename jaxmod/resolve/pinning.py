@@ -21,9 +21,9 @@ from jaxmod.requirements.source import SDIST, Source, url_source
 from jaxmod.resolve.legacy import OldWheels
 from jaxmod.resolve.request import Request
 from jaxmod.resolve.solver import Chosen, Solution, url_of
-from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
 from jaxmod.sources.mirrors import Relay
+from jaxmod.sources.settings import Sources
 from jaxmod.sources.simple import Listings
 from jaxmod.sources.urls import file_name, local_path
 from jaxmod.tree.lock import Lock, Pin

@@ -35,8 +35,8 @@ from jaxmod.resolve.pinning import Pinner, Unsatisfiable, check_sources, usable_
 from jaxmod.resolve.request import Request
 from jaxmod.resolve.solver import NoSolution, Problem, Solution, Solver, fewest
 from jaxmod.sources import uv
-from jaxmod.sources.config import Sources
 from jaxmod.sources.mirrors import Sample, relayed
+from jaxmod.sources.settings import Sources
 from jaxmod.tree.audit import undeclared_wheels
 from jaxmod.tree.lock import Lock
 

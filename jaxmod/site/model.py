@@ -20,7 +20,7 @@ from jaxmod.deploy.wanted import WantedStack, arch_of
 from jaxmod.gpus.nodes import Node
 from jaxmod.match.names import StackName
 from jaxmod.requirements.project import is_named
-from jaxmod.sources.config import Sources, configured_sources
+from jaxmod.sources.settings import Sources, configured_sources
 from jaxmod.sources.urls import as_url, escaped_login
 from jaxmod.tree.index import BY_SITE, Entry, Index, read_index
 from jaxmod.tree.lifecycle import KEEP_DAYS

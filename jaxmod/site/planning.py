@@ -27,7 +27,7 @@ from jaxmod.requirements.project import STORED_KEYS
 from jaxmod.resolve.resolver import locked_combination
 from jaxmod.site.model import Site, check_owns_tree, site_id
 from jaxmod.site.problems import layout_for, wanted_by
-from jaxmod.sources.config import Sources
+from jaxmod.sources.settings import Sources
 from jaxmod.tree.audit import intact_receipt
 from jaxmod.tree.fingerprint import SEARCHED
 from jaxmod.tree.index import BY_SITE, Entry, Index

@@ -23,7 +23,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from jaxmod import __version__
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import sha256_of
-from jaxmod.sources.config import Sources, system_certificates
+from jaxmod.sources.settings import Sources, system_certificates
 from jaxmod.sources.urls import local_path, public_url, redact, shown_url
 
 if TYPE_CHECKING:

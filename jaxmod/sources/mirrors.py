@@ -24,8 +24,8 @@ from urllib.parse import quote, unquote
 from jaxmod.base.errors import JaxmodError, explained
 from jaxmod.base.files import sha256_of
 from jaxmod.base.text import Progress
-from jaxmod.sources.config import TO_FORGET, Sources
 from jaxmod.sources.http import BadCertificates, Client, LoginRefused, NotFound, remote_wheel
+from jaxmod.sources.settings import TO_FORGET, Sources
 from jaxmod.sources.simple import Listings, list_files, without_dead_places
 from jaxmod.sources.urls import shown_url
 

@@ -25,8 +25,8 @@ from packaging.version import InvalidVersion, Version
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import sha256_of
 from jaxmod.base.text import Progress
-from jaxmod.sources.config import Sources
 from jaxmod.sources.http import LOGIN_HINT, Client, Forbidden, LoginRefused, NotFound
+from jaxmod.sources.settings import Sources
 from jaxmod.sources.urls import file_name, local_path, public_url, secret_words, shown_url
 
 _LOGIN_PAGE = re.compile(r"/(log_?in|sign[_-]?in|sso|saml2?|authorize)(/(?!$)|$)", re.IGNORECASE)

@@ -25,9 +25,9 @@ from jaxmod.match.choose import known_name
 from jaxmod.probe import steps as probe_steps
 from jaxmod.resolve.solver import Problem, Solution, Solver, Target
 from jaxmod.sources import uv
-from jaxmod.sources.config import Sources, configured_sources
 from jaxmod.sources.http import Client
 from jaxmod.sources.mirrors import Sample, relayed
+from jaxmod.sources.settings import Sources, configured_sources
 from jaxmod.spack.recipe_text import MARK, TABLE
 from jaxmod.spack.recipes import render
 from jaxmod.spack.selection import (

@@ -1,6 +1,6 @@
 """One lifecycle for names, builds and managed Pythons: published, retired with a notice, and then collected.
 
-This file finds the names that have retired, and dates the notices. `deploy/retiring.py` collects, after the grace period.
+This file finds the names that have retired, and dates the notices. `deploy/retiring.py` collects them later.
 """
 
 from __future__ import annotations

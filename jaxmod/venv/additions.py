@@ -39,7 +39,7 @@ from jaxmod.base.text import Progress
 from jaxmod.venv.own_packages import OwnPackages
 from jaxmod.tree.receipt import held_packages
 from jaxmod.venv.activation import known_bounds
-from jaxmod.sources.config import Sources
+from jaxmod.sources.settings import Sources
 from jaxmod.sources.mirrors import Sample
 from jaxmod.sources.mirrors import relayed
 from jaxmod.base.installed import write_stub

@@ -47,8 +47,8 @@ from jaxmod.tree.receipt import held_packages
 from jaxmod.venv.activation import attach
 from jaxmod.venv.activation import check_replaceable
 from jaxmod.sources import uv
-from jaxmod.sources.config import Sources
-from jaxmod.sources.config import configured_sources
+from jaxmod.sources.settings import Sources
+from jaxmod.sources.settings import configured_sources
 from jaxmod.sources.simple import without_dead_places
 from jaxmod.environment.operations import Environment
 from jaxmod.in_venv import DECISION

@@ -31,9 +31,9 @@ from contextlib import suppress
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import user_folder
 from jaxmod.base.files import write_user_file
-from jaxmod.publish.kernels import SPEC
-from jaxmod.publish.kernels import StoredKernel
-from jaxmod.publish.kernels import read_kernel
+from jaxmod.publish.jupyter import SPEC
+from jaxmod.publish.jupyter import StoredKernel
+from jaxmod.publish.jupyter import read_kernel
 from jaxmod.tree.loading import read_venv
 
 

@@ -18,10 +18,10 @@ NAME = "jax/0.6.2-cpu"
 
 def _threads_of_this_user():
     count = 0
-    for process in Path("/proc").glob("[0-9]*"):
+    for each in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            if process.stat().st_uid == os.getuid():
-                count += len(os.listdir(process / "task"))
+            if each.stat().st_uid == os.getuid():
+                count += len(os.listdir(each / "task"))
     return count
 
 

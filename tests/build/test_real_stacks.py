@@ -19,7 +19,7 @@ from jaxmod.deploy.change import changing
 from jaxmod.environment.operations import Environment
 from jaxmod.match.names import read_name
 from jaxmod.resolve.request import choose_stack
-from jaxmod.sources.config import configured_sources
+from jaxmod.sources.settings import configured_sources
 from jaxmod.sources.uv import run_uv
 from jaxmod.tree.entries import Options
 from jaxmod.tree.lock import read_lock

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from jaxmod.base.files import remove_folder
-from jaxmod.sources.config import configured_sources
+from jaxmod.sources.settings import configured_sources
 from jaxmod.sources.uv import run_uv
 from jaxmod.tree.receipt import read_receipt, site_packages_of
 from support.command import jaxmod_json

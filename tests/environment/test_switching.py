@@ -10,7 +10,7 @@ import pytest
 from jaxmod.base.files import write_file
 from jaxmod.environment.operations import Environment, changes_of, entering
 from jaxmod.gpus.nodes import Node
-from jaxmod.publish.kernels import kernel_files
+from jaxmod.publish.jupyter import kernel_files
 from jaxmod.publish.modulefiles import publish, put_entry
 from jaxmod.schedulers.slurm import job_script
 from jaxmod.tree.entries import Options

@@ -10,7 +10,7 @@ from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import write_file
 from jaxmod.requirements.project import Project, portable, typed_requirement
 from jaxmod.requirements.reading import read_requirements
-from jaxmod.sources.config import configured_sources
+from jaxmod.sources.settings import configured_sources
 from support.command import jaxmod, jaxmod_json
 from support.index import Index
 from support.sites import SiteFile

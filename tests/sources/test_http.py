@@ -3,8 +3,8 @@ import hashlib
 import pytest
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client, LoginRefused, NotFound
+from jaxmod.sources.settings import Sources
 from support.index import Index
 
 

@@ -9,8 +9,8 @@ import trustme
 from uv import find_uv_bin
 
 from jaxmod.base.files import remove_folder
-from jaxmod.sources.config import Sources
 from jaxmod.sources.http import Client
+from jaxmod.sources.settings import Sources
 from jaxmod.sources.simple import Listings
 from jaxmod.tree.lock import read_lock
 from support.command import JAXMOD, jaxmod, jaxmod_json

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jaxmod.base.files import remove_folder
-from jaxmod.sources.config import Sources
+from jaxmod.sources.settings import Sources
 from jaxmod.sources.urls import as_url, redact, shown_url
 from support.command import jaxmod
 from support.files import files_in

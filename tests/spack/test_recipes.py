@@ -16,7 +16,7 @@ from jaxmod.base.files import shipped
 from jaxmod.base.text import SILENT
 from jaxmod.base.versions import Version
 from jaxmod.catalog import Catalog, Release
-from jaxmod.sources.config import configured_sources
+from jaxmod.sources.settings import configured_sources
 from jaxmod.spack.generate import FOLDER, drift, plan_repos, try_companions
 from jaxmod.spack.recipe_text import MARK
 from jaxmod.spack.selection import RecordedWheels, path_of, shipped_releases

@@ -21,7 +21,7 @@ from jaxmod.match.names import read_name
 from jaxmod.resolve.legacy import wheel_from
 from jaxmod.resolve.request import choose_stack
 from jaxmod.resolve.resolver import lock_stack
-from jaxmod.sources.config import Sources
+from jaxmod.sources.settings import Sources
 from jaxmod.tree.audit import cuda_problems
 from jaxmod.tree.loading import stack_environment
 from jaxmod.tree.lock import read_lock

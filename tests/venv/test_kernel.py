@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from jupyter_client.manager import start_new_kernel
 
-from jaxmod.publish.kernels import kernel_files
+from jaxmod.publish.jupyter import kernel_files
 from support.command import jaxmod, jaxmod_json
 from support.trees import describe
 

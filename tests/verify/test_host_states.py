@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from jaxmod.probe.cuda import _WithoutDriver
 from jaxmod.probe.parts import checks_in
+from jaxmod.probe.toolchain import _WithoutDriver
 from jaxmod.verify.probing import PROBE
 from support.command import jaxmod, jaxmod_json
 from support.stand_ins import libcuda

@@ -1,6 +1,6 @@
 import pytest
 
-from jaxmod.sources.config import configured_sources
+from jaxmod.sources.settings import configured_sources
 
 
 @pytest.mark.parametrize(
