@@ -11,7 +11,7 @@ from pathlib import Path
 
 from timing import JAXMOD, cpu_seconds, medians, report, timed
 
-from jaxmod.base.files import remove_folder, write_file
+from jaxmod.base.files import remove_directory, write_file
 
 STACKS = [f"jax/{version}-cpu" for version in ("0.4.28", "0.4.35", "0.5.3", "0.6.2", "0.7.2", "0.8.2")]
 
@@ -21,7 +21,7 @@ def main(scratch: Path, rounds: int) -> None:
     busy: dict[str, list[float]] = {"site apply": [], "installs in turn": []}
 
     def from_nothing(kind: str, commands: list[list[object]]) -> float:
-        remove_folder(site)
+        remove_directory(site)
         write_file(site / "site.yaml", f"version: 1\nroot: tree\njaxmod_module: false\nstacks: {STACKS}\n")
         os.sync()
         before = cpu_seconds()
@@ -37,7 +37,7 @@ def main(scratch: Path, rounds: int) -> None:
     print()
     for kind, cores in busy.items():
         print(f"{kind}: {sum(cores) / len(cores):.2f} of {len(os.sched_getaffinity(0))} cores busy")
-    remove_folder(site)
+    remove_directory(site)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from slow_index import slow_index
 from timing import JAXMOD, cpu_seconds, medians, report, timed
 from uv import find_uv_bin
 
-from jaxmod.base.files import remove_folder, write_file
+from jaxmod.base.files import remove_directory, write_file
 from jaxmod.sources.settings import configured_sources
 
 NAME = "jax/0.4.28-cuda12"
@@ -45,7 +45,7 @@ def main(scratch: Path, rounds: int) -> None:
 
     def from_nothing() -> None:
         for directory in (root, venv, scratch / "uv-cache"):
-            remove_folder(directory)
+            remove_directory(directory)
         os.sync()
 
     def with_jaxmod(environ: dict[str, str]) -> float:
@@ -70,7 +70,7 @@ def main(scratch: Path, rounds: int) -> None:
     result, _, peak = printed.rstrip().rpartition("\n")
     python, packages = json.loads(result)["python"], json.loads(result)["packages"]
     write_file(pins, "".join(f"{name}=={version}\n" for name, version in packages.items()))
-    remove_folder(wheels)
+    remove_directory(wheels)
     (root / "wheels").rename(wheels)
 
     works = [partial(with_jaxmod, configured), partial(with_uv, configured), with_pip]
@@ -85,7 +85,7 @@ def main(scratch: Path, rounds: int) -> None:
     print(f"\nCPU time of a cold install from the configured index: jaxmod {our_cpu:.1f} s, uv {uv_cpu:.1f} s.")
     print(f"jaxmod's own peak memory in a cold install: {int(peak) * 1024 / 1e6:.0f} MB.")
     from_nothing()
-    remove_folder(wheels)
+    remove_directory(wheels)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from pathlib import Path
 from timing import JAXMOD, medians, report, timed
 from uv import find_uv_bin
 
-from jaxmod.base.files import remove_folder, write_file
+from jaxmod.base.files import remove_directory, write_file
 
 NAME = "jax/0.4.28-cuda12"
 
@@ -54,8 +54,8 @@ def main(scratch: Path) -> None:
     )
     report("`import jax` under the module", module, "a plain venv of the same pins", plain, 1.03)
     print(f"\nA second stack adds {more / 1e6:.0f} MB to {first / 1e9:.2f} GB: {more / first:.1%}.")
-    remove_folder(root)
-    remove_folder(venv)
+    remove_directory(root)
+    remove_directory(venv)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from timing import JAXMOD, medians, report
 
-from jaxmod.base.files import files_under, remove_folder
+from jaxmod.base.files import files_under, remove_directory
 from jaxmod.deploy.change import changing
 from jaxmod.tree.index import Entry
 from jaxmod.tree.receipt import RECEIPT
@@ -81,7 +81,7 @@ def main(count: int) -> None:
         report(f"`site status --quick`, {count:,} published stacks", status, "a no-op `site apply`", apply, 3)
     finally:
         index.close()
-        remove_folder(scratch)
+        remove_directory(scratch)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.base.pythons import find_pythons, inspect_python
 from jaxmod.catalog import load_catalog
 from jaxmod.sources.settings import configured_sources, default_index
@@ -30,7 +30,7 @@ def pytest_configure(config):
     if not os.environ.get("JAXMOD_TEST_ROOT"):
         root = _open_folder()
         os.environ["JAXMOD_TEST_ROOT"] = str(root)
-        config.add_cleanup(lambda: remove_folder(root))
+        config.add_cleanup(lambda: remove_directory(root))
 
 
 def _open_folder():
@@ -50,7 +50,7 @@ def _own_home():
         for name in ("JAXMOD_ROOT", "JAXMOD_PREFIX", "MODULEPATH", "XLA_FLAGS", "CUDA_ROOT"):
             patch.delenv(name, raising=False)
         yield
-    remove_folder(folder)
+    remove_directory(folder)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -93,7 +93,7 @@ def folder():
     """A scratch folder that all can read, and whose path is safe in a modulefile."""
     path = _open_folder()
     yield path
-    remove_folder(path)
+    remove_directory(path)
 
 
 @pytest.fixture(scope="session")
@@ -146,7 +146,7 @@ def slurm():
     cluster = Slurm(folder)
     yield cluster
     cluster.close()
-    remove_folder(folder)
+    remove_directory(folder)
 
 
 @pytest.fixture(scope="session")

@@ -7,14 +7,19 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).parents[1]
-READ_SIDE = {"query", "diagnose", "researcher"}
 
 
-def _layers():
-    """Each package's height, from the manual's table, which has the top first."""
-    section = (CHECKOUT / "CONTRIBUTING.md").read_text().partition("## Layers\n")[2].partition("\n## ")[0]
-    rows = re.findall(r"^\| (`.+?) \|", section, re.MULTILINE)
-    return {name: -number for number, row in enumerate(rows) for name in re.findall(r"`(\w+)`", row)}
+def _section(title):
+    return (CHECKOUT / "CONTRIBUTING.md").read_text().partition(f"## {title}\n")[2].partition("\n## ")[0]
+
+
+def _allowed():
+    """The packages that each may import, from the manual's table, which has the top first."""
+    rows = re.findall(r"^\| (`.+?) \|.*\|(.*)\|$", _section("Layers"), re.MULTILINE)
+    highest = {name: last.strip("` ") for first, last in rows for name in re.findall(r"`(\w+)`", first)}
+    order = list(highest)
+    assert all(order.index(name) < order.index(other) for name, other in highest.items() if other)
+    return {name: order[order.index(other) :] if other else [] for name, other in highest.items()}
 
 
 def _imports(source):
@@ -26,17 +31,8 @@ def _imports(source):
 
 
 def wrong_imports(package, source):
-    layers, wrong = _layers(), []
-    for name in _imports(source):
-        top, other, *_ = (*name.split("."), "")
-        if top != "jaxmod" or other in (package, "", "__version__"):
-            continue
-        # The files at the bottom may use each other. Elsewhere the packages of one layer may not.
-        bottom = layers[other] == layers[package] == min(layers.values())
-        points_up = layers[other] >= layers[package] and not bottom
-        if points_up or (other in READ_SIDE and package not in ("cli", "api")) or package in ("probe", "startup"):
-            wrong.append(name)
-    return wrong
+    allowed = {package, "__version__", *_allowed()[package]}
+    return [name for name in _imports(source) if name.startswith("jaxmod.") and name.split(".")[1] not in allowed]
 
 
 def _sources():
@@ -55,15 +51,32 @@ def test_no_import_points_up_the_layers():
 @pytest.mark.parametrize(
     ("package", "source"),
     [
-        ("stack", "from jaxmod.deploy.plan import Step"),
+        ("build", "from jaxmod.deploy.plan import Planner"),
         ("match", "def f():\n    import jaxmod.site.config"),
-        ("site", "from jaxmod import researcher"),
-        ("diagnose", "from jaxmod.query.views import listing"),
-        ("probe", "from jaxmod.text import listed"),
+        ("site", "from jaxmod import export"),
+        ("doctor", "from jaxmod.query.listing import listing"),
+        ("probe", "from jaxmod.base.text import listed"),
     ],
 )
 def test_an_import_that_points_up_is_noticed(package, source):
     assert wrong_imports(package, source)
+
+
+def test_each_file_on_the_path_of_an_install_imports_the_ones_under_it():
+    callers = {}
+    steps = re.findall(r"^( *)(\w+/\w+)\.py ", _section("One install"), re.MULTILINE)
+    for indent, name in steps:
+        callers[len(indent)] = name
+        if indent:
+            imported = _imports((CHECKOUT / f"jaxmod/{callers[len(indent) - 2]}.py").read_text())
+            assert any(f"{each}.".startswith(f"jaxmod.{name.replace('/', '.')}.") for each in imported), name
+    assert len(steps) > 10
+
+
+def test_the_files_that_contributing_names_exist():
+    named = set(re.findall(r"`(\w+/[\w/]+\.(?:py|yaml|sh))`", (CHECKOUT / "CONTRIBUTING.md").read_text()))
+    assert len(named) > 20
+    assert [name for name in named if not ((CHECKOUT / name).exists() or (CHECKOUT / "jaxmod" / name).exists())] == []
 
 
 @pytest.mark.parametrize(
@@ -71,11 +84,11 @@ def test_an_import_that_points_up_is_noticed(package, source):
     [
         (
             r"subprocess\.(run|Popen|check_\w+)\(",
-            {"process.py", "probe/parts.py", "probe/compiler.py", "probe/command.py"},
+            {"base/process.py", "probe/parts.py", "probe/toolchain.py", "probe/programs.py"},
         ),
         (r"^ *(import|from) requests|urllib\.request", {"sources/http.py"}),
         (r"\brun_uv\(|archive-v|wheels-v|No solution found", {"sources/uv.py"}),
-        (r"flavor\[4:\]|-pjrt[\"=]", {"catalog/flavor.py"}),
+        (r"flavor\[4:\]|-pjrt[\"=]", {"catalog/facts.py"}),
     ],
 )
 def test_plumbing_has_one_place(pattern, files):

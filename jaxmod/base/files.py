@@ -21,7 +21,7 @@ class Damaged(JaxmodError):
     """A stored file cannot be understood."""
 
 
-def user_folder(variable: str, default: str) -> Path:
+def user_directory(variable: str, default: str) -> Path:
     """jaxmod's directory under an XDG base directory."""
     base = os.environ.get(variable, "")
     return Path(base if os.path.isabs(base) else os.path.expanduser(default), "jaxmod")
@@ -33,11 +33,11 @@ def shipped(name: str) -> Path:
     return package / "share" / name if (package / "share").is_dir() else package.parent / name
 
 
-def make_folder(path: Path) -> None:
+def make_directory(path: Path) -> None:
     """Create `path` and its missing parents, so that all can read them whatever the umask."""
     if path.is_dir():
         return
-    make_folder(path.parent)
+    make_directory(path.parent)
     try:
         path.mkdir()
     except FileExistsError:
@@ -83,7 +83,7 @@ def write_file(path: Path, text: str | bytes, mode: int = 0o644, confirm: Callab
         if path.read_bytes() == content:
             return False
     except FileNotFoundError:
-        make_folder(path.parent)
+        make_directory(path.parent)
     _replace(path, content, mode, confirm)
     return True
 
@@ -132,9 +132,9 @@ def nearest_existing(path: Path) -> Path:
     return next(each for each in (path, *path.parents) if os.path.exists(each))
 
 
-def files_under(folder: Path) -> Iterator[str]:
-    """Every file and link, by its path from `folder`. Links are not followed."""
-    for entry in os.scandir(folder):
+def files_under(directory: Path) -> Iterator[str]:
+    """Every file and link, by its path from `directory`. Links are not followed."""
+    for entry in os.scandir(directory):
         if entry.is_dir(follow_symlinks=False):
             for inner in files_under(Path(entry.path)):
                 yield f"{entry.name}/{inner}"
@@ -160,15 +160,15 @@ def make_writable(directory: Path) -> None:
         directory.chmod(0o755)
 
 
-def remove_folder(path: Path) -> None:
+def remove_directory(path: Path) -> None:
     """Delete a directory, also a read-only one. Files keep their mode, since other stacks may link to them."""
     import shutil
 
     if path.is_symlink():
         path.unlink()
     elif path.exists():
-        for folder, _, _ in os.walk(path):
-            make_writable(Path(folder))
+        for directory, _, _ in os.walk(path):
+            make_writable(Path(directory))
         shutil.rmtree(path)
 
 

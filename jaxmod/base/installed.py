@@ -34,10 +34,10 @@ class RecordedFile(NamedTuple):
     size: str
 
 
-def distributions_in(folder: Path) -> dict[str, metadata.Distribution]:
+def distributions_in(directory: Path) -> dict[str, metadata.Distribution]:
     """By their canonical names. One whose metadata cannot be read is left out, and so is a stub."""
     found: dict[str, metadata.Distribution] = {}
-    for path in sorted(folder.glob("*.dist-info")):
+    for path in sorted(directory.glob("*.dist-info")):
         if STUB_MARK in path.name:
             continue
         distribution = metadata.Distribution.at(path)

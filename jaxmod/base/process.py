@@ -7,12 +7,14 @@ import signal
 import subprocess
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from jaxmod.base.errors import process_limit, raise_for_limit
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 MINUTE, HOUR = 60, 3600
 TIMED_OUT, CANNOT_START = 124, 127
@@ -139,6 +141,8 @@ class Background:
     """With one thread, tasks run in the order in which they were added. After one fails, no more of them start."""
 
     def __init__(self, threads: int = 1) -> None:
+        from concurrent.futures import ThreadPoolExecutor  # Slow to import, and `env` has no use for it.
+
         self._children = Children()
         self._pool = ThreadPoolExecutor(threads, initializer=self._children.follow_this_thread)
         self._failure: BaseException | None = None

@@ -43,8 +43,8 @@ print(json.dumps({
     "path": os.path.realpath(base), "version": "%d.%d.%d" % sys.version_info[:3], "broken": broken,
     "kind": platform.python_implementation(), "threaded": bool(sysconfig.get_config_var("Py_GIL_DISABLED")),
     "libraries": [
-        folder for folder in os.environ.get("LD_LIBRARY_PATH", "").split(":")
-        if os.path.isabs(folder) and os.path.realpath(folder) in mapped
+        directory for directory in os.environ.get("LD_LIBRARY_PATH", "").split(":")
+        if os.path.isabs(directory) and os.path.realpath(directory) in mapped
     ],
 }))
 """
@@ -108,13 +108,13 @@ def _describe(command: str, library_path: Sequence[str]) -> _Facts | None:
         return None
 
 
-def _with_fewest(program: str, facts: _Facts | None, folders: Sequence[str]) -> _Facts | None:
-    """Describe a Python with the fewest of `folders` that it needs to work. Earlier directories are preferred."""
-    best = _describe(program, folders) if folders else None
+def _with_fewest(program: str, facts: _Facts | None, directories: Sequence[str]) -> _Facts | None:
+    """Describe a Python with the fewest of `directories` that it needs to work. Earlier directories are preferred."""
+    best = _describe(program, directories) if directories else None
     if best is None or (facts and len(best.broken) >= len(facts.broken)):
         return facts
-    for folder in reversed(best.libraries):
-        fewer = _describe(program, [each for each in best.libraries if each != folder])
+    for directory in reversed(best.libraries):
+        fewer = _describe(program, [each for each in best.libraries if each != directory])
         if fewer and fewer.broken == best.broken:
             best = fewer
     return best
@@ -168,7 +168,7 @@ def managed_hint(series: str) -> str:
     )
 
 
-def _folders(environ: Mapping[str, str]) -> Iterator[Path]:
+def _directories(environ: Mapping[str, str]) -> Iterator[Path]:
     # pyenv's shims are slow to start and answer by the current directory, so its versions are listed directly.
     yield from (
         Path(entry) for entry in os.get_exec_path(environ) if os.path.isabs(entry) and not entry.endswith("/shims")
@@ -185,13 +185,13 @@ def _folders(environ: Mapping[str, str]) -> Iterator[Path]:
 def find_pythons(environ: Mapping[str, str] = os.environ) -> Iterator[Interpreter]:
     """Every working Python, lazily: first those that all users can run, and otherwise in the order of PATH."""
     programs: dict[str, None] = {}
-    for folder in _folders(environ):
+    for directory in _directories(environ):
         try:
-            names = [name for name in os.listdir(folder) if re.fullmatch(r"python3(\.\d+t?)?", name)]
+            names = [name for name in os.listdir(directory) if re.fullmatch(r"python3(\.\d+t?)?", name)]
         except OSError:
             continue
         for name in sorted(names, key=lambda name: [-int(number) for number in re.findall(r"\d+", name)]):
-            programs[os.path.realpath(folder / name)] = None
+            programs[os.path.realpath(directory / name)] = None
     seen = set()
     for program in sorted(programs, key=lambda program: closed_to_others(program) is not None):
         try:

@@ -18,7 +18,7 @@ from typing import Any
 from urllib.parse import quote
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import make_folder, nearest_existing, sha256_of
+from jaxmod.base.files import make_directory, nearest_existing, sha256_of
 from jaxmod.base.text import SILENT, Progress, in_units, listed
 from jaxmod.catalog import load_catalog
 from jaxmod.resolve.legacy import SUFFIX, bucket, fetch_repacked, release_page
@@ -28,7 +28,7 @@ from jaxmod.sources.simple import files_at, files_in, list_files, without_dead_p
 from jaxmod.sources.urls import MASK, local_path, shown_url
 from jaxmod.tree.lock import Lock, Pin
 
-_CUDA_FOLDER = re.compile(r"cuda\d+(\.cudnn\d+)?")
+_CUDA_DIRECTORY = re.compile(r"cuda\d+(\.cudnn\d+)?")
 
 STREAMS = 6
 UNPACKED_PER_BYTE = 1.7
@@ -75,8 +75,8 @@ class Places:
 
     def _listings(self) -> Iterator[Callable[[], Any]]:
         client, pin = self._client, self._pin
-        for folder in client.sources.wheel_folders:
-            yield partial(files_in, client, folder, _CUDA_FOLDER.fullmatch)
+        for directory in client.sources.wheel_folders:
+            yield partial(files_in, client, directory, _CUDA_DIRECTORY.fullmatch)
         if "/" not in pin.origin:
             for index in client.sources.indexes:
                 yield partial(list_files, client, pin.name, index)
@@ -127,8 +127,8 @@ def size_of(pins: Iterable[Pin]) -> int:
     return sum(pin.size or 0 for pin in pins)
 
 
-def check_space(folder: Path, needed: int, what: object) -> None:
-    existing = nearest_existing(folder)
+def check_space(directory: Path, needed: int, what: object) -> None:
+    existing = nearest_existing(directory)
     free = shutil.disk_usage(existing).free
     if needed > free:
         raise JaxmodError(
@@ -212,7 +212,7 @@ class Fetcher:
         carried: Sequence[Path] = (),
         own: Collection[str] = (),
     ) -> None:
-        make_folder(wheelhouse)
+        make_directory(wheelhouse)
         self._wheelhouse, self._own = wheelhouse, own
         self._carried = [each for each in carried if each.is_dir() and not os.path.samefile(each, wheelhouse)]
         self._downloader = _Downloader(sources, progress, lock.fresh)

@@ -68,8 +68,8 @@ def bare_shell(environ: Mapping[str, str]) -> dict[str, str]:
 
 def without_host_nvcc(environ: Mapping[str, str]) -> dict[str, str]:
     """/usr/bin has to stay on PATH. `with_stacks_cuda` hides an nvcc that is there."""
-    folders = [folder for folder in os.get_exec_path(environ) if not os.path.exists(f"{folder}/nvcc")]
-    return {**environ, "PATH": ":".join(dict.fromkeys([*folders, "/usr/bin", "/bin"]))}
+    directories = [directory for directory in os.get_exec_path(environ) if not os.path.exists(f"{directory}/nvcc")]
+    return {**environ, "PATH": ":".join(dict.fromkeys([*directories, "/usr/bin", "/bin"]))}
 
 
 def _declared_toolkit(shell: Mapping[str, str]) -> Path | None:
@@ -125,15 +125,15 @@ def check_links(catalog: Catalog, wheel: Path, toolkit: Toolkit | None, own: lis
     """Refuse a wheel that was linked against another CUDA than the stack's, which is under the directories `own`."""
     package = wheel.name.partition("-")[0]
     hint = "The package's build ignores CUDA_HOME. Add a module with the stack's CUDA version to `depends_on`."
-    for name, needed, folders in _links(wheel):
+    for name, needed, directories in _links(wheel):
         for library in needed:
             if library.partition(".so")[0] not in catalog.library_files:
                 continue
             if toolkit is None or f"lib/{library}" not in toolkit.files:
                 raise JaxmodError(f"{package} was built against {library}, which the stack lacks ({name}).", hint)
-            for folder in map(Path, folders):
-                if (folder / library).exists() and not any(folder.is_relative_to(each) for each in own):
-                    raise JaxmodError(f"{package} was built against the CUDA in {folder}, not the stack's.", hint)
+            for directory in map(Path, directories):
+                if (directory / library).exists() and not any(directory.is_relative_to(each) for each in own):
+                    raise JaxmodError(f"{package} was built against the CUDA in {directory}, not the stack's.", hint)
 
 
 def _copy_project(directory: Path, target: Path) -> None:
@@ -184,8 +184,8 @@ class SourceBuilder:
     @cached_property
     def _shell(self) -> dict[str, str]:
         shell = with_stacks_cuda(self.shell, self._toolkit, self._site_packages, self.beside_cache)
-        folders = [*library_directories(shell), *self.request.python.library_path]
-        return shell | ({"LD_LIBRARY_PATH": ":".join(folders)} if folders else {})
+        directories = [*library_directories(shell), *self.request.python.library_path]
+        return shell | ({"LD_LIBRARY_PATH": ":".join(directories)} if directories else {})
 
     def _real(self, url: str) -> str:
         """A secret in the URL of a package's own dependency is only in that package, so the resolver reads it again."""

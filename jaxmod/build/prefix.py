@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 
 from jaxmod import startup
 from jaxmod.base.errors import JaxmodError, process_limit
-from jaxmod.base.files import remove_folder, write_file
+from jaxmod.base.files import remove_directory, write_file
 from jaxmod.base.process import MINUTE, run
 from jaxmod.base.pythons import Interpreter
 from jaxmod.base.text import last_line
@@ -121,7 +121,7 @@ def _uv_building(request: Request) -> Iterator[None]:
 
 def start_prefix(tree: Tree, request: Request, prefix: Path) -> None:
     """An empty venv. Scripts embed their prefix, so a stack is built where it will stay."""
-    remove_folder(prefix)
+    remove_directory(prefix)
     with _uv_building(request):
         uv.make_venv(prefix, request.python.path, request.python.environ(), [f"--prompt={request.name}"], _umask(tree))
 
@@ -165,9 +165,9 @@ def directory_mode(prefix: Path) -> int:
     return 0o2775 if Tree(prefix.parents[1]).group else 0o555
 
 
-def seal(folder: str | Path, of_directories: int = 0o555) -> None:
+def seal(directory: str | Path, of_directories: int = 0o555) -> None:
     """Make all that is inside read-only, and readable by all."""
-    for entry in list(os.scandir(folder)):
+    for entry in list(os.scandir(directory)):
         if entry.is_symlink():
             continue
         mode = entry.stat().st_mode

@@ -1,4 +1,9 @@
-"""The facts: JAX's releases, CUDA's toolkits and drivers, GPUs, and the combinations known to be bad."""
+"""The facts: JAX's releases, CUDA's toolkits and drivers, GPUs, and the combinations known to be bad.
+
+In: the YAML in `data/`, and the overlays of users and sites.
+Out: a `Catalog`.
+Start at `load_catalog` in `store.py`.
+"""
 
 from jaxmod.catalog.catalog import Catalog
 from jaxmod.catalog.facts import CPU, Architecture, Build, Component, Flavor, Gpu, Issue, Platform, Release

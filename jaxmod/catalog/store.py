@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import Damaged, check_format, read_text, user_folder, write_file
+from jaxmod.base.files import Damaged, check_format, read_text, user_directory, write_file
 from jaxmod.base.versions import Range, Version, parse_range
 from jaxmod.catalog.catalog import Catalog, architecture_from, issue_from, release_from
 
@@ -133,7 +133,7 @@ def load_catalog(roots: Iterable[Path] = ()) -> Catalog:
     files = [*(DATA / f"{name}.yaml" for name in _TABLES), *overlays]
     stamp = [_stamp(path) for path in files]
     # Parsing the YAML takes several times as long as all the rest of `jaxmod query`.
-    cache = user_folder("XDG_CACHE_HOME", "~/.cache") / f"catalog-{crc32(repr(files).encode()):08x}.marshal"
+    cache = user_directory("XDG_CACHE_HOME", "~/.cache") / f"catalog-{crc32(repr(files).encode()):08x}.marshal"
     with suppress(OSError, ValueError, EOFError, TypeError):
         cached_stamp, tables = marshal.loads(cache.read_bytes())
         if cached_stamp == stamp:

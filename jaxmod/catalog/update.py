@@ -107,8 +107,8 @@ def built_with(plugin: zipfile.ZipFile, python: Interpreter) -> tuple[Version, V
     """The CUDA and the cuDNN that the plugin was compiled against. The plugin reports both without loading them."""
     with tempfile.TemporaryDirectory() as scratch:
         module = next(name for name in plugin.namelist() if name.endswith("/_versions.so"))
-        folder = Path(plugin.extract(module, scratch)).parent
-        done = run([python.path, "-I", "-c", _ASK_VERSIONS, folder], 2 * MINUTE, environ=python.environ())
+        directory = Path(plugin.extract(module, scratch)).parent
+        done = run([python.path, "-I", "-c", _ASK_VERSIONS, directory], 2 * MINUTE, environ=python.environ())
     if done.returncode:
         raise JaxmodError(f"The plugin does not load here: {last_line(done.stderr)}")
     cuda, cudnn = json.loads(done.stdout)

@@ -1,4 +1,9 @@
-"""The command line. A command parses, calls one function, and prints."""
+"""The command line. A command parses, calls one function, and prints.
+
+In: arguments.
+Out: results on standard output, progress on standard error, and an exit status.
+Start at `COMMANDS` in `group.py`, which names the file of each command.
+"""
 
 import atexit
 import gc

@@ -34,7 +34,7 @@ def spack() -> None:
 
 
 @spack.command()
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.argument("names", metavar="NAME...", nargs=-1, required=True, shell_complete=complete_installable)
 @click.option("--with", "extras", multiple=True, metavar="REQ", help="A package to add, such as flax. Repeatable.")
 @click.option("--module", metavar="NAME", help="The modules' name, such as JAX/{version}. Default: as in the tree.")
@@ -50,7 +50,7 @@ def spack() -> None:
 @root_option
 @json_option
 def env(
-    folder: Path,
+    directory: Path,
     names: tuple[str, ...],
     extras: tuple[str, ...],
     module: str | None,
@@ -82,18 +82,18 @@ def env(
     choices = choices_for(tree, cuda_from, deps, extras, module, depends_on)
     nodes = given_or_detected(catalog, gpus, drivers, arch)
     stacks = settle_stacks(catalog, names, nodes, python, spack_python, cuda_from, progress)
-    planned = plan_environment(catalog, folder, stacks, nodes, choices, progress, force)
+    planned = plan_environment(catalog, directory, stacks, nodes, choices, progress, force)
     if not dry_run:
-        planned.write(planned.folder)
+        planned.write(planned.directory)
     if as_json:
         rows = [{"name": name, "spec": spec, "module": planned.modules[name]} for name, spec in planned.specs.items()]
-        print_json({"environment": planned.folder, "stacks": rows})
+        print_json({"environment": planned.directory, "stacks": rows})
         return
     if dry_run:
         click.echo(planned.text, nl=False)
         return
-    at = shlex.quote(str(planned.folder))
-    click.echo(f"Wrote {planned.folder / 'spack.yaml'} for {listed(planned.specs)}. To install and use it:")
+    at = shlex.quote(str(planned.directory))
+    click.echo(f"Wrote {planned.directory / 'spack.yaml'} for {listed(planned.specs)}. To install and use it:")
     click.echo(f"  spack -e {at} install\n  spack -e {at} module tcl refresh -y")
     click.echo(f"  module use {at}/modules/tcl\n  module load {next(iter(planned.modules.values()))}")
 
@@ -120,13 +120,13 @@ def generate(
     from jaxmod.spack.generate import generate as write
 
     catalog = catalog_for(tree_at(root))
-    folder, versions, changed = write(catalog, output, releases, check, TerminalProgress(), companions)
+    directory, versions, changed = write(catalog, output, releases, check, TerminalProgress(), companions)
     if as_json:
-        print_json({"folder": folder, "releases": list(map(str, versions)), "changed": changed})
+        print_json({"folder": directory, "releases": list(map(str, versions)), "changed": changed})
     elif check and changed:
         click.echo("\n".join(f"{path} is out of date." for path in changed))
     else:
-        click.echo(f"{folder} has jax {listed(versions)}. Files changed: {len(changed)}.")
+        click.echo(f"{directory} has jax {listed(versions)}. Files changed: {len(changed)}.")
     sys.exit(1 if check and changed else 0)
 
 

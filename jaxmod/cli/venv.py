@@ -21,7 +21,7 @@ from jaxmod.tree.lookup import catalog_for
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(readable=False))
+@click.argument("directory", metavar="DIR", type=click.Path(readable=False))
 @click.option(
     "--stack",
     metavar="NAME",
@@ -34,7 +34,7 @@ from jaxmod.tree.lookup import catalog_for
 @root_option
 @json_option
 def venv(
-    folder: str,
+    directory: str,
     stack: str | None,
     extras: tuple[str, ...],
     files: tuple[str, ...],
@@ -53,14 +53,14 @@ def venv(
     """
     from jaxmod.cli.options import TerminalProgress
     from jaxmod.requirements.project import given_project
-    from jaxmod.venv.create import folder_at, make_venv
+    from jaxmod.venv.create import directory_at, make_venv
 
     restore_umask()
     tree = tree_at(root)
     made, packages = make_venv(
         catalog_for(tree),
         tree,
-        folder_at(folder),
+        directory_at(directory),
         stack,
         extras,
         TerminalProgress(),
@@ -69,11 +69,11 @@ def venv(
         check=not no_check,
     )
     if as_json:
-        print_json({"path": made.folder, "stack": made.stack, "prefix": made.prefix, "packages": packages})
+        print_json({"path": made.directory, "stack": made.stack, "prefix": made.prefix, "packages": packages})
         return
     ending = {"fish": ".fish", "csh": ".csh", "tcsh": ".csh"}.get(os.path.basename(os.environ.get("SHELL", "")), "")
-    click.echo(f"{made.folder} is ready, on top of {made.stack}. To use it:")
-    click.echo(f"  source {shlex.quote(f'{made.folder}/bin/activate{ending}')}")
+    click.echo(f"{made.directory} is ready, on top of {made.stack}. To use it:")
+    click.echo(f"  source {shlex.quote(f'{made.directory}/bin/activate{ending}')}")
 
 
 @click.command()
@@ -99,10 +99,10 @@ def kernel(
     environment, so Jupyter needs no module. ipykernel is installed if it is missing.
     """
     from jaxmod.cli.options import TerminalProgress
-    from jaxmod.venv.create import folder_at
+    from jaxmod.venv.create import directory_at
     from jaxmod.venv.kernel import install_kernel
 
-    given = [each for each in (target, stack, venv and str(folder_at(venv))) if each is not None]
+    given = [each for each in (target, stack, venv and str(directory_at(venv))) if each is not None]
     if len(given) > 1:
         raise click.UsageError("Give either one stack or one venv. A kernel for a venv uses that venv's stack.")
     restore_umask()

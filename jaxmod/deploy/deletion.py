@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jaxmod.base.errors import is_disk_full
-from jaxmod.base.files import files_under, make_writable, remove_folder, remove_if_empty
+from jaxmod.base.files import files_under, make_writable, remove_directory, remove_if_empty
 from jaxmod.base.text import Progress, first_few
 from jaxmod.deploy.change import LINK_TEST, Change, changing, read_state, temporary_files
 from jaxmod.publish.jupyter import stale_kernel_files
-from jaxmod.publish.modulefiles import folder_of, listed_modulefiles, stale_modulefiles
+from jaxmod.publish.modulefiles import directory_of, listed_modulefiles, stale_modulefiles
 from jaxmod.publish.notices import stale_notices
 from jaxmod.sources import uv
 from jaxmod.tree.audit import DAMAGE, REPAIRING
@@ -162,18 +162,18 @@ def delete_path(path: Path) -> None:
     if path.is_symlink() or not path.is_dir():
         path.unlink(missing_ok=True)
     elif path.name.startswith("."):
-        remove_folder(path)
+        remove_directory(path)
     else:
         renamed = path.with_name(BEING_DELETED + path.name)
-        remove_folder(renamed)
+        remove_directory(renamed)
         path.rename(renamed)
-        remove_folder(renamed)
+        remove_directory(renamed)
 
 
 def forget_builds(index: Index, prefixes: Iterable[Path]) -> None:
     going = {prefix.name for prefix in prefixes}
     for name, entry in list(index.entries.items()):
-        previous = [build for build in entry.previous if folder_of(build["prefix"]) not in going]
+        previous = [build for build in entry.previous if directory_of(build["prefix"]) not in going]
         index.entries[name] = entry._replace(previous=previous)
 
 

@@ -127,7 +127,7 @@ class Executor:
         python = request.python
         self._mend_python(python)
         prefix = Path(python.path).parent.parent
-        borrowed = [folder for folder in python.library_path if not Path(folder).is_relative_to(prefix)]
+        borrowed = [directory for directory in python.library_path if not Path(directory).is_relative_to(prefix)]
         if borrowed and not options.depends_on:
             self.change.progress.warn(
                 f"{python.path} does not run without {listed(borrowed)}, so the module adds that to LD_LIBRARY_PATH. "

@@ -22,7 +22,7 @@ from jaxmod.deploy.execute import verify_before_publishing
 from jaxmod.in_venv import RECORD
 from jaxmod.match.names import read_name
 from jaxmod.publish.jupyter import kernel_lags_behind
-from jaxmod.publish.modulefiles import check_module_name_is_free, folder_of, put_entry, retire
+from jaxmod.publish.modulefiles import check_module_name_is_free, directory_of, put_entry, retire
 from jaxmod.tree.audit import added_files, intact_receipt, paths_of, pythons_under
 from jaxmod.tree.entries import Options, entry_for
 from jaxmod.tree.index import BY_SITE, Entry, Index, lags_behind, read_index
@@ -144,7 +144,7 @@ def _choose(tree: Tree, index: Index, ledger: Ledger, days: float | None, wanted
     for entry in list(index.entries.values()):
         if entry.dropped is None:
             continue
-        name = folder_of(entry.prefix)
+        name = directory_of(entry.prefix)
         if reason := reason_to_keep(name, entry.dropped):
             garbage.kept[name] = reason
         else:
@@ -158,7 +158,7 @@ def _choose(tree: Tree, index: Index, ledger: Ledger, days: float | None, wanted
         if reason := reason_to_keep(label, old.since or now):
             garbage.kept[label] = reason
             if not old.stack and (tool := tool_under(index, there, old)):
-                held.add(folder_of(tool["prefix"]))
+                held.add(directory_of(tool["prefix"]))
         else:
             garbage.modules.append(label)
             index.old_names.remove(old)

@@ -97,7 +97,7 @@ def _listings(locks: Sequence[Lock], at_hand: Sequence[Path], sources: Callable[
     remote: dict[str, tuple[Pin, bool]] = {}
     for lock in locks:
         for pin in lock.from_index:
-            paths = [folder / pin.filename for folder in at_hand if (folder / pin.filename).is_file()]
+            paths = [directory / pin.filename for directory in at_hand if (directory / pin.filename).is_file()]
             if not paths:
                 remote.setdefault(pin.filename, (pin, lock.fresh))
             elif pin.filename not in listings:

@@ -12,7 +12,7 @@ from itertools import chain, tee
 from pathlib import Path
 
 from jaxmod.base.errors import JaxmodError, explained
-from jaxmod.base.files import Damaged, files_under, make_folder, remove_folder, write_record
+from jaxmod.base.files import Damaged, files_under, make_directory, remove_directory, write_record
 from jaxmod.base.process import MINUTE, run
 from jaxmod.base.pythons import Interpreter, find_pythons, inspect_python, is_managed, series_of
 from jaxmod.base.text import first_few
@@ -83,7 +83,7 @@ def _install(name: str, directory: Path, sources: Sources) -> None:
 def _restore(change: Change, directory: Path, damage: Collection[str], sources: Sources) -> None:
     """Prefixes and venvs hold this Python's path, so it is repaired where it is. Jobs keep the files that are sound."""
     scratch = directory.with_name(REPAIRING)
-    remove_folder(scratch)
+    remove_directory(scratch)
     try:
         _install(directory.name, scratch, sources)
         fresh = scratch / directory.name
@@ -94,10 +94,10 @@ def _restore(change: Change, directory: Path, damage: Collection[str], sources: 
                 # uv writes the Python's own path into this file.
                 (fresh / name).write_text((fresh / name).read_text().replace(str(fresh), str(directory)))
             change.confirm()
-            make_folder((directory / name).parent)
+            make_directory((directory / name).parent)
             (fresh / name).replace(directory / name)
     finally:
-        remove_folder(scratch)
+        remove_directory(scratch)
     # Users cannot write the bytecode of what was restored.
     run([directory / "bin/python3", "-I", "-m", "compileall", "-qq", *directory.glob("lib/python3*")], 30 * MINUTE)
 
@@ -205,7 +205,7 @@ class StackPythons:
         # On the admin's own PATH, the module's directory may be there already.
         bare = {**self.environ_with(()), "PATH": "/usr/bin:/bin"}
         loaded = with_modules(depending_on(self._layout, modules), bare)
-        added = ":".join(folder for folder in os.get_exec_path(loaded) if folder not in os.get_exec_path(bare))
+        added = ":".join(directory for directory in os.get_exec_path(loaded) if directory not in os.get_exec_path(bare))
         program = shutil.which("python3", path=added) or shutil.which("python", path=added)
         if not (added and program):
             raise JaxmodError(f"The module {module} puts no python3 on PATH.", "Give the module that provides Python.")

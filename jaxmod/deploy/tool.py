@@ -18,14 +18,14 @@ from uv import find_uv_bin
 
 import jaxmod
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import closed_to_others, is_same_path, remove_folder, shipped, write_record
+from jaxmod.base.files import closed_to_others, is_same_path, remove_directory, shipped, write_record
 from jaxmod.base.process import MINUTE, run
 from jaxmod.base.pythons import Interpreter, find_pythons, inspect_python
 from jaxmod.base.text import check_safe, first_few, last_line
 from jaxmod.build.prefix import directory_mode, seal
 from jaxmod.deploy.change import Change
 from jaxmod.environment.operations import PREPEND
-from jaxmod.publish.modulefiles import check_name_is_free, folder_of, retire
+from jaxmod.publish.modulefiles import check_name_is_free, directory_of, retire
 from jaxmod.tree.index import Index, Tool, with_unknown_keys
 from jaxmod.tree.layout import TOOL_FAMILY
 from jaxmod.tree.ledger import is_finished
@@ -57,10 +57,10 @@ def _dependencies() -> dict[str, metadata.Distribution]:
 
 def _own_files() -> Iterator[tuple[Path, str]]:
     package = Path(jaxmod.__file__).parent
-    folders = {package: "jaxmod"} | {shipped(name): f"jaxmod/share/{name}" for name in ("lmod", "spack_repo")}
-    for folder, target in folders.items():
-        paths = (path for path in sorted(folder.rglob("*")) if path.suffix != ".pyc" and path.is_file())
-        yield from ((path, f"{target}/{path.relative_to(folder)}") for path in paths)
+    directories = {package: "jaxmod"} | {shipped(name): f"jaxmod/share/{name}" for name in ("lmod", "spack_repo")}
+    for directory, target in directories.items():
+        paths = (path for path in sorted(directory.rglob("*")) if path.suffix != ".pyc" and path.is_file())
+        yield from ((path, f"{target}/{path.relative_to(directory)}") for path in paths)
 
 
 def _python(index: Index) -> Interpreter:
@@ -73,14 +73,14 @@ def _python(index: Index) -> Interpreter:
 
 
 def _build(prefix: Path, python: Interpreter, files: dict[str, Path]) -> None:
-    remove_folder(prefix)
+    remove_directory(prefix)
     for target, source in files.items():
         (prefix / "lib" / target).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(source, prefix / "lib" / target)
     for path in (python.path, *python.library_path):
         check_safe(path, "jaxmod's Python")
-    folders = ":".join(python.library_path)
-    libraries = f'LD_LIBRARY_PATH="${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}{folders}" ' if folders else ""
+    directories = ":".join(python.library_path)
+    libraries = f'LD_LIBRARY_PATH="${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}{directories}" ' if directories else ""
     launcher = prefix / "bin/jaxmod"
     launcher.parent.mkdir()
     launcher.write_text(_LAUNCHER.format(libraries=libraries, python=python.path, prefix=prefix))
@@ -155,7 +155,7 @@ def update_tool(change: Change, wanted: bool) -> None:
         tool = Tool(name=name, prefix=str(prefix), python=python.path, operations=[[PREPEND, "PATH", f"{prefix}/bin"]])
         tool = with_unknown_keys(tool, index.tool, Tool)
         index.retired.pop(prefix.name, None)
-    if index.tool and folder_of(index.tool["prefix"]) != folder_of(tool.get("prefix", "")):
+    if index.tool and directory_of(index.tool["prefix"]) != directory_of(tool.get("prefix", "")):
         retire(index, index.tool["prefix"])
     stored = cast(dict[str, object], index.tool)
     stored.clear()

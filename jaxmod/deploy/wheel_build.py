@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from jaxmod.base.errors import Refusal
-from jaxmod.base.files import remove_folder, write_file
+from jaxmod.base.files import remove_directory, write_file
 from jaxmod.base.process import Background
 from jaxmod.base.text import counted, in_units
 from jaxmod.build.fetch import Fetcher, missing, size_of
@@ -96,7 +96,7 @@ def with_built_wheels(
         scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="jaxmod-build-")))
         # A library may keep the path of this directory, so no other user must be able to make it again.
         beside_cache = uv.Cache(uv_cache(change.tree)).scratch()
-        cleanup.callback(remove_folder, beside_cache)
+        cleanup.callback(remove_directory, beside_cache)
         sample = Sample(str(request.release.jax), request.release.date)
         relay = cleanup.enter_context(relayed(sources(), sample, scratch / ".downloads", change.progress))
         shell = build_shell(Layout.of(change.tree), modules)
@@ -181,7 +181,7 @@ class NewPrefix:
         # If the lock is lost, the prefix may be another writer's by now.
         with suppress(LockLost):
             self._change.confirm()
-            remove_folder(self.path)
+            remove_directory(self.path)
 
 
 @dataclass(frozen=True)

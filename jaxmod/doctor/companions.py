@@ -38,11 +38,11 @@ from jaxmod.verify.probing import steps_for
 
 
 def _has_module(installation: Installation, package: str, module: str) -> bool:
-    folders = [Path(installation.distributions[package].folder)]
+    directories = [Path(installation.distributions[package].directory)]
     if (source := source_of(installation, package)).startswith("-e file:"):
         project = local_path(source.removeprefix("-e "))
-        folders += [project, project / "src"]
-    return any(Path(folder, *module.split("."), "__init__.py").exists() for folder in folders)
+        directories += [project, project / "src"]
+    return any(Path(directory, *module.split("."), "__init__.py").exists() for directory in directories)
 
 
 def modules_to_import(installation: Installation) -> dict[str, list[str]]:

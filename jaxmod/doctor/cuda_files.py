@@ -18,7 +18,7 @@ from jaxmod.base.elf import search_paths
 from jaxmod.base.text import last_line
 from jaxmod.base.versions import Version, parse_cuda, parse_cudnn, release_of
 from jaxmod.catalog import Build, Catalog, Flavor
-from jaxmod.doctor.installation import Installation, Part, ask, folders_in, provider_of, same_file
+from jaxmod.doctor.installation import Installation, Part, ask, directories_in, provider_of, same_file
 from jaxmod.explain.findings import Finding, finding_for, table
 from jaxmod.gpus.nodes import Node
 from jaxmod.gpus.toolkit import LIBDEVICE, PTXAS, wheel_files
@@ -40,7 +40,7 @@ def ptxas_version(path: str) -> str:
 def has_cuda_built_in(installation: Installation) -> bool:
     """Whether jaxlib is a monolithic build, as all were before the plugin."""
     patterns = ("cuda/_*.so", "_cuda_*.so", "cuda_*_kernels.so", "_cusolver.so", "cusolver_kernels.so")
-    return any(any(installation.folder("jaxlib").glob(pattern)) for pattern in patterns)
+    return any(any(installation.directory("jaxlib").glob(pattern)) for pattern in patterns)
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,8 @@ class Cuda:
         """The library that holds XLA's GPU compiler."""
         pjrt = self.installation.distributions.get(Flavor(self.flavor).pjrt)
         if pjrt:
-            return Path(pjrt.folder, "jax_plugins", f"xla_{self.flavor}", "xla_cuda_plugin.so")
-        return self.installation.folder("jaxlib") / "xla_extension.so"
+            return Path(pjrt.directory, "jax_plugins", f"xla_{self.flavor}", "xla_cuda_plugin.so")
+        return self.installation.directory("jaxlib") / "xla_extension.so"
 
     @cached_property
     def own(self) -> dict[str, str]:
@@ -81,8 +81,8 @@ class Cuda:
             files = {f"lib/{path.name}": str(path) for path in prefix.glob("lib/lib*.so.*")}
             files |= {link: str(prefix / link) for link in (PTXAS, LIBDEVICE) if (prefix / link).exists()}
         wheels = {self.catalog.distribution(name, self.flavor) for name in self.catalog.components if self.flavor}
-        for folder in dict.fromkeys(each.folder for each in reversed(installation.copies) if each.name in wheels):
-            files |= wheel_files(Path(folder))
+        for directory in dict.fromkeys(each.directory for each in reversed(installation.copies) if each.name in wheels):
+            files |= wheel_files(Path(directory))
         return files
 
     def after_startup(self, said: Mapping[str, Any]) -> Cuda:
@@ -117,9 +117,9 @@ class Cuda:
         libraries = []
         for name in self.components:
             component, soname = self.catalog.components[name], self.soname(name)
-            folders = [*rpath, *folders_in(self.environ, "LD_LIBRARY_PATH"), *runpath]
+            directories = [*rpath, *directories_in(self.environ, "LD_LIBRARY_PATH"), *runpath]
             # NVIDIA's wheels find each other. A site's CUDA is found only while its module is loaded.
-            paths = [f"{folder}/{soname}" for folder in folders]
+            paths = [f"{directory}/{soname}" for directory in directories]
             own = self.own_library(name)
             if "-packages/nvidia/" in own:
                 paths.append(own)
@@ -143,8 +143,8 @@ class Cuda:
         return suffix[1] if suffix else ""
 
     def _is_on_library_path(self, path: str) -> bool:
-        folders = folders_in(self.environ, "LD_LIBRARY_PATH")
-        return any(same_file(path, f"{folder}/{name}") for folder in folders for name in _names(path))
+        directories = directories_in(self.environ, "LD_LIBRARY_PATH")
+        return any(same_file(path, f"{directory}/{name}") for directory in directories for name in _names(path))
 
     def _origin(self, path: str, through: str = "") -> str:
         is_own = any(same_file(path, file) for file in self.own.values())
@@ -174,11 +174,11 @@ class Cuda:
     def foreign_cudnn_parts(self, cudnn: Part) -> Iterator[Part]:
         """cuDNN opens its other parts by name when they are first needed, and LD_LIBRARY_PATH comes first for those."""
         for part in sorted(Path(cudnn.path).parent.glob("libcudnn_*.so.[0-9]")):
-            first = _first(f"{folder}/{part.name}" for folder in folders_in(self.environ, "LD_LIBRARY_PATH"))
+            first = _first(f"{directory}/{part.name}" for directory in directories_in(self.environ, "LD_LIBRARY_PATH"))
             if first and part.exists() and os.path.getsize(first) != part.stat().st_size:
                 yield Part(part.name, self.version_of("cudnn", first), first, self._origin(first))
 
-    def data_folder(self, said: Mapping[str, Any]) -> tuple[str, str]:
+    def data_directory(self, said: Mapping[str, Any]) -> tuple[str, str]:
         """The directory where XLA looks first for ptxas and libdevice, and the variable that sets it, if any.
 
         A directory that JAX finds by itself overrides the one in XLA_FLAGS.
@@ -200,24 +200,24 @@ class Cuda:
 
     def _fallbacks(self) -> list[str]:
         places, built = table("places"), self.build and self.build.built_cuda
-        hosts = [folder.format(built=built.cut(2) if built else "") for folder in places["host_toolkits"]]
-        beside = [os.path.normpath(self.backend.parent / folder) for folder in places["beside_plugin"]]
+        hosts = [directory.format(built=built.cut(2) if built else "") for directory in places["host_toolkits"]]
+        beside = [os.path.normpath(self.backend.parent / directory) for directory in places["beside_plugin"]]
         return [*hosts, *beside, self.installation.about["prefix"]]
 
     def compiler(self, said: Mapping[str, Any]) -> dict[str, Part]:
         """ptxas and libdevice, looked for in XLA's order."""
-        data_folder, named_by = self.data_folder(said)
-        first = [(data_folder, named_by)] if data_folder else []
-        later = [(folder, "") for folder in self._fallbacks()]
-        on_path = [(f"{folder}/ptxas", "PATH") for folder in folders_in(self.environ, "PATH")]
-        named = [(f"{folder}/{PTXAS}", through) for folder, through in first]
+        data_directory, named_by = self.data_directory(said)
+        first = [(data_directory, named_by)] if data_directory else []
+        later = [(directory, "") for directory in self._fallbacks()]
+        on_path = [(f"{directory}/ptxas", "PATH") for directory in directories_in(self.environ, "PATH")]
+        named = [(f"{directory}/{PTXAS}", through) for directory, through in first]
         if self.catalog.behaviour("ptxas-from-path", release_of(self.installation.version("jaxlib"))):
             ptxas_first = on_path + named
         else:
             ptxas_first = named + on_path
         orders = {
-            "ptxas": ptxas_first + [(f"{folder}/{PTXAS}", "") for folder, _ in later],
-            "libdevice": [(f"{folder}/{LIBDEVICE}", through) for folder, through in first + later],
+            "ptxas": ptxas_first + [(f"{directory}/{PTXAS}", "") for directory, _ in later],
+            "libdevice": [(f"{directory}/{LIBDEVICE}", through) for directory, through in first + later],
         }
         parts = {}
         for name, order in orders.items():

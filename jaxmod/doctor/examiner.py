@@ -32,19 +32,19 @@ def _first_line(path: str, pattern: str) -> str:
     return match.group(1) if match else ""
 
 
-def _distributions(folder: str) -> Any:
-    for path in sorted(glob.glob(os.path.join(glob.escape(folder), "*.*-info"))):
+def _distributions(directory: str) -> Any:
+    for path in sorted(glob.glob(os.path.join(glob.escape(directory), "*.*-info"))):
         name, _, rest = os.path.splitext(os.path.basename(path))[0].partition("-")
         version = rest.partition("-")[0] or _first_line(os.path.join(path, "PKG-INFO"), r"^Version: (\S+)")
         installer = _first_line(os.path.join(path, "INSTALLER"), r"^(\w+)")
         # A jaxmod venv has a stub of each of its stack's packages, for uv.
         if not version.startswith("v00"):
-            yield [re.sub(r"[-_.]+", "-", name).lower(), version, folder, installer]
+            yield [re.sub(r"[-_.]+", "-", name).lower(), version, directory, installer]
 
 
 def packages(plan: Any) -> None:
     """Imports nothing of JAX's, so it works where JAX does not."""
-    folders = list(dict.fromkeys(os.path.realpath(folder) for folder in sys.path))
+    directories = list(dict.fromkeys(os.path.realpath(directory) for directory in sys.path))
     modules = {}
     for name in ("jax", "jaxlib"):
         spec = importlib.util.find_spec(name)
@@ -56,8 +56,8 @@ def packages(plan: Any) -> None:
     marker = os.path.join(os.path.dirname(os.__file__), "EXTERNALLY-MANAGED")
     locked = sys.prefix == sys.base_prefix and os.path.exists(marker)
     about = {"version": version, "threaded": threaded, "prefix": sys.prefix, "user_site": site.USER_SITE}
-    say("python", dict(about, path=folders, externally_managed=locked))
-    say("distributions", [row for folder in folders for row in _distributions(folder)])
+    say("python", dict(about, path=directories, externally_managed=locked))
+    say("distributions", [row for directory in directories for row in _distributions(directory)])
     say("modules", modules)
 
 

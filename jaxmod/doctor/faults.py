@@ -19,7 +19,7 @@ from jaxmod.doctor.installation import (
     Distribution,
     Installation,
     Part,
-    folders_in,
+    directories_in,
     inside,
     module_behind,
     on_jax,
@@ -61,13 +61,13 @@ _WHEELS_ONLY = (
 )
 
 
-def without_folders(environ: Mapping[str, str], variable: str, unwanted: Collection[str]) -> tuple[str, ...]:
+def without_directories(environ: Mapping[str, str], variable: str, unwanted: Collection[str]) -> tuple[str, ...]:
     """The commands that remove these directories from `variable`. If a module added one, that module is unloaded."""
-    modules = {folder: module_behind(folder, environ) for folder in unwanted}
-    by_hand = [folder for folder, module in modules.items() if not module]
+    modules = {directory: module_behind(directory, environ) for directory in unwanted}
+    by_hand = [directory for directory, module in modules.items() if not module]
     steps = []
     if by_hand:
-        left = [each for each in folders_in(environ, variable) if each not in by_hand]
+        left = [each for each in directories_in(environ, variable) if each not in by_hand]
         steps.append(f"export {variable}={shlex.quote(':'.join(left))}" if left else f"unset {variable}")
     return (*steps, *unloading(*modules.values()))
 
@@ -78,7 +78,7 @@ def _copies_in_front(catalog: Catalog, installation: Installation) -> list[Distr
     if stack is None:
         return []
     held = held_packages(catalog, stack)
-    in_front = takewhile(lambda copy: not inside(copy.folder, stack.prefix), installation.copies)
+    in_front = takewhile(lambda copy: not inside(copy.directory, stack.prefix), installation.copies)
     return [copy for copy in in_front if copy.name in held or is_part_of_jax(copy.name)]
 
 
@@ -93,26 +93,26 @@ def shadowing_packages(catalog: Catalog, installation: Installation) -> Finding 
         return None
     first = installation.part(harmful[0].name)
     names = listed(dict.fromkeys(f"{each.name} {each.version}" for each in harmful))
-    place = f"{harmful[0].folder} ({first.origin})" if first.origin else harmful[0].folder
+    place = f"{harmful[0].directory} ({first.origin})" if first.origin else harmful[0].directory
     hides = "hide the versions" if len(harmful) > 1 else "hides the version"
     message = f"{names} in {place} {hides} in {stack.name}."
 
-    on_path = folders_in(installation.environ, "PYTHONPATH")
-    unwanted = [folder for folder in on_path if any(same_file(folder, each.folder) for each in harmful)]
-    steps = without_folders(installation.environ, "PYTHONPATH", unwanted)
+    on_path = directories_in(installation.environ, "PYTHONPATH")
+    unwanted = [directory for directory in on_path if any(same_file(directory, each.directory) for each in harmful)]
+    steps = without_directories(installation.environ, "PYTHONPATH", unwanted)
     removals: list[str] = []
-    if any(inside(each.folder, installation.prefix) for each in harmful):
-        removals = sorted({each.name for each in copies if inside(each.folder, installation.prefix)})
+    if any(inside(each.directory, installation.prefix) for each in harmful):
+        removals = sorted({each.name for each in copies if inside(each.directory, installation.prefix)})
     uninstall = [pip_command(installation, "uninstall", *removals)] if removals else []
     command = "; ".join([*steps, *uninstall])
     return finding_for("package-shadowed", message, command=command, steps=steps, removals=tuple(removals))
 
 
-def _hides_a_library(cuda: Cuda, folder: str) -> bool:
-    """Whether `folder` has one of JAX's libraries in an older or unknown version, or any other version of cuDNN."""
+def _hides_a_library(cuda: Cuda, directory: str) -> bool:
+    """Whether `directory` has one of JAX's libraries in an older or unknown version, or any other version of cuDNN."""
     for component in cuda.components:
         own = cuda.own_library(component)
-        other = os.path.join(folder, cuda.soname(component))
+        other = os.path.join(directory, cuda.soname(component))
         if not (os.path.exists(own) and os.path.exists(other)) or same_file(own, other):
             continue
         theirs, ours = as_version(cuda.version_of(component, other)), as_version(cuda.version_of(component, own))
@@ -125,13 +125,13 @@ def without_foreign_libraries(cuda: Cuda, seen: Collection[str]) -> tuple[str, .
     """`seen` are the files that were loaded instead of JAX's own. Later directories may hold more such files."""
     loaded = {os.path.realpath(file) for file in seen}
     unwanted = []
-    for folder in folders_in(cuda.environ, "LD_LIBRARY_PATH"):
-        if cuda.installation.stack and inside(folder, cuda.installation.stack.prefix):
+    for directory in directories_in(cuda.environ, "LD_LIBRARY_PATH"):
+        if cuda.installation.stack and inside(directory, cuda.installation.stack.prefix):
             break
-        files = {os.path.realpath(file) for file in Path(folder).glob("lib*.so*")}
-        if files & loaded or _hides_a_library(cuda, folder):
-            unwanted.append(folder)
-    return without_folders(cuda.environ, "LD_LIBRARY_PATH", unwanted)
+        files = {os.path.realpath(file) for file in Path(directory).glob("lib*.so*")}
+        if files & loaded or _hides_a_library(cuda, directory):
+            unwanted.append(directory)
+    return without_directories(cuda.environ, "LD_LIBRARY_PATH", unwanted)
 
 
 # Faults from missing or misplaced files, and from variables. Wrong versions are left to the rules of `match`.
@@ -232,10 +232,10 @@ def _wheel_repair(cuda: Cuda, component: str) -> dict[str, Any]:
     return installing(installation, [requirement_for(cuda.verdict, component, wheel)], removals)
 
 
-def _foreign_cuda_root(cuda: Cuda, ptxas: Part, folder: str) -> Finding:
-    usable = all(os.path.exists(f"{folder}/{link}") for link in (PTXAS, LIBDEVICE))
-    value = folder or "empty"
-    if module := module_behind(folder, cuda.environ):
+def _foreign_cuda_root(cuda: Cuda, ptxas: Part, directory: str) -> Finding:
+    usable = all(os.path.exists(f"{directory}/{link}") for link in (PTXAS, LIBDEVICE))
+    value = directory or "empty"
+    if module := module_behind(directory, cuda.environ):
         value += f" (the module {module})"
     if usable:
         message = f"CUDA_ROOT is {value}, so JAX uses ptxas {ptxas.version} from there instead of its own."
@@ -247,10 +247,10 @@ def _foreign_cuda_root(cuda: Cuda, ptxas: Part, folder: str) -> Finding:
     return finding_for("foreign-cuda-root", message, severity=DEGRADED if fits else INCOMPATIBLE, command=command)
 
 
-def _is_a_bad_fallback(cuda: Cuda, part: Part, link: str, folder: str) -> bool:
+def _is_a_bad_fallback(cuda: Cuda, part: Part, link: str, directory: str) -> bool:
     """Whether XLA took this file from the host, although JAX should have its own or needs another major version."""
     own = cuda.own.get(link, "")
-    if (folder and os.path.exists(f"{folder}/{link}")) or same_file(part.path, own) or "-packages/" in part.path:
+    if (directory and os.path.exists(f"{directory}/{link}")) or same_file(part.path, own) or "-packages/" in part.path:
         return False
     has_wheel = cuda.flavor and cuda.catalog.distribution("ptxas", cuda.flavor) in cuda.installation.distributions
     if (has_wheel or cuda.installation.stack) and not os.path.exists(own):
@@ -258,28 +258,28 @@ def _is_a_bad_fallback(cuda: Cuda, part: Part, link: str, folder: str) -> bool:
     return bool(cuda.flavor and part.version) and not part.version.startswith(f"{cuda.major}.")
 
 
-def _missing_from_compiler(cuda: Cuda, part: Part, link: str, folder: str) -> Finding:
+def _missing_from_compiler(cuda: Cuda, part: Part, link: str, directory: str) -> Finding:
     cause, own = f"{part.name}-missing", cuda.own.get(link, "")
     result = f"XLA would fall back on {part.path}" if part.path else "XLA finds none elsewhere"
     if part.version:
         result += f", from CUDA {part.version}"
-    if not folder and os.path.exists(own):
+    if not directory and os.path.exists(own):
         flags = f"{cuda.environ.get('XLA_FLAGS', '')} --xla_gpu_cuda_data_dir={own.removesuffix(f'/{link}')}"
         message = f"XLA_FLAGS does not point to {own}, so {result}."
         command = f"export XLA_FLAGS={shlex.quote(flags.strip())}"
         return finding_for(cause, message, "Add --xla_gpu_cuda_data_dir to XLA_FLAGS.", command=command)
-    place = f"There is no {link} in {folder}" if folder else f"JAX has no {part.name} of its own"
+    place = f"There is no {link} in {directory}" if directory else f"JAX has no {part.name} of its own"
     return finding_for(cause, f"{place}, and {result}.", **_wheel_repair(cuda, "ptxas"))
 
 
-def compiler_faults(cuda: Cuda, compiler: Mapping[str, Part], folder: str, named_by: str) -> Iterator[Finding]:
-    """`folder` is XLA's data directory. If a file is not there, XLA silently uses the host's."""
-    if named_by == "CUDA_ROOT" and PTXAS in cuda.own and not same_file(f"{folder}/{PTXAS}", cuda.own[PTXAS]):
-        yield _foreign_cuda_root(cuda, compiler["ptxas"], folder)
+def compiler_faults(cuda: Cuda, compiler: Mapping[str, Part], directory: str, named_by: str) -> Iterator[Finding]:
+    """`directory` is XLA's data directory. If a file is not there, XLA silently uses the host's."""
+    if named_by == "CUDA_ROOT" and PTXAS in cuda.own and not same_file(f"{directory}/{PTXAS}", cuda.own[PTXAS]):
+        yield _foreign_cuda_root(cuda, compiler["ptxas"], directory)
         return
     for part, link in ((compiler["ptxas"], PTXAS), (compiler["libdevice"], LIBDEVICE)):
-        if not part.path or _is_a_bad_fallback(cuda, part, link, folder):
-            yield _missing_from_compiler(cuda, part, link, folder)
+        if not part.path or _is_a_bad_fallback(cuda, part, link, directory):
+            yield _missing_from_compiler(cuda, part, link, directory)
 
 
 def flag_command(environ: Mapping[str, str], unknown: Sequence[str]) -> str:

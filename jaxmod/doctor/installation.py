@@ -39,19 +39,19 @@ def same_file(one: str, other: str) -> bool:
     return os.path.realpath(one) == os.path.realpath(other)
 
 
-def inside(path: str | Path, folder: str | Path) -> bool:
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+def inside(path: str | Path, directory: str | Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(directory))
 
 
-def folders_in(environ: Mapping[str, str], variable: str) -> list[str]:
-    return [folder for folder in environ.get(variable, "").split(":") if folder]
+def directories_in(environ: Mapping[str, str], variable: str) -> list[str]:
+    return [directory for directory in environ.get(variable, "").split(":") if directory]
 
 
 def stack_holding(path: str | Path) -> Receipt | None:
-    for folder in Path(path).parents:
-        if os.path.exists(folder / RECEIPT):
+    for directory in Path(path).parents:
+        if os.path.exists(directory / RECEIPT):
             with suppress(JaxmodError, OSError):
-                return read_receipt(folder)
+                return read_receipt(directory)
     return None
 
 
@@ -62,16 +62,16 @@ def entry_of(stack: Receipt) -> Entry | None:
 
 def module_behind(path: str, environ: Mapping[str, str]) -> str:
     """The loaded module whose modulefile names a directory that holds `path`, or else whose name is in `path`."""
-    names, files = folders_in(environ, "LOADEDMODULES"), folders_in(environ, "_LMFILES_")
+    names, files = directories_in(environ, "LOADEDMODULES"), directories_in(environ, "_LMFILES_")
     # A directory as high up as /usr would match too many modulefiles.
-    folders = [str(folder) for folder in (Path(path), *Path(path).parents)[:4] if len(folder.parts) > 2]
+    directories = [str(directory) for directory in (Path(path), *Path(path).parents)[:4] if len(directory.parts) > 2]
     texts = {}
     for name, file in zip(names, files, strict=False):
         with suppress(OSError):
             texts[name] = Path(file).read_text(errors="replace")
-    for folder in folders:
+    for directory in directories:
         for name, text in texts.items():
-            if re.search(re.escape(folder) + r"""/?["'\s}]""", text):
+            if re.search(re.escape(directory) + r"""/?["'\s}]""", text):
                 return name
     return next((name for name in names if f"/{name}/" in f"{path}/"), "")
 
@@ -88,19 +88,19 @@ def provider_of(path: str, environ: Mapping[str, str], installer: str = "", user
         return f"the stack {receipt.name}"
     parents, words = list(Path(os.path.realpath(path)).parents), []
     if any(
-        os.path.isdir(folder / ".spack" / "repos") or os.path.exists(folder / ".spack" / "spec.json")
-        for folder in parents
+        os.path.isdir(directory / ".spack" / "repos") or os.path.exists(directory / ".spack" / "spec.json")
+        for directory in parents
     ):
         words.append("Spack")
     elif user_site and inside(path, user_site):
         words.append("pip install --user")
     elif installer:
         words.append(installer)
-    elif any(os.path.isdir(folder / "conda-meta") for folder in parents):
+    elif any(os.path.isdir(directory / "conda-meta") for directory in parents):
         words.append("conda")
     if module := module_behind(path, environ):
         words.append(f"the module {module}")
-    if any(inside(path, folder) for folder in folders_in(environ, "PYTHONPATH")):
+    if any(inside(path, directory) for directory in directories_in(environ, "PYTHONPATH")):
         words.append("through PYTHONPATH")
     return ", ".join(words)
 
@@ -122,7 +122,7 @@ class Part(NamedTuple):
 class Distribution(NamedTuple):
     name: str
     version: str
-    folder: str
+    directory: str
     installer: str
 
 
@@ -188,15 +188,15 @@ class Installation:
         imported = self.modules[name][1] if name in self.modules else ""
         return recorded if recorded.startswith(imported) else imported
 
-    def folder(self, name: str) -> Path:
+    def directory(self, name: str) -> Path:
         """The package directory of jax or jaxlib."""
         return Path(self.modules[name][0]).parent
 
     def part(self, name: str) -> Part:
         recorded = self.distributions.get(name)
-        path = recorded.folder if recorded else ""
+        path = recorded.directory if recorded else ""
         if name in self.modules:
-            path = str(self.folder(name))
+            path = str(self.directory(name))
         installer = recorded.installer if recorded else ""
         origin = provider_of(f"{path}/{name}", self.environ, installer, self.about["user_site"] or "") if path else ""
         return Part(name, self.version(name), path, origin)
@@ -233,9 +233,15 @@ class Installation:
     @cached_property
     def metadata(self) -> dict[str, metadata.Distribution]:
         """The metadata of each package, from the copy that Python would import."""
-        by_folder = {folder: distributions_in(Path(folder)) for folder in {each.folder for each in self.copies}}
+        by_directory = {
+            directory: distributions_in(Path(directory)) for directory in {each.directory for each in self.copies}
+        }
         in_use = self.distributions.values()
-        return {each.name: by_folder[each.folder][each.name] for each in in_use if each.name in by_folder[each.folder]}
+        return {
+            each.name: by_directory[each.directory][each.name]
+            for each in in_use
+            if each.name in by_directory[each.directory]
+        }
 
     @property
     def from_wheels(self) -> bool:
@@ -294,7 +300,7 @@ def own_packages(installation: Installation) -> set[str]:
         return {each.name for each in in_use}
     own = {each.name for each in in_use if stack.packages.get(each.name) != each.version}
     if installation.is_our_venv:
-        own |= {each.name for each in in_use if inside(each.folder, installation.prefix)}
+        own |= {each.name for each in in_use if inside(each.directory, installation.prefix)}
     return own
 
 

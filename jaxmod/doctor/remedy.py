@@ -13,7 +13,7 @@ from jaxmod.catalog import CPU, Catalog
 from jaxmod.catalog.store import name_history
 from jaxmod.doctor import repairs
 from jaxmod.doctor.companions import NoSuitingVersion, suiting_versions
-from jaxmod.doctor.installation import Installation, asked_for, entry_of, folders_in, same_file
+from jaxmod.doctor.installation import Installation, asked_for, directories_in, entry_of, same_file
 from jaxmod.doctor.repairs import pip_command
 from jaxmod.doctor.switching import Destination, Search, WrongPython, activation, loaded_stack, move
 from jaxmod.explain.findings import Finding, Remedy, removals_of
@@ -50,18 +50,20 @@ def _in_the_shell(installation: Installation, findings: Sequence[Finding]) -> Re
     commands = sorted(steps, key=lambda step: step.startswith("module "))
     if not any(finding.id == "package-shadowed" and finding.steps for finding in findings):
         return Remedy(commands, [])
-    on_path = folders_in(installation.environ, "PYTHONPATH")
+    on_path = directories_in(installation.environ, "PYTHONPATH")
     still = "".join(command for command in commands if command.startswith("export PYTHONPATH"))
-    going = [folder for folder in on_path if folder not in still]
-    names = [each.name for each in installation.copies if any(same_file(each.folder, folder) for folder in going)]
+    going = [directory for directory in on_path if directory not in still]
+    names = [
+        each.name for each in installation.copies if any(same_file(each.directory, directory) for directory in going)
+    ]
     stack = installation.stack_below
     lost = [name for name in asked_for(installation, names) if not (stack and name in stack.packages)]
     if not lost:
         return Remedy(commands, [])
     options = " ".join(f"--with {name}" for name in lost)
-    folder = installation.prefix if installation.is_our_venv else "~/myenv"
+    directory = installation.prefix if installation.is_our_venv else "~/myenv"
     warning = f"{listed(lost)} may no longer be found once PYTHONPATH changes."
-    return Remedy(commands, [f"{warning} To reinstall, run: jaxmod venv {folder} {options}"])
+    return Remedy(commands, [f"{warning} To reinstall, run: jaxmod venv {directory} {options}"])
 
 
 def _lost_files(installation: Installation, stack: Receipt) -> Remedy:

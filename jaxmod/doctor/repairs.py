@@ -18,7 +18,7 @@ from jaxmod.catalog import CPU, Catalog
 from jaxmod.doctor.installation import (
     Installation,
     built_on,
-    folders_in,
+    directories_in,
     framework_packages,
     inside,
     on_jax,
@@ -48,8 +48,10 @@ def can_change(installation: Installation) -> bool:
     jax = installation.distributions.get("jax")
     if jax is None:
         return os.access(installation.prefix, os.W_OK)
-    on_pythonpath = any(inside(jax.folder, folder) for folder in folders_in(installation.environ, "PYTHONPATH"))
-    return os.access(jax.folder, os.W_OK) and not on_pythonpath
+    on_pythonpath = any(
+        inside(jax.directory, directory) for directory in directories_in(installation.environ, "PYTHONPATH")
+    )
+    return os.access(jax.directory, os.W_OK) and not on_pythonpath
 
 
 def pip_command(installation: Installation, *arguments: str) -> str:

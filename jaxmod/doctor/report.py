@@ -151,7 +151,7 @@ def _cuda_faults(
     libraries, compiler = cuda.libraries(said), cuda.compiler(said)
     parts += [*libraries.values(), *compiler.values()]
     gpu_count = max((node.gpu_count or 0 for node in nodes), default=0)
-    faults = [*library_faults(cuda, libraries, gpu_count), *compiler_faults(cuda, compiler, *cuda.data_folder(said))]
+    faults = [*library_faults(cuda, libraries, gpu_count), *compiler_faults(cuda, compiler, *cuda.data_directory(said))]
     used = dict(libraries)
     if not any(fault.id == "ptxas-missing" for fault in faults):
         used["ptxas"] = compiler["ptxas"]

@@ -264,16 +264,16 @@ def _with_their_own_cuda(catalog: Catalog, old: Installation, names: Sequence[st
     return [name for name in names if name in frameworks | built_on(old, frameworks)]
 
 
-def _new_folder(old: Installation, name: StackName) -> Path:
+def _new_directory(old: Installation, name: StackName) -> Path:
     is_a_venv = old.is_our_venv or (old.is_a_venv and not old.stack_below)
     first = Path(f"{old.prefix}-{name.tail}")
     if not (is_a_venv and os.access(old.prefix.parent, os.W_OK)):
         first = Path(old.environ.get("HOME", "~"), f"venv-{name.slug}").expanduser()
-    folders = [first, *(Path(f"{first}-{number}") for number in range(2, 100))]
-    return next(folder for folder in folders if not os.path.lexists(folder))
+    directories = [first, *(Path(f"{first}-{number}") for number in range(2, 100))]
+    return next(directory for directory in directories if not os.path.lexists(directory))
 
 
-def _keeps_its_folder(old: Installation, destination: Destination) -> bool:
+def _keeps_its_directory(old: Installation, destination: Destination) -> bool:
     python = f"{destination.entry.prefix}/bin/python" if destination.entry else destination.python
     return old.is_our_venv and bool(python) and same_file(python, old.python)
 
@@ -286,9 +286,9 @@ def _installing(destination: Destination, nodes: Sequence[Node]) -> str:
     return shlex.join(["jaxmod", "install", str(destination.name), *options, *_root_option(destination.tree)])
 
 
-def _making_a_venv(folder: Path, destination: Destination, requirements: Sequence[str]) -> str:
+def _making_a_venv(directory: Path, destination: Destination, requirements: Sequence[str]) -> str:
     options = [f"--with={each}" for each in requirements] + _root_option(destination.tree)
-    return shlex.join(["jaxmod", "venv", str(folder), "--stack", str(destination.name), *options])
+    return shlex.join(["jaxmod", "venv", str(directory), "--stack", str(destination.name), *options])
 
 
 def move(
@@ -310,7 +310,7 @@ def move(
         changes.append(f"{name} will be installed in {destination.tree.root}.")
 
     names, leaving = _packages(old, destination), _leaving(installation, old)
-    if _keeps_its_folder(old, destination):
+    if _keeps_its_directory(old, destination):
         from_the_old_stack = [each for each in names if each not in own_packages(old)]
         commands += [_making_a_venv(old.prefix, destination, from_the_old_stack), *leaving, activation(old.prefix)]
         if name.version != software.jax:
@@ -320,9 +320,9 @@ def move(
     staying = _with_their_own_cuda(catalog, old, names) if name.flavor != CPU else []
     requirements = [as_requirement(old, each) for each in names if each not in staying]
     if requirements:
-        folder = _new_folder(old, name)
-        commands += [_making_a_venv(folder, destination, requirements), *leaving, activation(folder)]
-        changes.append(f"The new venv {folder} will get {listed(requirements)}.")
+        directory = _new_directory(old, name)
+        commands += [_making_a_venv(directory, destination, requirements), *leaving, activation(directory)]
+        changes.append(f"The new venv {directory} will get {listed(requirements)}.")
     else:
         commands += [*leaving, *_loading(installation, destination)]
     if staying:

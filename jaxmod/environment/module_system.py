@@ -27,7 +27,7 @@ _LEFT_BY_MODULES = re.compile(
     r"|EB(ROOT|VERSION|DEVEL).*|CONDA_PREFIX|BASH_ENV|JAXMOD_.*"
 )
 _OF_THE_SHELL = re.compile(r"_|SHLVL|PWD|OLDPWD|PS1|BASH_ENV|SHELLOPTS|BASHOPTS|.*\W.*", re.DOTALL)
-_OPENS_A_FOLDER = re.compile(rb"^[^#\n]*(module\s+use|(pre|ap)pend-path.*MODULEPATH)", re.MULTILINE)
+_OPENS_A_DIRECTORY = re.compile(rb"^[^#\n]*(module\s+use|(pre|ap)pend-path.*MODULEPATH)", re.MULTILINE)
 
 _MOST_LOADS = 40
 
@@ -48,7 +48,7 @@ class Offered(NamedTuple):
 
 
 class Loaded(NamedTuple):
-    folders: tuple[tuple[str, ...], ...]
+    directories: tuple[tuple[str, ...], ...]
     """For each module that was asked for, the directories that it put into any variable."""
     names: tuple[str, ...]
     """Every module that is loaded in the end, also those that came along."""
@@ -77,7 +77,7 @@ def _variables(text: str) -> dict[str, str]:
     return variables
 
 
-def _new_folders(before: Mapping[str, str], after: Mapping[str, str]) -> tuple[str, ...]:
+def _new_directories(before: Mapping[str, str], after: Mapping[str, str]) -> tuple[str, ...]:
     found: list[str] = []
     for name, value in sorted(after.items()):
         if not name.startswith((*_STATE, "_", "MODULE", "LMOD_")) and not name.endswith(("_modshare", "MANPATH")):
@@ -97,7 +97,7 @@ class ModuleSystem(NamedTuple):
 
     @property
     def roots(self) -> list[str]:
-        return [folder for folder in self.modulepath.split(":") if folder]
+        return [directory for directory in self.modulepath.split(":") if directory]
 
     def _environ(self) -> dict[str, str]:
         """The user's environment, as if no module were loaded."""
@@ -106,9 +106,9 @@ class ModuleSystem(NamedTuple):
             for name, value in os.environ.items()
             if not name.startswith(_STATE) and not _LEFT_BY_MODULES.fullmatch(name)
         }
-        folders = [folder for folder in os.get_exec_path() if not os.path.exists(f"{folder}/ptxas")]
+        directories = [directory for directory in os.get_exec_path() if not os.path.exists(f"{directory}/ptxas")]
         quiet = {"LMOD_PAGER": "none", "LMOD_COLORIZE": "no", "MODULES_PAGER": "cat", "MODULES_COLOR": "never"}
-        return {**kept, **quiet, "PATH": ":".join([*folders, "/usr/bin", "/bin"]), "MODULEPATH": self.modulepath}
+        return {**kept, **quiet, "PATH": ":".join([*directories, "/usr/bin", "/bin"]), "MODULEPATH": self.modulepath}
 
     def purged(self) -> ModuleSystem:
         """With MODULEPATH as it is after `module purge`. A stack's users will not have this user's modules loaded."""
@@ -161,9 +161,9 @@ class ModuleSystem(NamedTuple):
                 left = " ".join(loaded[-1])
                 raise LoadFailed(f"{name} does not stay loaded: a later module unloads it, which leaves {left}.")
         last = snapshots[-1]
-        folders = tuple(map(_new_folders, snapshots, snapshots[1:]))
+        directories = tuple(map(_new_directories, snapshots, snapshots[1:]))
         files = tuple(filter(None, last.get("_LMFILES_", "").split(":")))
-        return Loaded(folders, tuple(loaded[-1]), files, last.get("MODULEPATH", ""))
+        return Loaded(directories, tuple(loaded[-1]), files, last.get("MODULEPATH", ""))
 
     def offered(self) -> list[Offered]:
         """Every module, also the hidden ones and those deeper in a hierarchy."""
@@ -185,8 +185,8 @@ class ModuleSystem(NamedTuple):
                 for chain in chains:
                     yield Offered(build["fullName"], file, tuple(chain))
 
-    def _avail(self, after: tuple[str, ...], folders: Sequence[str]) -> Iterator[Offered]:
-        environ = {**self._environ(), "MODULEPATH": ":".join(folders), "MODULES_AVAIL_INDEPTH": "1"}
+    def _avail(self, after: tuple[str, ...], directories: Sequence[str]) -> Iterator[Offered]:
+        environ = {**self._environ(), "MODULEPATH": ":".join(directories), "MODULES_AVAIL_INDEPTH": "1"}
         environ.pop("MODULES_AVAIL_TERSE_OUTPUT", None)
         # Hidden modules are listed from version 4.6, and older ones refuse the option.
         for options in (["--all"], []):
@@ -198,31 +198,31 @@ class ModuleSystem(NamedTuple):
             raise JaxmodError(f"`module avail` failed: {_gist(said)}.", _PASTE)
         deeper: list[Offered] = []
         for module in here:
-            if len(after) < _DEEPEST_HIERARCHY and module.name not in after and _may_open_a_folder(module.file):
+            if len(after) < _DEEPEST_HIERARCHY and module.name not in after and _may_open_a_directory(module.file):
                 with suppress(LoadFailed):
                     chain = (*after, module.name)
                     known = self.load(after).modulepath.split(":") if after else self.roots
                     path = self.load(chain).modulepath.split(":")
-                    if new := [folder for folder in path if folder not in known]:
+                    if new := [directory for directory in path if directory not in known]:
                         deeper += self._avail(chain, new)
         yield from (*here, *deeper)
 
 
 def _terse(listing: str, after: tuple[str, ...]) -> Iterator[Offered]:
-    folder = ""
+    directory = ""
     for line in map(str.strip, listing.splitlines()):
         name = re.split(r"[\s(<{]", line, maxsplit=1)[0]
         if line.startswith("/") and line.endswith(":"):
-            folder = line[:-1]
-        elif folder and name and os.path.isfile(f"{folder}/{name}"):
-            yield Offered(name, f"{folder}/{name}", after)
+            directory = line[:-1]
+        elif directory and name and os.path.isfile(f"{directory}/{name}"):
+            yield Offered(name, f"{directory}/{name}", after)
 
 
-def _may_open_a_folder(modulefile: str) -> bool:
+def _may_open_a_directory(modulefile: str) -> bool:
     """Environment Modules knows no hierarchy until it is entered, and loading every module would take minutes."""
     try:
         with open(modulefile, "rb") as stream:
-            return bool(_OPENS_A_FOLDER.search(stream.read(1 << 16)))
+            return bool(_OPENS_A_DIRECTORY.search(stream.read(1 << 16)))
     except OSError:
         return False
 
@@ -253,11 +253,11 @@ def watched_paths(modulefiles: Sequence[str], roots: Sequence[str]) -> list[str]
     """What changes when one of `modulefiles` is edited or removed, or gets a sibling or a new default."""
     watched = dict.fromkeys([*roots, *modulefiles])
     for file in modulefiles:
-        for folder in list(map(str, Path(file).parents))[:3]:
-            if folder in watched and folder not in roots:
+        for directory in list(map(str, Path(file).parents))[:3]:
+            if directory in watched and directory not in roots:
                 break
-            watched.update(dict.fromkeys([folder, *(f"{folder}/{rc}" for rc in _DEFAULTS)]))
-            if folder in roots:
+            watched.update(dict.fromkeys([directory, *(f"{directory}/{rc}" for rc in _DEFAULTS)]))
+            if directory in roots:
                 break
     return list(watched)
 
@@ -300,7 +300,7 @@ def level_of(system: ModuleSystem, directory: Path) -> Level:
             loads += 1
             with suppress(LoadFailed):
                 after = system.load([*modules, name]).modulepath.split(":")
-                new = [folder for folder in after if folder not in modulepath]
+                new = [each for each in after if each not in modulepath]
                 if new and (found := search((*modules, name), after, new)):
                     return found
         return None

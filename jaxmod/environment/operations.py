@@ -154,7 +154,7 @@ class Environment:
             if kind == SET:
                 changed[name] = value
             elif kind in (PREPEND, APPEND):
-                others = [folder for folder in old.split(":") if folder != value] if old else []
+                others = [directory for directory in old.split(":") if directory != value] if old else []
                 changed[name] = ":".join([value, *others] if kind == PREPEND else [*others, value])
             elif kind == FLAG and not names_a_file(old):
                 changed[name] = _with_flag(old, value)

@@ -43,7 +43,7 @@ from jaxmod.tree.lookup import find_module, stack_named, trees_for_jobs, visible
 from jaxmod.tree.receipt import Receipt, read_receipt
 from jaxmod.tree.root import Tree
 from jaxmod.venv.activation import activated_path, prefix_gone
-from jaxmod.venv.create import folder_at
+from jaxmod.venv.create import directory_at
 from jaxmod.venv.own_packages import active_venv, own_distributions
 
 
@@ -176,11 +176,11 @@ def _stored_lock(name: object, prefix: Path) -> Lock:
 def _check_is_on(catalog: Catalog, venv: Venv, name: str | None) -> None:
     """A stack that is named together with a venv must be that venv's stack."""
     if name and not known_name(catalog, stack_named([Tree(venv.root)], name)).matches(stored_name(venv.stack)):
-        raise JaxmodError(f"{venv.folder} is on top of {venv.stack}, not {name}.", f"Leave out {name}, or --venv.")
+        raise JaxmodError(f"{venv.directory} is on top of {venv.stack}, not {name}.", f"Leave out {name}, or --venv.")
 
 
-def venv_to_export(catalog: Catalog, folder: str, name: str | None) -> Venv:
-    venv = read_venv(folder_at(folder))
+def venv_to_export(catalog: Catalog, directory: str, name: str | None) -> Venv:
+    venv = read_venv(directory_at(directory))
     _check_is_on(catalog, venv, name)
     if not venv.prefix.is_dir():
         raise prefix_gone(venv)
@@ -189,7 +189,7 @@ def venv_to_export(catalog: Catalog, folder: str, name: str | None) -> Venv:
 
 def export_venv_requirements(venv: Venv) -> tuple[str, str]:
     entry = read_index(Tree(venv.root)).entries.get(venv.stack)
-    records: list[Mapping[str, Any]] = [keys_on_disk(venv.folder / RECORD), entry.request if entry else {}]
+    records: list[Mapping[str, Any]] = [keys_on_disk(venv.directory / RECORD), entry.request if entry else {}]
     return venv.stack, requirements_text(_stored_lock(venv.stack, venv.prefix), _own_lines(venv), records)
 
 
@@ -256,16 +256,16 @@ def export_job(
     catalog: Catalog, tree: Tree, name: str | None, job: Job, progress: Progress = SILENT
 ) -> tuple[str, str]:
     job = checked(job, progress)
-    venv = None if job.venv is None else read_venv(folder_at(job.venv))
+    venv = None if job.venv is None else read_venv(directory_at(job.venv))
     if venv is None and name is None and (active := active_venv()):
         venv = read_venv(active)
     trees = [Tree(venv.root)] if venv else trees_for_jobs(visible_trees(tree), [job.node_class or ""])
     found, entry = find_module(trees, venv.stack if venv else name)
     if venv:
         _check_is_on(catalog, venv, name)
-        if not is_same_path(made_at := activated_path(venv.folder), venv.folder):
-            hint = f"To repair it: jaxmod venv {shlex.quote(str(venv.folder))}"
-            raise JaxmodError(f"{venv.folder} was moved or copied from {made_at}.", hint)
+        if not is_same_path(made_at := activated_path(venv.directory), venv.directory):
+            hint = f"To repair it: jaxmod venv {shlex.quote(str(venv.directory))}"
+            raise JaxmodError(f"{venv.directory} was moved or copied from {made_at}.", hint)
     if job.gpu_type and entry.stack.flavor == CPU:
         raise JaxmodError(f"{entry.name} uses no GPU.", "Leave --gpu-type out, or name a GPU stack.")
     index, layout = read_index(found), Layout.of(found)
@@ -277,7 +277,7 @@ def export_job(
         per_node=job.per_node,
         command=job.command or COMMAND,
         slurm=job.slurm,
-        venv=venv.folder if venv else None,
+        venv=venv.directory if venv else None,
         level=layout.level,
         node_class=node_class,
         class_options=index.slurm_options(node_class),

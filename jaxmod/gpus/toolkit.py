@@ -128,11 +128,11 @@ def plugin_names(environ: Mapping[str, str], version: Version | None = None) -> 
 
 def find_plugin(environ: Mapping[str, str], version: Version | None = None) -> str | None:
     """On the library path, or in a directory that the system's loader knows."""
-    folders = library_directories(environ)
+    directories = library_directories(environ)
     for settings in sorted(Path("/etc/ld.so.conf.d").glob("*.conf")):
-        folders += settings.read_text(errors="replace").split()
+        directories += settings.read_text(errors="replace").split()
     names = plugin_names(environ, version)
-    paths = (os.path.join(folder, name) for name in names for folder in [*folders, "/usr/lib64"])
+    paths = (os.path.join(directory, name) for name in names for directory in [*directories, "/usr/lib64"])
     return next(filter(os.path.isfile, paths), None)
 
 

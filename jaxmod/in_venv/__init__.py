@@ -2,6 +2,10 @@
 
 It runs at every start of a Python that may be as old as 3.6 and has no jaxmod. This file reads the last decision about
 which build to use. `following` makes a new one when the tree or the venv's packages have changed.
+
+In: the venv's record, and the notices of its tree.
+Out: the right build's packages on sys.path.
+Start at `start`, below.
 """
 
 import os

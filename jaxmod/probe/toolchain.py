@@ -64,9 +64,9 @@ def _version(library: ctypes.CDLL, call: Optional[str]) -> Optional[Tuple[int, .
 
 def _open(plan: Dict[str, Any], soname: str) -> ctypes.CDLL:
     """By name, as XLA and cuDNN do, unless the site has left the stack off the library path."""
-    folder = os.path.join(plan["prefix"], "cuda", "lib")
-    on_path = folder in os.environ.get("LD_LIBRARY_PATH", "").split(":")
-    return ctypes.CDLL(soname if on_path else os.path.realpath(os.path.join(folder, soname)))
+    directory = os.path.join(plan["prefix"], "cuda", "lib")
+    on_path = directory in os.environ.get("LD_LIBRARY_PATH", "").split(":")
+    return ctypes.CDLL(soname if on_path else os.path.realpath(os.path.join(directory, soname)))
 
 
 def _library(plan: Dict[str, Any], wanted: Dict[str, Any]) -> str:
@@ -110,9 +110,9 @@ def _library(plan: Dict[str, Any], wanted: Dict[str, Any]) -> str:
 
 def _built_in() -> str:
     """The oldest CUDA wheels have the same name and version as the CPU ones, so only their contents tell."""
-    folder = os.path.dirname(str(importlib.import_module("jaxlib").__file__))
-    if not glob.glob(f"{folder}/*cusolver*.so") + glob.glob(f"{folder}/cuda/_*solver*.so"):
-        raise Failure(f"this jaxlib was built without CUDA: {folder} has no kernels for cuSOLVER")
+    directory = os.path.dirname(str(importlib.import_module("jaxlib").__file__))
+    if not glob.glob(f"{directory}/*cusolver*.so") + glob.glob(f"{directory}/cuda/_*solver*.so"):
+        raise Failure(f"this jaxlib was built without CUDA: {directory} has no kernels for cuSOLVER")
     return "jaxlib has CUDA built in"
 
 
@@ -190,16 +190,16 @@ def check_libraries(plan: Dict[str, Any]) -> None:
 
 def _own_file(plan: Dict[str, Any], link: str, title: str) -> str:
     """The file as XLA will be told to find it. If it is not there, XLA falls back on the host's toolkit in silence."""
-    folder = os.path.join(plan["prefix"], "cuda")
+    directory = os.path.join(plan["prefix"], "cuda")
     flagged = re.findall(r"--xla_gpu_cuda_data_dir=(\S+)", os.environ.get("XLA_FLAGS", ""))[-1:]
     for name, value in (("XLA_FLAGS", "".join(flagged)), ("CUDA_ROOT", os.environ.get("CUDA_ROOT"))):
-        if value != folder:
-            raise Failure(f"{name} points XLA to {value or 'no CUDA'}, not to {folder}")
-    if not os.path.isfile(os.path.join(folder, link)):
+        if value != directory:
+            raise Failure(f"{name} points XLA to {value or 'no CUDA'}, not to {directory}")
+    if not os.path.isfile(os.path.join(directory, link)):
         raise Failure(
-            f"{title} is missing: there is no {plan['cuda']['files'].get(link) or os.path.join(folder, link)}"
+            f"{title} is missing: there is no {plan['cuda']['files'].get(link) or os.path.join(directory, link)}"
         )
-    return os.path.join(folder, link)
+    return os.path.join(directory, link)
 
 
 def _libdevice(plan: Dict[str, Any]) -> str:

@@ -97,13 +97,13 @@ def check_module_name_is_free(tree: Tree, layout: Layout, index: Index, stack: s
     check_name_is_free(tree, module, published, layout)
 
 
-def folder_of(prefix: str | Path) -> str:
+def directory_of(prefix: str | Path) -> str:
     """The name of the directory identifies a prefix, since one root can be reached by several paths."""
     return os.path.basename(prefix)
 
 
 def retire(index: Index, prefix: str) -> None:
-    index.retired[folder_of(prefix)] = time.time()
+    index.retired[directory_of(prefix)] = time.time()
 
 
 def put_entry(index: Index, entry: Entry) -> None:
@@ -111,7 +111,7 @@ def put_entry(index: Index, entry: Entry) -> None:
     previous = []
     if old := index.entries.get(entry.name):
         previous = old.previous
-        if folder_of(old.prefix) != folder_of(entry.prefix):
+        if directory_of(old.prefix) != directory_of(entry.prefix):
             retire(index, old.prefix)
             previous = [{"prefix": old.prefix, "request": old.request}, *previous]
         entry = entry._replace(
@@ -119,12 +119,12 @@ def put_entry(index: Index, entry: Entry) -> None:
             contents=with_unknown_keys(entry.contents, old.contents, Contents),
             options=with_unknown_keys(entry.options, old.options, StoredOptions),
         )
-    previous = [build for build in previous if folder_of(build["prefix"]) != folder_of(entry.prefix)]
-    index.retired.pop(folder_of(entry.prefix), None)
+    previous = [build for build in previous if directory_of(build["prefix"]) != directory_of(entry.prefix)]
+    index.retired.pop(directory_of(entry.prefix), None)
     for other in list(index.entries.values()):
         if other.name != entry.name and other.module == entry.module:
             options = other.options.copy()
-            options["module"] = f"{entry.module}-old-{folder_of(other.prefix)[-6:]}"
+            options["module"] = f"{entry.module}-old-{directory_of(other.prefix)[-6:]}"
             index.entries[other.name] = other._replace(options=options)
     index.entries[entry.name] = entry._replace(previous=previous[:_HISTORY])
 
@@ -234,7 +234,7 @@ def _system_caches(lmod: Path) -> list[tuple[str, str]]:
     done = run([lmod, "bash", "--config-json"], MINUTE)
     try:
         config = json.loads(done.stderr[done.stderr.index("{") :])
-        return [(folder, timestamp) for folder, timestamp in config.get("cache") or []]
+        return [(directory, timestamp) for directory, timestamp in config.get("cache") or []]
     except (ValueError, TypeError):
         return []
 
@@ -260,15 +260,15 @@ def refresh_spider_caches(tree: Tree, progress: Progress, changed: bool = True) 
     if not os.environ.get("LMOD_CMD"):
         return
     lmod = Path(os.environ["LMOD_CMD"])
-    for folder, timestamp in _system_caches(lmod):
-        cache = Path(folder, "spiderT.lua")
+    for directory, timestamp in _system_caches(lmod):
+        cache = Path(directory, "spiderT.lua")
         if not _is_stale(cache, tree, changed):
             continue
-        command = [str(lmod.with_name("update_lmod_system_cache_files")), "-d", folder]
+        command = [str(lmod.with_name("update_lmod_system_cache_files")), "-d", directory]
         if timestamp:
             command += ["-t", timestamp]
         command.append(":".join(_cached_paths(cache)))
-        if not os.access(folder, os.W_OK) or run(command, HOUR, umask=0o022, kill_children=True).returncode:
+        if not os.access(directory, os.W_OK) or run(command, HOUR, umask=0o022, kill_children=True).returncode:
             progress.warn(
                 f"Lmod's spider cache is stale and hides new modules. To refresh it, run: {' '.join(command)}"
             )

@@ -32,7 +32,7 @@ from jaxmod.tree.lock import Pin
 SUFFIX = ".tar.gz"
 _LARGEST = 200 << 20
 
-_FOLDERS = "add that directory to PIP_FIND_LINKS or to `wheel_folders` in site.yaml"
+_DIRECTORIES = "add that directory to PIP_FIND_LINKS or to `wheel_folders` in site.yaml"
 
 
 # A wheel from the source archive of an old jax, which is pure Python. None of the archive's code is run.
@@ -144,14 +144,14 @@ class OldWheels:
         """The pin for one of uv's locked packages, if it is one of these."""
         return self._pins.get(package["name"])
 
-    def _listed(self, url: str, subfolders: tuple[str, ...] = ()) -> Iterator[_File]:
-        for file in files_in(self._client, url, lambda name: name in subfolders):
+    def _listed(self, url: str, subdirectories: tuple[str, ...] = ()) -> Iterator[_File]:
+        for file in files_in(self._client, url, lambda name: name in subdirectories):
             yield _File(file["url"], file["hashes"].get("sha256"))
 
-    def _in_folders(self) -> Iterator[_File]:
+    def _in_directories(self) -> Iterator[_File]:
         build = self._request.build
-        for folder in self._client.sources.wheel_folders:
-            yield from self._listed(as_url(folder), (build.local, build.flavor) if build.local else ())
+        for directory in self._client.sources.wheel_folders:
+            yield from self._listed(as_url(directory), (build.local, build.flavor) if build.local else ())
 
     def _best(self, files: Iterator[_File], name: str, version: str, fits: Callable[[_File], bool]) -> _File | None:
         ranked: list[tuple[int, int, _File]] = []
@@ -174,10 +174,10 @@ class OldWheels:
 
         wanted = f"jaxlib {build.jaxlib}+{build.local} for Python {python}"
         place = "in a directory" if tagged else f"in a directory named {build.local}"
-        hint = f"Put that wheel {place}, and {_FOLDERS}."
-        in_folders = list(self._in_folders())
-        file = best(iter(in_folders))
-        same = (each for each in in_folders if tagged or each.path.parent.name == build.local)
+        hint = f"Put that wheel {place}, and {_DIRECTORIES}."
+        in_directories = list(self._in_directories())
+        file = best(iter(in_directories))
+        same = (each for each in in_directories if tagged or each.path.parent.name == build.local)
         named = (re.match(rf"jaxlib-{re.escape(version)}-cp3(\d+)-", each.path.name) for each in same)
         if others := sorted({f"3.{match[1]}" for match in named if match} - {python}):
             hint += f" Or give --python: the wheel directories have it for {listed(others)}."
@@ -201,14 +201,14 @@ class OldWheels:
 
     def _take_jax(self) -> None:
         version = str(self._request.release.jax)
-        in_folders = list(self._in_folders())
-        if wheel := self._best(iter(in_folders), "jax", version, lambda file: True):
+        in_directories = list(self._in_directories())
+        if wheel := self._best(iter(in_directories), "jax", version, lambda file: True):
             return self._take("jax", version, wheel.path.name, self._local_copy(wheel), wheel)
         name = f"jax-{version}{SUFFIX}"
-        archive = next((file for file in in_folders if file.path.name == name), None)
+        archive = next((file for file in in_directories if file.path.name == name), None)
         archive = archive or self._on_an_index(name)
         if archive is None:
-            hint = f"Put that file in a directory, and {_FOLDERS}."
+            hint = f"Put that file in a directory, and {_DIRECTORIES}."
             raise JaxmodError(f"Neither the package index nor a wheel directory has {name}.", hint)
         made = self._scratch(f"jax-{version}-py3-none-any.whl")
         fetch_repacked(self._client, archive.url, made, archive.sha256)
@@ -222,9 +222,9 @@ class OldWheels:
         return None
 
     def _scratch(self, filename: str) -> Path:
-        folder = tempfile.mkdtemp(prefix="jaxmod-")
-        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        return Path(folder, filename)
+        directory = tempfile.mkdtemp(prefix="jaxmod-")
+        weakref.finalize(self, shutil.rmtree, directory, ignore_errors=True)
+        return Path(directory, filename)
 
     def _local_copy(self, wheel: _File) -> Path:
         """The bucket gives neither hashes nor metadata, so a lock needs the wheel itself."""

@@ -138,8 +138,8 @@ def possible_requests(
             assert verdict.release and verdict.build
             if against.get(python.series) or not project.allows_python(str(python.version)):
                 continue
-            for folder in python.library_path:
-                check_safe(folder, "Python's library directory")
+            for directory in python.library_path:
+                check_safe(directory, "Python's library directory")
             release, build = verdict.release, verdict.build
             found_one = True
             request = Request(full_name, release, build, python, tuple(nodes), extras, toolkit, source, project, compat)

@@ -16,7 +16,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import user_folder
+from jaxmod.base.files import user_directory
 from jaxmod.base.pythons import Interpreter
 from jaxmod.base.text import listed
 from jaxmod.requirements.project import applying, specifier_of, with_url
@@ -117,7 +117,7 @@ class PrivatePackages:
 
 
 def build_failure(name: str, failure: uv.UvFailed) -> JaxmodError:
-    log = user_folder("XDG_CACHE_HOME", "~/.cache") / "logs" / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}.log"
+    log = user_directory("XDG_CACHE_HOME", "~/.cache") / "logs" / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}.log"
     try:
         log.parent.mkdir(parents=True, exist_ok=True)
         log.write_text(failure.build_log + "\n", encoding="utf-8")

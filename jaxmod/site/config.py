@@ -111,7 +111,7 @@ class _Reader:
             check_format(version, FORMAT, path)
         elif version == 0 or "version" not in self.top or self.top["version"].content is None:
             self.document.note(1, "The file must have the line `version: 1`.")
-        self.root = Tree.at(root or self.document.scalar(self.top.get("root"), "root", self._folder)).root
+        self.root = Tree.at(root or self.document.scalar(self.top.get("root"), "root", self._directory)).root
         self.catalog = load_catalog([self.root, *(self.root / arch for arch in ARCHITECTURES), Tree.at().root])
         self.slurm: dict[str, dict[str, str]] = {}
         self.class_env: dict[str, dict[str, str]] = {}
@@ -134,7 +134,7 @@ class _Reader:
             raise JaxmodError("The path is empty, or has a control character.")
         return os.path.abspath(self.document.path.parent / os.path.expanduser(text))
 
-    def _folder(self, text: str) -> str:
+    def _directory(self, text: str) -> str:
         return _safe("The path", self._path(text))
 
     def _program(self, text: str) -> str:
@@ -271,7 +271,7 @@ class _Reader:
         # The Python's module comes last, since in a hierarchy the others may be what makes it visible.
         own_modules = document.scalars(keys.get("depends_on"), "depends_on", read_dependency)
         compat_directory, compat_module = self._path_or_module(
-            keys.get("cuda_compat"), "cuda_compat", self._folder, "cuda-compat/12.9"
+            keys.get("cuda_compat"), "cuda_compat", self._directory, "cuda-compat/12.9"
         )
         depends_on = dict.fromkeys(filter(None, [*for_all.depends_on, *own_modules, compat_module, python_module]))
         own_env = self._variables(keys.get("env"))
@@ -312,7 +312,7 @@ class _Reader:
             compat_module=compat_module,
             cuda={
                 "modules": document.scalars(cuda.get("modules"), "modules", partial(_safe, "The module")),
-                "prefixes": document.scalars(cuda.get("prefixes"), "prefixes", self._folder),
+                "prefixes": document.scalars(cuda.get("prefixes"), "prefixes", self._directory),
             },
             source=document.scalar(keys.get("from"), "from", _source) or "wheels",
             options=options,

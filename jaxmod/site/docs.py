@@ -190,7 +190,7 @@ def _check_is_ours(path: Path) -> None:
     raise JaxmodError(f"{path} {cause}, so it is left alone.", "Move it away, or name another directory with --output.")
 
 
-def write_docs(catalog: Catalog, site: Site, folder: Path) -> list[Path]:
+def write_docs(catalog: Catalog, site: Site, directory: Path) -> list[Path]:
     """Write jax.md, and jax.html, which needs no other file."""
     trees, tool = [], False
     for arch in site.architectures:
@@ -229,7 +229,7 @@ def write_docs(catalog: Catalog, site: Site, folder: Path) -> list[Path]:
     environment.filters["md"] = _markdown
     intro = site.intro.split("\n\n") if site.intro else []
     context = {"title": site.title, "intro": intro, "trees": trees, "tool": tool, "legend": _LEGEND}
-    pages = [folder / "jax.md", folder / "jax.html"]
+    pages = [directory / "jax.md", directory / "jax.html"]
     for path in pages:
         _check_is_ours(path)
     for path in pages:

@@ -152,14 +152,14 @@ class Site:
     def sources(self) -> Sources:
         """The machine's indexes, overridden by site.yaml's. `${NAME}` is expanded here, so most runs need no login."""
         own = configured_sources()
-        extras, folders = (tuple(map(self._located, each)) for each in (self.extra_indexes, self.wheel_folders))
+        extras, directories = (tuple(map(self._located, each)) for each in (self.extra_indexes, self.wheel_folders))
         asked = (text for stack in self.stacks for text in stack.extras if is_named(text))
         return replace(
             own,
             index=self._located(self.index) if self.index else own.index,
             extra_indexes=(*extras, *own.extra_indexes),
-            wheel_folders=(*folders, *own.wheel_folders),
-            optional=own.optional.difference(extras, folders),
+            wheel_folders=(*directories, *own.wheel_folders),
+            optional=own.optional.difference(extras, directories),
             asked_by_site=tuple(dict.fromkeys(canonicalize_name(Requirement(text).name) for text in asked)),
         ).with_logins()
 
@@ -178,10 +178,10 @@ class Site:
         place = self._expanded(place)
         if "://" in place:
             return as_url(place)
-        folder = Path(os.path.abspath(self.path.parent / os.path.expanduser(place)))
-        if not folder.exists():
-            raise JaxmodError(f"{self.path} names the directory {folder}, which does not exist.")
-        return as_url(str(folder))
+        directory = Path(os.path.abspath(self.path.parent / os.path.expanduser(place)))
+        if not directory.exists():
+            raise JaxmodError(f"{self.path} names the directory {directory}, which does not exist.")
+        return as_url(str(directory))
 
 
 # Which site a tree belongs to. Two files on one root would each retire the other's stacks. A site is known by an id

@@ -195,7 +195,7 @@ class Relay:
         """Without a hash, only a download of this very run is known to be the index's file."""
         if not sha256:
             return self._downloads / filename if (self._downloads / filename).is_file() else None
-        paths = (folder.absolute() / filename for folder in (self._downloads, *self._have))
+        paths = (directory.absolute() / filename for directory in (self._downloads, *self._have))
         return next((path for path in paths if path.is_file() and sha256_of(path) == sha256), None)
 
 

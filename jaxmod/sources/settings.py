@@ -86,7 +86,7 @@ class Sources:
         settings = {
             "UV_DEFAULT_INDEX": self.index,
             "UV_INDEX": " ".join(self.extra_indexes) if self.index else None,
-            "UV_FIND_LINKS": ",".join(as_url(folder) for folder in self.wheel_folders),
+            "UV_FIND_LINKS": ",".join(as_url(directory) for directory in self.wheel_folders),
             "UV_INSECURE_HOST": " ".join(self.trusted_hosts),
             "SSL_CERT_FILE": self.certificates,
             "SSL_CLIENT_CERT": self.client_certificate,
@@ -108,7 +108,7 @@ def system_certificates() -> str | None:
 def _pip_settings() -> dict[str, str]:
     """What `pip install` would read, later files overriding earlier ones as they do for pip."""
     named = os.environ.get("PIP_CONFIG_FILE")
-    files = [f"{folder}/pip/pip.conf" for folder in (os.environ.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(":")]
+    files = [f"{directory}/pip/pip.conf" for directory in (os.environ.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(":")]
     files.append("/etc/pip.conf")
     if not (named and os.path.exists(named)):
         files += ["~/.pip/pip.conf", f"{os.environ.get('XDG_CONFIG_HOME') or '~/.config'}/pip/pip.conf"]
@@ -149,20 +149,20 @@ def configured_sources() -> Sources:
         no_index = pip.get("no-index", "").lower() in ("1", "true", "yes", "on")
         index = None if no_index else as_url(pip.get("index-url", default_index()))
     extras = [*uv.get("extra-index-url", []), *pip.get("extra-index-url", "").split()]
-    folders = [*uv.get("find-links", []), *pip.get("find-links", "").split()]
+    directories = [*uv.get("find-links", []), *pip.get("find-links", "").split()]
     of_uv = set(map(as_url, [*uv.get("extra-index-url", []), *uv.get("find-links", [])]))
     sources = Sources(
         index=index,
         extra_indexes=tuple(dict.fromkeys(map(as_url, extras))),
         # pip passes over a directory that is not there, where uv would stop.
         wheel_folders=tuple(
-            dict.fromkeys(as_url(place) for place in folders if "://" in place or Path(place).expanduser().exists())
+            dict.fromkeys(as_url(place) for place in directories if "://" in place or Path(place).expanduser().exists())
         ),
         proxy=with_escaped_login(pip["proxy"]) if "proxy" in pip else None,
         certificates=os.environ.get("SSL_CERT_FILE") or pip.get("cert") or os.environ.get("REQUESTS_CA_BUNDLE"),
         client_certificate=os.environ.get("SSL_CLIENT_CERT") or pip.get("client-cert"),
         trusted_hosts=tuple(pip.get("trusted-host", "").split()),
-        optional=frozenset(map(as_url, [*extras, *folders])) - of_uv - {index},
+        optional=frozenset(map(as_url, [*extras, *directories])) - of_uv - {index},
     )
     return sources.with_logins()
 
@@ -198,8 +198,8 @@ class NamedSources:
 
     def to_json(self) -> dict[str, Any]:
         rows = []
-        for file, indexes, folders in self.files:
-            row = {"file": file, "indexes": list(indexes), "wheel_folders": list(folders)}
+        for file, indexes, directories in self.files:
+            row = {"file": file, "indexes": list(indexes), "wheel_folders": list(directories)}
             rows.append({key: value for key, value in row.items() if value})
         return {KEY: rows} if rows else {}
 
@@ -231,16 +231,16 @@ class NamedSources:
         """These come before the configured ones, and none of them may fail."""
         sources = replace(configured, secrets=self.secrets)
         indexes = {self._real(place, each.file): each.file for each in self.files for place in each.indexes}
-        folders = {self._real(place, each.file): each.file for each in self.files for place in each.wheel_folders}
-        if not (indexes or folders):
+        directories = {self._real(place, each.file): each.file for each in self.files for place in each.wheel_folders}
+        if not (indexes or directories):
             return sources
-        named = indexes | folders
+        named = indexes | directories
         return replace(
             sources,
             extra_indexes=tuple(
                 each for each in dict.fromkeys([*indexes, *sources.extra_indexes]) if each != sources.index
             ),
-            wheel_folders=tuple(dict.fromkeys([*folders, *sources.wheel_folders])),
-            optional=sources.optional.difference(named) | {each for each in folders if _OF_JAX in each},
+            wheel_folders=tuple(dict.fromkeys([*directories, *sources.wheel_folders])),
+            optional=sources.optional.difference(named) | {each for each in directories if _OF_JAX in each},
             named_in=named,
         ).with_logins()

@@ -113,15 +113,15 @@ def files_at(client: Client, url: str) -> list[dict[str, Any]]:
         raise JaxmodError(f"{shown_url(url)} is not a page of a package index.") from error
 
 
-def files_in(client: Client, folder: str, is_subfolder: Callable[[str], object]) -> Iterator[dict[str, Any]]:
-    """The files in a directory or on a page of links, and in the subdirectories whose names `is_subfolder` accepts."""
-    if folder.startswith("file:") and local_path(folder).is_dir():
-        paths = sorted(local_path(folder).iterdir())
+def files_in(client: Client, directory: str, is_subdirectory: Callable[[str], object]) -> Iterator[dict[str, Any]]:
+    """The files in a directory or on a page of links, and in the subdirectories that `is_subdirectory` accepts."""
+    if directory.startswith("file:") and local_path(directory).is_dir():
+        paths = sorted(local_path(directory).iterdir())
         files = [{"filename": path.name, "url": path.as_uri(), "hashes": {}} for path in paths]
     else:
-        files = files_at(client, folder)
+        files = files_at(client, directory)
     for file in files:
-        if is_subfolder(local_path(str(file["url"])).name):
+        if is_subdirectory(local_path(str(file["url"])).name):
             yield from files_in(client, str(file["url"]), lambda name: False)
         else:
             yield file
@@ -226,8 +226,8 @@ class Listings:
         self._pages: dict[tuple[str, str], list[dict[str, Any]]] = {}
         self._private: dict[str, list[ListedFile]] = {}
         # A directory in pip's configuration is a site's store of builds, as a rule, and pip prefers newer releases.
-        folders = (each for each in self._sources.wheel_folders if each not in self._sources.optional)
-        self.own_places = [*self._sources.extra_indexes, *folders] if self._sources.index else []
+        directories = (each for each in self._sources.wheel_folders if each not in self._sources.optional)
+        self.own_places = [*self._sources.extra_indexes, *directories] if self._sources.index else []
 
     def page(self, index: str, name: str) -> list[dict[str, Any]]:
         if (index, name) not in self._pages:

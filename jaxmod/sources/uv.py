@@ -399,9 +399,9 @@ def build_wheel(
 
 
 def make_venv(
-    folder: Path, python: str, environ: Mapping[str, str], options: Sequence[str] = (), umask: int = 0o022
+    directory: Path, python: str, environ: Mapping[str, str], options: Sequence[str] = (), umask: int = 0o022
 ) -> None:
-    arguments = ["venv", "--no-project", "--offline", f"--python={python}", *options, str(folder)]
+    arguments = ["venv", "--no-project", "--offline", f"--python={python}", *options, str(directory)]
     _output_of(run_uv(arguments, None, environ=environ, umask=umask))
 
 
@@ -455,10 +455,10 @@ def install_python(name: str, directory: Path, environ: Mapping[str, str]) -> No
         (directory / ".lock").unlink(missing_ok=True)
 
 
-def venv_prompt(folder: Path) -> str:
+def venv_prompt(directory: Path) -> str:
     """The prompt that uv was given for a venv; empty if uv did not make it."""
     try:
-        settings = (folder / "pyvenv.cfg").read_text(errors="replace")
+        settings = (directory / "pyvenv.cfg").read_text(errors="replace")
     except OSError:
         return ""
     match = re.search(r"^uv = .*^prompt = (\S+)$", settings, re.MULTILINE | re.DOTALL)

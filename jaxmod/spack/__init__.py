@@ -1,4 +1,9 @@
-"""Spack: the recipes' tables, ready environments, and Spack as a source of stacks."""
+"""Spack: the recipes, ready environments, and Spack as a source of stacks.
+
+In: the catalog, and a `Request` or the names of stacks.
+Out: `spack_repo/`, a spack.yaml, or a prefix that points to what Spack installed.
+Start at `generate.py`, `spack_yaml.py` and `installer.py`, in that order.
+"""
 
 import os
 

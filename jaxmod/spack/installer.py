@@ -14,7 +14,7 @@ from typing import Any
 from packaging.requirements import Requirement
 
 from jaxmod.base.errors import JaxmodError, Refusal
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.base.installed import installed_in, modules_of
 from jaxmod.base.process import HOUR, MINUTE, run, run_watching
 from jaxmod.base.text import Progress, last_line
@@ -24,7 +24,7 @@ from jaxmod.catalog import Catalog
 from jaxmod.gpus.toolkit import Toolkit, link_toolkit, stamp_of
 from jaxmod.requirements.project import applying
 from jaxmod.resolve.request import Request
-from jaxmod.spack.generate import FOLDER, RECORD
+from jaxmod.spack.generate import DIRECTORY, RECORD
 from jaxmod.spack.selection import SUPPORT
 from jaxmod.spack.spack_yaml import Choices, Stack, plan_environment
 from jaxmod.tree.receipt import Receipt, site_packages_of
@@ -73,10 +73,10 @@ def find_spack() -> str:
     raise JaxmodError("There is no `spack` on PATH.", "Source Spack's setup-env.sh, or install from the wheels.")
 
 
-def _spack(folder: Path, progress: Progress, *arguments: str) -> list[str]:
+def _spack(directory: Path, progress: Progress, *arguments: str) -> list[str]:
     """Run Spack in the environment. All that it says goes to spack.log."""
     lines = []
-    with (folder / "spack.log").open("a", encoding="utf-8") as log:
+    with (directory / "spack.log").open("a", encoding="utf-8") as log:
 
         def on_line(line: str) -> None:
             log.write(f"{line}\n")
@@ -84,11 +84,11 @@ def _spack(folder: Path, progress: Progress, *arguments: str) -> list[str]:
             if match := _INSTALLING.match(line):
                 progress.step(f"Spack is installing {match[1] or match[2]}")
 
-        status = run_watching([find_spack(), "--color=never", "-D", str(folder), *arguments], 24 * HOUR, on_line)
+        status = run_watching([find_spack(), "--color=never", "-D", str(directory), *arguments], 24 * HOUR, on_line)
     if status:
         first = next((number for number, line in enumerate(lines) if line.startswith(_FAILURE)), len(lines) - 10)
         said = "".join(f"\n  {line}" for line in lines[max(first, 0) :][:25] if line)
-        raise _SpackFailed(f"`spack {arguments[0]}` failed:{said}", f"The full output is in {folder}/spack.log.")
+        raise _SpackFailed(f"`spack {arguments[0]}` failed:{said}", f"The full output is in {directory}/spack.log.")
     return lines
 
 
@@ -102,40 +102,40 @@ def _needed_to_run(lock: Mapping[str, Any]) -> dict[str, Any]:
     return found
 
 
-def _links_to(folder: Path, toolkit: Toolkit) -> Path:
+def _links_to(directory: Path, toolkit: Toolkit) -> Path:
     """The site's CUDA may be spread over many prefixes, so Spack is shown one directory of links to it."""
-    return folder / f"toolkit-{toolkit.stamp}"
+    return directory / f"toolkit-{toolkit.stamp}"
 
 
-def _choices(folder: Path, request: Request) -> Choices:
+def _choices(directory: Path, request: Request) -> Choices:
     toolkit = request.toolkit
     if toolkit is None:
         return Choices(extras=request.extras)
-    prefix = _links_to(folder, toolkit) / "cuda"
+    prefix = _links_to(directory, toolkit) / "cuda"
     externals = {name: (toolkit.versions[name], prefix) for name in TOOLKIT_PACKAGES if name in toolkit.versions}
     return Choices("spack", externals=externals, extras=request.extras)
 
 
-def _check_is_ours(folder: Path) -> None:
+def _check_is_ours(directory: Path) -> None:
     """A site may keep its own Spack, or its own environments, under ROOT/spack."""
-    if (folder / "spack.yaml").exists() and not (folder / FOLDER / RECORD).exists():
+    if (directory / "spack.yaml").exists() and not (directory / DIRECTORY / RECORD).exists():
         raise JaxmodError(
-            f"{folder} holds a Spack environment that jaxmod did not make, so it is left alone.",
+            f"{directory} holds a Spack environment that jaxmod did not make, so it is left alone.",
             "Move it away, or give the stack a label.",
         )
 
 
-def _folder_for(tree: Tree, request: Request) -> Path:
+def _directory_for(tree: Tree, request: Request) -> Path:
     find_spack()
-    folder = tree.root / "spack" / request.name.slug
-    _check_is_ours(folder)
-    return folder
+    directory = tree.root / "spack" / request.name.slug
+    _check_is_ours(directory)
+    return directory
 
 
-def _concretize(catalog: Catalog, folder: Path, request: Request, place: Path, progress: Progress) -> None:
-    """The environment is made for `folder`, and written in `place`."""
-    stack, choices = Stack(request.name, request.release, request.build, request.python), _choices(folder, request)
-    planned = plan_environment(catalog, folder, [stack], request.nodes, choices, progress, force=True)
+def _concretize(catalog: Catalog, directory: Path, request: Request, place: Path, progress: Progress) -> None:
+    """The environment is made for `directory`, and written in `place`."""
+    stack, choices = Stack(request.name, request.release, request.build, request.python), _choices(directory, request)
+    planned = plan_environment(catalog, directory, [stack], request.nodes, choices, progress, force=True)
     planned.write(place)
     (place / "spack.log").unlink(missing_ok=True)
     progress.step(f"Spack is solving {planned.specs[str(request.name)]}")
@@ -154,11 +154,11 @@ def _check_constraints(request: Request, chosen: Mapping[str, str]) -> None:
             )
 
 
-def _installation(folder: Path, progress: Progress) -> Installation:
-    lines = _spack(folder, progress, "find", "--show-concretized", "--format", "@@ {hash} {prefix}")
+def _installation(directory: Path, progress: Progress) -> Installation:
+    lines = _spack(directory, progress, "find", "--show-concretized", "--format", "@@ {hash} {prefix}")
     # Each line starts with a mark of its status.
     places = {key: Path(prefix) for key, prefix in re.findall(r"@@ (\w+) (.+)", "\n".join(lines))}
-    lock = (folder / "spack.lock").read_bytes()
+    lock = (directory / "spack.lock").read_bytes()
     try:
         solved = json.loads(lock)
         nodes = _needed_to_run(solved)
@@ -169,13 +169,13 @@ def _installation(folder: Path, progress: Progress) -> Installation:
         return Installation(lock, versions, prefixes, dict(sorted(lacking.items())))
     except (KeyError, TypeError, ValueError) as error:
         hint = "Check `spack --version` against the tested versions on the manual's Spack page."
-        raise JaxmodError(f"Cannot tell from {folder}/spack.lock what Spack installed: {error!r}.", hint) from error
+        raise JaxmodError(f"Cannot tell from {directory}/spack.lock what Spack installed: {error!r}.", hint) from error
 
 
 def solve_with_spack(catalog: Catalog, tree: Tree, request: Request, scratch: Path, progress: Progress) -> Installation:
     """What `install_with_spack` would give. The environment is written in `scratch`, and nothing is installed."""
     try:
-        _concretize(catalog, _folder_for(tree, request), request, scratch, progress)
+        _concretize(catalog, _directory_for(tree, request), request, scratch, progress)
         return _installation(scratch, progress)
     except _SpackFailed as failure:
         # Drop the hint: it names a log in `scratch`, which is about to be deleted.
@@ -184,21 +184,21 @@ def solve_with_spack(catalog: Catalog, tree: Tree, request: Request, scratch: Pa
 
 def install_with_spack(catalog: Catalog, tree: Tree, request: Request, progress: Progress) -> Installation:
     """Install in an environment under the root, which takes Spack's own store, mirrors and configuration."""
-    folder = _folder_for(tree, request)
+    directory = _directory_for(tree, request)
     if request.toolkit:
-        remove_folder(_links_to(folder, request.toolkit))
-        link_toolkit(_links_to(folder, request.toolkit), request.toolkit)
-    _concretize(catalog, folder, request, folder, progress)
-    _spack(folder, progress, "install", "--fail-fast")
-    return _installation(folder, progress)
+        remove_directory(_links_to(directory, request.toolkit))
+        link_toolkit(_links_to(directory, request.toolkit), request.toolkit)
+    _concretize(catalog, directory, request, directory, progress)
+    _spack(directory, progress, "install", "--fail-fast")
+    return _installation(directory, progress)
 
 
-def _site_folders(installation: Installation, request: Request) -> list[Path]:
+def _site_directories(installation: Installation, request: Request) -> list[Path]:
     """The site-packages directories of Spack's packages, in search order."""
     patterns = [f"{lib}/python{request.python.series}/site-packages" for lib in ("lib", "lib64")]
     prefixes = (prefix for name, prefix in sorted(installation.prefixes.items()) if name.startswith("py-"))
-    folders = [prefix / pattern for prefix in prefixes for pattern in patterns if (prefix / pattern).is_dir()]
-    return [*folders, *(folder / SUPPORT for folder in folders if (folder / SUPPORT).is_dir())]
+    directories = [prefix / pattern for prefix in prefixes for pattern in patterns if (prefix / pattern).is_dir()]
+    return [*directories, *(directory / SUPPORT for directory in directories if (directory / SUPPORT).is_dir())]
 
 
 def _toolkit(installation: Installation) -> Toolkit:
@@ -240,9 +240,9 @@ def _add_commands(installation: Installation, names: Sequence[str], prefix: Path
                 own.symlink_to(script)
 
 
-def _check_imports(request: Request, names: Sequence[str], folders: Sequence[Path], prefix: Path) -> None:
+def _check_imports(request: Request, names: Sequence[str], directories: Sequence[Path], prefix: Path) -> None:
     """Import the added packages here, since verification imports only those inside the prefix."""
-    for module in (module for folder in folders for module in modules_of(folder, names)):
+    for module in (module for directory in directories for module in modules_of(directory, names)):
         command = [f"{prefix}/bin/python", "-I", "-B", "-c", f"import {module}"]
         done = run(command, 10 * MINUTE, environ={**os.environ, **request.python.environ(), "JAX_PLATFORMS": "cpu"})
         if done.returncode:
@@ -254,16 +254,16 @@ def build_on_spack(catalog: Catalog, tree: Tree, request: Request, installation:
     """A venv that holds only pip and the paths of Spack's packages, so the module needs no PYTHONPATH."""
     start_prefix(tree, request, prefix)
     _add_pip(installation, request, prefix)
-    own, folders = site_packages_of(prefix, request.python), _site_folders(installation, request)
-    (own / "spack.pth").write_text("".join(f"{folder}\n" for folder in folders), encoding="utf-8")
+    own, directories = site_packages_of(prefix, request.python), _site_directories(installation, request)
+    (own / "spack.pth").write_text("".join(f"{directory}\n" for directory in directories), encoding="utf-8")
     (prefix / "spack.lock").write_bytes(installation.lock)
     nvidia = [place / "share" / name for name, place in installation.prefixes.items() if name.startswith("nvidia-")]
     packages: dict[str, str] = {}
-    for folder in (own, *folders, *nvidia):
-        packages = installed_in(folder) | packages
+    for directory in (own, *directories, *nvidia):
+        packages = installed_in(directory) | packages
     added = [Requirement(text).name for text in request.extras]
     _add_commands(installation, added, prefix)
-    _check_imports(request, added, folders, prefix)
+    _check_imports(request, added, directories, prefix)
     toolkit = request.toolkit
     if toolkit is None and request.build.cuda_major:
         toolkit = _toolkit(installation)

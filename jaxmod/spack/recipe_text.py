@@ -206,8 +206,8 @@ def _package(recipe: Recipe, pip: ListedWheel) -> str:
 def files_of(recipe: Recipe, pip: ListedWheel) -> dict[str, str]:
     """By their paths under spack_repo/."""
     rows = (f"{name}\t{when}\t{wheel.sha256}\t{path_of(wheel)}\n" for name, when, wheel in recipe.resources)
-    folder = f"{recipe.repo}/packages/{recipe.name.replace('-', '_')}"
-    return {f"{folder}/package.py": _package(recipe, pip), f"{folder}/{TABLE}": f"{MARK}\n{''.join(rows)}"}
+    directory = f"{recipe.repo}/packages/{recipe.name.replace('-', '_')}"
+    return {f"{directory}/package.py": _package(recipe, pip), f"{directory}/{TABLE}": f"{MARK}\n{''.join(rows)}"}
 
 
 # The rules of jaxmod.match, turned into py-jaxlib's conflicts, so that Spack refuses with the same reasons.

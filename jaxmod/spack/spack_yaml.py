@@ -24,7 +24,7 @@ from jaxmod.match.choose import candidates, in_words, known_name, refusal
 from jaxmod.match.limits import DEGRADED, INCOMPATIBLE, narrow
 from jaxmod.match.names import StackName
 from jaxmod.resolve.request import choose_stack, wanted_software
-from jaxmod.spack.generate import FOLDER, Repos, plan_repos, release_named, write_repos
+from jaxmod.spack.generate import DIRECTORY, Repos, plan_repos, release_named, write_repos
 from jaxmod.spack.recipe_text import MARK, call, cuda_arch, exactly, inside, to_run, variants_of
 from jaxmod.spack.selection import COMPANIONS, Matched, Selection, Slot, distributions_of, verdict_on
 
@@ -81,7 +81,7 @@ def spec_of(text: str) -> str:
 
 
 def check_companions(
-    extras: Sequence[str], jax: Version, matched: Matched | None, slot: Slot | None, folder: Path
+    extras: Sequence[str], jax: Version, matched: Matched | None, slot: Slot | None, directory: Path
 ) -> None:
     """Refuse a companion that the recipes lack. Spack would too, but a minute later and less clearly."""
     for requirement in map(Requirement, extras):
@@ -89,7 +89,7 @@ def check_companions(
         if name not in COMPANIONS:
             continue
         if matched is None:
-            hint = f"Run `jaxmod spack generate --companions --output {folder}`."
+            hint = f"Run `jaxmod spack generate --companions --output {directory}`."
             raise JaxmodError(f"The recipes have no {name} for jax {jax}: that pair was never tried.", hint)
         if name not in matched.versions:
             raise Refusal(f"No release of {name} that was tried works with jax {jax}.", "Use another release of JAX.")
@@ -148,7 +148,7 @@ class Choices(NamedTuple):
 class Planned(NamedTuple):
     """An environment that is not written yet."""
 
-    folder: Path
+    directory: Path
     specs: dict[str, str]
     modules: dict[str, str]
     """`specs` and `modules` are keyed by stack name."""
@@ -156,9 +156,9 @@ class Planned(NamedTuple):
     """The content of spack.yaml."""
     repos: Repos
 
-    def write(self, folder: Path) -> None:
-        write_repos(self.repos, folder / FOLDER)
-        write_file(folder / "spack.yaml", self.text)
+    def write(self, directory: Path) -> None:
+        write_repos(self.repos, directory / DIRECTORY)
+        write_file(directory / "spack.yaml", self.text)
 
 
 def settle_stacks(
@@ -324,18 +324,18 @@ def _modules(stacks: Sequence[Stack], modules: Mapping[str, str], choices: Choic
 
 def plan_environment(
     catalog: Catalog,
-    folder: Path,
+    directory: Path,
     stacks: Sequence[Stack],
     nodes: Sequence[Node],
     choices: Choices,
     progress: Progress = SILENT,
     force: bool = False,
 ) -> Planned:
-    """Without `force`, it refuses a `folder` that has another spack.yaml."""
-    folder = folder.absolute()
-    check_safe(folder, "The environment's directory")
+    """Without `force`, it refuses a `directory` that has another spack.yaml."""
+    directory = directory.absolute()
+    check_safe(directory, "The environment's directory")
     versions = [release_named(catalog, str(stack.release.jax)) for stack in stacks]
-    repos = plan_repos(catalog, folder / FOLDER, versions, progress)
+    repos = plan_repos(catalog, directory / DIRECTORY, versions, progress)
     specs = {str(stack.name): _spec(stack, nodes, choices) for stack in stacks}
     repo_names = ["jaxmod", "jaxmod_deps"] if choices.deps else ["jaxmod"]
     if choices.extras:
@@ -345,19 +345,19 @@ def plan_environment(
         for stack in stacks:
             jax = stack.release.jax
             slot = (arch_of_nodes(nodes), stack.python.series) if stack.python else None
-            check_companions(choices.extras, jax, repos.selection.matched.get(jax), slot, folder)
+            check_companions(choices.extras, jax, repos.selection.matched.get(jax), slot, directory)
     modules = _module_names(repos.selection, stacks, nodes, choices)
     manifest = {
-        "repos": {name: f"$env/{FOLDER}/{name}" for name in repo_names},
+        "repos": {name: f"$env/{DIRECTORY}/{name}" for name in repo_names},
         "specs": list(specs.values()),
         "concretizer": {"unify": len(stacks) == 1},
         "view": False,
         "packages": _packages(repos.selection, stacks, nodes, choices),
         "modules": {"default": _modules(stacks, modules, choices)},
     }
-    text, path = _HEADER + yaml.safe_dump({"spack": manifest}, sort_keys=False, width=1000), folder / "spack.yaml"
+    text, path = _HEADER + yaml.safe_dump({"spack": manifest}, sort_keys=False, width=1000), directory / "spack.yaml"
     if not force and path.exists() and path.read_bytes() != text.encode():
         raise JaxmodError(
             f"{path} already exists with other contents.", "Choose another directory, or overwrite it with --force."
         )
-    return Planned(folder, specs, modules, text, repos)
+    return Planned(directory, specs, modules, text, repos)

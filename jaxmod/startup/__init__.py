@@ -3,6 +3,10 @@
 Each prefix has a copy of this package as `_jaxmod_startup`, and a .pth file that calls `install`. A venv on the stack
 inherits both. It runs in a Python that may be as old as 3.6 and has no jaxmod: import nothing from there. It prints
 nothing and starts no process. JAXMOD_STARTUP=off turns it off.
+
+In: the prefix's own CUDA, and the tree's variables for each node class.
+Out: this process's variables, set just before JAX is imported.
+Start at `install`, below.
 """
 
 import os

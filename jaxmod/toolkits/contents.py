@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from jaxmod import __version__
 from jaxmod.base.elf import needed_libraries
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import read_record, user_folder, write_record
+from jaxmod.base.files import read_record, user_directory, write_record
 from jaxmod.base.process import MINUTE, run
 from jaxmod.base.versions import Version
 from jaxmod.catalog import load_catalog
@@ -26,7 +26,7 @@ from jaxmod.gpus.toolkit import LIBDEVICE, PTXAS
 _MACHINE = os.uname().machine
 _TARGETS = {"aarch64": ("aarch64", "sbsa")}.get(_MACHINE, (_MACHINE,))
 """What NVIDIA calls this architecture under targets/."""
-_LIBRARY_FOLDERS = (
+_LIBRARY_DIRECTORIES = (
     "lib64",
     "lib",
     *(f"targets/{target}-linux/lib" for target in _TARGETS),
@@ -71,7 +71,7 @@ class Place(NamedTuple):
     """What one prefix holds."""
 
     prefix: str
-    folders: tuple[str, ...]
+    directories: tuple[str, ...]
     """The prefix, or the parts of an HPC SDK."""
     programs: dict[str, str]
     libraries: dict[str, Library]
@@ -86,16 +86,16 @@ def _library_files() -> Mapping[str, str]:
     return load_catalog().library_files
 
 
-def _listed(folder: str) -> list[str]:
+def _listed(directory: str) -> list[str]:
     try:
-        return sorted(os.listdir(folder))
+        return sorted(os.listdir(directory))
     except OSError:
         return []
 
 
-def prefixes_among(folders: Iterable[str]) -> list[str]:
+def prefixes_among(directories: Iterable[str]) -> list[str]:
     """The prefixes behind the directories that a module sets. The host's own are left out, as other nodes lack them."""
-    prefixes = (_INSIDE.sub("", folder, count=1) for folder in folders if "stubs" not in folder.split("/"))
+    prefixes = (_INSIDE.sub("", directory, count=1) for directory in directories if "stubs" not in directory.split("/"))
     return [prefix for prefix in dict.fromkeys(prefixes) if prefix not in _HOST]
 
 
@@ -125,14 +125,14 @@ def _numbers(path: str) -> Version | None:
     return Version(match[2][1:]) if match and match[2] else None
 
 
-def _library(folder: str, stem: str, names: Sequence[str], major: int | None = None) -> Library | None:
+def _library(directory: str, stem: str, names: Sequence[str], major: int | None = None) -> Library | None:
     """One version of a library: that of `major`, else the one that its bare name leads to, else the newest."""
-    paths = [f"{folder}/{name}" for name in names if name.startswith(f"{stem}.so.")]
+    paths = [f"{directory}/{name}" for name in names if name.startswith(f"{stem}.so.")]
     real = {path: os.path.realpath(path) for path in paths if os.path.isfile(path)}
     versions = {path: _numbers(path) or Version("0") for path in real if "stubs" not in real[path].split("/")[-3:]}
     if not versions:
         return None
-    default = os.path.realpath(f"{folder}/{stem}.so")
+    default = os.path.realpath(f"{directory}/{stem}.so")
     # CUPTI's file is numbered by year, and its soname by CUDA version. The soname is preferred.
     best = max(
         versions, key=lambda x: (versions[x][0] < 1000, versions[x][0] == major, real[x] == default, versions[x])
@@ -148,36 +148,36 @@ def _library(folder: str, stem: str, names: Sequence[str], major: int | None = N
     return Library(links, path, version)
 
 
-def _libraries(folder: str) -> Iterator[tuple[str, Library]]:
-    matches = list(filter(None, map(_LIBRARY.fullmatch, _listed(folder))))
+def _libraries(directory: str) -> Iterator[tuple[str, Library]]:
+    matches = list(filter(None, map(_LIBRARY.fullmatch, _listed(directory))))
     names, stems = [match[0] for match in matches], list(dict.fromkeys(match[1] for match in matches))
     for family, pattern in _library_files().items():
-        main = _library(folder, family, names) if family in stems else None
+        main = _library(directory, family, names) if family in stems else None
         if main is None:
             continue
         major = (_numbers(main.path) or (0,))[0]
         for stem in stems:
-            part = stem != family and re.fullmatch(pattern, stem) and _library(folder, stem, names, major)
+            part = stem != family and re.fullmatch(pattern, stem) and _library(directory, stem, names, major)
             if part and (family != "libcudnn" or (_numbers(part.path) or (0,))[0] == major):
                 main.links.update(part.links)
-            elif stem.startswith("libnvperf") and family == "libcupti" and os.path.isfile(f"{folder}/{stem}.so"):
-                main.links[f"lib/{stem}.so"] = f"{folder}/{stem}.so"
+            elif stem.startswith("libnvperf") and family == "libcupti" and os.path.isfile(f"{directory}/{stem}.so"):
+                main.links[f"lib/{stem}.so"] = f"{directory}/{stem}.so"
         yield family, main
 
 
 def place_at(prefix: str) -> Place:
-    folders = tuple(folder for folder in _parts(prefix) if os.path.isdir(folder))
+    directories = tuple(directory for directory in _parts(prefix) if os.path.isdir(directory))
     programs: dict[str, str] = {}
     libraries: dict[str, Library] = {}
-    for folder in folders:
+    for directory in directories:
         for link, places in _PROGRAMS.items():
             for place in places:
-                if os.path.isfile(f"{folder}/{place}"):
-                    programs.setdefault(link, f"{folder}/{place}")
-        for inner in _LIBRARY_FOLDERS:
-            for family, library in _libraries(os.path.normpath(f"{folder}/{inner}")):
+                if os.path.isfile(f"{directory}/{place}"):
+                    programs.setdefault(link, f"{directory}/{place}")
+        for inner in _LIBRARY_DIRECTORIES:
+            for family, library in _libraries(os.path.normpath(f"{directory}/{inner}")):
                 libraries.setdefault(family, library)
-    return Place(prefix, folders, programs, libraries)
+    return Place(prefix, directories, programs, libraries)
 
 
 def places_in(prefixes: Iterable[str]) -> list[Place]:
@@ -199,7 +199,7 @@ def _digest(value: object) -> str:
 
 def cached(kind: str, key: object, work: Callable[[], tuple[Any, Iterable[str]]], refresh: bool = False) -> Any:
     """The answer of `work`, which also gives the paths that the answer depends on. It must be plain JSON."""
-    path = user_folder("XDG_CACHE_HOME", "~/.cache") / "toolkits" / f"{kind}-{_digest([__version__, key])}.json"
+    path = user_directory("XDG_CACHE_HOME", "~/.cache") / "toolkits" / f"{kind}-{_digest([__version__, key])}.json"
     with suppress(OSError, JaxmodError, KeyError, TypeError, AttributeError):
         record = read_record(path, FORMAT)
         recent = 0 <= time.time() - record["time"] < _LIFETIME and record["digest"] == _digest(record["answer"])
@@ -240,11 +240,11 @@ def _unpacked(number: int) -> Version:
     return Version.of(number // 1000, number % 1000 // 10)
 
 
-def _declared(folder: str) -> Version | None:
+def _declared(directory: str) -> Version | None:
     """From version.json or version.txt. No other file tells 12.4.1 from 12.4.0."""
     with suppress(ValueError, KeyError, TypeError, RecursionError):
-        return _found(f"^{_DOTTED}", json.loads(_text(f"{folder}/version.json"))["cuda"]["version"])
-    return _found(f"CUDA Version {_DOTTED}", _text(f"{folder}/version.txt"))
+        return _found(f"^{_DOTTED}", json.loads(_text(f"{directory}/version.json"))["cuda"]["version"])
+    return _found(f"CUDA Version {_DOTTED}", _text(f"{directory}/version.txt"))
 
 
 def ptxas_version(path: str) -> Version | None:
@@ -259,12 +259,12 @@ def cuda_version(place: Place) -> Version | None:
 
     def sources() -> Iterator[Version | None]:
         named = runtime and runtime.version
-        for declared in map(_declared, place.folders):
+        for declared in map(_declared, place.directories):
             # An installer that was run over an older one can leave the old version file behind.
             yield declared if declared and (not named or named[:2] == declared[:2]) else None
         yield named.cut(3) if named else None
-        for folder in place.folders:
-            number = _defined(_text(f"{folder}/include/cuda_runtime_api.h"), "CUDART_VERSION")
+        for directory in place.directories:
+            number = _defined(_text(f"{directory}/include/cuda_runtime_api.h"), "CUDART_VERSION")
             yield _unpacked(number[0]) if number else None
         yield ptxas_version(place.programs[PTXAS]) if PTXAS in place.programs else None
         yield soname_version(runtime).cut(1) if runtime else None
@@ -281,9 +281,9 @@ def library_version(family: str, library: Library) -> Version:
     if library.version:
         return library.version
     soname, (headers, macros) = soname_version(library), _HEADERS[family]
-    for folder in list(Path(library.path).parents)[1:3]:
+    for directory in list(Path(library.path).parents)[1:3]:
         for header in headers:
-            numbers = _defined(_text(folder / "include" / header), *macros)
+            numbers = _defined(_text(directory / "include" / header), *macros)
             if numbers and numbers[0] == soname[0]:
                 return Version.of(*numbers)
     return soname
@@ -291,8 +291,8 @@ def library_version(family: str, library: Library) -> Version:
 
 def _asked(library: Library) -> Version | None:
     """In another process, since cuDNN aborts where one of its parts does not load."""
-    folders = [os.path.dirname(library.path), os.environ.get("LD_LIBRARY_PATH", "")]
-    answer = _output([sys.executable, "-I", "-S", "-c", _ASK_CUDNN, library.path], ":".join(filter(None, folders)))
+    directories = [os.path.dirname(library.path), os.environ.get("LD_LIBRARY_PATH", "")]
+    answer = _output([sys.executable, "-I", "-S", "-c", _ASK_CUDNN, library.path], ":".join(filter(None, directories)))
     return _unpacked(int(answer)) if re.fullmatch(r"[1-9]\d{3,4}\n", answer) else None
 
 

@@ -48,7 +48,7 @@ def _module_prefixes(modules: Sequence[str], level: Sequence[str]) -> list[list[
             hint = f"Name the modules in the order of loading, and put the modules that they depend on first. {_SCAN}"
             raise JaxmodError(error.message, hint) from error
         # Reversed within a module, so that here too what comes later wins.
-        prefixes = [prefixes_among(folders)[::-1] for folders in loaded.folders[len(level) :]]
+        prefixes = [prefixes_among(directories)[::-1] for directories in loaded.directories[len(level) :]]
         return prefixes, watched_paths(loaded.files, system.roots)
 
     return list(cached("load", [system, level, modules], load))
@@ -241,14 +241,16 @@ def _inspected(catalog: Catalog, system: ModuleSystem, offered: Offered) -> tupl
     except LoadFailed as error:
         return module._replace(problem=error.message.rstrip(".")), []
     # A parent may have set the same directories already, as where one conda prefix holds both CUDA and cuDNN.
-    places = places_in(reversed(prefixes_among(loaded.folders[-1])))
+    places = places_in(reversed(prefixes_among(loaded.directories[-1])))
     selection = ToolkitFiles(places)
-    watched = [*loaded.folders[-1], *prefixes_among(loaded.folders[-1])]
+    watched = [*loaded.directories[-1], *prefixes_among(loaded.directories[-1])]
     watched += map(os.path.dirname, selection.files().values())
     loads = [name for name in loaded.names if name not in (*offered.after, offered.name)]
     module = module._replace(loads=loads, prefixes=[place.prefix for place in reversed(places)])
     if module.component in _FAMILY_OF and _FAMILY_OF[module.component] not in selection.libraries:
-        selection = ToolkitFiles(places_in(prefixes_among(folder for step in loaded.folders for folder in step)))
+        selection = ToolkitFiles(
+            places_in(prefixes_among(directory for step in loaded.directories for directory in step))
+        )
     if module.component in _FAMILY_OF and _FAMILY_OF[module.component] in selection.libraries:
         return _as_add_on(module, selection), watched
     if module.component not in _FAMILY_OF and selection.version:
@@ -276,7 +278,7 @@ def scan_site(catalog: Catalog, refresh: bool = False) -> Scan:
         modules = sorted((module for module, _ in inspected if module.component != OTHER), key=_order)
         roots = dict.fromkeys([*system.roots, *(each.file.rpartition(f"/{each.name}")[0] for each in everything)])
         watched = watched_paths([each.file for each in likely], list(roots))
-        watched += [folder for _, folders in inspected for folder in folders]
+        watched += [directory for _, directories in inspected for directory in directories]
         return [module.to_json() for module in modules], watched
 
     return Scan([SiteModule(**row) for row in cached("scan", found, work, refresh)], found.name)

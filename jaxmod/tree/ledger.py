@@ -108,18 +108,18 @@ def files_built_into(prefix: Path) -> set[str]:
     if prefix.name.startswith("jaxmod-"):
         own |= {"bin/jaxmod", "lib/bin/uv"}
         own |= {name for name in files_under(prefix) if name.startswith("lib/jaxmod/")}
-        folders = [prefix / "lib"]
+        directories = [prefix / "lib"]
     else:
         own |= {f"bin/{name}" for name in uv.ACTIVATION_SCRIPTS}
         links = (name for name in files_under(prefix) if (prefix / name).is_symlink())
         own |= {name for name in links if name.startswith(("cuda/", "bin/python"))}
-        folders = list(prefix.glob("lib/python*/site-packages"))
-    for folder in folders:
+        directories = list(prefix.glob("lib/python*/site-packages"))
+    for directory in directories:
         names = list(_IN_SITE_PACKAGES)
-        for name, distribution in distributions_in(folder).items():
+        for name, distribution in distributions_in(directory).items():
             if name in receipt.get("packages", [name]):
                 names += [file.path for file in recorded_files(distribution)]
-        own |= {os.path.relpath(folder / name, prefix) for name in names}
+        own |= {os.path.relpath(directory / name, prefix) for name in names}
     return own
 
 

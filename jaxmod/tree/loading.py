@@ -111,7 +111,7 @@ def with_modules(environment: Environment, environ: Mapping[str, str], progress:
 
 @dataclass(frozen=True)
 class Venv:
-    folder: Path
+    directory: Path
     stack: str
     root: Path
     prefix: Path
@@ -122,25 +122,25 @@ class Venv:
 
     @property
     def own_operations(self) -> tuple[Operation, ...]:
-        return Operation(SET, "VIRTUAL_ENV", str(self.folder)), Operation(PREPEND, "PATH", f"{self.folder}/bin")
+        return Operation(SET, "VIRTUAL_ENV", str(self.directory)), Operation(PREPEND, "PATH", f"{self.directory}/bin")
 
 
-def read_venv(folder: Path) -> Venv:
+def read_venv(directory: Path) -> Venv:
     """With the build that the venv's Python would take now, which may be a later one than the record has."""
     from jaxmod.in_venv.following import decide
 
     try:
-        record = read_record(folder / RECORD, FORMAT)
-        for copy in folder.glob(f"lib/*/site-packages/{IN_VENV}"):
+        record = read_record(directory / RECORD, FORMAT)
+        for copy in directory.glob(f"lib/*/site-packages/{IN_VENV}"):
             record |= decide(Place(str(copy.parent)))[1]._asdict()
         operations = Environment.from_json(record["operations"]).operations
         prefix = Path(record["prefix"])
         packages = record.get("packages") or keys_on_disk(prefix / "receipt.json").get("packages", {})
-        return Venv(folder, str(record["stack"]), Path(record["root"]), prefix, operations, packages)
+        return Venv(directory, str(record["stack"]), Path(record["root"]), prefix, operations, packages)
     except (FileNotFoundError, NotADirectoryError) as error:
-        raise JaxmodError(f"{folder} was not made by `jaxmod venv`.", "Make one with: jaxmod venv DIR") from error
+        raise JaxmodError(f"{directory} was not made by `jaxmod venv`.", "Make one with: jaxmod venv DIR") from error
     except (KeyError, TypeError) as error:
-        raise Damaged(f"{folder / RECORD} is damaged: a value is missing or wrong ({error}).") from error
+        raise Damaged(f"{directory / RECORD} is damaged: a value is missing or wrong ({error}).") from error
 
 
 def stack_environment(
@@ -161,7 +161,7 @@ def stack_environment(
         if "cuda" not in receipt.startup:
             operations.append(Operation(PREPEND, "PATH", f"{prefix}/cuda/bin"))
     operations += [Operation(SET, "JAXMOD_PREFIX", str(prefix)), Operation(PREPEND, "PATH", f"{prefix}/bin")]
-    operations += [Operation(APPEND, "LD_LIBRARY_PATH", folder) for folder in receipt.python.library_path]
+    operations += [Operation(APPEND, "LD_LIBRARY_PATH", directory) for directory in receipt.python.library_path]
     variables, class_env = variables or {}, class_env or {}
     # `startup` must know which values are the module's, to replace them on a node of another class.
     if "node" in receipt.startup and (variables or class_env):

@@ -18,11 +18,11 @@ from jaxmod.tree.root import INDEX, Tree
 def visible_trees(tree: Tree) -> list[Tree]:
     """`tree`, and every other jaxmod tree on MODULEPATH."""
     trees = {os.path.realpath(tree.modules): tree}
-    for folder in map(Path, filter(os.path.isabs, os.environ.get("MODULEPATH", "").split(":"))):
-        if os.path.exists(folder / INDEX):
-            real = os.path.realpath(folder)
-            trees.setdefault(real, Tree(folder.parent if folder.name == "modules" else Path(real).parent))
-        for root in roots_behind(folder):
+    for directory in map(Path, filter(os.path.isabs, os.environ.get("MODULEPATH", "").split(":"))):
+        if os.path.exists(directory / INDEX):
+            real = os.path.realpath(directory)
+            trees.setdefault(real, Tree(directory.parent if directory.name == "modules" else Path(real).parent))
+        for root in roots_behind(directory):
             if os.path.exists(Tree(root).modules / INDEX):
                 trees.setdefault(os.path.realpath(Tree(root).modules), Tree(root))
     return list(trees.values())

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jaxmod.base.errors import JaxmodError, is_disk_full
-from jaxmod.base.files import is_same_path, make_folder, user_folder
+from jaxmod.base.files import is_same_path, make_directory, user_directory
 from jaxmod.base.text import check_safe
 
 ARCHITECTURES = ("x86_64", "aarch64")
@@ -24,7 +24,7 @@ class Tree(NamedTuple):
         """The tree at `root`, else at $JAXMOD_ROOT, else in the user's data directory."""
         if root == "":
             raise JaxmodError("--root is an empty string.", "Give --root a directory, or leave it out.")
-        root = root or os.environ.get("JAXMOD_ROOT") or user_folder("XDG_DATA_HOME", "~/.local/share")
+        root = root or os.environ.get("JAXMOD_ROOT") or user_directory("XDG_DATA_HOME", "~/.local/share")
         # Links are kept: a site's /sw may lead to different places on different nodes.
         return cls(Path(os.path.abspath(os.path.expanduser(root))))
 
@@ -90,8 +90,8 @@ class Tree(NamedTuple):
         """Refuse a root that cannot be published from, without changing anything."""
         check_safe(self.root, "The root")
         hint = _ANOTHER_ROOT
-        for folder in (self.root, self.modules, self.stacks, self.wheels, self.cache):
-            existing = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+        for directory in (self.root, self.modules, self.stacks, self.wheels, self.cache):
+            existing = next(path for path in (directory, *directory.parents) if os.path.lexists(path))
             if not os.path.isdir(existing):
                 raise JaxmodError(f"Cannot use {self.root} as the root: {existing} is not a directory.", hint)
             if not os.access(existing, os.W_OK | os.X_OK):
@@ -102,8 +102,8 @@ class Tree(NamedTuple):
     def create(self) -> None:
         self.check_usable()
         try:
-            for folder in (self.modules, self.stacks, self.wheels, self.locks):
-                make_folder(folder)
+            for directory in (self.modules, self.stacks, self.wheels, self.locks):
+                make_directory(directory)
             self.cache.mkdir(0o770 if self.group else 0o700, exist_ok=True)
         except OSError as error:
             if is_disk_full(error):

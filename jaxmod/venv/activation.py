@@ -133,7 +133,7 @@ def _csh(program: str, prompt: str) -> list[str]:
 
 def _for_installers(venv: Venv) -> list[Operation]:
     """uv reads no setting from a venv. pip does, but a PIP_CONSTRAINT of the user's would take that setting's place."""
-    url = (venv.folder / "constraints.txt").as_uri()
+    url = (venv.directory / "constraints.txt").as_uri()
     return [Operation(WORD, "UV_CONSTRAINT", url), Operation(WORD_IF_SET, "PIP_CONSTRAINT", url)]
 
 
@@ -144,7 +144,7 @@ def activation_files(venv: Venv, site_packages: Path, arch: str, library_path: S
     """
     program = sh_functions(
         "venv.sh",
-        venv=str(venv.folder),
+        venv=str(venv.directory),
         packages=str(site_packages),
         arch=arch,
         libraries=":".join(library_path),
@@ -153,21 +153,21 @@ def activation_files(venv: Venv, site_packages: Path, arch: str, library_path: S
         own_operations=as_arguments([*venv.own_operations, *_for_installers(venv)]),
     )
     program += '_shell=$1; shift; "$@"; report "$_shell"'
-    prompt = re.sub(r"[^\w.+-]", "_", venv.folder.name, flags=re.ASCII)
+    prompt = re.sub(r"[^\w.+-]", "_", venv.directory.name, flags=re.ASCII)
     renderers = {"activate": _sh, "activate.fish": _fish, "activate.csh": _csh}
     return {name: "\n".join([HEADING, *render(program, prompt), ""]) for name, render in renderers.items()}
 
 
-def activated_path(folder: Path) -> Path:
+def activated_path(directory: Path) -> Path:
     """The path that the venv had when jaxmod wrote its scripts. Up to a376973, only `activate` itself says so."""
-    if path := keys_on_disk(folder / RECORD).get("path"):
+    if path := keys_on_disk(directory / RECORD).get("path"):
         return Path(path)
     try:
-        script = (folder / "bin/activate").read_text(errors="replace")
+        script = (directory / "bin/activate").read_text(errors="replace")
         match = re.search(r"^export VIRTUAL_ENV=(.+)$", script, re.MULTILINE)
-        return Path(shlex.split(match[1])[0]) if match else folder
+        return Path(shlex.split(match[1])[0]) if match else directory
     except (OSError, ValueError):
-        return folder
+        return directory
 
 
 def known_bounds(catalog: Catalog, receipt: Receipt) -> dict[str, str]:
@@ -189,9 +189,9 @@ def constraints_text(catalog: Catalog, receipt: Receipt) -> str:
 # The files that tie a venv to its stack and to its own path. They follow the user's umask, and keep their modes.
 
 
-def check_replaceable(folder: Path) -> None:
+def check_replaceable(directory: Path) -> None:
     """Refuse to go on if the user has replaced one of jaxmod's files with their own."""
-    for path in (folder / name for name in _REPLACED):
+    for path in (directory / name for name in _REPLACED):
         if path.is_symlink() or (path.exists() and b"`jaxmod venv`" not in path.read_bytes().partition(b"\n")[0]):
             raise JaxmodError(
                 f"{path} was not written by jaxmod, so it is left alone.", "Move it away, and run `jaxmod venv` again."
@@ -203,9 +203,9 @@ def _write_shims(venv: Venv, site_packages: Path) -> None:
 
     A shim finds its venv by its own path, so that a copy does not run the original.
     """
-    own = venv.folder / "bin"
+    own = venv.directory / "bin"
     start = f'{_SHIM}venv=$(command -p readlink -f "$0"); venv=${{venv%/bin/*}}\nexec "$venv/bin/python"'
-    runner = f'"$venv"/{site_packages.relative_to(venv.folder)}/{IN_VENV}/command.py'
+    runner = f'"$venv"/{site_packages.relative_to(venv.directory)}/{IN_VENV}/command.py'
     shims = {"pip": f'{start} -m pip "$@"\n'}
     for script in (venv.prefix / "bin").iterdir():
         if f"{venv.prefix}/bin/python".encode() in _beginning(script):
@@ -225,15 +225,15 @@ def _beginning(script: Path) -> bytes:
         return stream.read(1000)
 
 
-def _repoint_scripts(folder: Path, old: Path) -> None:
+def _repoint_scripts(directory: Path, old: Path) -> None:
     """The commands that pip installed name the venv's Python by its full path."""
-    python = f"{folder}/bin/python"
+    python = f"{directory}/bin/python"
     start = f"#!{python}\n"
     if " " in python or len(start) > _LONGEST_SHEBANG:
         start = _THROUGH_SH.format(python=shlex.quote(python))
     old_python = re.escape(f"{old}/bin/python") + r"[\d.]*t?"
     old_start = rf"#!{old_python}\n|#!/bin/sh\n'''exec' ['\"]?{old_python}['\"]? .*\n' '''\n"
-    for script in (folder / "bin").iterdir():
+    for script in (directory / "bin").iterdir():
         if match := re.match(os.fsencode(old_start), _beginning(script)):
             write_user_file(script, os.fsencode(start) + script.read_bytes()[match.end() :])
 
@@ -261,12 +261,12 @@ def _with_constraint(text: str, url: str) -> str:
     return f"{text[:place]}{indent[1] if indent else ''}constraint = {url}\n{text[place:]}"
 
 
-def _name_constraints(folder: Path, old: Path, progress: Progress) -> None:
+def _name_constraints(directory: Path, old: Path, progress: Progress) -> None:
     """Name constraints.txt in the venv's pip.conf. PIP_CONSTRAINT would affect other venvs too."""
-    path = folder / "pip.conf"
+    path = directory / "pip.conf"
     before = os.fsdecode(path.read_bytes()) if path.exists() else ""
     # As a URL, since pip splits this value at spaces.
-    url, old_url = (folder / "constraints.txt").as_uri(), (old / "constraints.txt").as_uri()
+    url, old_url = (directory / "constraints.txt").as_uri(), (old / "constraints.txt").as_uri()
     text = before.replace(old_url, url)
     if url not in _constraints_in(path, text):
         if text and not text.endswith("\n"):
@@ -280,22 +280,22 @@ def _name_constraints(folder: Path, old: Path, progress: Progress) -> None:
 
 def prefix_gone(venv: Venv) -> JaxmodError:
     return JaxmodError(
-        f"The build of {venv.stack} under {venv.folder} is gone.",
-        f"To move the venv to the current build: jaxmod venv {shlex.quote(str(venv.folder))}",
+        f"The build of {venv.stack} under {venv.directory} is gone.",
+        f"To move the venv to the current build: jaxmod venv {shlex.quote(str(venv.directory))}",
     )
 
 
 def attach(catalog: Catalog, venv: Venv, receipt: Receipt, old: Path, progress: Progress) -> None:
     """Point a venv at its stack. `old` is where the venv was until now."""
-    folder = venv.folder
-    site_packages = site_packages_of(folder, receipt.python)
+    directory = venv.directory
+    site_packages = site_packages_of(directory, receipt.python)
     for source in sorted(Path(in_venv.__file__).parent.glob("*.py"), reverse=True):
         write_user_file(site_packages / IN_VENV / source.name, source.read_bytes())
     write_user_file(site_packages / STACK_POINTER, f"import {IN_VENV}; {IN_VENV}.start()\n")
-    write_user_file(folder / "constraints.txt", constraints_text(catalog, receipt))
-    _name_constraints(folder, old, progress)
-    if old != folder:
-        _repoint_scripts(folder, old)
+    write_user_file(directory / "constraints.txt", constraints_text(catalog, receipt))
+    _name_constraints(directory, old, progress)
+    if old != directory:
+        _repoint_scripts(directory, old)
     _write_shims(venv, site_packages)
     for name, text in activation_files(venv, site_packages, receipt.arch, receipt.python.library_path).items():
-        write_user_file(folder / "bin" / name, text)
+        write_user_file(directory / "bin" / name, text)

@@ -52,7 +52,7 @@ import tempfile
 from contextlib import ExitStack
 from functools import cached_property
 from jaxmod.base.files import make_executable
-from jaxmod.base.files import user_folder
+from jaxmod.base.files import user_directory
 from jaxmod.base.files import write_user_file
 from jaxmod.base.installed import installed_in
 from jaxmod.base.installed import recorded_files
@@ -90,11 +90,11 @@ FROM_SOURCE = "source "
 _TRY_IMPORTS = """
 import importlib, json, os, site, sys
 plan = json.load(sys.stdin)
-sys.path[:0] = plan["folders"]
-for folder in plan["folders"]:
-    for name in sorted(os.listdir(folder)):
+sys.path[:0] = plan["directories"]
+for directory in plan["directories"]:
+    for name in sorted(os.listdir(directory)):
         if name.endswith(".pth") and name != plan["pointer"]:
-            site.addpackage(folder, name, None)
+            site.addpackage(directory, name, None)
 for module in plan["modules"]:
     print("\\njaxmod-import " + module, flush=True)
     importlib.import_module(module)
@@ -327,7 +327,7 @@ class Installer:
     @cached_property
     def _private(self) -> Path:
         """Not under /tmp: a built library may keep this path, and another user could then create it."""
-        parent = user_folder("XDG_CACHE_HOME", "~/.cache")
+        parent = user_directory("XDG_CACHE_HOME", "~/.cache")
         parent.mkdir(parents=True, exist_ok=True)
         return Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="build-", dir=parent)))
 
@@ -375,19 +375,19 @@ class Installer:
         self._install(self._receipt.prefix, pins, sources, hashes, [f"--target={self.scratch}/staged"])
         clean_installed(self.scratch / "staged", _from_urls(pins), sources.secrets, write_user_file)
 
-    def failing_import(self, folder: Path, names: Iterable[str]) -> str:
+    def failing_import(self, directory: Path, names: Iterable[str]) -> str:
         """What goes wrong when these packages are imported, with the staged ones in front of the venv's."""
-        places = (self.scratch / "staged", site_packages_of(folder, self._receipt.python))
-        folders = [place for place in places if place.is_dir()]
+        places = (self.scratch / "staged", site_packages_of(directory, self._receipt.python))
+        directories = [place for place in places if place.is_dir()]
         modules = []
         left = sorted(names)
-        for place in folders:
+        for place in directories:
             modules += modules_of(place, left)
             left = [name for name in left if name not in installed_in(place)]
         if not modules:
             return ""
         environ = self._environment.applied_to(with_modules(self._environment, os.environ)) | {"JAX_PLATFORMS": "cpu"}
-        plan = json.dumps({"folders": list(map(str, folders)), "modules": modules, "pointer": STACK_POINTER})
+        plan = json.dumps({"directories": list(map(str, directories)), "modules": modules, "pointer": STACK_POINTER})
         command = [f"{self._receipt.prefix}/bin/python", "-I", "-B", "-c", _TRY_IMPORTS]
         done = run(command, 10 * MINUTE, environ=environ, stdin=plan, cwd=self.scratch)
         if done.returncode == 0:
@@ -396,18 +396,18 @@ class Installer:
         return f"`import {module}` fails: {last_line(done.stderr) or f'exit status {done.returncode}'}"
 
     def install(
-        self, folder: Path, pins: Mapping[str, str], sources: Sources, hashes: Mapping[str, Collection[str]]
+        self, directory: Path, pins: Mapping[str, str], sources: Sources, hashes: Mapping[str, Collection[str]]
     ) -> None:
-        commands = set((folder / "bin").iterdir())
+        commands = set((directory / "bin").iterdir())
         # An interrupted run may have left half of a package, which uv would take for installed.
-        self._install(folder, pins, sources, hashes, ["--link-mode=copy", "--reinstall"])
-        site_packages = site_packages_of(folder, self._receipt.python)
+        self._install(directory, pins, sources, hashes, ["--link-mode=copy", "--reinstall"])
+        site_packages = site_packages_of(directory, self._receipt.python)
         clean_installed(site_packages, _from_urls(pins), sources.secrets, write_user_file)
         for name, distribution in distributions_in(site_packages).items():
             if pins.get(name, "").startswith("file:") and (project := local_path(pins[name])).is_dir():
                 close_private_copies(project, (site_packages / file.path for file in recorded_files(distribution)))
         # uv lets everybody run a new command, whatever the umask.
-        for path in set((folder / "bin").iterdir()) - commands:
+        for path in set((directory / "bin").iterdir()) - commands:
             if path.is_file():
                 make_executable(path)
 
@@ -449,9 +449,9 @@ class PackageChange:
             self.progress.step(f"Installing {counted(len(pins), 'package')}")
             installer.stage(pins, self.sources(), wanted.project.hashes)
         names = {Requirement(text).name for text in wanted.packages} | (own.wanted if self.moving else set())
-        if check and (problem := installer.failing_import(self.venv.folder, names)):
+        if check and (problem := installer.failing_import(self.venv.directory, names)):
             hint = "Ask for another version with --with. If the package imports only on other nodes, add --no-check."
-            raise Refusal(f"On {receipt.name}, {problem}\nNothing in {self.venv.folder} was changed.", hint)
+            raise Refusal(f"On {receipt.name}, {problem}\nNothing in {self.venv.directory} was changed.", hint)
         for warning in own.broken_by(pins):
             self.progress.warn(warning)
         self._remove_old_secrets()
@@ -460,7 +460,7 @@ class PackageChange:
     def _remove_old_secrets(self) -> None:
         """From what an earlier release installed by its URL. What pip installed is the user's own business."""
         names = [Requirement(text).name for text in self.own.recorded if "://" in text]
-        site_packages = site_packages_of(self.venv.folder, self.receipt.python)
+        site_packages = site_packages_of(self.venv.directory, self.receipt.python)
         clean_installed(site_packages, names, self.wanted.project.named.secrets, write_user_file)
 
     def recorded(self) -> list[str]:

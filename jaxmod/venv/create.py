@@ -19,7 +19,7 @@ from jaxmod.catalog import Catalog
 from jaxmod.tree.writer import locked_briefly
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import keys_on_disk
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.base.files import remove_if_empty
 from jaxmod.base.files import target_of_temporary
 from jaxmod.base.files import write_user_file
@@ -70,31 +70,31 @@ from jaxmod.base.text import listed
 _LOCKS = ".jaxmod-locks"
 
 
-def folder_at(text: str | Path) -> Path:
-    folder = Path(os.path.abspath(os.path.expanduser(text)))
-    if not str(text) or ":" in str(folder) or not str(folder).isprintable():
+def directory_at(text: str | Path) -> Path:
+    directory = Path(os.path.abspath(os.path.expanduser(text)))
+    if not str(text) or ":" in str(directory) or not str(directory).isprintable():
         raise JaxmodError(f"{str(text)!r} cannot be a venv.", "Give a path with no colon or line break in it.")
-    return folder
+    return directory
 
 
-def _check_is_free(folder: Path) -> None:
+def _check_is_free(directory: Path) -> None:
     """The record is written first, so a run that was killed earlier left only its lock and a temporary file."""
-    if not os.path.lexists(folder):
+    if not os.path.lexists(directory):
         return
-    names = os.listdir(folder) if folder.is_dir() else [folder.name]
+    names = os.listdir(directory) if directory.is_dir() else [directory.name]
     if RECORD not in names and any(name != _LOCKS and target_of_temporary(Path(name)) != RECORD for name in names):
-        raise JaxmodError(f"{folder} exists, and was not made by `jaxmod venv`.", "Name a new or empty directory.")
+        raise JaxmodError(f"{directory} exists, and was not made by `jaxmod venv`.", "Name a new or empty directory.")
 
 
 def _write_record(venv: Venv, **more: object) -> None:
     """The record says what is under way, so that the next run can finish an interrupted one."""
-    record = keys_on_disk(venv.folder / RECORD)
+    record = keys_on_disk(venv.directory / RECORD)
     record.update(format=FORMAT, stack=venv.stack, root=str(venv.root), prefix=str(venv.prefix))
     record.update(operations=venv.operations, packages=venv.packages, **more)
     for key in ("wanted", "sources"):
         if not record.get(key):
             record.pop(key, None)
-    write_user_file(venv.folder / RECORD, json.dumps(record, indent=1) + "\n")
+    write_user_file(venv.directory / RECORD, json.dumps(record, indent=1) + "\n")
 
 
 def _objections(project: Project, entry: Entry) -> list[str]:
@@ -130,7 +130,7 @@ def _works(prefix: Path) -> bool:
     return (prefix / RECEIPT).exists() and (prefix / "bin/python").exists()
 
 
-def _planned(tree: Tree, folder: Path, stack: str | None, before: Venv | None, project: Project) -> Venv:
+def _planned(tree: Tree, directory: Path, stack: str | None, before: Venv | None, project: Project) -> Venv:
     """The build that is published now. A venv whose stack has been removed stays for as long as its build works."""
     trees = visible_trees(tree)
     if before and stack:
@@ -142,57 +142,57 @@ def _planned(tree: Tree, folder: Path, stack: str | None, before: Venv | None, p
     trees = list(dict.fromkeys(trees))
     found, entry = _stack_for(project, trees) if stack is None else find_module(trees, stack)
     operations = environment_of(found, entry).operations
-    return Venv(folder, entry.name, found.root, Path(entry.prefix), operations, entry.packages)
+    return Venv(directory, entry.name, found.root, Path(entry.prefix), operations, entry.packages)
 
 
 def _check_python(before: Venv, receipt: Receipt) -> None:
     """Any Python of the same series can run a venv's packages."""
-    folder = before.folder
-    if site_packages_of(folder, receipt.python).is_dir():
+    directory = before.directory
+    if site_packages_of(directory, receipt.python).is_dir():
         return
-    command = ["jaxmod", "venv", f"{folder}-py{receipt.python.series}", "--stack", str(receipt.name)]
-    for old in folder.glob("lib/*/site-packages"):
-        own = OwnPackages(distributions_in(old), receipt.python.series, keys_on_disk(folder / RECORD).get("wanted", ()))
+    command = ["jaxmod", "venv", f"{directory}-py{receipt.python.series}", "--stack", str(receipt.name)]
+    for old in directory.glob("lib/*/site-packages"):
+        own = OwnPackages(distributions_in(old), receipt.python.series, keys_on_disk(directory / RECORD).get("wanted", ()))
         command += [word for text in own.requirements_for(own.wanted - own.from_urls) for word in ("--with", text)]
     raise JaxmodError(
-        f"{receipt.name} runs on {receipt.python.path}, and {folder} was made with another Python.",
+        f"{receipt.name} runs on {receipt.python.path}, and {directory} was made with another Python.",
         f"This venv was not changed. To make a new one: {shlex.join(command)}",
     )
 
 
-def _start(folder: Path, receipt: Receipt) -> None:
+def _start(directory: Path, receipt: Receipt) -> None:
     # uv does not replace an existing link, even a broken one.
-    for link in (folder / "bin").glob("python*"):
+    for link in (directory / "bin").glob("python*"):
         if link.is_symlink():
             link.unlink()
     try:
-        uv.make_venv(folder, receipt.python.path, receipt.python.environ(), ["--allow-existing"], umask=-1)
+        uv.make_venv(directory, receipt.python.path, receipt.python.environ(), ["--allow-existing"], umask=-1)
     except uv.UvFailed as failure:
-        raise JaxmodError(f"Cannot make {folder}: {failure.message}") from None
+        raise JaxmodError(f"Cannot make {directory}: {failure.message}") from None
     # uv's scripts would activate the venv without its stack.
     for name in uv.ACTIVATION_SCRIPTS:
-        (folder / "bin" / name).unlink(missing_ok=True)
+        (directory / "bin" / name).unlink(missing_ok=True)
 
 
-def _discard(folder: Path) -> None:
+def _discard(directory: Path) -> None:
     """Delete a new venv. The record is deleted last, so that the next run recognises an interrupted deletion."""
     for name in ("bin", "lib", "lib64"):
-        remove_folder(folder / name)
+        remove_directory(directory / name)
     for name in ("pyvenv.cfg", "constraints.txt", "pip.conf", DECISION, *uv.VENV_MARKERS, RECORD):
-        (folder / name).unlink(missing_ok=True)
+        (directory / name).unlink(missing_ok=True)
 
 
-def _delete_temporaries(folder: Path, site_packages: Path) -> None:
-    for directory in (folder, folder / "bin", site_packages, site_packages / IN_VENV):
-        for path in filter(target_of_temporary, directory.glob(".*.tmp")):
+def _delete_temporaries(directory: Path, site_packages: Path) -> None:
+    for place in (directory, directory / "bin", site_packages, site_packages / IN_VENV):
+        for path in filter(target_of_temporary, place.glob(".*.tmp")):
             # A task that is starting from this venv may be using it, and can do without.
             with suppress(OSError):
-                remove_folder(path) if path.is_dir() else path.unlink()
+                remove_directory(path) if path.is_dir() else path.unlink()
 
 
-def _warn_of_stale_kernels(folder: Path, old_path: Path, progress: Progress) -> None:
+def _warn_of_stale_kernels(directory: Path, old_path: Path, progress: Progress) -> None:
     for kernel in kernels_of_venv(old_path):
-        progress.warn(f"The kernel {kernel} still points to {old_path}. Run: jaxmod kernel {folder} --name {kernel}")
+        progress.warn(f"The kernel {kernel} still points to {old_path}. Run: jaxmod kernel {directory} --name {kernel}")
 
 
 def _warn_of_hidden_packages(held: Mapping[str, str], own: OwnPackages, progress: Progress) -> None:
@@ -229,8 +229,8 @@ class _Update:
         return venv
 
     def _put_on(self, venv: Venv) -> None:
-        catalog, before, wanted, progress, folder = self.catalog, self.before, self.wanted, self.progress, venv.folder
-        record = keys_on_disk(folder / RECORD)
+        catalog, before, wanted, progress, directory = self.catalog, self.before, self.wanted, self.progress, venv.directory
+        record = keys_on_disk(directory / RECORD)
         wanted = wanted.with_sources_of(record)
         unfinished = before is None or bool(record.get("unfinished"))
         receipt = read_receipt(venv.prefix)
@@ -242,13 +242,13 @@ class _Update:
         _check_suits(wanted.project, receipt)
         if before and not unfinished:
             _check_python(before, receipt)
-            check_replaceable(folder)
+            check_replaceable(directory)
 
         @cache
         def sources() -> Sources:
             return without_dead_places(wanted.project.named.added_to(self.configured()), progress)
 
-        site_packages, held = site_packages_of(folder, receipt.python), held_packages(catalog, receipt)
+        site_packages, held = site_packages_of(directory, receipt.python), held_packages(catalog, receipt)
         interrupted, earlier = dict(record.get("installing") or {}), record.get("wanted", [])
         own = OwnPackages(distributions_in(site_packages), receipt.python.series, earlier)
         move = Move.of(before or venv, venv, site_packages, wanted.packages, held)
@@ -257,8 +257,8 @@ class _Update:
         change.earlier = before.packages if before else {}
         named = wanted.project.named.to_json().get("sources")
         recorded = sorted({*move.bounds, *replace(change, wanted=wanted).recorded()})
-        old_path = activated_path(folder)
-        needs_python = unfinished or os.path.realpath(folder / "bin/python") != os.path.realpath(receipt.python.path)
+        old_path = activated_path(directory)
+        needs_python = unfinished or os.path.realpath(directory / "bin/python") != os.path.realpath(receipt.python.path)
         with closing(Installer(receipt, Environment(venv.operations))) as installer:
             pins = change.tried_pins(installer, interrupted, self.check)
             # Other tasks may be running from these files.
@@ -269,14 +269,14 @@ class _Update:
                     venv, unfinished=needs_python, installing=pins, wanted=recorded, sources=named, path=str(old_path)
                 )
                 if needs_python:
-                    _start(folder, receipt)
+                    _start(directory, receipt)
                 if pins:
-                    installer.install(folder, pins, sources(), wanted.project.hashes)
+                    installer.install(directory, pins, sources(), wanted.project.hashes)
                 attach(catalog, venv, receipt, old_path, progress)
-                _write_record(venv, unfinished=False, installing={}, path=str(folder))
+                _write_record(venv, unfinished=False, installing={}, path=str(directory))
             except BaseException as error:
                 if before is None:
-                    _discard(folder)
+                    _discard(directory)
                 elif isinstance(error, JaxmodError) and (before.stack == venv.stack or not move.chooses_anew):
                     # uv changes nothing until it has every wheel, so a later run need not try these packages again.
                     _write_record(
@@ -289,13 +289,13 @@ class _Update:
                 raise
             finally:
                 # uv makes this file writable by all.
-                (folder / ".lock").unlink(missing_ok=True)
-        _delete_temporaries(folder, site_packages)
+                (directory / ".lock").unlink(missing_ok=True)
+        _delete_temporaries(directory, site_packages)
         follow(Place(str(site_packages)))
-        note_venv(folder)
+        note_venv(directory)
 
         if not old_path.exists():
-            _warn_of_stale_kernels(folder, old_path, progress)
+            _warn_of_stale_kernels(directory, old_path, progress)
         _warn_of_hidden_packages(held, own, progress)
         for warning in move.warnings:
             progress.warn(warning)
@@ -304,7 +304,7 @@ class _Update:
 def make_venv(
     catalog: Catalog,
     tree: Tree,
-    folder: Path,
+    directory: Path,
     stack: str | None = None,
     extras: Iterable[str] = (),
     progress: Progress = SILENT,
@@ -318,27 +318,27 @@ def make_venv(
     """
     configured = cache(configured_sources)
     wanted = read_requirements(catalog, extras, files, project or Project(), configured)
-    created = [directory for directory in (folder, *folder.parents) if not os.path.lexists(directory)]
-    if not os.path.exists(folder / _LOCKS):
-        _check_is_free(folder)
+    created = [each for each in (directory, *directory.parents) if not os.path.lexists(each)]
+    if not os.path.exists(directory / _LOCKS):
+        _check_is_free(directory)
     try:
-        with locked_briefly(folder / _LOCKS, progress):
-            _check_is_free(folder)
-            before = read_venv(folder) if os.path.exists(folder / RECORD) else None
-            planned = _planned(tree, folder, stack, before, wanted.project)
+        with locked_briefly(directory / _LOCKS, progress):
+            _check_is_free(directory)
+            before = read_venv(directory) if os.path.exists(directory / RECORD) else None
+            planned = _planned(tree, directory, stack, before, wanted.project)
             index = read_index(Tree(planned.root))
             if planned.stack in index.entries and (notice := deprecation_of(index, index.entries[planned.stack])):
                 progress.warn(notice)
             venv = _Update(catalog, before, wanted, configured, check, progress).towards(planned)
-            return venv, installed_in(site_packages_of(folder, read_receipt(venv.prefix).python))
+            return venv, installed_in(site_packages_of(directory, read_receipt(venv.prefix).python))
     finally:
-        for directory in created:
-            remove_if_empty(directory)
+        for each in created:
+            remove_if_empty(each)
 
 
-def rely_on(folder: Path, package: str) -> None:
+def rely_on(directory: Path, package: str) -> None:
     """Record that the venv needs a package of its stack's, so that it does not follow to a build without it."""
-    with locked_briefly(folder / _LOCKS):
-        wanted = keys_on_disk(folder / RECORD).get("wanted", [])
+    with locked_briefly(directory / _LOCKS):
+        wanted = keys_on_disk(directory / RECORD).get("wanted", [])
         if package not in {Requirement(text).name for text in wanted}:
-            _write_record(read_venv(folder), wanted=sorted([*wanted, package]))
+            _write_record(read_venv(directory), wanted=sorted([*wanted, package]))

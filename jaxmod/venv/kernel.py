@@ -21,8 +21,8 @@ from jaxmod.base.text import SILENT
 from jaxmod.base.text import Progress
 from jaxmod.venv.own_packages import active_venv
 from jaxmod.venv.own_packages import helper_venvs
-from jaxmod.venv.own_packages import kernels_folder
-from jaxmod.venv.create import folder_at
+from jaxmod.venv.own_packages import kernels_directory
+from jaxmod.venv.create import directory_at
 from jaxmod.venv.create import make_venv
 from jaxmod.venv.create import rely_on
 from jaxmod.environment.operations import Environment
@@ -45,9 +45,9 @@ def _venv_meant(target: str | None) -> Path | None:
     """A directory that was named, or else the venv that is active."""
     if target is None:
         return active_venv()
-    folder = folder_at(target)
-    is_path = target.startswith((".", "/", "~")) or (folder / "pyvenv.cfg").exists()
-    return read_venv(folder).folder if is_path else None
+    directory = directory_at(target)
+    is_path = target.startswith((".", "/", "~")) or (directory / "pyvenv.cfg").exists()
+    return read_venv(directory).directory if is_path else None
 
 
 def _check_is_ours(path: Path, venv: Path | None) -> None:
@@ -90,22 +90,22 @@ def install_kernel(
     if name is not None and (not name or kernel_name(name) != name.lower()):
         raise JaxmodError(f"{name!r} cannot be the name of a kernel.", "Use letters and digits, with . _ or - between.")
     name, title = kernel_name(name or default_name), title or default_title
-    path = kernels_folder() / name / SPEC
+    path = kernels_directory() / name / SPEC
     _check_is_ours(path, named)
-    folder = named or helper_venvs() / f"{name}-py{read_receipt(prefix).python.version}"
-    lacking = [] if _has_ipykernel(folder) or _has_ipykernel(prefix) else ["ipykernel"]
+    directory = named or helper_venvs() / f"{name}-py{read_receipt(prefix).python.version}"
+    lacking = [] if _has_ipykernel(directory) or _has_ipykernel(prefix) else ["ipykernel"]
     # A colleague's venv needs no change to serve as a kernel.
-    if lacking or not named or os.access(folder, os.W_OK):
-        make_venv(catalog, tree, folder, None if named else stack, lacking, progress)
-        rely_on(folder, "ipykernel")
-    venv = read_venv(folder)
-    python = f"{folder}/bin/python"
+    if lacking or not named or os.access(directory, os.W_OK):
+        make_venv(catalog, tree, directory, None if named else stack, lacking, progress)
+        rely_on(directory, "ipykernel")
+    venv = read_venv(directory)
+    python = f"{directory}/bin/python"
     settings = {variable: os.environ[variable] for variable in MODULE_SETTINGS if variable in os.environ}
-    gone = f"The venv of this kernel, {folder}, is gone. Run `jaxmod kernel` again."
+    gone = f"The venv of this kernel, {directory}, is gone. Run `jaxmod kernel` again."
     setup = [
-        f"[ -d {shlex.quote(str(folder))} ] || {{ echo {shlex.quote(gone)} >&2; exit 1; }}",
+        f"[ -d {shlex.quote(str(directory))} ] || {{ echo {shlex.quote(gone)} >&2; exit 1; }}",
         *finding_modules(Environment(venv.operations), settings),
-        f"source {shlex.quote(f'{folder}/bin/activate')} || exit",
+        f"source {shlex.quote(f'{directory}/bin/activate')} || exit",
     ]
     spec = kernel_spec(title, stack, python, setup)
     write_user_file(path, with_added_keys(path, spec))

@@ -29,7 +29,7 @@ import hashlib
 import os
 from contextlib import suppress
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import user_folder
+from jaxmod.base.files import user_directory
 from jaxmod.base.files import write_user_file
 from jaxmod.publish.jupyter import SPEC
 from jaxmod.publish.jupyter import StoredKernel
@@ -39,7 +39,7 @@ from jaxmod.tree.loading import read_venv
 
 
 def own_distributions(venv: Venv) -> dict[str, Distribution]:
-    return distributions_in(site_packages_of(venv.folder, read_receipt(venv.prefix).python))
+    return distributions_in(site_packages_of(venv.directory, read_receipt(venv.prefix).python))
 
 
 def _contents(distribution: Distribution) -> set[RecordedFile]:
@@ -63,7 +63,7 @@ class Move(NamedTuple):
     def of(cls, old: Venv, new: Venv, site_packages: Path, asked: Iterable[str], held: Collection[str]) -> Move:
         own = own_packages(str(site_packages)) if site_packages.is_dir() else {}
         settled = own.keys() | {Requirement(text).name for text in asked}
-        earlier = keys_on_disk(old.folder / RECORD).get("wanted", []) if old.stack == new.stack else []
+        earlier = keys_on_disk(old.directory / RECORD).get("wanted", []) if old.stack == new.stack else []
         bounds = [text for text in earlier if Requirement(text).name in old.packages.keys() - settled]
         before, after = dict(old.packages), dict(new.packages)
         broken = list(broken_needs(own, bounds, before, after))
@@ -140,18 +140,18 @@ class Dependents(NamedTuple):
     kernels: list[str]
 
 
-def _data_folder() -> Path:
-    return user_folder("XDG_DATA_HOME", "~/.local/share")
+def _data_directory() -> Path:
+    return user_directory("XDG_DATA_HOME", "~/.local/share")
 
 
-def kernels_folder() -> Path:
+def kernels_directory() -> Path:
     named = os.environ.get("JUPYTER_DATA_DIR")
-    return Path(named or _data_folder().with_name("jupyter")).absolute() / "kernels"
+    return Path(named or _data_directory().with_name("jupyter")).absolute() / "kernels"
 
 
 def helper_venvs() -> Path:
     """The directory of the venvs that hold ipykernel for stacks that lack it."""
-    return _data_folder() / "venvs"
+    return _data_directory() / "venvs"
 
 
 def active_venv() -> Path | None:
@@ -162,24 +162,24 @@ def active_venv() -> Path | None:
     return None
 
 
-def note_venv(folder: Path) -> None:
+def note_venv(directory: Path) -> None:
     """One file for each venv, so that runs on several hosts need no lock."""
-    name = hashlib.sha256(bytes(folder)).hexdigest()[:16]
+    name = hashlib.sha256(bytes(directory)).hexdigest()[:16]
     with suppress(OSError):
-        write_user_file(_data_folder() / "venv-paths" / name, bytes(folder))
+        write_user_file(_data_directory() / "venv-paths" / name, bytes(directory))
 
 
 def _kernels() -> dict[str, StoredKernel]:
-    found = {path.parent.name: read_kernel(path) for path in sorted(kernels_folder().glob(f"*/{SPEC}"))}
+    found = {path.parent.name: read_kernel(path) for path in sorted(kernels_directory().glob(f"*/{SPEC}"))}
     return {name: kernel for name, kernel in found.items() if kernel}
 
 
-def kernels_of_venv(folder: Path) -> list[str]:
-    return [name for name, kernel in _kernels().items() if kernel.python == f"{folder}/bin/python"]
+def kernels_of_venv(directory: Path) -> list[str]:
+    return [name for name, kernel in _kernels().items() if kernel.python == f"{directory}/bin/python"]
 
 
 def _possible_venvs() -> Iterator[Path]:
-    for note in sorted(_data_folder().glob("venv-paths/[0-9a-f]*")):
+    for note in sorted(_data_directory().glob("venv-paths/[0-9a-f]*")):
         with suppress(OSError):
             yield Path(os.fsdecode(note.read_bytes()))
     # The first release kept no notes, and a venv may have been moved, so search the likely places too.
@@ -196,11 +196,11 @@ def dependents_of(prefixes: Collection[Path]) -> Dependents:
     if not going:
         return Dependents([], [])
     venvs = []
-    for folder in dict.fromkeys(_possible_venvs()):
+    for directory in dict.fromkeys(_possible_venvs()):
         with suppress(JaxmodError, OSError):
             # A venv that follows its stack to the published build needs no earlier one.
-            if os.path.realpath(read_venv(folder).prefix) in going:
-                venvs.append(folder)
+            if os.path.realpath(read_venv(directory).prefix) in going:
+                venvs.append(directory)
     kernels = []
     for name, kernel in _kernels().items():
         environment = Path(kernel.python).parent.parent
@@ -208,4 +208,4 @@ def dependents_of(prefixes: Collection[Path]) -> Dependents:
         if environment in venvs or not going.isdisjoint(map(os.path.realpath, named)):
             kernels.append(name)
     # The venv under a stack's kernel is jaxmod's own, and matters only through that kernel.
-    return Dependents([folder for folder in venvs if folder.parent != helper_venvs()], kernels)
+    return Dependents([directory for directory in venvs if directory.parent != helper_venvs()], kernels)

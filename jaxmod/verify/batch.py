@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import keys_on_disk, make_folder, remove_folder, user_folder
+from jaxmod.base.files import keys_on_disk, make_directory, remove_directory, user_directory
 from jaxmod.base.process import MINUTE, run, without
 from jaxmod.base.text import SILENT, Progress, first_few, last_line, listed
 from jaxmod.catalog import Catalog, Gpu
@@ -164,13 +164,13 @@ def script_for(entry: Entry, layout: Layout, node_class: str, shape: Mapping[str
 
 @dataclass(frozen=True)
 class _Job:
-    folder: Path
+    directory: Path
     sent: Result
     """The job's class, id and setup, as a pending result."""
     refusal: str = ""
 
     def text(self, name: str) -> str:
-        path = self.folder / name
+        path = self.directory / name
         return path.read_text(errors="replace") if path.exists() else ""
 
     def ending(self, status: str, detail: str) -> Result:
@@ -183,11 +183,11 @@ class _Job:
         return number, [f"--clusters={cluster}"] if cluster else []
 
 
-def _slurm(*command: str | Path, folder: Path | None = None) -> subprocess.CompletedProcess[str]:
+def _slurm(*command: str | Path, directory: Path | None = None) -> subprocess.CompletedProcess[str]:
     # These variables would shape the new job, or hide it: SQUEUE_PARTITION and its like filter even with --jobs.
     environ = without(clean_environ(os.environ), "SLURM_", "SBATCH_", "SRUN_", "SQUEUE_", "SACCT_", "SCANCEL_")
     environ |= {key: value for key, value in os.environ.items() if key.startswith("SLURM_CONF")}
-    return run(command, 10 * MINUTE, environ=environ, cwd=folder)
+    return run(command, 10 * MINUTE, environ=environ, cwd=directory)
 
 
 def _state_from_files(job: _Job) -> str:
@@ -240,12 +240,12 @@ def _cancel(job: _Job) -> None:
 
 def _collective(job: _Job) -> list[Check]:
     """Every task reports the same checks. Keep the first failure of each check, or else its first report."""
-    outputs = [job.text(path.name) for path in sorted(job.folder.glob("task-*.out"))] or [""]
+    outputs = [job.text(path.name) for path in sorted(job.directory.glob("task-*.out"))] or [""]
     checks: dict[str, Check] = {}
     for check in (Check(**row) for output in outputs for row in checks_in(output, "collective", "")):
         if check.id not in checks or (check.status == FAILED and checks[check.id].status != FAILED):
             checks[check.id] = check
-    plan = keys_on_disk(job.folder / "plan.json")
+    plan = keys_on_disk(job.directory / "plan.json")
     if plan.get("collective_on_gpus"):
         checks["network"] = chosen_network(outputs, plan.get("network"), plan.get("nodes", 1))
     elif plan.get("mig"):
@@ -259,11 +259,11 @@ def _why_no_verdict(job: _Job, state: str, checks: Sequence[Check]) -> str:
     """Empty if the job tells whether the stack works. A check that failed does, however the job ended."""
     if any(check.status == FAILED for check in checks):
         return ""
-    if not (checks or (job.folder / "driver.txt").exists()):
+    if not (checks or (job.directory / "driver.txt").exists()):
         return f"ended as {state} before its test began"
     if state in _INTERRUPTED:
         return f"ended as {state} before its test was over"
-    if checks and not any(job.folder.glob("task-*.out")):
+    if checks and not any(job.directory.glob("task-*.out")):
         return "could not start the tasks of its collective"
     return ""
 
@@ -276,7 +276,7 @@ def _outcome(catalog: Catalog, job: _Job, state: State, declared: Gpu | None) ->
     if word not in _OVER:
         return job.ending(PENDING, f"{name} is {word.lower()} ({reason}); run this again to collect the result")
     checks, gpu = read_checks(job.text("checks.json")), catalog.find_gpu(job.text("gpu.txt").partition("\n")[0])
-    log = ": ".join(filter(None, [f"; see {job.folder}/job.out", last_line(job.text("job.out"))]))
+    log = ": ".join(filter(None, [f"; see {job.directory}/job.out", last_line(job.text("job.out"))]))
     if gpu and declared and gpu.capability != declared.capability:
         advice = "Give the class a partition, constraint or gres that picks its nodes"
         return job.ending(NEVER_RAN, f"{name} got {gpu.name}, and the class has {declared.name}. {advice}")
@@ -295,7 +295,7 @@ def _outcome(catalog: Catalog, job: _Job, state: State, declared: Gpu | None) ->
         checks=result.checks,
         gpu=gpu.name if gpu else None,
         driver=driver_in(job.text("driver.txt")),
-        date=date_of(max(path.stat().st_mtime for path in job.folder.iterdir())),
+        date=date_of(max(path.stat().st_mtime for path in job.directory.iterdir())),
     )
 
 
@@ -314,27 +314,27 @@ class _Sender:
         """A job that an earlier run left is taken up again, unless the setup has changed since."""
         # The job's files must be where the compute nodes see them.
         writable = os.access(self.tree.root, os.W_OK)
-        base = self.tree.verified if writable else user_folder("XDG_CACHE_HOME", "~/.cache") / "jobs"
-        folder, standing = base / self.receipt.prefix.name / f"job-{node.name}", Standing(self.tree, self.index)
-        if earlier := _earlier_job(folder, node):
+        base = self.tree.verified if writable else user_directory("XDG_CACHE_HOME", "~/.cache") / "jobs"
+        directory, standing = base / self.receipt.prefix.name / f"job-{node.name}", Standing(self.tree, self.index)
+        if earlier := _earlier_job(directory, node):
             changed = standing.changes(self.entry, earlier.sent)
             if not changed:
                 return earlier
             self.progress.step(f"Replacing job {earlier.sent.job}: {first_few(changed)} changed after it was sent")
             _cancel(earlier)
-        if folder.is_dir() and any(folder.iterdir()) and not (folder / "plan.json").exists():
+        if directory.is_dir() and any(directory.iterdir()) and not (directory / "plan.json").exists():
             hint = "Move that directory away."
-            raise JaxmodError(f"jaxmod needs {folder} for a job, but it holds other files.", hint)
-        remove_folder(folder)
-        make_folder(folder)
+            raise JaxmodError(f"jaxmod needs {directory} for a job, but it holds other files.", hint)
+        remove_directory(directory)
+        make_directory(directory)
         sent = Result.of([], PENDING, node=node.name)
         sent = sent._replace(
             setup=standing.setup(self.entry.request["nodes"], self.entry.options, sent),
             files=files_used(self.receipt, environment_of(self.tree, self.entry)),
         )
-        return _submit(_Job(folder, sent), self._write_job(folder, node))
+        return _submit(_Job(directory, sent), self._write_job(directory, node))
 
-    def _write_job(self, folder: Path, node: Node) -> dict[str, str]:
+    def _write_job(self, directory: Path, node: Node) -> dict[str, str]:
         """Returns the options for sbatch."""
         entry, layout, wants_gpu = self.entry, Layout.of(self.tree), self.receipt.toolkit is not None
         network, test = entry.options.get("networks", {}).get(node.name), entry.options.get("test", "")
@@ -343,13 +343,13 @@ class _Sender:
         plan = probe_plan(self.catalog, self.receipt, [node], entry.request["with"], wants_gpu, test=test)
         plan |= {"collective_on_gpus": on_gpus, "network": network, "nodes": int(shape["nodes"])}
         on_mig = plan | {"collective_on_gpus": False, "mig": True}
-        (folder / "plan.json").write_text(json.dumps(on_mig if wants_gpu and asks_for_mig(shape) else plan))
-        (folder / "plan-on-mig.json").write_text(json.dumps(on_mig))
-        shutil.copytree(PROBE, folder / "probe", ignore=shutil.ignore_patterns("__pycache__"))
-        (folder / "probe").chmod(folder.stat().st_mode)
+        (directory / "plan.json").write_text(json.dumps(on_mig if wants_gpu and asks_for_mig(shape) else plan))
+        (directory / "plan-on-mig.json").write_text(json.dumps(on_mig))
+        shutil.copytree(PROBE, directory / "probe", ignore=shutil.ignore_patterns("__pycache__"))
+        (directory / "probe").chmod(directory.stat().st_mode)
         with suppress(FileNotFoundError):
-            shutil.copyfile(layout.modulefiles(entry.module)[0], folder / "modulefile.txt")
-        (folder / "job.sh").write_text(script_for(entry, layout, node.name, shape))
+            shutil.copyfile(layout.modulefiles(entry.module)[0], directory / "modulefile.txt")
+        (directory / "job.sh").write_text(script_for(entry, layout, node.name, shape))
         return shape
 
     def record(self, result: Result) -> None:
@@ -361,26 +361,28 @@ class _Sender:
                 self.progress.warn(f"The result on {result.node} is not stored in {self.tree.root}: {error.strerror}.")
 
 
-def _earlier_job(folder: Path, node: Node) -> _Job | None:
+def _earlier_job(directory: Path, node: Node) -> _Job | None:
     try:
-        job_id, date = (folder / "id").read_text(), date_of((folder / "id").stat().st_mtime)
+        job_id, date = (directory / "id").read_text(), date_of((directory / "id").stat().st_mtime)
     except OSError:
         return None
-    return _Job(folder, read_result(folder / "sent.json") or Result(PENDING, (), node.name, job=job_id, date=date))
+    return _Job(
+        directory, read_result(directory / "sent.json") or Result(PENDING, (), node.name, job=job_id, date=date)
+    )
 
 
 def _submit(job: _Job, shape: Mapping[str, str]) -> _Job:
     arguments = [f"--{key}={value}" if value else f"--{key}" for key, value in shape.items()]
     own = ["--parsable", "--output=job.out", "--error=job.out"]
-    done = _slurm("sbatch", "--job-name=jaxmod-verify", *arguments, *own, "job.sh", folder=job.folder)
+    done = _slurm("sbatch", "--job-name=jaxmod-verify", *arguments, *own, "job.sh", directory=job.directory)
     # With several clusters, sbatch answers `4242;gpu`.
     match = re.search(r"^\d+(;[\w.-]+)?$", done.stdout, re.MULTILINE)
     if done.returncode or not match:
         said = " ".join((done.stderr or done.stdout).split())
         return replace(job, refusal=said or f"it printed nothing, and ended with exit status {done.returncode}")
     job = replace(job, sent=job.sent._replace(job=match[0]))
-    write_result(job.folder / "sent.json", job.sent)
-    (job.folder / "id").write_text(match[0])
+    write_result(job.directory / "sent.json", job.sent)
+    (job.directory / "id").write_text(match[0])
     return job
 
 
@@ -416,5 +418,5 @@ def verify_on_slurm(
             results.append(_outcome(catalog, job, state, declared))
             sender.record(results[-1])
             if state[0] in _OVER:
-                (job.folder / "id").unlink(missing_ok=True)
+                (job.directory / "id").unlink(missing_ok=True)
     return results

@@ -171,10 +171,10 @@ def _module_checks(receipt: Receipt, environment: Environment, environ: Mapping[
     """The probe ignores PYTHONPATH, and users' programs do not."""
     if not any(operation.value == NEEDED for operation in environment.operations if operation.kind == LOAD):
         return []
-    for folder in filter(None, environ.get("PYTHONPATH", "").split(":")):
-        for name, version in installed_in(Path(folder)).items():
+    for directory in filter(None, environ.get("PYTHONPATH", "").split(":")):
+        for name, version in installed_in(Path(directory)).items():
             if receipt.packages.get(name, version) != version and name not in ("pip", "setuptools"):
-                detail = f"they put {folder} on PYTHONPATH, whose {name} {version} hides {receipt.packages[name]}"
+                detail = f"they put {directory} on PYTHONPATH, whose {name} {version} hides {receipt.packages[name]}"
                 return [Check("modules", FAILED, detail)]
     return [Check("modules", PASSED, f"loaded {listed(environ.get('LOADEDMODULES', '').split(':'))}")]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.build.fetch import unpacked_size
 from jaxmod.tree.lock import read_lock
 from support.command import jaxmod, jaxmod_json
@@ -19,7 +19,7 @@ REPORT = "import jax, json; print(json.dumps([jax.__file__, jax.__version__, flo
 def installed(tmp_path_factory):
     root = tmp_path_factory.mktemp("real")
     yield root, jaxmod_json("install", NAME, "--root", root)["prefix"]
-    remove_folder(root)
+    remove_directory(root)
 
 
 def assert_it_computes(printed, prefix):

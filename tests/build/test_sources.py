@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.base.files import remove_folder, write_file
+from jaxmod.base.files import remove_directory, write_file
 from jaxmod.tree.lock import read_lock
 from support.command import jaxmod, jaxmod_json
 from support.index import Index
@@ -62,7 +62,7 @@ def test_a_module_outlives_its_sources_and_is_repaired_without_them(index, folde
 
     built = value(second, "model.build.ID")
     for gone in (model, folder / "tools"):
-        remove_folder(gone)
+        remove_directory(gone)
     Path(second).chmod(0o755)
     Path(second, "receipt.json").unlink()
     index.requests.clear()
@@ -142,7 +142,7 @@ def test_a_kept_wheel_that_was_altered_is_not_used(index, folder):
     built = value(first, "ext.build.ID")
     with next(folder.glob("root/wheels/ext-*")).open("ab") as wheel:
         wheel.write(b"more")
-    remove_folder(Path(first))
+    remove_directory(Path(first))
     done = jaxmod(*command, "--json")
     assert "Building ext from source" in done.stderr
     assert value(json.loads(done.stdout)["prefix"], "ext.build.ID") != built

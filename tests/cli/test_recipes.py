@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.base.files import remove_folder, write_file
+from jaxmod.base.files import remove_directory, write_file
 from jaxmod.tree.index import read_index
 from jaxmod.tree.root import Tree
 from support.command import jaxmod_json
@@ -149,7 +149,7 @@ def test_your_own_project(recipe, folder):
     own = recipe("Your own project")
     own.follow()
     for source in ("mymodel", "tools"):
-        remove_folder(folder / source)
+        remove_directory(folder / source)
     code = python("import jax, mymodel, mytools; print(mymodel.answer(), mytools.NAME)")
     assert own.run("jaxmod verify mymodel", "module load mymodel", code) == "42 tools"
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.site.status import site_status
 from jaxmod.tree.root import Tree
 from support.command import jaxmod
@@ -45,7 +45,7 @@ def _kill_at_points(index, catalog, folder, job, seed):
     subprocess.run(["cp", "-a", folder / "site", folder / "before"], check=True)
 
     def reset():
-        remove_folder(folder / "site")
+        remove_directory(folder / "site")
         subprocess.run(["cp", "-a", folder / "before", folder / "site"], check=True)
 
     reset()

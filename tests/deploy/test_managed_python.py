@@ -12,7 +12,7 @@ import pytest
 
 from jaxmod import api
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.base.pythons import inspect_python
 from jaxmod.deploy import stack_pythons
 from jaxmod.deploy.retiring import collect_garbage
@@ -77,7 +77,7 @@ def test_a_site_on_a_managed_python(mirror, folder):
     mirror.requests.clear()
     assert set(site.actions().values()) == {"keep"}
     assert mirror.requests == []
-    remove_folder(site.root / "pythons")
+    remove_directory(site.root / "pythons")
     site.run("status", status=1)
     site.run("apply")
     site.run("status")
@@ -109,7 +109,7 @@ def test_a_purged_python_is_repaired_in_place_and_collected_with_its_last_build(
         return [problem.id for problem in site_status(catalog, tree)[A]]
 
     # It no longer starts, and one file is wrong though its size and time are right.
-    remove_folder(library / "encodings")
+    remove_directory(library / "encodings")
     status = (library / "this.py").stat()
     (library / "this.py").write_bytes(b"#" * status.st_size)
     os.utime(library / "this.py", ns=(status.st_atime_ns, status.st_mtime_ns))
@@ -123,7 +123,7 @@ def test_a_purged_python_is_repaired_in_place_and_collected_with_its_last_build(
     assert b"Beautiful" in subprocess.check_output([prefix / "bin/python", "-c", "import jax, this"])
 
     # With no list of its files, as in a tree from a376973, and under a build that only old jobs and venvs use.
-    remove_folder(tree.verified / python.name)
+    remove_directory(tree.verified / python.name)
     (library / "json/tool.py").unlink()
     assert problems() == ["python-damaged"]
     api.apply_site(site.write(A, more="python: /usr/bin/python3").path)

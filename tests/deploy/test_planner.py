@@ -5,7 +5,7 @@ import random
 import pytest
 
 from jaxmod import api
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from support.command import jaxmod, jaxmod_json
 from support.files import delete, overwrite
 from support.sites import SiteFile
@@ -17,7 +17,7 @@ def _damage(how, outcome):
     if how == "file":
         overwrite(next(outcome.prefix.rglob("jax/numpy.py")), b"raise SystemError")
     elif how == "prefix":
-        remove_folder(outcome.prefix)
+        remove_directory(outcome.prefix)
     elif how == "receipt":
         delete(outcome.prefix / "receipt.json")
     elif how == "modulefile":

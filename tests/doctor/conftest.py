@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.sources.settings import configured_sources
 from jaxmod.sources.uv import run_uv
 from jaxmod.tree.receipt import read_receipt, site_packages_of
@@ -59,7 +59,7 @@ def beside_the_stacks(real_root):
     folder = real_root.with_name(f"{real_root.name}-plain-{os.getpid()}")
     folder.mkdir()
     yield folder
-    remove_folder(folder)
+    remove_directory(folder)
 
 
 @pytest.fixture
@@ -73,7 +73,7 @@ def plain(stack, beside_the_stacks):
 
     yield make
     for each in made:
-        remove_folder(each.folder)
+        remove_directory(each.folder)
 
 
 @pytest.fixture(autouse=True)

@@ -9,20 +9,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jaxmod.doctor.faults import without_folders
+from jaxmod.doctor.faults import without_directories
 from jaxmod.doctor.remedy import in_dialect
 from support.shells import SHELLS, need
 
-_FOLDERS = st.text("ab /'\"\\!$`{}[]*?#;&()~é", min_size=1, max_size=12).map("/".__add__)
+_DIRECTORIES = st.text("ab /'\"\\!$`{}[]*?#;&()~é", min_size=1, max_size=12).map("/".__add__)
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("shell", SHELLS)
 @settings(max_examples=25)
-@given(kept=st.lists(_FOLDERS, max_size=3))
+@given(kept=st.lists(_DIRECTORIES, max_size=3))
 def test_a_path_loses_the_unwanted_directory_and_nothing_else(shell, kept):
     environ = {"PYTHONPATH": ":".join(["/unwanted", *kept]), "LANG": "C.UTF-8"}
-    (command,) = without_folders(environ, "PYTHONPATH", ["/unwanted"])
+    (command,) = without_directories(environ, "PYTHONPATH", ["/unwanted"])
     show = f"{sys.executable} -I -c 'import json, os; print(json.dumps(os.getenv(\"PYTHONPATH\")))'"
     script = f"{in_dialect(command, shell)}\n{show}\n"
     program = need(shutil.which(shell), shell)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.tree.index import read_index
 from jaxmod.tree.root import Tree
 from support.index import Index
@@ -32,7 +32,7 @@ def program(real_root):
     site = SiteFile(real_root / f"for-other-users-{os.getpid()}").write(tool=True)
     site.run("apply")
     yield next(site.root.glob("stacks/jaxmod-*/bin/jaxmod"))
-    remove_folder(site.path.parent)
+    remove_directory(site.path.parent)
 
 
 class Admin:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.base.files import files_under, remove_folder, write_file
+from jaxmod.base.files import files_under, remove_directory, write_file
 from support.command import JAXMOD, jaxmod, jaxmod_json
 from support.hierarchy import LEVEL, MPI, PYTHON, Hierarchy
 from support.shells import ACTIVATE, SHELLS, ModuleSystem, users_part
@@ -44,7 +44,7 @@ def assert_the_shell_does_not_matter(site, described):
         *site.compiler.glob("JAX"),
         *site.mpi_level.glob("JAX"),
     ):
-        remove_folder(directory)
+        remove_directory(directory)
     apply = shlex.join([*JAXMOD, "site", "apply", str(described.path)])
     by_hand = f"export PATH={site.apps}/python/bin:$PATH"
     site.as_admin(f"module load tools {LEVEL} {PYTHON} {MPI} jax/0.4.20", by_hand, apply)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.base.files import closed_to_others, remove_folder
+from jaxmod.base.files import closed_to_others, remove_directory
 from jaxmod.base.pythons import inspect_python
 from jaxmod.tree.results import FAILED, Check, Result, record_result
 from jaxmod.tree.root import Tree
@@ -37,7 +37,7 @@ def site(real_stack, real_root, system_python):
     described = SiteFile(folder).write(*STACKS, more=NODES, tool=True)
     described.run("apply", umask=0o077)
     yield described
-    remove_folder(folder)
+    remove_directory(folder)
 
 
 def test_another_user_loads_each_stack(site, modules):
@@ -124,7 +124,7 @@ def test_a_gpu_class_whose_job_finds_no_gpu_fails(site, slurm):
     assert (result["status"], list(failed)) == ("failed", ["gpu"])
     assert "no GPU was found" in failed["gpu"]
     assert "failed on a100" in jaxmod("query", GPU, "--root", site.root).stdout
-    remove_folder(site.root / "verified" / Path(site.prefix(GPU)).name)
+    remove_directory(site.root / "verified" / Path(site.prefix(GPU)).name)
 
 
 def test_the_command_that_status_advises_clears_a_failed_job(site, slurm):
@@ -151,7 +151,7 @@ def test_pending_cancelled_refused_and_late_jobs(site, slurm):
     slurm.run("scontrol", "update", f"job={late}", "TimeLimit=1", "Deadline=now+62", check=True)
     slurm.run("scontrol", "update", f"job={late}", "Partition=main", "StartTime=now+4", check=True)
     assert run("v100", 120)["status"] == "never-ran"
-    remove_folder(site.root / "verified" / Path(site.prefix(CPU)).name)
+    remove_directory(site.root / "verified" / Path(site.prefix(CPU)).name)
 
 
 @pytest.mark.long

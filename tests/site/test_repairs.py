@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from jaxmod import __version__
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.tree.index import read_index
 from jaxmod.tree.results import FAILED, Check, Result, record_result
 from jaxmod.tree.root import Tree
@@ -42,7 +42,7 @@ DAMAGE = {
     "added package": _add_package,
     "missing python": lambda prefix: delete(prefix / "bin/python"),
     "missing receipt": lambda prefix: delete(prefix / "receipt.json"),
-    "missing prefix": remove_folder,
+    "missing prefix": remove_directory,
     "missing modulefile": lambda prefix: (prefix.parents[1] / "modules/jax" / prefix.name[4:-13]).unlink(),
 }
 
@@ -116,7 +116,7 @@ def test_a_copied_or_moved_tree_is_built_again_in_its_new_place(index, folder, h
     assert "no earlier build" in site.run("rollback", A, status=2).stderr
     assert set(site.actions().values()) == {"replace"}
     assert (files_in(site.root), index.requests) == (original, [])
-    remove_folder(site.root)
+    remove_directory(site.root)
     site.run("status")
     if how == "mv":
         site.run("gc", "--grace=0")
@@ -164,7 +164,7 @@ def test_a_module_whose_prefix_is_gone_says_so(index, folder, modules):
     prefix = jaxmod_json("install", A, "--root", folder)["prefix"]
     load = [f"module use {folder}/modules", "module load jax", "module unload jax"]
     assert modules.run(*load).stderr == ""
-    remove_folder(Path(prefix))
+    remove_directory(Path(prefix))
     assert " ".join(modules.run(*load).stderr.split()).count(f"has no {prefix}") == 1
 
 

@@ -8,7 +8,7 @@ import pytest
 import trustme
 from uv import find_uv_bin
 
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.sources.http import Client
 from jaxmod.sources.settings import Sources
 from jaxmod.sources.simple import Listings
@@ -260,6 +260,6 @@ def test_an_extra_index_that_is_down(index, folder):
     Listings(Client(nvidias)).check_indexes_exist(["flax"])
 
     # Without an index that the site names itself, a package of the same name could come from the public one.
-    remove_folder(site.root)
+    remove_directory(site.root)
     site.write(A, more=f"extra_indexes: [{dead.url}]")
     assert "Cannot read the package index" in site.run("lock", "--upgrade", status=2, env=of_pip).stderr

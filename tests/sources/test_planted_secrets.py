@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import pytest
 from click.testing import CliRunner
 
-from jaxmod.base.files import remove_folder, write_file
+from jaxmod.base.files import remove_directory, write_file
 from jaxmod.cli.group import cli
 from support.index import Index, make_wheel
 from support.projects import commit, project
@@ -196,8 +196,8 @@ def test_no_secret_is_in_what_jaxmod_writes_or_prints(index, vault, folder, monk
     monkeypatch.delenv("INDEX")
     assert "export INDEX=" in run("install", B, "--gpu", "H100", *root, status=2)
     # The tree has every wheel, so a repair needs no secret.
-    remove_folder(inputs)
-    remove_folder(Path(site.prefix(B)) / "bin")
+    remove_directory(inputs)
+    remove_directory(Path(site.prefix(B)) / "bin")
     site.write().run("apply")
     subprocess.run([f"{site.prefix(B)}/bin/python", "-Bc", "import app, onindex, query"], check=True)
     assert leaks(out) == []

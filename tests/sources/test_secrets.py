@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.sources.settings import Sources
 from jaxmod.sources.urls import as_url, redact, shown_url
 from support.command import jaxmod
@@ -68,7 +68,7 @@ def test_a_secret_reaches_only_the_index(index, folder, monkeypatch, named_in, s
     runs.append(jaxmod("doctor", "--python", site.prefix(A), env={"XLA_FLAGS": f"--x={private.url}"}, status=None))
     assert _holding(folder, "s3cret") == []
 
-    remove_folder(site.root)
+    remove_directory(site.root)
     private.faults["numpy-1.26.0-py3-none-any.whl"] = [503] * 9
     runs.append(site.run("apply", "--debug", status=2))
     private.close()

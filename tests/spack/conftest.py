@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.base.pythons import find_pythons
 
 CLONE = Path(__file__).parents[2]
@@ -74,7 +74,7 @@ def make_spack():
     top.chmod(0o755)
     shared = os.environ.get("JAXMOD_TEST_SPACK_STORE") or top / "store"
     yield lambda own_store=False: Spack(Path(tempfile.mkdtemp(dir=top)), python, None if own_store else shared)
-    remove_folder(top)
+    remove_directory(top)
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from jaxmod.base.text import SILENT
 from jaxmod.base.versions import Version
 from jaxmod.catalog import Catalog, Release
 from jaxmod.sources.settings import configured_sources
-from jaxmod.spack.generate import FOLDER, drift, plan_repos, try_companions
+from jaxmod.spack.generate import DIRECTORY, drift, plan_repos, try_companions
 from jaxmod.spack.recipe_text import MARK
 from jaxmod.spack.selection import RecordedWheels, path_of, shipped_releases
 from support.command import jaxmod, jaxmod_json
@@ -163,7 +163,7 @@ def unrecorded(folder, monkeypatch):
     shutil.copytree(REPOS, folder / "spack_repo")
     (folder / "spack_repo/wheels.json").write_text(json.dumps(record))
     monkeypatch.setattr(
-        "jaxmod.spack.generate.shipped", lambda name: folder / name if name == FOLDER else shipped(name)
+        "jaxmod.spack.generate.shipped", lambda name: folder / name if name == DIRECTORY else shipped(name)
     )
     return folder / "spack_repo"
 

@@ -48,14 +48,14 @@ def on(arch, python):
     return {f"target={arch}:", f"^python@{python.replace('t', '+freethreading')}"}
 
 
-def folder_of(package):
+def directory_of(package):
     (folder,) = REPOS.glob(f"*/packages/{package.replace('-', '_')}")
     return folder
 
 
 @cache
 def rows_of(package, version):
-    rows = [line.split("\t") for line in (folder_of(package) / "wheels.tsv").read_text().splitlines()[1:]]
+    rows = [line.split("\t") for line in (directory_of(package) / "wheels.tsv").read_text().splitlines()[1:]]
     assert all(re.fullmatch("[0-9a-f]{64}", sha256) for _, _, sha256, _ in rows)
     return [(when, path.rpartition("/")[2]) for _, when, _, path in rows if admits(when.split()[0], version)]
 
@@ -88,7 +88,7 @@ def dependencies_in(package):
             elif isinstance(node, ast.Expr) and ast.unparse(node).startswith("depends_on("):
                 yield node.value.args[0].value, " ".join([*outer, node.value.keywords[0].value.value])
 
-    return list(walk(ast.parse((folder_of(package) / "package.py").read_text()).body[-1].body, []))
+    return list(walk(ast.parse((directory_of(package) / "package.py").read_text()).body[-1].body, []))
 
 
 def needs(package, version, facts=()):
@@ -99,7 +99,9 @@ def needs(package, version, facts=()):
 
 @cache
 def versions_of(package):
-    return [Version(text) for text in re.findall(r'version\("(.*?)"', (folder_of(package) / "package.py").read_text())]
+    return [
+        Version(text) for text in re.findall(r'version\("(.*?)"', (directory_of(package) / "package.py").read_text())
+    ]
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from support.toolkits import Site, conda_toolkit
 
 
@@ -28,4 +28,4 @@ def conda_toolkits():
     folder.chmod(0o755)
     yield conda_toolkit(folder / "c124", "12.4", "8.9.7"), conda_toolkit(folder / "c129", "12.9", "9.10")
     if not kept:
-        remove_folder(folder)
+        remove_directory(folder)

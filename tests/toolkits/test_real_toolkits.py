@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from support.command import jaxmod, jaxmod_json
 from support.kernels import assert_compiles_in_any_order
 from support.shells import ModuleSystem, users_part
@@ -59,7 +59,7 @@ def root(sites, tmp_path_factory):
     jaxmod("install", OLD, "--root", root, "--cuda-module", *MODULES[OLD], env=sites["lmod"].env)
     assert not [*root.glob("wheels/nvidia*"), *root.glob("stacks/*/lib/*/site-packages/nvidia*")]
     yield root
-    remove_folder(root)
+    remove_directory(root)
 
 
 def test_scan_and_query(sites, modules):

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from packaging.specifiers import Specifier
 
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.in_venv.following import Package, allows, broken_needs, compiled_for
 from jaxmod.tree.root import Tree
 from jaxmod.venv.create import make_venv
@@ -79,7 +79,7 @@ def test_a_venv_follows_if_it_can_and_says_so_everywhere_if_not(site, index, cat
     begun = python(free, **dict(line.split("=", 1) for line in shell))
     assert (begun.stdout.strip(), "until you activate the venv again" in begun.stderr) == (old, True)
 
-    remove_folder(Path(old))
+    remove_directory(Path(old))
     assert (python(free).stdout.strip(), python(free).stderr) == (new, "")
     advice = bash(f"source {held}/bin/activate", status=1).stderr.rpartition(": jaxmod ")[2].split()
     assert jaxmod_json(*advice)["packages"] == {"client": "1.0", "net": "1.0"}

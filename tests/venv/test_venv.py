@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.build.prefix import guard_pip
 from jaxmod.environment.operations import APPEND, FLAG, PREPEND, SET, Environment, Operation, commands_for, entering
 from support.command import jaxmod, jaxmod_json
@@ -94,7 +94,7 @@ def test_a_venv_outlives_its_build_and_moves_with_its_packages_and_settings(smal
     with (folder / "v/pip.conf").open("a") as settings:
         settings.write("[global]\ntimeout = 9\n")
     jaxmod("install", "jax/0.6.1-cpu")
-    remove_folder(Path(small["prefix"]))
+    remove_directory(Path(small["prefix"]))
     assert "is gone" in bash("source v/bin/activate", status=1, cwd=folder).stderr
     jaxmod("venv", folder / "v", "--stack", "jax/0.6.1")
     shown = bash("source v/bin/activate; python -c 'import jax, optax; print(jax.__version__)'", cwd=folder).stdout

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxmod.base.files import remove_folder
+from jaxmod.base.files import remove_directory
 from jaxmod.venv.activation import _with_constraint
 from support.command import jaxmod, jaxmod_json
 from support.files import plant, state_of
@@ -102,7 +102,7 @@ def test_an_interrupted_venv_can_be_run_again(small, folder, bash, number):
     command = ["venv", venv, "--with", "optax"]
     total = count_points(venv, command)
     for point in range(total, 0, -total // (16 if number == signal.SIGKILL else 5)):
-        remove_folder(venv)
+        remove_directory(venv)
         killed_at(point, venv, command, number)
         assert jaxmod_json(*command)["packages"] == {"optax": "0.1.0"}, point
         bash("source v/bin/activate; python -c 'import jax, optax'", cwd=folder)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from jaxmod import api
-from jaxmod.base.files import remove_folder, write_file
+from jaxmod.base.files import remove_directory, write_file
 from jaxmod.gpus.nodes import Node
 from jaxmod.site.status import site_status
 from jaxmod.tree.entries import Options
@@ -240,7 +240,7 @@ def test_each_way_in_which_a_job_ends(batch, catalog):
         (RUN, "", f"{SRUN}; exit 1", "failed"),
         (RUN, "", SRUN, "passed"),
     ]:
-        remove_folder(batch.site.root / "verified")
+        remove_directory(batch.site.root / "verified")
         batch.set(sbatch=f"{job}; echo 1", squeue=f"echo {slurm_says}", srun=srun)
         assert send(batch, catalog).status == state_of(batch) == expected, (job, slurm_says, srun)
 
