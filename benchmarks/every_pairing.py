@@ -20,6 +20,7 @@ from jaxmod.gpus.detect import given_or_detected
 from jaxmod.query.stacks import installable_stacks
 from jaxmod.resolve.request import choose_stack
 from jaxmod.resolve.resolver import judge_lock, lock_stack
+from jaxmod.resolve.solver import solving
 from jaxmod.sources.settings import configured_sources
 
 CLASSES = {"V100": "535.183.01", "A100": "550.127.08", "H100": "570.124.06", "B200": "580.95.05"}
@@ -33,7 +34,8 @@ def lock_all(scratch: Path) -> list[dict]:
         wanted += [(gpu, choose_stack(catalog, stack.name, pythons, nodes)[0]) for stack in stacks]
 
     def lock(gpu, request) -> dict:
-        packages = lock_stack(catalog, request, sources, scratch / "cache").packages
+        with solving(sources, request.release, cache=scratch / "cache") as solver:
+            packages = lock_stack(catalog, request, solver).packages
         versions, verdict = catalog.versions_in(packages, request.build.flavor), judge_lock(catalog, request, packages)
         row = {"name": str(request.name), "gpu": gpu, "verdict": verdict.status}
         row["reasons"] = [reason.id for reason in verdict.reasons]

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from jaxmod.base.errors import JaxmodError, NewerFormat
 
@@ -47,10 +47,6 @@ def make_directory(path: Path) -> None:
         path.chmod(path.stat().st_mode | 0o755)
 
 
-def _nothing() -> None:
-    pass
-
-
 def _replace(path: Path, content: bytes, mode: int | None, confirm: Callable[[], None]) -> None:
     """With no `mode`, the umask decides."""
     # Module systems pass over names that start with a dot; any other leftover could become the default module.
@@ -73,19 +69,36 @@ def _replace(path: Path, content: bytes, mode: int | None, confirm: Callable[[],
         temporary.unlink(missing_ok=True)
 
 
-def write_file(path: Path, text: str | bytes, mode: int = 0o644, confirm: Callable[[], None] = _nothing) -> bool:
-    """Replace `path` in one step, unless it holds `text` already. Returns whether it changed.
+class Writer(NamedTuple):
+    """Changes files that all can read, each in one step, for as long as a lock is held."""
 
-    `confirm` runs just before that step, and may raise to prevent it.
-    """
-    content = text.encode() if isinstance(text, str) else text
-    try:
-        if path.read_bytes() == content:
-            return False
-    except FileNotFoundError:
-        make_directory(path.parent)
-    _replace(path, content, mode, confirm)
-    return True
+    confirm: Callable[[], None]
+    """Runs just before each change, and raises if the lock is lost."""
+
+    def write(self, path: Path, text: str | bytes, mode: int = 0o644) -> bool:
+        """Replace `path`, unless it holds `text` already. Returns whether it changed."""
+        content = text.encode() if isinstance(text, str) else text
+        try:
+            if path.read_bytes() == content:
+                return False
+        except FileNotFoundError:
+            make_directory(path.parent)
+        _replace(path, content, mode, self.confirm)
+        return True
+
+    def write_record(
+        self, path: Path, version: int, record: dict[str, Any], indent: int | None = 1, mode: int = 0o644
+    ) -> bool:
+        return self.write(path, json.dumps({"format": version, **record}, indent=indent) + "\n", mode)
+
+    def delete(self, path: Path) -> None:
+        self.confirm()
+        path.unlink(missing_ok=True)
+
+
+UNLOCKED = Writer(lambda: None)
+"""For the files that no lock covers."""
+write_file, write_record = UNLOCKED.write, UNLOCKED.write_record
 
 
 def write_user_file(path: Path, text: str | bytes, executable: bool = False) -> None:
@@ -97,7 +110,7 @@ def write_user_file(path: Path, text: str | bytes, executable: bool = False) -> 
             return
         mode = stat.S_IMODE(path.stat().st_mode)
     path.parent.mkdir(parents=True, exist_ok=True)
-    _replace(path, content, mode, _nothing)
+    _replace(path, content, mode, UNLOCKED.confirm)
     if executable:
         make_executable(path)
 
@@ -205,17 +218,6 @@ def read_record(path: Path, known_format: int) -> dict[str, Any]:
         raise Damaged(f"{path} is damaged: {error}.") from error
     check_format(record.get("format") if isinstance(record, dict) else None, known_format, path)
     return dict(record)
-
-
-def write_record(
-    path: Path,
-    version: int,
-    record: dict[str, Any],
-    indent: int | None = 1,
-    mode: int = 0o644,
-    confirm: Callable[[], None] = _nothing,
-) -> bool:
-    return write_file(path, json.dumps({"format": version, **record}, indent=indent) + "\n", mode, confirm)
 
 
 def keys_on_disk(path: Path) -> dict[str, Any]:

@@ -6,12 +6,12 @@ import grp
 import os
 import pwd
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import closed_to_others, directories_above, other_writers, write_file
+from jaxmod.base.files import Writer, closed_to_others, directories_above, other_writers
 from jaxmod.base.text import Progress, first_few
 from jaxmod.publish.jupyter import kernels_directory
 from jaxmod.publish.notices import notices_directory
@@ -117,9 +117,7 @@ def share_what_was_made(tree: Tree) -> None:
                 share_own_directories(tree, path)
 
 
-def set_group(
-    tree: Tree, ledger: Ledger, site_root: Path, group: str, progress: Progress, confirm: Callable[[], None]
-) -> None:
+def set_group(tree: Tree, ledger: Ledger, site_root: Path, group: str, progress: Progress, writer: Writer) -> None:
     """Give the tree to `group`, or take it back if `group` is empty.
 
     The group is recorded last, so that the next run finishes a killed one.
@@ -144,7 +142,7 @@ def set_group(
     if refused:
         progress.warn(f"The group {tree.group} can still write to {first_few(refused)}: you are not the owner.")
     if group:
-        write_file(tree.root / GROUP_FILE, f"{group}\n", confirm=confirm)
+        writer.write(tree.root / GROUP_FILE, f"{group}\n")
     else:
         (tree.root / GROUP_FILE).unlink()
 
@@ -176,7 +174,7 @@ def _is_owned_by_a_member(directory: Path, tree: Tree, layout: Layout) -> bool:
 
 def tampering_warnings(tree: Tree, index: Index) -> list[str]:
     """One warning for each directory through which another user could change what a module runs."""
-    layout, kernels = Layout.of(tree), kernels_directory(tree)
+    layout, kernels = index.layout, kernels_directory(tree)
     # In these directories, adding a file is enough to do harm: it could be a higher version, a .modulerc or a package.
     searched = [layout.directory, *layout.family_directories, kernels, *kernels.glob("*/")]
     searched += [uv_cache(tree)]

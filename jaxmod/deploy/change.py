@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,7 +14,7 @@ from typing import cast
 from zipfile import BadZipFile
 
 from jaxmod.base.errors import NewerFormat
-from jaxmod.base.files import Damaged, is_temporary, make_writable, target_of_temporary, write_file
+from jaxmod.base.files import Damaged, Writer, is_temporary, make_writable, target_of_temporary
 from jaxmod.base.text import SILENT, Progress, first_few
 from jaxmod.build.from_source import as_built, kept_name
 from jaxmod.deploy.access import set_group, share_module_directories, share_what_was_made
@@ -55,7 +55,7 @@ def _rewrite(change: Change, path: Path, content: str | bytes) -> None:
     mode = stat.S_IMODE(path.parent.stat().st_mode)
     make_writable(path.parent)
     try:
-        write_file(path, content, 0o444, change.confirm)
+        change.writer.write(path, content, 0o444)
     finally:
         if stat.S_IMODE(path.parent.stat().st_mode) != mode:
             path.parent.chmod(mode)
@@ -69,7 +69,7 @@ def _with_clean_wheel(change: Change, pin: Pin, secrets: Secrets) -> Pin:
     new = old.with_name(kept_name(old.name, pin.source.recipe, hashlib.sha256(content).hexdigest()))
     change.ledger.wheels.add(new.name)
     change.save_ledger()
-    write_file(new, content, confirm=change.confirm)
+    change.writer.write(new, content)
     old.unlink()
     return replace(as_built(pin, new), url=new.name)
 
@@ -126,8 +126,7 @@ class Change:
     index: Index
     ledger: Ledger
     progress: Progress
-    confirm: Callable[[], None]
-    """Raises LockLost unless this writer still holds the lock. It runs before each write and each deletion."""
+    writer: Writer
     cleared: list[Path] = field(default_factory=list)
     """The temporary files of earlier writers that were deleted at the start."""
     unpacked_again: set[str] = field(default_factory=set)
@@ -137,37 +136,38 @@ class Change:
     modules_changed: bool = False
 
     def save_ledger(self) -> None:
-        write_ledger(self.tree, self.ledger, self.confirm)
+        write_ledger(self.tree, self.ledger, self.writer)
 
     def publish(self) -> None:
         """Make the index, the modulefiles and the kernels say what `index` says now. Names that it lacks retire."""
-        retire_names(self.index, Layout.of(self.tree))
+        retire_names(self.index)
         retire_pythons(self.tree, self.index, self.ledger.pythons)
         self.write()
 
     def write(self) -> None:
         """Like `publish`, but names that `index` lacks end."""
         self.save_ledger()
-        self.modules_changed |= publish(self.tree, self.index, self.progress, self.confirm)
-        publish_kernels(self.tree, self.index, self.progress, self.confirm)
-        publish_notices(self.tree, self.index, self.confirm)
+        self.modules_changed |= publish(self.index, self.writer, self.progress)
+        publish_kernels(self.tree, self.index, self.writer, self.progress)
+        publish_notices(self.tree, self.index, self.writer)
         share_module_directories(self.tree)
 
     def set_group(self, group: str, site_root: Path) -> None:
         """`site_root` is the tree's root or, with several architectures, the directory above it."""
-        set_group(self.tree, self.ledger, site_root, group, self.progress, self.confirm)
+        set_group(self.tree, self.ledger, site_root, group, self.progress, self.writer)
         os.umask(0o002 if group else 0o022)
 
     def set_layout(self, wanted: Layout) -> None:
         """The modulefiles follow when the change is published."""
-        Layout.of(self.tree).changed_to(wanted).save(self.confirm)
+        self.index.layout = self.index.layout.changed_to(wanted)
+        self.index.layout.save(self.writer)
 
 
 def read_state(tree: Tree) -> tuple[Index, Ledger]:
     """What a transaction starts from. Plans and dry runs read the same, with no lock."""
     index = read_index(tree)
-    add_lost_entries(tree, index)
-    retire_names(index, Layout.of(tree))
+    add_lost_entries(index)
+    retire_names(index)
     ledger = read_ledger(tree, index)
     retire_pythons(tree, index, ledger.pythons)
     return index, ledger
@@ -183,17 +183,16 @@ def temporary_files(tree: Tree) -> list[Path]:
 @contextmanager
 def changing(tree: Tree, progress: Progress = SILENT) -> Iterator[Change]:
     """Lock, read, let the caller work, publish, and refresh the spider caches. After an error, nothing is published."""
-    with tree_umask(tree), locked(tree, progress) as confirm:
+    with tree_umask(tree), locked(tree, progress) as writer:
         # A writer that lost the lock may be about to rename one of these. Once they are gone it cannot, so what is
         # read next stays true.
         cleared = temporary_files(tree)
         for path in cleared:
-            confirm()
-            path.unlink(missing_ok=True)
+            writer.delete(path)
         index, ledger = read_state(tree)
         # uv's lock files are open to all, so in an open directory any user could hold up a build.
         uv_cache(tree).mkdir(0o770 if tree.group else 0o700, exist_ok=True)
-        change = Change(tree, index, ledger, progress, confirm, cleared)
+        change = Change(tree, index, ledger, progress, writer, cleared)
         try:
             yield change
             remove_old_secrets(change)
@@ -206,4 +205,4 @@ def changing(tree: Tree, progress: Progress = SILENT) -> Iterator[Change]:
             raise
         finally:
             share_what_was_made(tree)
-            refresh_spider_caches(tree, progress, change.modules_changed)
+            refresh_spider_caches(index.layout, progress, change.modules_changed)

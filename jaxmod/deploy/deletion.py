@@ -20,7 +20,6 @@ from jaxmod.publish.notices import stale_notices
 from jaxmod.sources import uv
 from jaxmod.tree.audit import DAMAGE, REPAIRING
 from jaxmod.tree.index import MARKER, Entry, Index, rows_not_understood
-from jaxmod.tree.layout import Layout
 from jaxmod.tree.ledger import BEING_DELETED, Ledger, foreign_files, is_only_a_wheel, locked_pins, uv_caches
 from jaxmod.tree.receipt import is_bytecode
 from jaxmod.tree.results import result_files
@@ -94,10 +93,10 @@ def _freed(paths: Iterable[Path]) -> tuple[int, int]:
 
 def _other_modulefiles(tree: Tree, index: Index) -> dict[str, str]:
     """The text of each modulefile and each row of the index that jaxmod does not manage."""
-    ours = {*listed_modulefiles(tree, index), *stale_modulefiles(tree, index), *temporary_files(tree)}
+    ours = {*listed_modulefiles(index), *stale_modulefiles(index), *temporary_files(tree)}
     texts = {f"{name} in the index": json.dumps(row) for name, row in rows_not_understood(tree).items()}
     # The site's own directory may hold thousands of files, so there only jaxmod's families are read.
-    beside = (path for directory in Layout.of(tree).family_directories for path in directory.glob("*"))
+    beside = (path for directory in index.layout.family_directories for path in directory.glob("*"))
     for path in {*tree.modules.rglob("*"), *beside}:
         if path in ours or path.name == INDEX or not path.is_file() or not os.access(path, os.R_OK):
             continue
@@ -110,7 +109,7 @@ def _other_modulefiles(tree: Tree, index: Index) -> dict[str, str]:
 
 def choose_prefixes(garbage: Garbage, tree: Tree, index: Index, candidates: Collection[Path]) -> None:
     """Add `candidates` to the garbage, unless one contains a foreign file or a foreign modulefile points to it."""
-    others = _other_modulefiles(tree, index) if candidates else {}
+    others = _other_modulefiles(index) if candidates else {}
     for prefix in candidates:
         if users := sorted(place for place, text in others.items() if prefix.name in text):
             garbage.kept[prefix.name] = f"{first_few(users)} points to it"
@@ -136,7 +135,7 @@ def results_of(tree: Tree, prefix: Path) -> list[Path]:
 
 def add_the_rest(garbage: Garbage, tree: Tree, index: Index, ledger: Ledger) -> None:
     """List what goes with the chosen modules and prefixes, and what killed runs left."""
-    garbage.published_files = [*stale_modulefiles(tree, index), *stale_kernel_files(tree, index)]
+    garbage.published_files = [*stale_modulefiles(index), *stale_kernel_files(tree, index)]
     staying = {name: since for name, since in index.retired.items() if tree.stacks / name not in garbage.prefixes}
     garbage.published_files += stale_notices(tree, index._replace(retired=staying))
     half_deleted = [tree.stacks / f"{BEING_DELETED}{name}" for name in sorted(ledger.prefixes)]
@@ -200,7 +199,7 @@ def delete_listed(change: Change, garbage: Garbage) -> None:
     change.write()
     for paths in garbage.stored:
         for path in list(paths):
-            change.confirm()
+            change.writer.confirm()
             try:
                 delete_path(path)
             except PermissionError:

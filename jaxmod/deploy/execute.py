@@ -25,7 +25,6 @@ from jaxmod.tree.audit import directory_of
 from jaxmod.tree.entries import Options, entry_for, environment_for
 from jaxmod.tree.fingerprint import MadeFor
 from jaxmod.tree.index import Entry
-from jaxmod.tree.layout import Layout
 from jaxmod.tree.loading import at_its_level
 from jaxmod.tree.lock import Lock, read_lock
 from jaxmod.tree.receipt import Receipt, read_receipt
@@ -110,8 +109,8 @@ class Executor:
         return replace(step, prefix=receipt.prefix, packages=dict(receipt.packages), module=new.module)
 
     def _put(self, entry: Entry) -> None:
-        tree, index = self.change.tree, self.change.index
-        check_module_name_is_free(tree, Layout.of(tree), index, entry.name, entry.module, entry.owner)
+        index = self.change.index
+        check_module_name_is_free(index.layout, index, entry.name, entry.module, entry.owner)
         put_entry(index, entry)
 
     def _mend_python(self, python: Interpreter) -> bool:
@@ -211,10 +210,10 @@ def verify_before_publishing(
 ) -> None:
     """Refuse a stack that fails. `new` says that its files were just unpacked, and so cannot have been damaged."""
     change.progress.step(f"Verifying {receipt.name}")
-    environment = at_its_level(Layout.of(change.tree), environment_for(catalog, receipt, made_for, options))
+    environment = at_its_level(change.index.layout, environment_for(catalog, receipt, made_for, options))
     nodes = [Node.from_json(node) for node in made_for["nodes"]]
     result = verify_here(catalog, receipt, environment, nodes, made_for["with"], options=options)
-    change.confirm()
+    change.writer.confirm()
     if result.failures:
         causes = "".join(f"\n  {check.id}: {check.detail}" for check in result.failures)
         hint = "" if new else "If its files were damaged, build it again with --rebuild."

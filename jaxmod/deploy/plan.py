@@ -30,6 +30,7 @@ from jaxmod.publish.modulefiles import check_module_name_is_free
 from jaxmod.resolve.pinning import check_no_swap, has_other_hash, passed_over, unusable_wheels
 from jaxmod.resolve.request import Request
 from jaxmod.resolve.resolver import judge_lock, lock_stack, locked_combination, wheel_preference
+from jaxmod.resolve.solver import solving
 from jaxmod.sources.settings import NamedSources, Sources
 from jaxmod.sources.simple import without_dead_places
 from jaxmod.tree.audit import completed, intact_receipt, lacking_wheels
@@ -162,7 +163,7 @@ class Planner:
     """The layout that a site.yaml asks for. None keeps the tree's current layout."""
 
     def __post_init__(self) -> None:
-        self._published_layout = Layout.of(self.tree)
+        self._published_layout = self.index.layout
         self._layout = self.layout or self._published_layout
         self._shell_with = cache(partial(build_shell, self._layout))
         self.pythons = StackPythons(self.tree, self._layout, self.arch, self.elsewhere, self.layout is not None)
@@ -265,7 +266,7 @@ class Planner:
         texts = {component: str(version) for component, version in versions.items()}
         module = module_name(step.stack.options.module, step.stack.name, texts, step.request.python.series)
         check_module(module, step.stack.options.depends_on)
-        check_module_name_is_free(self.tree, self._layout, self.index, step.name, module, step.owner)
+        check_module_name_is_free(self._layout, self.index, step.name, module, step.owner)
         return replace(step, module=module)
 
     def _with_prefix(self, step: Step) -> Step:
@@ -309,7 +310,8 @@ class Planner:
         if not lacking:
             return lock
         try:
-            fresh = lock_stack(self.catalog, replace(request, extras=()), self.sources(), self.uv_cache, self.progress)
+            with solving(self.sources(), request.release, self.progress, self.uv_cache) as solver:
+                fresh = lock_stack(self.catalog, replace(request, extras=()), solver)
         except JaxmodError as error:
             self.progress.warn(f"{request.name} is rebuilt without {listed(lacking)}. {error.message}")
             return lock
@@ -366,7 +368,8 @@ class Planner:
         wheelhouses = [self.tree.wheels, *self.wheelhouses]
         sources = request.project.named.added_to(self.sources())
         shell = self._shell_for_sources(step)
-        lock = lock_stack(self.catalog, request, sources, self.uv_cache, self.progress, wheelhouses, shell)
+        with solving(sources, request.release, self.progress, self.uv_cache, wheelhouses, shell) as solver:
+            lock = lock_stack(self.catalog, request, solver)
         if earlier:
             check_no_swap(request, earlier, lock, without_dead_places(sources, self.progress))
         return lock

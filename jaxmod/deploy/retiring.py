@@ -26,7 +26,6 @@ from jaxmod.publish.modulefiles import check_module_name_is_free, directory_of, 
 from jaxmod.tree.audit import added_files, intact_receipt, paths_of, pythons_under
 from jaxmod.tree.entries import Options, entry_for
 from jaxmod.tree.index import BY_SITE, Entry, Index, lags_behind, read_index
-from jaxmod.tree.layout import Layout
 from jaxmod.tree.ledger import LEDGER, Ledger, is_finished, locked_pins
 from jaxmod.tree.lifecycle import days_left, keep_days, renamed, tool_under
 from jaxmod.tree.loading import read_venv
@@ -152,7 +151,7 @@ def _choose(tree: Tree, index: Index, ledger: Ledger, days: float | None, wanted
             index.retired[name] = entry.dropped
             del index.entries[entry.name]
 
-    layout, held = Layout.of(tree), index.published_prefixes()
+    layout, held = index.layout, index.published_prefixes()
     for old, there in list(renamed(index, layout)):
         label = old.module if there.directory == layout.directory else f"{old.module} in {there.directory}"
         if reason := reason_to_keep(label, old.since or now):
@@ -283,7 +282,7 @@ def _step_back(catalog: Catalog, change: Change, entry: Entry) -> None:
         on_todays_nodes["nodes"] = entry.request["nodes"]
         verify_before_publishing(catalog, change, receipt, on_todays_nodes, options)
         earlier = entry_for(catalog, receipt, made_for, options, entry.owner)
-        check_module_name_is_free(change.tree, Layout.of(change.tree), change.index, entry.name, earlier.module, "")
+        check_module_name_is_free(change.index.layout, change.index, entry.name, earlier.module, "")
         put_entry(change.index, earlier)
         # A second rollback goes further back, and never forward to what the first one left.
         change.index.entries[entry.name] = change.index.entries[entry.name]._replace(
@@ -302,7 +301,7 @@ def rollback(catalog: Catalog, tree: Tree, name: str, progress: Progress = SILEN
     with changing(tree, progress) as change:
         _, entry = find_module([tree], name)
         # A rollback that was killed is finished, and not followed by another.
-        unfinished = lags_behind(tree, entry) or kernel_lags_behind(tree, entry)
+        unfinished = lags_behind(index.layout, entry) or kernel_lags_behind(tree, entry)
         if not (entry.held_from and unfinished):
             _step_back(catalog, change, entry)
     return change.index.entries[entry.name]

@@ -93,7 +93,7 @@ def _restore(change: Change, directory: Path, damage: Collection[str], sources: 
             if "/_sysconfigdata" in name:
                 # uv writes the Python's own path into this file.
                 (fresh / name).write_text((fresh / name).read_text().replace(str(fresh), str(directory)))
-            change.confirm()
+            change.writer.confirm()
             make_directory((directory / name).parent)
             (fresh / name).replace(directory / name)
     finally:
@@ -120,7 +120,7 @@ def provide_python(change: Change, directory: Path, sources: Callable[[], Source
     listing = listing_of(tree, directory)
     # A Python that somebody else put here gets no list, so only its missing files are ever restored.
     if name in change.ledger.pythons and (is_new or damage or not listed_files(listing)):
-        change.confirm()
+        change.writer.confirm()
         _list_files(listing, directory, is_new)
         share_own_directories(tree, directory)
     change.sound_pythons.add(name)

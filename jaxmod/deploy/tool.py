@@ -137,7 +137,7 @@ def _built_prefix(change: Change, python: Interpreter) -> Path:
     change.save_ledger()
     for distribution in dependencies.values():
         files.update(_files_of(distribution))
-    change.confirm()
+    change.writer.confirm()
     _build(prefix, python, files | {"bin/uv": Path(find_uv_bin())})
     return prefix
 
@@ -150,7 +150,7 @@ def update_tool(change: Change, wanted: bool) -> None:
         return
     if wanted:
         name, python = f"{TOOL_FAMILY}/{jaxmod.__version__}", _python(index)
-        check_name_is_free(change.tree, name, index.tool.get("name") == name)
+        check_name_is_free(index.layout, name, index.tool.get("name") == name)
         prefix = _built_prefix(change, python)
         tool = Tool(name=name, prefix=str(prefix), python=python.path, operations=[[PREPEND, "PATH", f"{prefix}/bin"]])
         tool = with_unknown_keys(tool, index.tool, Tool)

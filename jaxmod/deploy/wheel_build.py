@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from jaxmod.base.errors import Refusal
-from jaxmod.base.files import remove_directory, write_file
+from jaxmod.base.files import remove_directory
 from jaxmod.base.process import Background
 from jaxmod.base.text import counted, in_units
 from jaxmod.build.fetch import Fetcher, missing, size_of
@@ -59,7 +59,7 @@ def _keep(change: Change, pin: Pin, wheel: Path, secrets: Secrets) -> Pin:
     if target != wheel:
         change.ledger.wheels.add(target.name)
         change.save_ledger()
-        write_file(target, content, confirm=change.confirm)
+        change.writer.write(target, content)
     return as_built(pin, target)
 
 
@@ -99,7 +99,7 @@ def with_built_wheels(
         cleanup.callback(remove_directory, beside_cache)
         sample = Sample(str(request.release.jax), request.release.date)
         relay = cleanup.enter_context(relayed(sources(), sample, scratch / ".downloads", change.progress))
-        shell = build_shell(Layout.of(change.tree), modules)
+        shell = build_shell(change.index.layout, modules)
         builder = SourceBuilder(catalog, change.tree, request, lock, relay, shell, cache, beside_cache, scratch)
         for pin in to_build:
             assert pin.source
@@ -132,7 +132,7 @@ class NewPrefix:
 
     def _then(self, stage: Callable[[], None]) -> None:
         def run() -> None:
-            self._change.confirm()
+            self._change.writer.confirm()
             stage()
 
         self._building.add(run)
@@ -180,7 +180,7 @@ class NewPrefix:
         self._building.stop()
         # If the lock is lost, the prefix may be another writer's by now.
         with suppress(LockLost):
-            self._change.confirm()
+            self._change.writer.confirm()
             remove_directory(self.path)
 
 

@@ -16,7 +16,7 @@ from packaging.version import Version
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.installed import always_required, distributions_in, write_stub
 from jaxmod.base.pythons import Interpreter
-from jaxmod.base.text import SILENT, last_line, listed
+from jaxmod.base.text import last_line, listed
 from jaxmod.base.versions import release_of
 from jaxmod.catalog import Catalog, Release
 from jaxmod.doctor.installation import Answer, Installation, ask, distribution_holding, on_jax, source_of
@@ -28,9 +28,8 @@ from jaxmod.probe import steps
 from jaxmod.probe.parts import ON_CPU
 from jaxmod.requirements.project import is_part_of_jax
 from jaxmod.resolve.cutoff import with_pins_lifted
-from jaxmod.resolve.solver import Problem, Solution, Solver, Target
+from jaxmod.resolve.solver import Problem, Solution, Solver, Target, solving
 from jaxmod.sources import uv
-from jaxmod.sources.mirrors import Sample, relayed
 from jaxmod.sources.settings import configured_sources
 from jaxmod.sources.urls import local_path
 from jaxmod.tree.index import Entry
@@ -200,10 +199,9 @@ def suiting_versions(
         raise NoSuitingVersion(
             f"{listed(own)} did not come from a package index, so doctor cannot choose another release."
         )
-    sample = Sample(str(release.jax), release.date)
-    with tempfile.TemporaryDirectory() as name, relayed(configured_sources(), sample, Path(name), SILENT) as relay:
+    with tempfile.TemporaryDirectory() as name, solving(configured_sources(), release) as solver:
         scratch = Path(name)
-        solver, problem = Solver(relay, scratch / "cache"), _problem(catalog, installation, release, scratch)
+        problem = _problem(catalog, installation, release, scratch)
         candidates = sorted({each for each in (*blamed, *failing) if not source_of(installation, each)})
         directions = {each: _direction(solver, problem, installation, each) for each in candidates}
         blamed_go = {directions[each] for each in blamed}

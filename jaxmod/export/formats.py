@@ -30,12 +30,12 @@ from jaxmod.match.verdict import judge
 from jaxmod.requirements.source import DIRECTORY, GIT, SDIST
 from jaxmod.resolve.request import choose_stack
 from jaxmod.resolve.resolver import lock_stack
+from jaxmod.resolve.solver import solving
 from jaxmod.schedulers.slurm import COMMAND, gpu_type_in, job_script, read_gpu_type, read_memory, read_time
 from jaxmod.sources.secrets import Secrets, with_urls
 from jaxmod.sources.settings import NamedSources, configured_sources
 from jaxmod.sources.urls import MASK
 from jaxmod.tree.index import Entry, Index, read_index
-from jaxmod.tree.layout import Layout
 from jaxmod.tree.ledger import locked_pins
 from jaxmod.tree.loading import Venv, read_venv
 from jaxmod.tree.lock import Lock, Pin, read_lock
@@ -212,7 +212,8 @@ def export_requirements(catalog: Catalog, tree: Tree, name: str | None, progress
         return entry.name, requirements_text(_stored_lock(entry.name, Path(entry.prefix)), records=[entry.request])
     request, _ = choose_stack(catalog, known_name(catalog, name or "jax"), find_pythons(), given_or_detected(catalog))
     progress.step(f"{request.name} is not installed. Choosing its wheels for Python {request.python.series}")
-    return str(request.name), requirements_text(lock_stack(catalog, request, configured_sources(), None, progress))
+    with solving(configured_sources(), request.release, progress) as solver:
+        return str(request.name), requirements_text(lock_stack(catalog, request, solver))
 
 
 def conda_command(catalog: Catalog, name: StackName, combination: Combination, nodes: Sequence[Node]) -> str:
@@ -268,7 +269,8 @@ def export_job(
             raise JaxmodError(f"{venv.directory} was moved or copied from {made_at}.", hint)
     if job.gpu_type and entry.stack.flavor == CPU:
         raise JaxmodError(f"{entry.name} uses no GPU.", "Leave --gpu-type out, or name a GPU stack.")
-    index, layout = read_index(found), Layout.of(found)
+    index = read_index(found)
+    layout = index.layout
     node_class = node_class_for(catalog, index, entry, job)
     return entry.name, job_script(
         entry,

@@ -6,12 +6,12 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from jaxmod.base.files import keys_on_disk, remove_if_empty, target_of_temporary, write_file
-from jaxmod.base.text import SILENT, Progress
+from jaxmod.base.files import Writer, keys_on_disk, remove_if_empty, target_of_temporary
+from jaxmod.base.text import Progress
 from jaxmod.environment.operations import RUNNER, Environment, entering, sh_functions
 from jaxmod.tree.index import Entry, Index
 from jaxmod.tree.loading import environment_of
@@ -141,17 +141,14 @@ def temporary_kernel_files(tree: Tree) -> list[Path]:
     return [path for path in paths if target_of_temporary(path) in (SPEC, _MARK)]
 
 
-def publish_kernels(
-    tree: Tree, index: Index, progress: Progress = SILENT, confirm: Callable[[], None] = lambda: None
-) -> None:
+def publish_kernels(tree: Tree, index: Index, writer: Writer, progress: Progress) -> None:
     """Bring the tree's own kernels into line with `index`."""
     for path, text in _wanted_kernels(tree, index).items():
         if os.path.lexists(path) and not _is_published_by_jaxmod(path.parent):
             progress.warn(f"{path} was not written by jaxmod, so it is left as it is.")
             continue
-        write_file(path.with_name(_MARK), "", confirm=confirm)
-        write_file(path, with_added_keys(path, text), confirm=confirm)
+        writer.write(path.with_name(_MARK), "")
+        writer.write(path, with_added_keys(path, text))
     for path in stale_kernel_files(tree, index):
-        confirm()
-        path.unlink()
+        writer.delete(path)
         remove_if_empty(path.parent)

@@ -6,14 +6,14 @@ import json
 import os
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import nearest_existing, target_of_temporary, write_file
+from jaxmod.base.files import Writer, nearest_existing, target_of_temporary
 from jaxmod.base.process import HOUR, MINUTE, run
-from jaxmod.base.text import SILENT, Progress
+from jaxmod.base.text import Progress
 from jaxmod.match.names import read_name
 from jaxmod.publish.defaults import Defaults, defaults_of, is_own_modulerc
 from jaxmod.publish.render import modulerc_text, stack_modulefiles, tool_modulefiles
@@ -52,9 +52,9 @@ def is_replaceable(layout: Layout, path: Path) -> bool:
     return written_by_jaxmod(path) is not None and not heading_of(path)
 
 
-def check_name_is_free(tree: Tree, name: str, published: bool = False, layout: Layout | None = None) -> None:
+def check_name_is_free(layout: Layout, name: str, published: bool = False) -> None:
     """`name` is a module's. `published` says that the index lists it."""
-    layout = layout or Layout.of(tree)
+    tree = Tree(layout.root)
     hint = f"Move it away, or give the stack a label or another module name, as in {name}-new."
     for path in layout.modulefiles(name):
         if not nearest_existing(path.parent).is_dir():
@@ -73,7 +73,7 @@ def check_name_is_free(tree: Tree, name: str, published: bool = False, layout: L
         )
 
 
-def check_module_name_is_free(tree: Tree, layout: Layout, index: Index, stack: str, module: str, owner: str) -> None:
+def check_module_name_is_free(layout: Layout, index: Index, stack: str, module: str, owner: str) -> None:
     """A site may hand the name of one of its stacks to another, as when an application moves to a newer JAX."""
     published = False
     for other in index.entries.values():
@@ -92,9 +92,9 @@ def check_module_name_is_free(tree: Tree, layout: Layout, index: Index, stack: s
     for old in index.old_names:
         nested = old.module.startswith(f"{module}/") or module.startswith(f"{old.module}/")
         if nested and old.since and old.directory == layout.stored(layout.directory):
-            hint = f"Choose another name, or end the grace period with: jaxmod site gc --root {tree.root} --grace 0"
+            hint = f"Choose another name, or end the grace period with: jaxmod site gc --root {layout.root} --grace 0"
             raise JaxmodError(f"{stack} cannot be the module {module} while the old name {old.module} is kept.", hint)
-    check_name_is_free(tree, module, published, layout)
+    check_name_is_free(layout, module, published)
 
 
 def directory_of(prefix: str | Path) -> str:
@@ -142,9 +142,9 @@ def _defaults(index: Index, layout: Layout) -> Iterator[tuple[Layout, str, Defau
         yield layout.at(directory), family, defaults_of(index, layout, family, earlier)
 
 
-def listed_modulefiles(tree: Tree, index: Index) -> set[Path]:
+def listed_modulefiles(index: Index) -> set[Path]:
     """The files that `index` calls for."""
-    layout = Layout.of(tree)
+    layout = index.layout
     modules = [entry.module for entry in index.entries.values()]
     if index.tool:
         modules.append(index.tool["name"])
@@ -156,11 +156,11 @@ def listed_modulefiles(tree: Tree, index: Index) -> set[Path]:
     return paths
 
 
-def stale_modulefiles(tree: Tree, index: Index) -> list[Path]:
+def stale_modulefiles(index: Index) -> list[Path]:
     """jaxmod's own files that `index` no longer calls for. One that jaxmod cannot understand is never among them."""
-    layout = Layout.of(tree)
+    layout = index.layout
     present = {path for directory in layout.family_directories for path in directory.glob("*")}
-    return sorted(path for path in present - listed_modulefiles(tree, index) if _is_understood(layout, path))
+    return sorted(path for path in present - listed_modulefiles(index) if _is_understood(layout, path))
 
 
 def temporary_modulefiles(tree: Tree) -> list[Path]:
@@ -202,30 +202,29 @@ def _wanted_files(index: Index, layout: Layout, progress: Progress) -> dict[Path
     return files
 
 
-def publish(tree: Tree, index: Index, progress: Progress = SILENT, confirm: Callable[[], None] = lambda: None) -> bool:
+def publish(index: Index, writer: Writer, progress: Progress) -> bool:
     """Store `index`, and bring the modulefiles into line with it. Returns whether any of those changed.
 
-    The index goes first, so whatever a killed run leaves undone, the next one finishes. `confirm` runs before each
-    file changes, and may raise to prevent that.
+    The index goes first, so whatever a killed run leaves undone, the next one finishes.
     """
-    layout = Layout.of(tree)
-    layout = layout._replace(families=tuple(dict.fromkeys([*layout.families, *_families(index)])))
-    layout.save(confirm)
-    write_index(tree, index, confirm)
+    families = tuple(dict.fromkeys([*index.layout.families, *_families(index)]))
+    index.layout = layout = index.layout._replace(families=families)
+    layout.save(writer)
+    write_index(index, writer)
     in_use = {layout.directory, *(there.directory for _, there in renamed(index, layout))}
-    note_root(layout, in_use, confirm)
+    note_root(layout, in_use, writer)
     changed = False
     for path, text in _wanted_files(index, layout, progress).items():
         if is_replaceable(layout, path):
-            changed |= write_file(path, text, confirm=confirm)
+            changed |= writer.write(path, text)
         else:
             progress.warn(f"{path} was not written by jaxmod, so it is left as it is.")
-    for path in stale_modulefiles(tree, index):
-        confirm()
-        path.unlink()
+    for path in stale_modulefiles(index):
+        writer.delete(path)
         changed = True
     earlier = tuple(directory for directory in layout.earlier_directories if directory in in_use)
-    layout._replace(earlier_directories=earlier).save(confirm)
+    index.layout = layout._replace(earlier_directories=earlier)
+    index.layout.save(writer)
     return changed
 
 
@@ -239,9 +238,8 @@ def _system_caches(lmod: Path) -> list[tuple[str, str]]:
         return []
 
 
-def _is_stale(cache: Path, tree: Tree, changed: bool) -> bool:
+def _is_stale(cache: Path, layout: Layout, changed: bool) -> bool:
     """The times are compared too, in case an earlier writer was killed before it refreshed the caches."""
-    layout = Layout.of(tree)
     directories = [path for path in layout.family_directories if path.exists()]
     try:
         older = any(cache.stat().st_mtime_ns < directory.stat().st_mtime_ns for directory in directories)
@@ -250,11 +248,11 @@ def _is_stale(cache: Path, tree: Tree, changed: bool) -> bool:
         return False
 
 
-def refresh_spider_caches(tree: Tree, progress: Progress, changed: bool = True) -> None:
+def refresh_spider_caches(layout: Layout, progress: Progress, changed: bool) -> None:
     """Rebuild each stale site cache that covers the tree, over the same module paths, and drop the user's own."""
     home = Path.home()
     for cache in (*home.glob(".lmod.d/.cache/spiderT*.lua"), *home.glob(".cache/lmod/spiderT*.lua")):
-        if _is_stale(cache, tree, changed):
+        if _is_stale(cache, layout, changed):
             with suppress(OSError):
                 cache.unlink()
     if not os.environ.get("LMOD_CMD"):
@@ -262,7 +260,7 @@ def refresh_spider_caches(tree: Tree, progress: Progress, changed: bool = True) 
     lmod = Path(os.environ["LMOD_CMD"])
     for directory, timestamp in _system_caches(lmod):
         cache = Path(directory, "spiderT.lua")
-        if not _is_stale(cache, tree, changed):
+        if not _is_stale(cache, layout, changed):
             continue
         command = [str(lmod.with_name("update_lmod_system_cache_files")), "-d", directory]
         if timestamp:

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable
 from pathlib import Path
 
-from jaxmod.base.files import write_file
+from jaxmod.base.files import Writer
 from jaxmod.match.names import StackName
 from jaxmod.publish.render import guard_file, guard_text, guarding
 from jaxmod.startup.node import variables_file
 from jaxmod.tree.entries import published_variables
 from jaxmod.tree.index import Entry, Index
-from jaxmod.tree.layout import Layout
 from jaxmod.tree.lifecycle import day_of, deprecation_of, end_of_grace
 from jaxmod.tree.loading import environment_of
 from jaxmod.tree.root import Tree
@@ -85,7 +83,7 @@ def _wanted(tree: Tree, index: Index) -> dict[Path, str]:
         texts[_variables_file(tree, entry.prefix)] = published_variables(entry).rstrip("\n")
         texts[notice_file(tree, stack)] = deprecation_of(index, entry)
         texts[notices_directory(tree) / stack.slug] = _for_old_venvs(index, entry, replaced.get(stack.slug, []))
-    layout = Layout.of(tree)
+    layout = index.layout
     if any(guarding(entry, layout) for entry in index.entries.values()):
         texts[guard_file(tree.root)] = guard_text().rstrip("\n")
     # A venv that finds the notice of its build must find the new build too, so those notices are written last.
@@ -102,10 +100,9 @@ def stale_notices(tree: Tree, index: Index) -> list[Path]:
     return _all_but(tree, index, _wanted(tree, index))
 
 
-def publish_notices(tree: Tree, index: Index, confirm: Callable[[], None]) -> None:
+def publish_notices(tree: Tree, index: Index, writer: Writer) -> None:
     wanted = _wanted(tree, index)
     for path, text in wanted.items():
-        write_file(path, text, confirm=confirm)
+        writer.write(path, text)
     for path in _all_but(tree, index, wanted):
-        confirm()
-        path.unlink()
+        writer.delete(path)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from packaging.requirements import Requirement
 
@@ -20,8 +18,7 @@ from jaxmod.query.stacks import HAS_THEM, IN_A_VENV, TO_INSTALL, Found, best_to_
 from jaxmod.requirements.project import applying, specifier_of
 from jaxmod.requirements.reading import Requirements
 from jaxmod.resolve.choosing import Trials
-from jaxmod.resolve.solver import Solver, Target
-from jaxmod.sources.mirrors import Sample, relayed
+from jaxmod.resolve.solver import Target, solving
 from jaxmod.sources.settings import Sources
 from jaxmod.tree.index import Entry
 
@@ -120,9 +117,8 @@ def suiting(
     if open_ones := [stack for stack in judged if stack.fits and not stack.suits]:
         newest = next(iter(catalog.releases.values()))
         places = wanted.project.named.added_to(sources())
-        sample = Sample(str(newest.jax), newest.date)
-        with tempfile.TemporaryDirectory() as scratch, relayed(places, sample, Path(scratch), progress) as relay:
-            trials = Trials(catalog, Solver(relay, Path(scratch, "cache")), wanted, judge.targets(open_ones))
+        with solving(places, newest, progress) as solver:
+            trials = Trials(catalog, solver, wanted, judge.targets(open_ones))
             if not trials.targets:
                 progress.warn("The requirements cannot be met with any JAX. `jaxmod install --dry-run` says why.")
             for number, stack in enumerate(judged):

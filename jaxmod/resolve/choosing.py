@@ -17,8 +17,7 @@ from jaxmod.requirements.reading import Requirements
 from jaxmod.resolve.conflicts import foreign_wheels, frameworks_in, other_plugins
 from jaxmod.resolve.cutoff import open_ended
 from jaxmod.resolve.request import Request
-from jaxmod.resolve.solver import Problem, Solution, Solver, Target
-from jaxmod.sources.mirrors import Sample, relayed
+from jaxmod.resolve.solver import Problem, Solution, Solver, Target, solving
 from jaxmod.sources.settings import Sources
 
 
@@ -99,9 +98,8 @@ def best_request(
     """`requests` are best first. If none suits, the first is returned, and its lock will say why."""
     first = requests[0]
     targets = {request.python.series: request.target for request in reversed(requests)}
-    sample = Sample(str(first.release.jax), first.release.date)
-    with relayed(sources, sample, cache / "jaxmod-downloads", progress) as relay:
-        trials = Trials(catalog, Solver(relay, cache), Requirements(first.extras, first.project), targets.values())
+    with solving(sources, first.release, progress, cache) as solver:
+        trials = Trials(catalog, solver, Requirements(first.extras, first.project), targets.values())
         with_old_packages = []
         for request in requests:
             target = targets[request.python.series]

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from packaging import tags
 from packaging.requirements import Requirement
 
 from jaxmod.base.errors import Refusal
-from jaxmod.base.text import SILENT, Progress, first_few, listed
+from jaxmod.base.text import first_few, listed
 from jaxmod.base.versions import release_of
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.catalog.facts import Framework
@@ -35,8 +33,6 @@ from jaxmod.resolve.pinning import Pinner, Unsatisfiable, check_sources, usable_
 from jaxmod.resolve.request import Request
 from jaxmod.resolve.solver import NoSolution, Problem, Solution, Solver, fewest
 from jaxmod.sources import uv
-from jaxmod.sources.mirrors import Sample, relayed
-from jaxmod.sources.settings import Sources
 from jaxmod.tree.audit import undeclared_wheels
 from jaxmod.tree.lock import Lock
 
@@ -66,8 +62,8 @@ def _versions(solution: Solution) -> dict[str, str]:
 
 
 class _Resolver:
-    def __init__(self, catalog: Catalog, request: Request, solver: Solver, progress: Progress) -> None:
-        self.catalog, self.request, self.solver, self.progress = catalog, request, solver, progress
+    def __init__(self, catalog: Catalog, request: Request, solver: Solver) -> None:
+        self.catalog, self.request, self.solver, self.progress = catalog, request, solver, solver.relay.progress
         self.period = {**request.release.period, **request.build.period}
         self.held = {"numpy", *request.build.period}
         """The packages that keep JAX's cut-off date, unless the user names them."""
@@ -250,24 +246,6 @@ class _Resolver:
         return Lock(tuple(pins), made_for(request), fresh=True)
 
 
-def lock_stack(
-    catalog: Catalog,
-    request: Request,
-    sources: Sources,
-    cache: Path | None = None,
-    progress: Progress = SILENT,
-    wheelhouses: Sequence[Path] = (),
-    shell: Mapping[str, str] | None = None,
-) -> Lock:
-    """Some mirrors show a wheel's requirements only in the whole wheel. Unless one of `wheelhouses` has that, it is
-    downloaded into `cache`, and the lock leads there for as long as that directory lasts.
-
-    `shell` is the environment for a source that must run to give its metadata.
-    """
-    if cache is None:
-        with tempfile.TemporaryDirectory() as scratch:
-            return lock_stack(catalog, request, sources, Path(scratch, "cache"), progress, wheelhouses, shell)
+def lock_stack(catalog: Catalog, request: Request, solver: Solver) -> Lock:
     check_sources(request)
-    sample = Sample(str(request.release.jax), request.release.date)
-    with relayed(sources, sample, cache / "jaxmod-downloads", progress, wheelhouses) as relay:
-        return _Resolver(catalog, request, Solver(relay, cache, shell), progress).lock()
+    return _Resolver(catalog, request, solver).lock()

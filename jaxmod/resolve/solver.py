@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
+import tempfile
 import textwrap
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -18,11 +20,13 @@ from packaging.version import Version
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import user_directory
 from jaxmod.base.pythons import Interpreter
-from jaxmod.base.text import listed
+from jaxmod.base.text import SILENT, Progress, listed
+from jaxmod.catalog import Release
 from jaxmod.requirements.project import applying, specifier_of, with_url
 from jaxmod.sources import uv
-from jaxmod.sources.mirrors import CHECK_THE_NETWORK, NO_DATE, Relay
+from jaxmod.sources.mirrors import CHECK_THE_NETWORK, NO_DATE, Relay, Sample, relayed
 from jaxmod.sources.secrets import urls_of_project, variables_for_uv
+from jaxmod.sources.settings import Sources
 from jaxmod.sources.urls import local_path, shown_url
 
 _LINES_SHOWN = 15
@@ -320,6 +324,26 @@ class Solver:
 
     def can_solve(self, problem: Problem) -> bool:
         return self.attempt(problem) is not None
+
+
+@contextmanager
+def solving(
+    sources: Sources,
+    release: Release,
+    progress: Progress = SILENT,
+    cache: Path | None = None,
+    wheelhouses: Sequence[Path] = (),
+    shell: Mapping[str, str] | None = None,
+) -> Iterator[Solver]:
+    """A solver on `sources`. The true date of `release` shows whether an index's dates can be trusted.
+
+    Some mirrors show a wheel's requirements only in the whole wheel. Unless one of `wheelhouses` has that, it is
+    downloaded into `cache`, and a solution leads there for as long as that directory lasts.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        cache, sample = cache or Path(scratch), Sample(str(release.jax), release.date)
+        with relayed(sources, sample, cache / "jaxmod-downloads", progress, wheelhouses) as relay:
+            yield Solver(relay, cache, shell)
 
 
 def fewest(items: Sequence[T], is_enough: Callable[[list[T]], bool]) -> list[T]:

@@ -180,10 +180,10 @@ def _apply(catalog: Catalog, change: Change, planned: SiteSteps, wheelhouse: Pat
     return steps
 
 
-def _check_room_for_modules(site: Site, tree: Tree, layout: Layout, index: Index) -> None:
+def _check_room_for_modules(site: Site, layout: Layout, index: Index) -> None:
     """A new directory takes every module along, and none may be lost on the way."""
     existing = nearest_existing(layout.directory)
-    is_new = layout.directory != Layout.of(tree).directory
+    is_new = layout.directory != index.layout.directory
     if is_new and not (existing.is_dir() and os.access(existing, os.W_OK)):
         raise JaxmodError(f"The modules cannot go into {layout.directory}: {existing} is not a writable directory.")
     if is_new:
@@ -191,7 +191,7 @@ def _check_room_for_modules(site: Site, tree: Tree, layout: Layout, index: Index
         for entry in index.entries.values():
             template = entry.options.get("module", "")
             if renamed.get(entry.name, template) == template:
-                check_name_is_free(tree, entry.module, layout=layout)
+                check_name_is_free(layout, entry.module)
 
 
 def apply_site(
@@ -233,7 +233,7 @@ def apply_site(
             rebuild=rebuild,
             locked=locked,
         )
-        _check_room_for_modules(site, tree, planned.layout, index)
+        _check_room_for_modules(site, planned.layout, index)
         change.set_layout(planned.layout)
         copies = all_copied_prefixes(tree, index, change.ledger)
         steps = _apply(catalog, change, planned, wheelhouse or site.wheelhouse)

@@ -26,7 +26,7 @@ from jaxmod.publish.defaults import defaults_of
 from jaxmod.schedulers.slurm import job_script
 from jaxmod.site.model import Site
 from jaxmod.tree.index import BY_SITE, Entry, Index, read_index
-from jaxmod.tree.layout import Layout, family_of
+from jaxmod.tree.layout import family_of
 from jaxmod.tree.receipt import Receipt, read_receipt
 from jaxmod.tree.results import (
     DEFAULT_CLASS,
@@ -195,7 +195,8 @@ def write_docs(catalog: Catalog, site: Site, directory: Path) -> list[Path]:
     trees, tool = [], False
     for arch in site.architectures:
         tree, nodes = site.tree(arch), [node for node in site.nodes if arch_of(node) == arch]
-        index, layout = read_index(tree), Layout.of(tree)
+        index = read_index(tree)
+        layout = index.layout
         if entries := index.ranked():
             tool |= bool(index.tool)
             standing = standing_of(tree, index, site)

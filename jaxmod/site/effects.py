@@ -27,7 +27,6 @@ from jaxmod.site.model import Site
 from jaxmod.tree.audit import directory_of, python_damage
 from jaxmod.tree.fingerprint import MadeFor
 from jaxmod.tree.index import BY_SITE, read_index
-from jaxmod.tree.layout import Layout
 from jaxmod.tree.ledger import uv_cache
 from jaxmod.tree.lock import read_lock
 
@@ -76,7 +75,7 @@ def _settings(site: Site, arch: str) -> Iterator[str]:
         yield "the group"
     if bool(index.tool) != site.jaxmod_module:
         yield "the jaxmod module"
-    if Layout.of(tree).directory != site.module_directory(arch):
+    if index.layout.directory != site.module_directory(arch):
         yield "the module directory"
     if arch != os.uname().machine:
         return  # Its Pythons cannot run here.

@@ -118,7 +118,7 @@ def site_status(
     hashes = None if quick else Hashes()
     loaded: dict[tuple[str, ...], str] = {}
     pythons: dict[Interpreter, list[Problem]] = {}
-    layout, standing, wanted = Layout.of(tree), standing_of(tree, index, site), {}
+    layout, standing, wanted = index.layout, standing_of(tree, index, site), {}
     if site:
         wanted = {str(stack.name): stack.nodes_on(arch) for stack in site.stacks if stack.is_for(arch)}
     status = {name: [Problem("not-published", "The stack is not published.", _APPLY)] for name in wanted}

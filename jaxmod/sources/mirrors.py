@@ -90,7 +90,7 @@ class Relay:
         """The real error behind a failed request. uv is only told that the request failed."""
         self.client = Client(sources)
         self.listings = Listings(self.client)
-        self._downloads, self._have, self._progress = downloads, have, progress
+        self._downloads, self._have, self.progress = downloads, have, progress
         self._indexes = [_examined(self.client, url, sample) for url in sources.indexes]
         self._wheels: dict[str, _Wheel] = {}
         self._pages: dict[str, bytes] = {}
@@ -186,7 +186,7 @@ class Relay:
                 wheel.path = self._at_hand(filename, sha256)
             if wheel.path is None:
                 self._downloads.mkdir(parents=True, exist_ok=True)
-                with self._progress.transfer(filename.partition("-")[0], wheel.listed.get("size")) as report:
+                with self.progress.transfer(filename.partition("-")[0], wheel.listed.get("size")) as report:
                     self.client.download(wheel.listed["url"], self._downloads / filename, sha256, report)
                 wheel.path = self._downloads / filename
             return wheel.path

@@ -102,7 +102,8 @@ class Sources:
 def system_certificates() -> str | None:
     """The file or directory of the authorities that this machine trusts. A Python from conda knows only its own."""
     places = (os.environ.get("SSL_CERT_DIR"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt")
-    return next((place for place in (*places, "/etc/ssl/ca-bundle.pem") if place and os.path.exists(place)), None)
+    others = ("/etc/ssl/ca-bundle.pem", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem")
+    return next((place for place in (*places, *others) if place and os.path.exists(place)), None)
 
 
 def _pip_settings() -> dict[str, str]:

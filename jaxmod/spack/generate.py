@@ -23,10 +23,9 @@ from jaxmod.base.versions import Version
 from jaxmod.catalog import Catalog, Release
 from jaxmod.match.choose import known_name
 from jaxmod.probe import steps as probe_steps
-from jaxmod.resolve.solver import Problem, Solution, Solver, Target
+from jaxmod.resolve.solver import Problem, Solution, Solver, Target, solving
 from jaxmod.sources import uv
 from jaxmod.sources.http import Client
-from jaxmod.sources.mirrors import Sample, relayed
 from jaxmod.sources.settings import Sources, configured_sources
 from jaxmod.spack.recipe_text import MARK, TABLE
 from jaxmod.spack.recipes import render
@@ -158,9 +157,8 @@ def try_companions(
 ) -> Iterator[tuple[Version, Matched]]:
     """A release for which this machine has no Python is skipped."""
     pythons = list(find_pythons())
-    sample = Sample(str(releases[0].jax), releases[0].date)
-    with tempfile.TemporaryDirectory() as name, relayed(sources, sample, Path(name, "downloads"), progress) as relay:
-        trials = _Trials(catalog, Solver(relay, Path(name, "cache")), Path(name), progress)
+    with tempfile.TemporaryDirectory() as name, solving(sources, releases[0], progress, Path(name, "cache")) as solver:
+        trials = _Trials(catalog, solver, Path(name), progress)
         for release in releases:
             series = pythons_of(catalog.releases[release.jaxlib])
             python = next((each for each in pythons if each.series in series), None)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, cast
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import Damaged, keys_on_disk, read_record, write_record
+from jaxmod.base.files import Damaged, Writer, keys_on_disk, read_record
 from jaxmod.base.versions import Version
 from jaxmod.catalog import CPU
 from jaxmod.gpus.nodes import Combination, ForwardCompat, Node
@@ -237,13 +238,20 @@ def best_first(entries: Iterable[Entry]) -> list[Entry]:
     return sorted([*(entry for entry in entries if not entry.is_an_application), *applications], key=rank)
 
 
-class Index(NamedTuple):
-    entries: dict[str, Entry]
-    retired: dict[str, float]
-    """When each prefix or managed Python, by its directory's name, stopped being published. Jobs may still use it."""
-    tool: Tool
-    site: AppliedSite
-    old_names: list[OldName]
+class Index:
+    """A tree as it was opened: what it publishes, and where."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.entries: dict[str, Entry] = {}
+        self.retired: dict[str, float] = {}
+        """When each prefix or managed Python, by its directory's name, stopped being published."""
+        self.tool, self.site = Tool(), AppliedSite()
+        self.old_names: list[OldName] = []
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of(self.tree)
 
     def node_classes(self) -> list[Node]:
         return [Node.from_json(row) for row in self.site.get("nodes", [])]
@@ -333,49 +341,50 @@ def tool_in(layout: Layout, modulefile: Path) -> Tool | None:
     return None
 
 
-def entries_in_modulefiles(tree: Tree) -> dict[str, Entry]:
-    layout = Layout.of(tree)
+def entries_in_modulefiles(layout: Layout) -> dict[str, Entry]:
     paths = (path for directory in reversed(layout.family_directories) for path in sorted(directory.glob("[!.]*")))
     entries = (entry_in(layout, path) for path in paths)
     return {entry.name: entry for entry in entries if entry and RENAMED not in entry.options}
 
 
-def lags_behind(tree: Tree, entry: Entry) -> bool:
+def lags_behind(layout: Layout, entry: Entry) -> bool:
     """Whether a modulefile gives another prefix than the index does, as after a killed run."""
-    layout = Layout.of(tree)
     written = (entry_in(layout, path) for path in layout.modulefiles(entry.module))
     return any(each and each.prefix != entry.prefix for each in written)
 
 
 def _recovered(tree: Tree) -> Index:
-    layout = Layout.of(tree)
+    index = Index(tree)
+    layout = index.layout
     paths = sorted((layout.directory / TOOL_FAMILY).glob("[0-9]*"), key=lambda path: in_version_order(path.name))
     tools = (tool_in(layout, path) for path in reversed(paths))
-    return Index(entries_in_modulefiles(tree), {}, next(filter(None, tools), Tool()), {}, [])
-
-
-def read_index(tree: Tree) -> Index:
-    try:
-        record = read_record(tree.modules / INDEX, FORMAT)
-        rows = [_entry(row) for row in record["modules"]]
-        retired = {name: float(when) for name, when in record["retired"].items()}
-        tool, site = cast(Tool, dict(record["tool"])), cast(AppliedSite, dict(record["site"]))
-        old_names = [OldName(*(row[key] for key in OldName._fields)) for row in record.get("old_names", ())]
-    except (FileNotFoundError, NotADirectoryError, Damaged, KeyError, TypeError, ValueError, AttributeError):
-        return _recovered(tree)
-    index = Index({entry.name: entry for entry in rows if entry}, retired, tool, site, old_names)
-    if None in rows:
-        add_lost_entries(tree, index)
+    index.entries, index.tool = entries_in_modulefiles(layout), next(filter(None, tools), Tool())
     return index
 
 
-def add_lost_entries(tree: Tree, index: Index) -> None:
+def read_index(tree: Tree) -> Index:
+    index = Index(tree)
+    try:
+        record = read_record(tree.modules / INDEX, FORMAT)
+        rows = [_entry(row) for row in record["modules"]]
+        index.retired = {name: float(when) for name, when in record["retired"].items()}
+        index.tool, index.site = cast(Tool, dict(record["tool"])), cast(AppliedSite, dict(record["site"]))
+        index.old_names = [OldName(*(row[key] for key in OldName._fields)) for row in record.get("old_names", ())]
+    except (FileNotFoundError, NotADirectoryError, Damaged, KeyError, TypeError, ValueError, AttributeError):
+        return _recovered(tree)
+    index.entries = {entry.name: entry for entry in rows if entry}
+    if None in rows:
+        add_lost_entries(index)
+    return index
+
+
+def add_lost_entries(index: Index) -> None:
     """Add the working modules that the index lacks, as after a restore from backup. Retired prefixes are skipped.
 
     A build that a killed run left in a modulefile has been published until now, so its grace period starts again.
     """
-    for name, entry in entries_in_modulefiles(tree).items():
-        prefix = tree.own_copy(entry.prefix)
+    for name, entry in entries_in_modulefiles(index.layout).items():
+        prefix = index.tree.own_copy(entry.prefix)
         if name not in index.entries and prefix.name not in index.retired and prefix.is_dir():
             index.entries[name] = entry
         elif name in index.entries and prefix.name in index.retired:
@@ -394,9 +403,9 @@ def rows_not_understood(tree: Tree) -> dict[str, dict[str, Any]]:
     return {name: row for name, row in rows.items() if _entry(row) is None}
 
 
-def write_index(tree: Tree, index: Index, confirm: Callable[[], None] = lambda: None) -> bool:
+def write_index(index: Index, writer: Writer) -> bool:
     """Keys and rows that jaxmod does not understand stay as they are."""
-    record = keys_on_disk(tree.modules / INDEX)
+    record = keys_on_disk(index.tree.modules / INDEX)
     stored = _stored_rows(record)
     rows = {name: row for name, row in stored.items() if _entry(row) is None}
     for name, entry in index.entries.items():
@@ -408,4 +417,4 @@ def write_index(tree: Tree, index: Index, confirm: Callable[[], None] = lambda: 
     record.pop("old_names", None)
     if index.old_names:
         record["old_names"] = [name._asdict() for name in index.old_names]
-    return write_record(tree.modules / INDEX, FORMAT, record, indent=None, confirm=confirm)
+    return writer.write_record(index.tree.modules / INDEX, FORMAT, record, indent=None)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import Damaged, is_same_path, keys_on_disk, read_record, write_record
+from jaxmod.base.files import Damaged, Writer, is_same_path, keys_on_disk, read_record
 from jaxmod.base.text import did_you_mean, listed
 from jaxmod.match.names import StackName
 from jaxmod.tree.root import Tree
@@ -157,7 +157,7 @@ class Layout(NamedTuple):
         except (OSError, Damaged, KeyError, TypeError, AttributeError):
             return cls.usual(tree)
 
-    def save(self, confirm: Callable[[], None]) -> None:
+    def save(self, writer: Writer) -> None:
         path = self.root / LAYOUT
         if self == Layout.usual(Tree(self.root)) and not path.exists():
             return
@@ -166,7 +166,7 @@ class Layout(NamedTuple):
         record.pop("format", None)
         record["directory"] = self.stored(self.directory)
         record["earlier_directories"] = list(map(self.stored, self.earlier_directories))
-        write_record(path, FORMAT, record, confirm=confirm)
+        writer.write_record(path, FORMAT, record)
 
     def stored(self, directory: Path) -> str:
         """A directory inside the root is stored as a relative path, so that it moves with the root."""
@@ -230,7 +230,7 @@ def roots_behind(directory: Path) -> list[Path]:
     return [Path(root) for root in roots if isinstance(root, str)] if isinstance(roots, list) else []
 
 
-def note_root(layout: Layout, in_use: Collection[Path], confirm: Callable[[], None]) -> None:
+def note_root(layout: Layout, in_use: Collection[Path], writer: Writer) -> None:
     """List this tree in the ROOTS file of each module directory that is `in_use`, and remove it from the others."""
     for directory in layout.directories:
         before = roots_behind(directory)
@@ -239,4 +239,4 @@ def note_root(layout: Layout, in_use: Collection[Path], confirm: Callable[[], No
             roots.append(layout.root)
         if set(roots) != set(before):
             record = keys_on_disk(directory / ROOTS) | {"roots": sorted(map(str, roots))}
-            write_record(directory / ROOTS, FORMAT, record, confirm=confirm)
+            writer.write_record(directory / ROOTS, FORMAT, record)

@@ -8,12 +8,12 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import Damaged, files_under, is_same_path, keys_on_disk, read_record, write_record
+from jaxmod.base.files import Damaged, Writer, files_under, is_same_path, keys_on_disk, read_record
 from jaxmod.base.installed import distributions_in, recorded_files
 from jaxmod.sources import uv
 from jaxmod.sources.urls import local_path
@@ -159,14 +159,14 @@ def read_ledger(tree: Tree, index: Index) -> Ledger:
     return ledger
 
 
-def write_ledger(tree: Tree, ledger: Ledger, confirm: Callable[[], None]) -> None:
+def write_ledger(tree: Tree, ledger: Ledger, writer: Writer) -> None:
     record = keys_on_disk(tree.root / LEDGER)
     record.pop("format", None)
     record.update(prefixes=sorted(ledger.prefixes), wheels=sorted(ledger.wheels), hard_links=ledger.hard_links)
     record.pop("pythons", None)
     if ledger.pythons:
         record["pythons"] = sorted(ledger.pythons)
-    write_record(tree.root / LEDGER, FORMAT, record, confirm=confirm)
+    writer.write_record(tree.root / LEDGER, FORMAT, record)
 
 
 def _first_cache(tree: Tree) -> Path:

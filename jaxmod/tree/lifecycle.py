@@ -66,12 +66,13 @@ def _as_written(index: Index, layout: Layout, path: Path, place: tuple[str, str]
     return None
 
 
-def retire_names(index: Index, layout: Layout) -> None:
+def retire_names(index: Index) -> None:
     """Bring `index.old_names` up to date, before the modulefiles change.
 
     It goes by the files that users can load now. So it does not matter what changed a name, nor whether that run was
     killed or the index lost. A name whose files the admin deletes has ended.
     """
+    layout = index.layout
     now, current = time.time(), {entry.module: entry for entry in index.entries.values()}
     shown = {module for module, entry in current.items() if not entry.hidden} | {index.tool.get("name")}
     known = {(name.directory, name.module): name for name in index.old_names}

@@ -20,7 +20,6 @@ from jaxmod.catalog import CPU
 from jaxmod.gpus.detect import DRIVER_FILE
 from jaxmod.gpus.nodes import Node, for_users
 from jaxmod.tree.index import Entry, Index
-from jaxmod.tree.layout import Layout
 from jaxmod.tree.root import INDEX, Tree
 
 FORMAT = 1
@@ -267,13 +266,9 @@ class Standing:
 
     def __init__(self, tree: Tree, index: Index, classes: Sequence[Row] = ()) -> None:
         """`classes` are those of a site.yaml, which may not have been applied yet."""
-        self.tree = tree
+        self.tree, self._index = tree, index
         self._classes = {row["name"]: row for row in (*index.site.get("nodes", []), *classes) if "name" in row}
         self._stamps: dict[str, str] = {}
-
-    @cached_property
-    def _level(self) -> list[str]:
-        return list(Layout.of(self.tree).level)
 
     def _rows(self, nodes: Sequence[Row], result: Result) -> list[Row]:
         """The nodes that a run stands for: a job's class, or the classes that have the GPU of a run without a job."""
@@ -296,7 +291,7 @@ class Standing:
             "hardware": _digest(sorted(hardware)),
             "driver": " ".join(sorted({row["driver"] for row in rows if "driver" in row})),
             "Slurm options": _digest(_placement(rows[0].get("slurm", {})) if rows else {}),
-            "modules": _digest([self._level, options.get("depends_on", [])]),
+            "modules": _digest([list(self._index.layout.level), options.get("depends_on", [])]),
             "variables": _digest([variables, options.get("library_path", True)]),
             "network": _digest(networks),
             "cuda-compat": _digest(options.get("compat", {})),

@@ -8,7 +8,7 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
@@ -16,7 +16,7 @@ from pathlib import Path
 from flufl.lock import Lock, LockError, TimeOutError
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import remove_if_empty
+from jaxmod.base.files import Writer, remove_if_empty
 from jaxmod.base.text import SILENT, Progress
 from jaxmod.tree.root import Tree
 
@@ -128,7 +128,7 @@ def _host_file(locks: Path) -> Path:
 
 
 @contextmanager
-def _holding(locks: Path, progress: Progress) -> Iterator[Callable[[], None]]:
+def _holding(locks: Path, progress: Progress) -> Iterator[Writer]:
     """Hold the parent of the directory `locks`."""
     path, tag = locks / "tree", f".on-{_process_table()}"
     with _this_host(_host_file(locks), progress):
@@ -146,18 +146,18 @@ def _holding(locks: Path, progress: Progress) -> Iterator[Callable[[], None]]:
                 while not _take(lock, path, tag):
                     pass
             with _kept_alive(lock):
-                yield confirm
+                yield Writer(confirm)
         finally:
             lock.unlock(unconditionally=True)
             tagged.unlink(missing_ok=True)
 
 
 @contextmanager
-def locked(tree: Tree, progress: Progress = SILENT) -> Iterator[Callable[[], None]]:
-    """Create the tree if need be, and hold it against other writers. Call the result to confirm that it still is."""
+def locked(tree: Tree, progress: Progress = SILENT) -> Iterator[Writer]:
+    """Create the tree if need be, and hold it against other writers."""
     tree.create()
-    with _holding(tree.locks, progress) as confirm:
-        yield confirm
+    with _holding(tree.locks, progress) as writer:
+        yield writer
 
 
 @contextmanager

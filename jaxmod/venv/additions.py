@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.version import Version
+from jaxmod.resolve.solver import solving
 from jaxmod.catalog import CPU
 from jaxmod.catalog import Catalog
 from jaxmod.catalog import Flavor
@@ -281,10 +282,8 @@ def choose_pins(
     cutoff = wanted.project.cutoff(release.cutoff)
     stubs = scratch / "stubs"
     stubs.mkdir()
-    sample = Sample(str(release.jax), release.date)
-    wheels = receipt.tree.wheels
-    with relayed(sources, sample, scratch / "downloads", progress, [wheels]) as relay:
-        chooser = _Chooser(catalog, receipt, own, Solver(relay, scratch / "cache", shell), stubs, progress)
+    with solving(sources, release, progress, scratch / "cache", [receipt.tree.wheels], shell) as solver:
+        chooser = _Chooser(catalog, receipt, own, solver, stubs, progress)
 
         def with_own(names: Iterable[str]) -> Requirements:
             return wanted._replace(packages=(*wanted.packages, *own.requirements_for(names)))

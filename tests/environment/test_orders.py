@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import pytest
 
-from jaxmod.base.files import write_file
+from jaxmod.base.files import UNLOCKED, write_file
+from jaxmod.base.text import SILENT
 from jaxmod.publish.modulefiles import publish, put_entry
 from jaxmod.tree.entries import Options
 from jaxmod.tree.index import read_index
@@ -48,7 +49,7 @@ def site(folder, catalog):
         put_entry(index, entry)
         Path(entry.prefix).mkdir(parents=True)
         write_scripts(folder / key, entry.operations)
-    publish(tree, index)
+    publish(index, UNLOCKED, SILENT)
     for name in ("mpi", "tool"):
         lines = ["#%Module", f"prepend-path PATH /{name}/bin", f"prepend-path LD_LIBRARY_PATH /{name}/lib", ""]
         write_file(folder / "modules" / name / "1", "\n".join(lines))

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from jaxmod.base.files import write_file
+from jaxmod.base.files import UNLOCKED, write_file
+from jaxmod.base.text import SILENT
 from jaxmod.environment.operations import Environment, changes_of, entering
 from jaxmod.gpus.nodes import Node
 from jaxmod.publish.jupyter import kernel_files
@@ -36,7 +37,7 @@ def stacks(folder, catalog):
         put_entry(index, entry)
         write_file(Path(entry.prefix, "bin/python"), "")
         write_scripts(folder / key, entry.operations)
-    publish(tree, index)
+    publish(index, UNLOCKED, SILENT)
     write_file(folder / "modules/mpi/1", "#%Module\nprepend-path PATH /mpi/bin\nsetenv MPI_HOME /mpi\n")
     return first, second
 

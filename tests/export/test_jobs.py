@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import write_file
+from jaxmod.base.files import UNLOCKED, write_file
 from jaxmod.gpus.nodes import Node
 from jaxmod.schedulers.slurm import Shape, in_each_task, job_options, job_script, read_memory, read_time
 from jaxmod.tree.index import read_index, write_index
@@ -145,7 +145,9 @@ def export(folder, catalog):
     rows = [node.to_json() for node in nodes]
     rows[0]["slurm"] = {"partition": "big", "gres": "gpu:h100:1", "constraint": "ib", "mem-per-gpu": "90G", **ADMINS}
     rows[1]["slurm"] = {"part": "small,spare", "gpus-per-node": "a100_80:2", "cpus-per-task": "6"}
-    write_index(Tree(folder), read_index(Tree(folder))._replace(site={"nodes": rows}))
+    published = read_index(Tree(folder))
+    published.site = {"nodes": rows}
+    write_index(published, UNLOCKED)
     return lambda *words, **how: jaxmod("export", *words, "--format=sbatch", "--root", folder, **how)
 
 

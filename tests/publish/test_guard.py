@@ -2,7 +2,7 @@
 
 import pytest
 
-from jaxmod.base.files import write_file
+from jaxmod.base.files import UNLOCKED, write_file
 from jaxmod.publish.notices import publish_notices
 from jaxmod.tree.entries import Options
 from jaxmod.tree.index import read_index
@@ -17,12 +17,12 @@ SITE_HOOK = 'require("Hook").register("load", function(t) LmodMessage("site saw 
 @pytest.fixture
 def stack(folder):
     tree = Tree(folder)
-    Layout.of(tree)._replace(conflict=("oldjax",)).save(lambda: None)
+    Layout.of(tree)._replace(conflict=("oldjax",)).save(UNLOCKED)
     for name in ("Python/3", "oldjax/1", "oldjax-tools/1"):
         write_file(folder / "site" / name, f"#%Module\nprepend-path PATH /{name}/bin\n")
     write_file(folder / "SitePackage.lua", SITE_HOOK)
     (entry,) = publish_described(folder, "jax/0.6.2-cpu", options=Options(depends_on=("Python/3",)))
-    publish_notices(tree, read_index(tree), lambda: None)
+    publish_notices(tree, read_index(tree), UNLOCKED)
     return entry
 
 

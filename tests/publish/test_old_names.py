@@ -156,7 +156,7 @@ def test_a_name_under_an_old_name_is_refused_until_that_is_collected(site):
     site.publish(GPU, module="ml/jax")
     site.publish(GPU, module="ml/1")
     with pytest.raises(JaxmodError, match="while the old name ml/jax is kept"):
-        check_module_name_is_free(site.tree, Layout.of(site.tree), read_index(site.tree), GPU, "ml/jax/1", "")
+        check_module_name_is_free(Layout.of(site.tree), read_index(site.tree), GPU, "ml/jax/1", "")
     collect_garbage(site.tree, 0)
     site.publish(GPU, module="ml/jax/1")
 

@@ -1,6 +1,8 @@
 """Modules that are described and published, with no prefix behind them."""
 
+from jaxmod.base.files import UNLOCKED
 from jaxmod.base.pythons import Interpreter
+from jaxmod.base.text import SILENT
 from jaxmod.base.versions import Version
 from jaxmod.build.prefix import JOBS
 from jaxmod.catalog import load_catalog
@@ -44,5 +46,5 @@ def publish_described(root, *names, **details):
     index, entries = read_index(tree), [describe(root, name, catalog=catalog, **details) for name in names]
     for entry in entries:
         put_entry(index, entry)
-    publish(tree, index)
+    publish(index, UNLOCKED, SILENT)
     return entries

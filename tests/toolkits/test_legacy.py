@@ -21,6 +21,7 @@ from jaxmod.match.names import read_name
 from jaxmod.resolve.legacy import wheel_from
 from jaxmod.resolve.request import choose_stack
 from jaxmod.resolve.resolver import lock_stack
+from jaxmod.resolve.solver import solving
 from jaxmod.sources.settings import Sources
 from jaxmod.tree.audit import cuda_problems
 from jaxmod.tree.loading import stack_environment
@@ -87,7 +88,8 @@ def sources(index, wheels):
 def locked(catalog, sources, name, cuda, cudnn, series="3.7"):
     toolkit = Toolkit("site", {}, {"cuda": cuda, "cudnn": cudnn})
     request, _ = choose_stack(catalog, read_name(name), [python(series)], toolkit=toolkit)
-    lock = lock_stack(catalog, request, sources)
+    with solving(sources, request.release) as solver:
+        lock = lock_stack(catalog, request, solver)
     return request, lock, next(pin for pin in lock.pins if pin.name == "jaxlib")
 
 
