@@ -18,10 +18,11 @@ from jaxmod.base.versions import Version
 from jaxmod.catalog import CPU, load_catalog
 from jaxmod.gpus.detect import given_or_detected
 from jaxmod.query.stacks import installable_stacks
-from jaxmod.resolve.request import choose_stack
+from jaxmod.resolve.request import possible_requests
 from jaxmod.resolve.resolver import judge_lock, lock_stack
 from jaxmod.resolve.solver import solving
 from jaxmod.sources.settings import configured_sources
+from jaxmod.tree.fingerprint import Inputs
 
 CLASSES = {"V100": "535.183.01", "A100": "550.127.08", "H100": "570.124.06", "B200": "580.95.05"}
 
@@ -31,7 +32,9 @@ def lock_all(scratch: Path) -> list[dict]:
     for gpu, driver in CLASSES.items():
         nodes = given_or_detected(catalog, [gpu], [driver])
         stacks = [stack for stack in installable_stacks(catalog, nodes) if stack.fits and stack.name.flavor != CPU]
-        wanted += [(gpu, choose_stack(catalog, stack.name, pythons, nodes)[0]) for stack in stacks]
+        wanted += [
+            (gpu, next(possible_requests(catalog, Inputs(stack.name, tuple(nodes)), pythons))) for stack in stacks
+        ]
 
     def lock(gpu, request) -> dict:
         with solving(sources, request.release, cache=scratch / "cache") as solver:

@@ -15,19 +15,17 @@ from jaxmod.base.errors import JaxmodError, Refusal, os_errors_explained
 from jaxmod.base.text import SILENT, Progress
 from jaxmod.catalog import Catalog
 from jaxmod.deploy import install as installing
-from jaxmod.deploy import retiring as removing
-from jaxmod.deploy.plan import Step
+from jaxmod.deploy import retiring
+from jaxmod.deploy.plan import Failed, Step
 from jaxmod.explain.causes import explain_text
 from jaxmod.explain.findings import Finding
 from jaxmod.gpus.detect import given_nodes, given_or_detected
 from jaxmod.match.names import read_combination, read_cuda, read_flavor, read_python
 from jaxmod.match.verdict import Reason
 from jaxmod.query.stacks import check_combination, gpu_in_term, published, search, under_cuda
-from jaxmod.site import apply
-from jaxmod.site import planning as locks
+from jaxmod.site import apply, planning
 from jaxmod.site.config import load_site
 from jaxmod.site.docs import page_kept_true
-from jaxmod.site.model import Site
 from jaxmod.tree.index import read_index
 from jaxmod.tree.layout import Layout
 from jaxmod.tree.lookup import catalog_for, published_in, visible_trees, with_other_architectures
@@ -94,6 +92,11 @@ class Outcome:
 def _tree_and_catalog(root: PathLike | None) -> tuple[Tree, Catalog]:
     tree = Tree.at(None if root is None else os.fspath(root)).for_this_node()
     return tree, catalog_for(tree)
+
+
+def _outcome(step: Step, modulepath: Path) -> Outcome:
+    error = step.error if isinstance(step, Failed) else None
+    return Outcome(step.name, step.action, modulepath, step.prefix, step.packages, error, step.module)
 
 
 def _as_list(value: str | Sequence[str]) -> list[str]:
@@ -190,7 +193,7 @@ def install(
     work = installing.plan_install if dry_run else installing.install
     with os_errors_explained():
         done = work(catalog, tree, wanted, progress, rebuild)
-    return Outcome(done.name, done.action, Layout.of(tree).directory, done.prefix, done.packages, None, done.module)
+    return _outcome(done.step, Layout.of(tree).directory)
 
 
 def remove(
@@ -204,22 +207,18 @@ def remove(
     """Unpublish a stack, and return the prefixes that are deleted. Without `force`, raises Refusal if it is in use."""
     tree, _ = _tree_and_catalog(root)
     with os_errors_explained():
-        garbage = removing.remove(tree, removing.Removal(name, dependents_of, force, dry_run), progress)
+        garbage = retiring.remove(tree, retiring.Removal(name, dependents_of, force, dry_run), progress)
     for obstacle in garbage.obstacles:
         progress.warn(obstacle)
     return garbage.prefixes
-
-
-def _outcome(site: Site, step: Step) -> Outcome:
-    modulepath = site.module_directory(step.arch)
-    return Outcome(step.name, step.action, modulepath, step.prefix, step.packages, step.error, step.module)
 
 
 def plan_site(file: PathLike, *, upgrade: bool = False, progress: Progress = SILENT) -> list[Outcome]:
     """What `apply_site` would do, for each architecture of a site.yaml. Nothing is written."""
     with os_errors_explained():
         site, catalog = load_site(Path(file))
-        return [_outcome(site, step) for step in locks.plan_site(catalog, site, None, progress, upgrade)]
+        steps = planning.plan_site(catalog, site, None, planning.How(upgrade), progress)
+        return [_outcome(step, site.module_directory(step.arch)) for step in steps]
 
 
 def apply_site(
@@ -229,8 +228,8 @@ def apply_site(
     with os_errors_explained():
         site, catalog = load_site(Path(file))
         with page_kept_true(apply.native_tree(site), progress):
-            steps = apply.apply_site(catalog, site, progress, upgrade, locked=locked)
-        return [_outcome(site, step) for step in steps]
+            steps = apply.apply_site(catalog, site, planning.How(upgrade, locked=locked), progress)
+        return [_outcome(step, site.module_directory(step.arch)) for step in steps]
 
 
 def explain(log: str | bytes, *, root: PathLike | None = None) -> list[Finding]:

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from jaxmod.base.errors import process_limit, raise_for_limit
 
@@ -76,28 +76,17 @@ def run(
     *,
     environ: Mapping[str, str] | None = None,
     stdin: str = "",
-    cwd: str | Path | None = None,
-    umask: int = -1,
     kill_children: bool = False,
-    pass_files: bool = False,
+    **options: Any,
 ) -> subprocess.CompletedProcess[str]:
     """Run a program and return what it printed. If it cannot start or takes too long, its standard error says so.
 
-    `kill_children` also ends what the program started. `pass_files` lets it inherit open files, such as a lock.
+    `kill_children` also ends what the program started. Other `options`, such as `cwd`, are those of Popen.
     """
+    options |= dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     try:
         with on_usable_cores():
-            process = subprocess.Popen(
-                command,
-                env=environ,
-                cwd=cwd,
-                umask=umask,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                start_new_session=kill_children,
-                close_fds=not pass_files,
-            )
+            process = subprocess.Popen(command, env=environ, start_new_session=kill_children, **options)
     except OSError as error:
         raise_for_limit(str(error))
         return subprocess.CompletedProcess(command, CANNOT_START, "", f"{command[0]} does not start: {error.strerror}")

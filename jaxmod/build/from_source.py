@@ -172,7 +172,7 @@ class SourceBuilder:
         pins = [pin for pin in self.lock.from_index if pin.name not in BUILD_TOOLS]
         uv.make_venv(venv, python.path, python.environ())
         options = ["--offline", "--no-index", "--link-mode=hardlink"]
-        uv.install_into(venv, wheel_requirements(self.tree, pins), options, python.environ(), self.cache, umask=-1)
+        uv.install_into(venv, wheel_requirements(self.tree, pins), options, python.environ(), self.cache, uv.Caller(-1))
         return site_packages_of(venv, python)
 
     @cached_property
@@ -191,7 +191,7 @@ class SourceBuilder:
         """A secret in the URL of a package's own dependency is only in that package, so the resolver reads it again."""
         secrets, request = self.relay.client.sources.secrets, self.request
         if not secrets.knows(url):
-            stated = tuple(text for text in request.extras if "://" in text)
+            stated = tuple(text for text in request.project.packages if "://" in text)
             solver = Solver(self.relay, self.scratch / ".cache", self.shell if request.project.build else None)
             solver.attempt(Problem(request.target, stated=stated, build=request.project.build))
         return secrets.real(url)

@@ -224,7 +224,7 @@ def install_wheels(tree: Tree, request: Request, pins: Iterable[Pin], prefix: Pa
         options.append("--compile-bytecode")
     for wheels in _within_the_process_limit(wheel_requirements(tree, pins)):
         with _uv_building(request):
-            uv.install_into(prefix, wheels, options, request.python.environ(), cache, _umask(tree))
+            uv.install_into(prefix, wheels, options, request.python.environ(), cache, uv.Caller(_umask(tree)))
 
 
 def finish_stack(catalog: Catalog, request: Request, lock: Lock, prefix: Path) -> Receipt:
@@ -238,23 +238,6 @@ def finish_stack(catalog: Catalog, request: Request, lock: Lock, prefix: Path) -
     elif toolkit and "lib/libnccl.so.2" not in toolkit.files:
         toolkit = with_nccl_wheel(toolkit, site_packages)
     return finish_prefix(catalog, request, prefix, lock.packages, toolkit)
-
-
-def build_stack(
-    catalog: Catalog,
-    tree: Tree,
-    request: Request,
-    lock: Lock,
-    prefix: Path,
-    afresh: bool = False,
-    cache: Path | None = None,
-) -> Receipt:
-    """Every stage in turn, for wheels that are all in the tree. With `afresh`, the cache is not used."""
-    for pin in lock.pins:
-        check_wheel(tree.wheels / pin.filename)
-    start_prefix(tree, request, prefix)
-    install_wheels(tree, request, lock.pins, prefix, None if afresh else cache)
-    return finish_stack(catalog, request, lock, prefix)
 
 
 # Wheels that hold the same file. Whichever is installed last would win, and the other would be broken.

@@ -21,13 +21,13 @@ from jaxmod.cli.options import (
     with_extras,
 )
 from jaxmod.deploy import install as installing
-from jaxmod.deploy import retiring as removing
+from jaxmod.deploy import retiring
 from jaxmod.deploy.deletion import Garbage
+from jaxmod.deploy.plan import KEEP
 from jaxmod.gpus.detect import given_or_detected
 from jaxmod.site.docs import page_kept_true
 from jaxmod.tree.index import read_index
 from jaxmod.tree.layout import Layout
-from jaxmod.tree.lock import Lock
 from jaxmod.tree.lookup import catalog_for, find_module, load_commands, trees_for_jobs, visible_trees
 from jaxmod.tree.results import FAILED, NEVER_RAN, NOT_ON_A_GPU, PASSED, PENDING, TIMED_OUT, Standing
 from jaxmod.tree.root import Tree
@@ -39,47 +39,44 @@ _WORST_FIRST = (FAILED, TIMED_OUT, NEVER_RAN, PENDING, PASSED)
 
 
 def _print_as_json(done: installing.Installed, tree: Tree, dry_run: bool) -> None:
-    keys = ("name", "module", "files", "prefix", "packages", "python", "changed", "action", "download_bytes")
-    result = {key: getattr(done, key) for key in keys} | {
-        "modulepath": Layout.of(tree).directory,
-        "verdict": done.verdict.status,
-        "untested_on_gpu": done.untested_on_gpu,
-    }
-    if dry_run and not done.lock:
+    step = done.step
+    result = {key: getattr(step, key) for key in ("name", "module", "prefix", "packages", "action")}
+    result |= {key: getattr(done, key) for key in ("files", "download_bytes", "untested_on_gpu")}
+    result |= {"python": step.request.python.path, "changed": step.action != KEEP}
+    result |= {"modulepath": Layout.of(tree).directory, "verdict": done.verdict.status}
+    if dry_run and step.from_spack:
         result["spack_installs"] = done.spack_installs
     print_json(result | {"reasons": [reason.to_json() for reason in done.verdict.reasons]})
 
 
 def _print_how_to_use(done: installing.Installed, tree: Tree, root_was_given: bool) -> None:
-    title = done.name if done.module == done.name else f"{done.module} ({done.name})"
-    arguments = f"--root {tree.root} {done.module}" if root_was_given else done.module
-    click.echo(f"{title} is {'published' if done.changed else 'installed already'}. To use it:")
-    click.echo("\n".join(f"  {command}" for command in load_commands(tree, done.name)))
+    name, module = done.step.name, done.step.module
+    title = name if module == name else f"{module} ({name})"
+    arguments = f"--root {tree.root} {module}" if root_was_given else module
+    click.echo(f"{title} is {'installed already' if done.step.action == KEEP else 'published'}. To use it:")
+    click.echo("\n".join(f"  {command}" for command in load_commands(tree, name)))
     click.echo(f"or, with no module system:\n  jaxmod run {arguments} -- python")
     if done.untested_on_gpu:
         click.echo(f"It is {NOT_ON_A_GPU}. To test it:\n  jaxmod verify {arguments} --slurm")
 
 
-def _print_plan(done: installing.Installed, lock: Lock) -> None:
-    click.echo(f"{done.name} on {done.python}, in {done.prefix}:")
-    for pin in lock.pins:
+def _print_plan(done: installing.Installed) -> None:
+    step = done.step
+    click.echo(f"{step.name} on {step.request.python.path}, in {step.prefix}:")
+    for pin in step.lock.pins:
         size = in_units(pin.size) if pin.size else "?"
         click.echo(f"  {pin.name:<28} {pin.version:<14} {pin.source.kind if pin.source else size:>9}")
-    if done.changed:
-        click.echo(f"Download: {in_units(done.download_bytes)}. It adds {about_files(done.files)}.")
-    else:
-        click.echo("It is installed already.")
-
-
-def _print_spack_s_plan(done: installing.Installed) -> None:
-    click.echo(f"{done.name} on {done.python}, in {done.prefix}:")
-    for name, version in done.packages.items():
+    for name, version in step.packages.items() if step.from_spack else ():
         click.echo(f"  {name:<28} {version}")
     if done.spack_installs:
         count = counted(len(done.spack_installs), "package")
         click.echo(wrapped(f"Spack would install {count}: {listed(done.spack_installs)}.", 0))
+    elif step.action == KEEP:
+        click.echo("It is installed already.")
+    elif step.from_spack:
+        click.echo("Spack has already installed every package.")
     else:
-        click.echo("Spack has already installed every package." if done.changed else "It is installed already.")
+        click.echo(f"Download: {in_units(done.download_bytes)}. It adds {about_files(done.files)}.")
 
 
 @click.command()
@@ -182,12 +179,10 @@ def install(
         done = installing.install(catalog, tree, wanted, progress, rebuild)
     if as_json:
         _print_as_json(done, tree, dry_run)
-    elif not dry_run:
-        _print_how_to_use(done, tree, bool(root))
-    elif done.lock:
-        _print_plan(done, done.lock)
+    elif dry_run:
+        _print_plan(done)
     else:
-        _print_spack_s_plan(done)
+        _print_how_to_use(done, tree, bool(root))
 
 
 def warn_of_dependents(garbage: Garbage, dry_run: bool, progress: Progress) -> Dependents:
@@ -235,7 +230,7 @@ def remove(name: str, force: bool, dry_run: bool, root: str | None, as_json: boo
     a site's grace period runs. To remove a stack that a site.yaml lists, take it out of that file instead.
     """
     progress = TerminalProgress()
-    garbage = removing.remove(tree_at(root), removing.Removal(name, dependents_of, force, dry_run), progress)
+    garbage = retiring.remove(tree_at(root), retiring.Removal(name, dependents_of, force, dry_run), progress)
     (stack,) = garbage.modules
     for obstacle in garbage.obstacles:
         progress.warn(f"{stack} {'needs --force' if dry_run and not force else 'was still needed'}. {obstacle}")

@@ -94,7 +94,7 @@ def _suiting(
     from jaxmod.requirements.reading import read_requirements
     from jaxmod.sources.settings import configured_sources
 
-    wanted = read_requirements(catalog, extras, files, given_project(build, published_before), configured_sources)
+    wanted = read_requirements(catalog, given_project(extras, build, published_before), files, configured_sources)
     return suiting(catalog, found, wanted, nodes, python, configured_sources, TerminalProgress())
 
 

@@ -19,7 +19,7 @@ from jaxmod.catalog.update import update_catalog
 from jaxmod.cli.install import deletion_json, print_deletion, warn_of_dependents
 from jaxmod.cli.options import F, TerminalProgress, complete_published, json_option, print_json, root_option, tree_at
 from jaxmod.deploy.access import tampering_warnings
-from jaxmod.deploy.plan import HELD, INSTALL, KEEP, REPLACE, Step
+from jaxmod.deploy.plan import HELD, INSTALL, KEEP, REPLACE, Failed, Planned, Step
 from jaxmod.deploy.retiring import collect_garbage
 from jaxmod.deploy.retiring import rollback as roll_back
 from jaxmod.match.names import read_name
@@ -37,7 +37,7 @@ from jaxmod.site.effects import (
     with_drivers,
 )
 from jaxmod.site.model import Site, check_owns_tree
-from jaxmod.site.planning import architectures_of, lock_site, locked_wheels, plan_site, verdicts_by_class
+from jaxmod.site.planning import How, architectures_of, lock_site, locked_wheels, plan_site, verdicts_by_class
 from jaxmod.sources.settings import configured_sources
 from jaxmod.tree.audit import Rebuild, worthwhile_rebuilds
 from jaxmod.tree.index import read_index
@@ -63,7 +63,7 @@ def step_json(step: Step) -> dict[str, object]:
         "action": step.action,
         "packages": step.packages,
         "diff": [difference._asdict() for difference in differences(step)],
-        "error": step.error and str(step.error),
+        "error": str(step.error) if isinstance(step, Failed) else None,
     }
 
 
@@ -145,7 +145,7 @@ def _rebuild_text(rebuild: Rebuild) -> str:
 
 def _finish(described: Site, steps: Sequence[Step], status: int = 0) -> None:
     for step in steps:
-        if step.error:
+        if isinstance(step, Failed):
             place = f"{described.path}:{step.stack.line}: " if step.stack else ""
             click.echo(f"Error: {place}{step.error}", err=True)
     sys.exit(max(status, exit_status(steps)))
@@ -196,7 +196,7 @@ def plan(
     new_drivers = read_drivers(described, drivers)
     of_drivers = driver_changes(catalog, described, new_drivers)
     described = with_drivers(described, new_drivers)
-    steps = plan_site(catalog, described, arch, TerminalProgress(), upgrade, take_over)
+    steps = plan_site(catalog, described, arch, How(upgrade, take_over), TerminalProgress())
     verdicts = [verdicts_by_class(catalog, described, step) for step in steps]
     (download, disk), files = sizes(described, steps), file_count(described, steps)
     others = other_changes(described, steps, architectures_of(described, arch))
@@ -226,9 +226,7 @@ def plan(
 
 
 def _report_locks(described: Site, steps: Sequence[Step], as_json: bool, **more: object) -> None:
-    paths = [
-        described.lock_path(step.stack.name, step.arch) if step.stack and not step.error else None for step in steps
-    ]
+    paths = [described.lock_path(step.stack.name, step.arch) if isinstance(step, Planned) else None for step in steps]
     if as_json:
         print_json({"stacks": [{**step_json(x), "lock": path} for x, path in zip(steps, paths, strict=True)], **more})
     else:
@@ -242,7 +240,7 @@ def _report_locks(described: Site, steps: Sequence[Step], as_json: bool, **more:
 def lock(file: Path | None, arch: str | None, upgrade: bool, root: str | None, as_json: bool) -> None:
     """Write each stack's lock beside FILE. Keep the locks under version control."""
     described, catalog = _load(file, root)
-    _report_locks(described, lock_site(catalog, described, arch, TerminalProgress(), upgrade), as_json)
+    _report_locks(described, lock_site(catalog, described, arch, How(upgrade), TerminalProgress()), as_json)
 
 
 @_site_command
@@ -254,7 +252,7 @@ def fetch(file: Path | None, arch: str | None, wheelhouse: Path | None, root: st
     """Download the locked wheels into a wheelhouse, for a cluster with no network."""
     described, catalog = _load(file, root)
     wheelhouse = wheelhouse or described.wheelhouse
-    steps = lock_site(catalog, described, arch, TerminalProgress(), wheelhouse=wheelhouse)
+    steps = lock_site(catalog, described, arch, How(wheelhouse=wheelhouse), TerminalProgress())
     _report_locks(described, steps, as_json, wheelhouse=wheelhouse)
 
 
@@ -284,7 +282,7 @@ def apply(
     names = [str(read_name(name) or name) for name in names]
     tree, progress = native_tree(described), TerminalProgress()
     with page_kept_true(tree, progress):
-        steps = apply_site(catalog, described, progress, upgrade, wheelhouse, names, take_over, locked)
+        steps = apply_site(catalog, described, How(upgrade, take_over, locked, names, wheelhouse), progress)
     layout, (untested, tests, notes) = Layout.of(tree), testing_of(tree)
     if as_json:
         stacks = [{**step_json(step), "tests": tests.get(step.name, {})} for step in steps]

@@ -21,8 +21,7 @@ from jaxmod.cli.options import (
     tree_at,
 )
 from jaxmod.deploy.wanted import check_module
-from jaxmod.resolve.request import read_extras
-from jaxmod.spack.spack_yaml import Choices, Stack
+from jaxmod.spack.spack_yaml import Choices, Stack, read_additions
 from jaxmod.tree.layout import Layout, module_name, read_dependency, read_template
 from jaxmod.tree.lookup import catalog_for
 from jaxmod.tree.root import Tree
@@ -146,4 +145,4 @@ def choices_for(
         check_module(name, modules)
         return name
 
-    return Choices(cuda_from, deps, extras=read_extras(extras), depends_on=modules, module_name=name_of)
+    return Choices(cuda_from, deps, extras=read_additions(extras), depends_on=modules, module_name=name_of)

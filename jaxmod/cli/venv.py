@@ -53,21 +53,13 @@ def venv(
     """
     from jaxmod.cli.options import TerminalProgress
     from jaxmod.requirements.project import given_project
-    from jaxmod.venv.create import directory_at, make_venv
+    from jaxmod.venv.create import WantedVenv, directory_at, make_venv
 
     restore_umask()
     tree = tree_at(root)
-    made, packages = make_venv(
-        catalog_for(tree),
-        tree,
-        directory_at(directory),
-        stack,
-        extras,
-        TerminalProgress(),
-        files=with_extras(files, file_extras),
-        project=given_project(build, published_before),
-        check=not no_check,
-    )
+    project = given_project(extras, build, published_before)
+    asked = WantedVenv(directory_at(directory), stack, project, with_extras(files, file_extras), not no_check)
+    made, packages = make_venv(catalog_for(tree), tree, asked, TerminalProgress())
     if as_json:
         print_json({"path": made.directory, "stack": made.stack, "prefix": made.prefix, "packages": packages})
         return

@@ -114,7 +114,7 @@ def remove_old_secrets(change: Change, name: str | None = None, secrets: Secrets
 
 def remove_stacks_old_secrets(change: Change, request: Request | None) -> None:
     """A token in a URL's path looks like any other word, until a request has a variable in its place."""
-    if request and any("${" in text for text in (*request.extras, *request.project.constraints)):
+    if request and any("${" in text for text in (*request.project.packages, *request.project.constraints)):
         remove_old_secrets(change, str(request.name), request.project.named.secrets)
 
 

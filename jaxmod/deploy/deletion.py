@@ -7,6 +7,7 @@ import os
 import shutil
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
+from copy import copy as shallow_copy
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -91,8 +92,9 @@ def _freed(paths: Iterable[Path]) -> tuple[int, int]:
     return size, files
 
 
-def _other_modulefiles(tree: Tree, index: Index) -> dict[str, str]:
+def _other_modulefiles(index: Index) -> dict[str, str]:
     """The text of each modulefile and each row of the index that jaxmod does not manage."""
+    tree = index.tree
     ours = {*listed_modulefiles(index), *stale_modulefiles(index), *temporary_files(tree)}
     texts = {f"{name} in the index": json.dumps(row) for name, row in rows_not_understood(tree).items()}
     # The site's own directory may hold thousands of files, so there only jaxmod's families are read.
@@ -136,8 +138,9 @@ def results_of(tree: Tree, prefix: Path) -> list[Path]:
 def add_the_rest(garbage: Garbage, tree: Tree, index: Index, ledger: Ledger) -> None:
     """List what goes with the chosen modules and prefixes, and what killed runs left."""
     garbage.published_files = [*stale_modulefiles(index), *stale_kernel_files(tree, index)]
-    staying = {name: since for name, since in index.retired.items() if tree.stacks / name not in garbage.prefixes}
-    garbage.published_files += stale_notices(tree, index._replace(retired=staying))
+    after = shallow_copy(index)
+    after.retired = {name: since for name, since in index.retired.items() if tree.stacks / name not in garbage.prefixes}
+    garbage.published_files += stale_notices(tree, after)
     half_deleted = [tree.stacks / f"{BEING_DELETED}{name}" for name in sorted(ledger.prefixes)]
     half_deleted += [tree.pythons / f"{BEING_DELETED}{name}" for name in sorted(ledger.pythons)]
     half_deleted.append(tree.pythons / REPAIRING)

@@ -13,7 +13,7 @@ from jaxmod.base.text import listed
 from jaxmod.build.from_source import with_wheels_of
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.change import Change, remove_stacks_old_secrets
-from jaxmod.deploy.plan import HELD, KEEP, UPDATE, Step, choose_prefix, warn_of
+from jaxmod.deploy.plan import HELD, KEEP, UPDATE, Planned, choose_prefix, warn_of
 from jaxmod.deploy.stack_pythons import provide_python
 from jaxmod.deploy.wheel_build import NewPrefix, WheelBuild
 from jaxmod.gpus.nodes import Node
@@ -44,7 +44,7 @@ def _as_built(lock: Lock, receipt: Receipt) -> Lock:
 class Started:
     """A step whose wheels are in the tree. It must be finished or abandoned."""
 
-    step: Step
+    step: Planned
     prefix: NewPrefix | Receipt
     """A receipt, if an earlier run built the same."""
 
@@ -65,11 +65,10 @@ class Executor:
     wheelhouses: Sequence[Path] = ()
     """Wheels are copied from these, where they have them, and not downloaded."""
 
-    def carry_out(self, step: Step) -> Step:
+    def carry_out(self, step: Planned) -> Planned:
         """Returns the step with what is known only afterwards: its prefix, its packages and any missing hashes."""
         remove_stacks_old_secrets(self.change, step.request)
         entry = self.change.index.entries.get(step.name)
-        assert step.stack and step.request
         if entry and not step.builds:
             receipt = read_receipt(Path(entry.prefix))
             mended = self._mend_python(receipt.python)
@@ -78,29 +77,26 @@ class Executor:
                 self._update(step, entry, receipt)
             return replace(step, action=action, packages=dict(receipt.packages))
 
-        if step.lock:
+        if not step.from_spack:
             return self.finish(self.start(step))
         self._provide_python(step.request, step.stack.options)
         return self._put_built(step, self.from_spack(step.request, step.stack.options, step.rebuild))
 
-    def start(self, step: Step) -> Started:
+    def start(self, step: Planned) -> Started:
         """The first half of a step that builds from wheels. Until `finish`, the build goes on in the background."""
         remove_stacks_old_secrets(self.change, step.request)
-        assert step.stack and step.request and step.lock
         request, options = step.request, step.stack.options
         self._provide_python(request, options)
         warn_of(judge_lock(self.catalog, request, step.packages), step.name, self.change.progress)
         prefix, lock = self._start_from_wheels(request, step.lock, options, step.rebuild)
         return Started(replace(step, lock=lock), prefix)
 
-    def finish(self, started: Started) -> Step:
+    def finish(self, started: Started) -> Planned:
         step = started.step
-        assert step.stack and step.request and step.lock
         receipt = self._verified(step.request, started.prefix, step.stack.options)
         return self._put_built(replace(step, lock=_as_built(step.lock, receipt)), receipt)
 
-    def _put_built(self, step: Step, receipt: Receipt) -> Step:
-        assert step.stack
+    def _put_built(self, step: Planned, receipt: Receipt) -> Planned:
         new = entry_for(self.catalog, receipt, step.made_for, step.stack.options, step.owner)
         entry = self.change.index.entries.get(step.name)
         if entry and step.repair:
@@ -133,9 +129,8 @@ class Executor:
                 "To load the Python's own module, name it with --depends-on."
             )
 
-    def _update(self, step: Step, entry: Entry, receipt: Receipt) -> None:
+    def _update(self, step: Planned, entry: Entry, receipt: Receipt) -> None:
         """Change the module and keep its prefix."""
-        assert step.stack
         options, held = step.stack.options, step.action == HELD
         made_for = entry.request if held else step.made_for
         new = entry_for(self.catalog, receipt, made_for, options, step.owner)
@@ -185,12 +180,6 @@ class Executor:
         with prefix.discarded_on_error():
             build.start(prefix, lock, options.depends_on, rebuild, choice.replaces_another)
         return prefix, lock
-
-    def from_wheels(self, request: Request, lock: Lock, options: Options, rebuild: bool) -> tuple[Receipt, Lock]:
-        """Build and verify, and leave the index as it is."""
-        prefix, lock = self._start_from_wheels(request, lock, options, rebuild)
-        receipt = self._verified(request, prefix, options)
-        return receipt, _as_built(lock, receipt)
 
     def from_spack(self, request: Request, options: Options, rebuild: bool) -> Receipt:
         """Have Spack install the stack, and verify it where it is, through a prefix that only points to it."""

@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import re
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-
-from packaging.requirements import Requirement
+from typing import NamedTuple
 
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import closed_to_others
@@ -23,11 +22,10 @@ from jaxmod.deploy.access import readability_warnings
 from jaxmod.deploy.change import changing, read_state
 from jaxmod.deploy.deletion import announce_copies, copied_prefixes, delete_copies
 from jaxmod.deploy.execute import Executor
-from jaxmod.deploy.plan import KEEP, Planner, Step, warn_of
+from jaxmod.deploy.plan import Planned, Planner, warn_of
 from jaxmod.deploy.space import expects_hard_links, files_needed
 from jaxmod.deploy.stack_pythons import is_inside
-from jaxmod.deploy.wanted import WantedStack
-from jaxmod.gpus.detect import arch_of_nodes
+from jaxmod.deploy.wanted import WantedStack, site_cuda
 from jaxmod.gpus.nodes import Node
 from jaxmod.match.choose import known_name
 from jaxmod.match.limits import INCOMPATIBLE
@@ -40,7 +38,6 @@ from jaxmod.tree.entries import Options, read_test
 from jaxmod.tree.index import BY_SITE, Entry, Index, read_index
 from jaxmod.tree.layout import Layout, names_an_application, read_dependency, read_template
 from jaxmod.tree.ledger import Ledger
-from jaxmod.tree.lock import Lock
 from jaxmod.tree.lookup import stack_named
 from jaxmod.tree.receipt import read_receipt
 from jaxmod.tree.root import Tree
@@ -110,16 +107,16 @@ def _over_published(catalog: Catalog, wanted: Wanted, asked: WantedStack, entry:
     )
     published = stack.project
     if wanted.extras or wanted.requirements:
-        stack = replace(stack, extras=asked.extras, project=asked.project)
+        stack = replace(stack, project=asked.project)
     if wanted.extras and not wanted.requirements:
         # Only a file can name an index, so a new list of packages does not drop one.
         stack = replace(stack, project=replace(stack.project, named=asked.project.named.after(published.named)))
     # If a package was dropped, the old `build` list may name one that is no longer in the stack.
-    same_packages = set(_published_packages(entry, stack)) <= set(stack.extras)
+    same_packages = set(_published_packages(entry, stack)) <= set(stack.project.packages)
     build = asked.project.build or (published.build if same_packages else ())
     published_before = asked.project.published_before or published.published_before
     stack = replace(stack, project=replace(stack.project, build=build, published_before=published_before))
-    if any(asked.cuda.values()) or wanted.source:
+    if asked.cuda or wanted.source:
         stack = replace(stack, cuda=asked.cuda)
     if wanted.source:
         stack = replace(stack, source=wanted.source)
@@ -146,13 +143,12 @@ def _as_asked(catalog: Catalog, tree: Tree, wanted: Wanted) -> WantedStack:
     return WantedStack(
         name=known_name(catalog, stack_named([tree], wanted.name)),
         nodes=tuple(wanted.nodes),
-        extras=tuple(wanted.extras),
         python=wanted.python,
-        cuda={"modules": tuple(wanted.cuda_modules), "prefixes": tuple(wanted.cuda_prefixes)},
+        cuda=site_cuda(wanted.cuda_modules, wanted.cuda_prefixes),
         source=wanted.source or "wheels",
         options=options,
         compat_module=compat_module,
-        project=given_project(wanted.build, wanted.published_before),
+        project=given_project(wanted.extras, wanted.build, wanted.published_before),
         files=tuple(wanted.requirements),
     )
 
@@ -160,14 +156,17 @@ def _as_asked(catalog: Catalog, tree: Tree, wanted: Wanted) -> WantedStack:
 def _with_label(index: Index, stack: WantedStack) -> WantedStack:
     """Give an application's stack a label, so that it does not replace the plain stack on the same JAX."""
     template = stack.options.module
-    if stack.name.label or not stack.extras or not names_an_application(template):
+    if stack.name.label or not stack.project.packages or not names_an_application(template):
         return stack
     label = "-".join(re.findall(r"[a-z0-9.]+", template.lower()))[-40:].strip(".-")
     for entry in index.entries.values():
         if entry.options.get("module") != template:
             continue
         label = entry.stack.label
-        if stack.name._replace(label=label).matches(entry.stack) and _published_packages(entry, stack) == stack.extras:
+        if (
+            stack.name._replace(label=label).matches(entry.stack)
+            and _published_packages(entry, stack) == stack.project.packages
+        ):
             return replace(stack, name=entry.stack)
     return replace(stack, name=stack.name._replace(label=label))
 
@@ -177,10 +176,10 @@ def _with_full_name(planner: Planner, stack: WantedStack, progress: Progress) ->
     requests = planner.requests_for(planner.with_compat(stack))
     first = next(requests)
     entry = planner.index.entries.get(str(first.name))
-    is_published = entry is not None and _published_packages(entry, stack) == stack.extras
-    if stack.name.flavor or not stack.extras or stack.source != "wheels" or is_published:
+    is_published = entry is not None and _published_packages(entry, stack) == stack.project.packages
+    if stack.name.flavor or not stack.project.packages or stack.source != "wheels" or is_published:
         return replace(stack, name=first.name)
-    progress.step(f"Choosing the JAX for {first_few([Requirement(text).name for text in stack.extras])}")
+    progress.step(f"Choosing the JAX for {first_few(stack.project.names)}")
     possible = [first, *requests]
     if names_an_application(stack.options.module):
         # A published application keeps its JAX release for as long as that release still fits.
@@ -196,66 +195,49 @@ def _with_full_name(planner: Planner, stack: WantedStack, progress: Progress) ->
 
 
 def wanted_stack(
-    catalog: Catalog,
-    tree: Tree,
-    index: Index,
-    wanted: Wanted,
-    sources: Callable[[], Sources],
-    scratch: Path,
-    progress: Progress,
+    catalog: Catalog, index: Index, wanted: Wanted, sources: Callable[[], Sources], scratch: Path, progress: Progress
 ) -> WantedStack:
+    tree = index.tree
     earlier = [text for entry in index.entries.values() for text in entry.request["with"]]
     stack = _as_asked(catalog, tree, wanted).with_requirements_read(catalog, sources, Path(), earlier)
     stack = _with_label(index, stack)
     if str(stack.name) not in index.entries:
-        arch = arch_of_nodes(stack.nodes)
-        planner = Planner(catalog, tree, index, Ledger(), sources, SILENT, arch, uv_cache=scratch)
+        planner = Planner(catalog, tree, index, Ledger(), sources, SILENT, stack.arch, uv_cache=scratch)
         stack = _with_full_name(planner, stack, progress)
     if entry := index.entries.get(str(stack.name)):
         return _over_published(catalog, wanted, stack, entry)
     return stack
 
 
-@dataclass(frozen=True)
-class Installed:
-    name: str
-    prefix: Path
-    packages: dict[str, str]
-    python: str
-    changed: bool
+class Installed(NamedTuple):
+    step: Planned
     verdict: Verdict
-    download_bytes: int = 0
-    lock: Lock | None = None
-    """Set only by a dry run."""
-    action: str = ""
-    """As in a site's plan: install, replace, update or keep."""
-    module: str = ""
+    download_bytes: int
+    untested_on_gpu: bool = False
     files: int | None = None
     """Set only by a dry run: how many files the install would add, if the wheels' contents can be listed."""
-    untested_on_gpu: bool = False
-    spack_installs: dict[str, str] = field(default_factory=dict)
+    spack_installs: Mapping[str, str] = {}
     """Set only by a dry run from Spack: the packages that Spack would install, by Spack's names."""
 
 
-def _download_size(tree: Tree, step: Step) -> int:
-    return size_of(missing(step.lock.from_index, tree.wheels)) if step.lock and step.builds else 0
+def _download_size(tree: Tree, step: Planned) -> int:
+    return size_of(missing(step.lock.from_index, tree.wheels)) if step.builds else 0
 
 
-def _copies_of(tree: Tree, index: Index, ledger: Ledger, step: Step) -> dict[Path, Path]:
+def _copies_of(tree: Tree, index: Index, ledger: Ledger, step: Planned) -> dict[Path, Path]:
     entry = index.entries.get(step.name)
     return copied_prefixes(tree, ledger, [entry]) if entry else {}
 
 
-def _ask_spack(planner: Planner, step: Step, scratch: Path) -> tuple[Step, dict[str, str]]:
+def _ask_spack(planner: Planner, step: Planned, scratch: Path) -> tuple[Planned, dict[str, str]]:
     """The step with its packages and its prefix, and what Spack would have to install."""
     from jaxmod.spack.installer import solve_with_spack
 
-    assert step.request
     if step.before and not step.builds:
         receipt = read_receipt(Path(step.before.prefix))
         return replace(step, packages=dict(receipt.packages), module=step.module or step.before.module), {}
     solved = solve_with_spack(planner.catalog, planner.tree, step.request, scratch, planner.progress)
-    return planner.with_spack_s_solution(step, solved.distributions, solved.digest), dict(solved.lacking)
+    return planner.with_spack_solution(step, solved.distributions, solved.digest), dict(solved.lacking)
 
 
 def plan_install(
@@ -266,34 +248,19 @@ def plan_install(
     index, ledger = read_state(tree)
     sources = cache(configured_sources)
     with tempfile.TemporaryDirectory() as scratch:
-        stack = wanted_stack(catalog, tree, index, wanted, sources, Path(scratch), progress)
-        arch = arch_of_nodes(stack.nodes)
-        planner = Planner(catalog, tree, index, ledger, sources, progress, arch, uv_cache=Path(scratch))
+        stack = wanted_stack(catalog, index, wanted, sources, Path(scratch), progress)
+        planner = Planner(catalog, tree, index, ledger, sources, progress, stack.arch, uv_cache=Path(scratch))
         step = planner.plan(stack, rebuild=rebuild)
-        if step.lock:
+        if not step.from_spack:
             spack_installs: dict[str, str] = {}
             files = files_needed(tree, [step.lock] if step.builds else [], expects_hard_links(tree, ledger), sources)
         else:
             step, spack_installs = _ask_spack(planner, step, Path(scratch, "spack"))
             files = None
-    assert step.request and step.prefix
     verdict = judge_lock(catalog, step.request, step.packages)
     warn_of(verdict, step.name, progress)
     announce_copies(_copies_of(tree, index, ledger, step), progress)
-    return Installed(
-        name=step.name,
-        prefix=step.prefix,
-        packages=step.packages,
-        python=step.request.python.path,
-        changed=step.action != KEEP,
-        verdict=verdict,
-        download_bytes=_download_size(tree, step),
-        lock=step.lock,
-        action=step.action,
-        module=step.module,
-        files=files,
-        spack_installs=spack_installs,
-    )
+    return Installed(step, verdict, _download_size(tree, step), files=files, spack_installs=spack_installs)
 
 
 def install(
@@ -306,32 +273,22 @@ def install(
         # The index's pages may hold tokens, so uv keeps them outside the root.
         scratch = cleanup.enter_context(tempfile.TemporaryDirectory())
         # A request that is refused must not even create the root.
-        stack = wanted_stack(catalog, tree, before, wanted, sources, Path(scratch), progress)
+        stack = wanted_stack(catalog, before, wanted, sources, Path(scratch), progress)
         change = cleanup.enter_context(changing(tree, progress))
         if change.index.entries != before.entries:
-            stack = wanted_stack(catalog, tree, change.index, wanted, sources, Path(scratch), progress)
-        arch = arch_of_nodes(stack.nodes)
-        planner = Planner(catalog, tree, change.index, change.ledger, sources, progress, arch, uv_cache=Path(scratch))
+            stack = wanted_stack(catalog, change.index, wanted, sources, Path(scratch), progress)
+        planner = Planner(
+            catalog, tree, change.index, change.ledger, sources, progress, stack.arch, uv_cache=Path(scratch)
+        )
         step = planner.plan(stack, rebuild=rebuild)
         download = _download_size(tree, step)
         copies = _copies_of(tree, change.index, change.ledger, step)
         step = Executor(catalog, change, sources).carry_out(step)
         delete_copies(change, copies)
-        assert step.prefix
-        receipt = read_receipt(step.prefix)
     # A tree in a closed home is meant for its owner alone.
     if closed_to_others(tree.root) is None:
-        for warning in readability_warnings(tree, [receipt.python.path]):
+        for warning in readability_warnings(tree, [step.request.python.path]):
             progress.warn(warning)
-    return Installed(
-        name=step.name,
-        prefix=receipt.prefix,
-        packages=step.packages,
-        python=receipt.python.path,
-        changed=step.action != KEEP,
-        verdict=judge(catalog, change.index.entries[step.name].combination, stack.nodes),
-        untested_on_gpu=lacks_gpu_test(tree, change.index.entries[step.name]),
-        download_bytes=download,
-        action=step.action,
-        module=change.index.entries[step.name].module,
-    )
+    entry = change.index.entries[step.name]
+    verdict = judge(catalog, entry.combination, stack.nodes)
+    return Installed(replace(step, module=entry.module), verdict, download, lacks_gpu_test(tree, entry))

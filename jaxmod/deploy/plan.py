@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import count
@@ -57,37 +57,62 @@ FAILED = "failed"
 
 @dataclass(frozen=True)
 class Step:
+    """What happens to one stack. A plain Step retires a stack that site.yaml no longer lists, or keeps it for now."""
+
     name: str
     arch: str
     action: str
-    stack: WantedStack | None = None
-    request: Request | None = None
-    lock: Lock | None = None
+    module: str = ""
+    """The module's name, where the plan knows it."""
     packages: dict[str, str] = field(default_factory=dict)
-    error: JaxmodError | None = None
     prefix: Path | None = None
     """Where the stack is, or will be. For a new stack from Spack, that is not known until Spack has run."""
+
+    @property
+    def builds(self) -> bool:
+        return self.action in (INSTALL, REPLACE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failed(Step):
+    action: str = FAILED
+    error: JaxmodError
+    stack: WantedStack | None = None
+    """None for the `jaxmod` module."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Planned(Step):
+    stack: WantedStack
+    request: Request
+    lock: Lock = field(default_factory=lambda: Lock((), {}))
+    """Empty for a stack from Spack."""
     owner: str = BY_SITE
     rebuild: bool = False
     repair: bool = False
     """Whether the published stack is built again as it is, and so stays rolled back or retired if it was."""
-    module: str = ""
-    """The module's name, where the plan knows it."""
     before: Entry | None = None
     """What was published when the plan was made."""
 
     @property
+    def from_spack(self) -> bool:
+        return self.request.source == "spack"
+
+    @property
     def fingerprint(self) -> Fingerprint:
-        assert self.request
-        return self.request.fingerprint._replace(lock=self.lock.digest if self.lock else "")
+        return self.request.fingerprint._replace(lock="" if self.from_spack else self.lock.digest)
 
     @property
     def made_for(self) -> MadeFor:
         return self.fingerprint.for_index()
 
-    @property
-    def builds(self) -> bool:
-        return self.action in (INSTALL, REPLACE)
+    def failed(self, error: JaxmodError) -> Failed:
+        return Failed(self.name, self.arch, error=error, stack=self.stack)
+
+
+def locks_to_build(steps: Iterable[Step], arch: str) -> list[Lock]:
+    planned = (step for step in steps if isinstance(step, Planned) and step.arch == arch)
+    return [step.lock for step in planned if step.builds and not step.from_spack]
 
 
 class PrefixChoice(NamedTuple):
@@ -183,10 +208,10 @@ class Planner:
         self, stack: WantedStack, owner: str = BY_INSTALL, stored: Lock | None = None
     ) -> Iterator[Request]:
         """Where no Python of this machine suits a stack, `install` goes on to one that uv puts inside the tree."""
-        entry, nodes = self.index.entries.get(str(stack.name)), stack.nodes_on(self.arch)
+        entry, here = self.index.entries.get(str(stack.name)), replace(stack, nodes=stack.nodes_on(self.arch))
         pythons = self.pythons.candidates(stack, entry, stored.made_for.get("python") if stored else None)
         try:
-            yield from requests_for(self.catalog, stack, pythons, nodes, self._layout.level)
+            yield from requests_for(self.catalog, here, pythons, self._layout.level)
         except NoPython as error:
             if owner != BY_INSTALL or stack.python or stack.source != "wheels":
                 raise self._how_to_get_a_python(stack, error) from None
@@ -206,9 +231,6 @@ class Planner:
             return refusal(self.catalog, stack.name, wanted, nodes)
         return JaxmodError(error.message, managed_hint(error.series))
 
-    def request_for(self, stack: WantedStack, owner: str = BY_INSTALL, stored: Lock | None = None) -> Request:
-        return next(self.requests_for(stack, owner, stored))
-
     def plan(
         self,
         stack: WantedStack,
@@ -216,15 +238,15 @@ class Planner:
         stored: Lock | None = None,
         rebuild: bool = False,
         repair: bool = False,
-    ) -> Step:
+    ) -> Planned:
         """`stored` is the lock that a site keeps for the stack. A `repair` ignores changes to local sources."""
         entry, stack = self.index.entries.get(str(stack.name)), self.with_compat(stack)
-        request = self.request_for(stack, owner, stored)
-        step = Step(str(stack.name), self.arch, INSTALL, stack, request, owner=owner, rebuild=rebuild)
+        request = next(self.requests_for(stack, owner, stored))
+        step = Planned(str(stack.name), self.arch, INSTALL, stack=stack, request=request, owner=owner, rebuild=rebuild)
         # A name that is taken is refused before the work of locking, unless the lock decides the name.
         if "{cud" not in stack.options.module:
             step = self._with_module(step)
-        if stack.source == "wheels":
+        if not step.from_spack:
             published = entry and published_lock(entry, self.tree)
             lock = self._lock(step, entry, stored, published, repair)
             self._warn_of_ignored_files(step, lock, entry)
@@ -240,7 +262,7 @@ class Planner:
             self._warn_of_losses(step, entry)
         return self._with_prefix(step) if step.builds else step
 
-    def repair(self, entry: Entry, options: Options | None = None) -> Step:
+    def repair(self, entry: Entry, options: Options | None = None) -> Planned:
         """Build a published stack again, from its own lock."""
         stack = WantedStack.as_published(entry)
         step = self.plan(replace(stack, options=options or stack.options), repair=True)
@@ -249,19 +271,17 @@ class Planner:
     def _check_for_spack(self, request: Request) -> None:
         from jaxmod.spack.spack_yaml import spec_of
 
-        for text in request.extras:
+        for text in request.project.packages:
             spec_of(text)
         if request.project.published_before:
             self.progress.warn(f"{request.name}: Spack ignores the cut-off date.")
 
-    def with_spack_s_solution(self, step: Step, packages: dict[str, str], contents: object) -> Step:
+    def with_spack_solution(self, step: Planned, packages: dict[str, str], contents: object) -> Planned:
         """The names of the module and the prefix depend on what Spack chooses."""
-        assert step.request
         choice = choose_prefix(self.tree, self.index, self.ledger, step.request, contents, step.rebuild)
         return self._with_module(replace(step, packages=packages, prefix=choice.path))
 
-    def _with_module(self, step: Step) -> Step:
-        assert step.stack and step.request
+    def _with_module(self, step: Planned) -> Planned:
         versions = locked_combination(self.catalog, step.request, step.packages).versions
         texts = {component: str(version) for component, version in versions.items()}
         module = module_name(step.stack.options.module, step.stack.name, texts, step.request.python.series)
@@ -269,25 +289,25 @@ class Planner:
         check_module_name_is_free(self._layout, self.index, step.name, module, step.owner)
         return replace(step, module=module)
 
-    def _with_prefix(self, step: Step) -> Step:
-        assert step.request
-        if step.lock is None:
+    def _with_prefix(self, step: Planned) -> Planned:
+        if step.from_spack:
             return replace(step, prefix=None)
         contents = step.lock.contents()
         choice = choose_prefix(self.tree, self.index, self.ledger, step.request, contents, step.rebuild)
         return replace(step, prefix=choice.path)
 
-    def _lock(self, step: Step, entry: Entry | None, stored: Lock | None, published: Lock | None, repair: bool) -> Lock:
+    def _lock(
+        self, step: Planned, entry: Entry | None, stored: Lock | None, published: Lock | None, repair: bool
+    ) -> Lock:
         """A lock holds until --upgrade, or until the stack's own packages, Python or source of CUDA change.
 
         When the nodes change, `install` locks again. A site's locks are under version control, so they stay, and the
         admin gets an error if one no longer suits the nodes.
         """
-        assert step.request
         request, owner, lock = step.request, step.owner, stored or published
         if lock:
             # A stored lock has only the last part of a local path, and the request has all of it.
-            lock = lock.with_paths_from(request.extras).without_secrets(request.project.named.secrets)
+            lock = lock.with_paths_from(request.project.packages).without_secrets(request.project.named.secrets)
         outdated = _outdated(request, lock, repair) if lock else "is missing"
         if lock and not (outdated or self.upgrade):
             lock, outdated = self._searched(step, lock, None if stored else entry)
@@ -311,18 +331,19 @@ class Planner:
             return lock
         try:
             with solving(self.sources(), request.release, self.progress, self.uv_cache) as solver:
-                fresh = lock_stack(self.catalog, replace(request, extras=()), solver)
+                fresh = lock_stack(
+                    self.catalog, replace(request, project=replace(request.project, packages=())), solver
+                )
         except JaxmodError as error:
             self.progress.warn(f"{request.name} is rebuilt without {listed(lacking)}. {error.message}")
             return lock
         return completed(lock, fresh, lacking)
 
-    def _searched(self, step: Step, lock: Lock, entry: Entry | None) -> tuple[Lock, str]:
+    def _searched(self, step: Planned, lock: Lock, entry: Entry | None) -> tuple[Lock, str]:
         """Ask the places that the requirements name for the first time, and say why the lock is outdated if it is.
 
         A prefix's lock never changes, so for that one `entry` says what was asked before.
         """
-        assert step.request
         named = step.request.project.named
         before = NamedSources.from_json(entry.request).portable if entry else lock.made_for.get(SEARCHED, [])
         if set(named.portable) - set(before):
@@ -349,14 +370,12 @@ class Planner:
             return f"{request.name} is locked to {unusable[0]}, too new for glibc {request.glibc}."
         return ""
 
-    def _shell_for_sources(self, step: Step) -> dict[str, str] | None:
-        assert step.stack
+    def _shell_for_sources(self, step: Planned) -> dict[str, str] | None:
         if not step.stack.project.build:
             return None
         return self._shell_with(self.pythons.modules_here(step.stack) or ())
 
-    def _new_lock(self, step: Step, earlier: Lock | None) -> Lock:
-        assert step.request
+    def _new_lock(self, step: Planned, earlier: Lock | None) -> Lock:
         request = step.request
         if step.owner == BY_INSTALL and request.build.cuda_major and not any(node.gpu for node in request.nodes):
             self.progress.step(
@@ -374,8 +393,7 @@ class Planner:
             check_no_swap(request, earlier, lock, without_dead_places(sources, self.progress))
         return lock
 
-    def _action(self, step: Step, entry: Entry) -> str:
-        assert step.stack
+    def _action(self, step: Planned, entry: Entry) -> str:
         wanted = step.fingerprint
         if step.rebuild:
             return REPLACE
@@ -389,7 +407,7 @@ class Planner:
             return UPDATE
         same_module = Options.from_json(entry.options) == step.stack.options and not entry.dropped
         # A site reads its files on every run, and `install` has only the index to remember them by.
-        if step.owner == BY_INSTALL and wanted.project.named != NamedSources.from_json(entry.request):
+        if step.owner == BY_INSTALL and step.request.project.named != NamedSources.from_json(entry.request):
             return UPDATE
         if same_module and wanted.matches(entry.request) and entry.owner == step.owner and self._is_written(entry):
             return KEEP
@@ -402,19 +420,18 @@ class Planner:
         written = (entry_in(layout, path) for path in layout.modulefiles(entry.module))
         return all(each and each.prefix == entry.prefix for each in written)
 
-    def _warn_of_ignored_files(self, step: Step, lock: Lock, entry: Entry | None) -> None:
+    def _warn_of_ignored_files(self, step: Planned, lock: Lock, entry: Entry | None) -> None:
         if entry and not step.rebuild and (files := ignored_files_in(Path(entry.prefix), lock)):
             self.progress.warn(
                 f"{step.name} was built with {first_few(files)}, which git ignores, and every user can read the copy. "
                 "For a secret: revoke it, rebuild the stack with --rebuild, and run `jaxmod site gc --grace 0`."
             )
 
-    def _warn_of_losses(self, step: Step, entry: Entry) -> None:
+    def _warn_of_losses(self, step: Planned, entry: Entry) -> None:
         """A site's stack gets no warning of a lost package, since the admin removed it from site.yaml on purpose."""
-        assert step.request
         if step.module and step.module != entry.module and step.action != HELD:
             self.progress.warn(f"The module {entry.module} becomes {step.module}. Its old name lasts until `gc`.")
-        kept = {Requirement(text).name for text in step.request.extras}
-        lost = [text for text in WantedStack.as_published(entry).extras if Requirement(text).name not in kept]
+        kept = step.request.project.names
+        lost = [text for text in WantedStack.as_published(entry).project.packages if Requirement(text).name not in kept]
         if lost and entry.owner == BY_INSTALL:
             self.progress.warn(f"The published {step.name} has {listed(lost)}, but the new build will not.")

@@ -301,7 +301,7 @@ def rollback(catalog: Catalog, tree: Tree, name: str, progress: Progress = SILEN
     with changing(tree, progress) as change:
         _, entry = find_module([tree], name)
         # A rollback that was killed is finished, and not followed by another.
-        unfinished = lags_behind(index.layout, entry) or kernel_lags_behind(tree, entry)
+        unfinished = lags_behind(change.index.layout, entry) or kernel_lags_behind(tree, entry)
         if not (entry.held_from and unfinished):
             _step_back(catalog, change, entry)
     return change.index.entries[entry.name]

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jaxmod.base.elf import library_directories, section_data
 from jaxmod.base.errors import JaxmodError, Refusal
@@ -18,12 +18,12 @@ from jaxmod.base.versions import Version
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.gpus.detect import arch_of_nodes
 from jaxmod.gpus.nodes import ForwardCompat, Node
-from jaxmod.match.names import StackName
 from jaxmod.requirements.project import Project, request_without_secrets
 from jaxmod.requirements.reading import read_requirements
 from jaxmod.resolve.request import Request, possible_requests
 from jaxmod.sources.settings import NamedSources, Sources
 from jaxmod.tree.entries import Options
+from jaxmod.tree.fingerprint import Inputs
 from jaxmod.tree.index import Entry
 from jaxmod.tree.layout import check_module_name, family_of
 
@@ -43,40 +43,40 @@ def check_module(module: str, depends_on: Sequence[str]) -> None:
             raise JaxmodError(f"{module} cannot depend on {other}.", hint)
 
 
+class SiteCuda(NamedTuple):
+    modules: tuple[str, ...]
+    prefixes: tuple[str, ...]
+
+
+def site_cuda(modules: Sequence[str], prefixes: Sequence[str]) -> SiteCuda | None:
+    return SiteCuda(tuple(modules), tuple(prefixes)) if modules or prefixes else None
+
+
 @dataclass(frozen=True)
-class WantedStack:
-    name: StackName
+class WantedStack(Inputs):
     line: int = 0
     """Its line in site.yaml."""
-    nodes: tuple[Node, ...] = ()
-    extras: tuple[str, ...] = ()
     python: str | None = None
     """A path, a command, a version or `managed`. With none, the module's Python stays, or one that fits is taken."""
-    cuda: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """The site's own CUDA, as `modules` and `prefixes`."""
-    source: str = "wheels"
+    cuda: SiteCuda | None = None
     options: Options = field(default_factory=Options)
     python_module: str | None = None
     """The module that gives the Python. It is among `options.depends_on` too."""
     compat_module: str | None = None
     """The module that is said to give cuda-compat. It is among `options.depends_on` too."""
-    project: Project = field(default_factory=Project)
     files: tuple[str, ...] = ()
-    """Files of requirements. `with_requirements_read` moves what they say into `extras` and `project`."""
+    """Files of requirements. `with_requirements_read` moves what they say into `project`."""
 
     @classmethod
     def as_published(cls, entry: Entry) -> WantedStack:
-        cuda = {}
-        if external := entry.request.get("cuda"):
-            cuda = {"modules": tuple(external["modules"]), "prefixes": tuple(external["prefixes"])}
+        external = entry.request.get("cuda")
         secrets = NamedSources.from_json(entry.request).secrets
         request = request_without_secrets(entry.request, secrets)
         project = Project.from_json(request)
         return cls(
             name=entry.stack,
             nodes=tuple(entry.nodes),
-            extras=tuple(request["with"]),
-            cuda=cuda,
+            cuda=site_cuda(external["modules"], external["prefixes"]) if external else None,
             source=entry.request.get("from", "wheels"),
             options=Options.from_json(entry.options),
             project=replace(project, named=replace(project.named, secrets=secrets)),
@@ -85,8 +85,8 @@ class WantedStack:
     def with_requirements_read(
         self, catalog: Catalog, sources: Callable[[], Sources], directory: Path, earlier: Sequence[str]
     ) -> WantedStack:
-        read = read_requirements(catalog, self.extras, self.files, self.project, sources, directory, earlier)
-        return replace(self, extras=read.packages, project=read.project, files=())
+        project = read_requirements(catalog, self.project, self.files, sources, directory, earlier)
+        return replace(self, project=project, files=())
 
     def nodes_on(self, arch: str) -> tuple[Node, ...]:
         return tuple(node for node in self.nodes if arch_of(node) == arch)
@@ -96,43 +96,24 @@ class WantedStack:
 
 
 def requests_for(
-    catalog: Catalog, stack: WantedStack, pythons: Iterable[Interpreter], nodes: Sequence[Node], level: Sequence[str]
+    catalog: Catalog, stack: WantedStack, pythons: Iterable[Interpreter], level: Sequence[str]
 ) -> Iterator[Request]:
     """The releases, builds and Pythons that a stack can have, best first. If there is none, it raises."""
     toolkit = None
-    if any(stack.cuda.values()):
+    if stack.cuda:
         from jaxmod.toolkits.scan import site_toolkit
 
-        toolkit = site_toolkit(catalog, stack.cuda.get("modules", ()), stack.cuda.get("prefixes", ()), level)
+        toolkit = site_toolkit(catalog, stack.cuda.modules, stack.cuda.prefixes, level)
     compat = ForwardCompat.from_json(stack.options.compat) if stack.options.compat else None
     try:
-        possible = possible_requests(
-            catalog, stack.name, pythons, nodes, stack.extras, toolkit, stack.source, stack.project, compat
-        )
-        yield from (request for request, _ in possible)
+        yield from possible_requests(catalog, stack, pythons, toolkit, compat)
     except Refusal as refusal:
         if toolkit is None:
             raise
         from jaxmod.toolkits.pairing import what_would_do
 
-        hint = f"{what_would_do(catalog, stack.name, toolkit, nodes)} {refusal.hint}".strip()
+        hint = f"{what_would_do(catalog, stack.name, toolkit, stack.nodes)} {refusal.hint}".strip()
         raise Refusal(refusal.message, hint) from refusal
-
-
-def request_for(
-    catalog: Catalog,
-    name: StackName,
-    pythons: Iterable[Interpreter],
-    nodes: Sequence[Node],
-    extras: Iterable[str],
-    cuda: Mapping[str, Sequence[str]],
-    source: str,
-    level: Sequence[str] = (),
-) -> Request:
-    """Choose the release, build and Python, on the site's CUDA if `cuda` names `modules` or `prefixes`."""
-    places = {key: tuple(values) for key, values in cuda.items()}
-    stack = WantedStack(name, extras=tuple(extras), cuda=places, source=source)
-    return next(requests_for(catalog, stack, pythons, nodes, level))
 
 
 def _read(library: Path) -> ForwardCompat | None:

@@ -43,9 +43,6 @@ _CUDA_STREAMS = 2
 """cuDNN is a third of the download. With more streams beside it, it would arrive last and be unpacked alone."""
 
 
-# The wheels of a stack that come from source. Each is built once, and kept among the tree's wheels.
-
-
 def build_shell(layout: Layout, modules: Sequence[str]) -> dict[str, str]:
     """Only the declared modules are loaded."""
     bare = bare_shell(declared_environ())
@@ -66,53 +63,6 @@ def _keep(change: Change, pin: Pin, wheel: Path, secrets: Secrets) -> Pin:
 def _has_source(pin: Pin) -> bool:
     assert pin.source
     return not pin.source.is_local or local_path(pin.source.place).exists()
-
-
-def with_built_wheels(
-    catalog: Catalog,
-    change: Change,
-    request: Request,
-    lock: Lock,
-    modules: Sequence[str],
-    sources: Callable[[], Sources],
-    wheelhouses: Sequence[Path],
-    cache: Path | None,
-    rebuild: bool,
-) -> Lock:
-    """The other wheels are in the tree by now. With `rebuild`, a kept wheel is used only if its source is gone."""
-    to_build, secrets = [], request.project.named.secrets
-    for pin in lock.pins:
-        if pin.source is None:
-            continue
-        wheel = next(kept_wheels(pin, [change.tree.wheels, *wheelhouses]), None)
-        if wheel and not (rebuild and _has_source(pin)):
-            lock = lock.with_pins([_keep(change, pin, wheel, secrets)])
-        else:
-            to_build.append(pin)
-    if not to_build:
-        return lock
-
-    with ExitStack() as cleanup:
-        scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="jaxmod-build-")))
-        # A library may keep the path of this directory, so no other user must be able to make it again.
-        beside_cache = uv.Cache(uv_cache(change.tree)).scratch()
-        cleanup.callback(remove_directory, beside_cache)
-        sample = Sample(str(request.release.jax), request.release.date)
-        relay = cleanup.enter_context(relayed(sources(), sample, scratch / ".downloads", change.progress))
-        shell = build_shell(change.index.layout, modules)
-        builder = SourceBuilder(catalog, change.tree, request, lock, relay, shell, cache, beside_cache, scratch)
-        for pin in to_build:
-            assert pin.source
-            if not pin.source.is_a_wheel:
-                change.progress.step(f"Building {pin.name} from source")
-            if pin.source.kind == DIRECTORY and _has_source(pin):
-                for file in filter(holds_credentials, source_files(local_path(pin.source.place))):
-                    change.progress.warn(f"{file} is private, so the build does not see it.")
-            built = _keep(change, pin, builder.build(pin), secrets)
-            if pin.sha256 not in ("", built.sha256) and not rebuild:
-                change.progress.warn(f"The locked wheel of {pin.name} is not here, and the new one has another hash.")
-            lock = lock.with_pins([built])
-    return lock
 
 
 # A prefix while it is being built. The work is done in the background, so that downloads can go on meanwhile.
@@ -200,18 +150,55 @@ class WheelBuild:
 
     def start(self, prefix: NewPrefix, lock: Lock, modules: Sequence[str], rebuild: bool, distrust_cache: bool) -> None:
         """Returns once every wheel is in the tree. `modules` are loaded for a build from source."""
-        change, cache = self.change, self._usable_cache()
+        cache = self._usable_cache()
         if cache:
             self._forget_suspect_files(uv.Cache(cache), lock, distrust_cache)
         lock, installed = self._fetch(prefix, lock, cache)
-        lock = with_built_wheels(
-            self.catalog, change, self.request, lock, modules, self._sources, self.wheelhouses, cache, rebuild
-        )
+        lock = self._with_built_wheels(lock, modules, cache, rebuild)
         rest = [pin for pin in lock.pins if pin not in installed]
         self._check_wheels(rest)
         self._check_for_clashes(lock)
         prefix.install(rest, cache)
         prefix.finish_with(partial(finish_stack, self.catalog, self.request, lock, prefix.path))
+
+    def _with_built_wheels(self, lock: Lock, modules: Sequence[str], cache: Path | None, rebuild: bool) -> Lock:
+        """Each source is built once. With `rebuild`, a kept wheel is used only if its source is gone."""
+        catalog, change, request = self.catalog, self.change, self.request
+        to_build, secrets = [], request.project.named.secrets
+        for pin in lock.pins:
+            if pin.source is None:
+                continue
+            wheel = next(kept_wheels(pin, [change.tree.wheels, *self.wheelhouses]), None)
+            if wheel and not (rebuild and _has_source(pin)):
+                lock = lock.with_pins([_keep(change, pin, wheel, secrets)])
+            else:
+                to_build.append(pin)
+        if not to_build:
+            return lock
+
+        with ExitStack() as cleanup:
+            scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="jaxmod-build-")))
+            # A library may keep the path of this directory, so no other user must be able to make it again.
+            beside_cache = uv.Cache(uv_cache(change.tree)).scratch()
+            cleanup.callback(remove_directory, beside_cache)
+            sample = Sample(str(request.release.jax), request.release.date)
+            relay = cleanup.enter_context(relayed(self._sources(), sample, scratch / ".downloads", change.progress))
+            shell = build_shell(change.index.layout, modules)
+            builder = SourceBuilder(catalog, change.tree, request, lock, relay, shell, cache, beside_cache, scratch)
+            for pin in to_build:
+                assert pin.source
+                if not pin.source.is_a_wheel:
+                    change.progress.step(f"Building {pin.name} from source")
+                if pin.source.kind == DIRECTORY and _has_source(pin):
+                    for file in filter(holds_credentials, source_files(local_path(pin.source.place))):
+                        change.progress.warn(f"{file} is private, so the build does not see it.")
+                built = _keep(change, pin, builder.build(pin), secrets)
+                if pin.sha256 not in ("", built.sha256) and not rebuild:
+                    change.progress.warn(
+                        f"The locked wheel of {pin.name} is not here, and the new one has another hash."
+                    )
+                lock = lock.with_pins([built])
+        return lock
 
     def _fetch(self, prefix: NewPrefix, lock: Lock, cache: Path | None) -> tuple[Lock, list[Pin]]:
         """Returns the lock with the names of its wheels in the tree, and the wheels that are being installed already.

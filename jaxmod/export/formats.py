@@ -28,13 +28,14 @@ from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.names import StackName, stored_name
 from jaxmod.match.verdict import judge
 from jaxmod.requirements.source import DIRECTORY, GIT, SDIST
-from jaxmod.resolve.request import choose_stack
+from jaxmod.resolve.request import possible_requests
 from jaxmod.resolve.resolver import lock_stack
 from jaxmod.resolve.solver import solving
 from jaxmod.schedulers.slurm import COMMAND, gpu_type_in, job_script, read_gpu_type, read_memory, read_time
 from jaxmod.sources.secrets import Secrets, with_urls
 from jaxmod.sources.settings import NamedSources, configured_sources
 from jaxmod.sources.urls import MASK
+from jaxmod.tree.fingerprint import Inputs
 from jaxmod.tree.index import Entry, Index, read_index
 from jaxmod.tree.ledger import locked_pins
 from jaxmod.tree.loading import Venv, read_venv
@@ -210,7 +211,8 @@ def export_requirements(catalog: Catalog, tree: Tree, name: str | None, progress
     """The installed stack's own lock, or else the one that `jaxmod install` would make here."""
     if entry := _published(tree, name):
         return entry.name, requirements_text(_stored_lock(entry.name, Path(entry.prefix)), records=[entry.request])
-    request, _ = choose_stack(catalog, known_name(catalog, name or "jax"), find_pythons(), given_or_detected(catalog))
+    inputs = Inputs(known_name(catalog, name or "jax"), tuple(given_or_detected(catalog)))
+    request = next(possible_requests(catalog, inputs, find_pythons()))
     progress.step(f"{request.name} is not installed. Choosing its wheels for Python {request.python.series}")
     with solving(configured_sources(), request.release, progress) as solver:
         return str(request.name), requirements_text(lock_stack(catalog, request, solver))

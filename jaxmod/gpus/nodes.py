@@ -61,8 +61,8 @@ class Node(NamedTuple):
             words.append(f"driver {self.driver}")
         return ", ".join(words)
 
-    def to_json(self) -> dict[str, Any]:
-        record = {
+    def _record(self) -> dict[str, Any]:
+        return {
             "name": self.name or None,
             "gpu": self.gpu and self.gpu.name,
             "capability": self.gpu and str(self.gpu.capability),
@@ -73,7 +73,9 @@ class Node(NamedTuple):
             "avx": self.cpu and self.cpu.avx,
             "glibc": self.glibc and str(self.glibc),
         }
-        return {key: value for key, value in record.items() if value is not None}
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in self._record().items() if value is not None}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Node:
@@ -85,6 +87,9 @@ class Node(NamedTuple):
             glibc=Version(record["glibc"]) if "glibc" in record else None,
             gpu_count=record.get("gpu_count"),
         )
+
+
+NODE_KEYS = tuple(Node()._record())
 
 
 def describe_nodes(nodes: Iterable[Node]) -> str:

@@ -15,15 +15,14 @@ from jaxmod.gpus.nodes import Node
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.verdict import Reason
 from jaxmod.query.stacks import HAS_THEM, IN_A_VENV, TO_INSTALL, Found, best_to_install
-from jaxmod.requirements.project import applying, specifier_of
-from jaxmod.requirements.reading import Requirements
+from jaxmod.requirements.project import Project, applying, specifier_of
 from jaxmod.resolve.choosing import Trials
 from jaxmod.resolve.solver import Target, solving
 from jaxmod.sources.settings import Sources
 from jaxmod.tree.index import Entry
 
 
-def _has_them_all(entry: Entry, wanted: Requirements) -> bool:
+def _has_them_all(entry: Entry, wanted: Project) -> bool:
     python, arch, packages = entry.contents["python"], entry.contents["arch"], entry.packages
     added = applying(entry.request["with"], python, arch)
 
@@ -33,13 +32,13 @@ def _has_them_all(entry: Entry, wanted: Requirements) -> bool:
             return False
         return requirement.name in packages and requirement.extras <= {extra for each in same for extra in each.extras}
 
-    stated = applying([*wanted.packages, *wanted.project.constraints], python, arch)
+    stated = applying([*wanted.packages, *wanted.constraints], python, arch)
     within = all(specifier_of(name, stated).contains(version, True) for name, version in packages.items())
     return within and all(map(has, applying(wanted.packages, python, arch)))
 
 
 class _Judge:
-    def __init__(self, catalog: Catalog, wanted: Requirements, nodes: Sequence[Node], python: str | None) -> None:
+    def __init__(self, catalog: Catalog, wanted: Project, nodes: Sequence[Node], python: str | None) -> None:
         self.catalog, self.wanted, self.nodes, self.python = catalog, wanted, nodes, python
         self.arch = arch_of_nodes(nodes)
 
@@ -48,7 +47,7 @@ class _Judge:
 
     def _pythons(self, stack: Found) -> list[str]:
         """The Pythons on which the requirements allow this release."""
-        project, build = self.wanted.project, stack.verdict.build
+        project, build = self.wanted, stack.verdict.build
         allowed = []
         for series in (each.removesuffix("t") for each in stack.pythons() if self.python in (None, each)):
             objections = build is None or project.objections(stack.name.version, build.jaxlib, series, self.arch)
@@ -61,7 +60,7 @@ class _Judge:
         return [self._target(each) for each in sorted(series, key=release_of)]
 
     def against_its_jax(self, stack: Found) -> str:
-        project = self.wanted.project
+        project = self.wanted
         if not self._pythons(stack):
             python = [f"Python {project.requires_python}"] if project.requires_python else []
             return f"The requirements ask for {listed([*project.jax, *python])}."
@@ -98,7 +97,7 @@ def _ruled_out(stack: Found, why: str) -> Found:
 def suiting(
     catalog: Catalog,
     stacks: Sequence[Found],
-    wanted: Requirements,
+    wanted: Project,
     nodes: Sequence[Node],
     python: str | None,
     sources: Callable[[], Sources],
@@ -116,7 +115,7 @@ def suiting(
         judged.append(stack)
     if open_ones := [stack for stack in judged if stack.fits and not stack.suits]:
         newest = next(iter(catalog.releases.values()))
-        places = wanted.project.named.added_to(sources())
+        places = wanted.named.added_to(sources())
         with solving(places, newest, progress) as solver:
             trials = Trials(catalog, solver, wanted, judge.targets(open_ones))
             if not trials.targets:

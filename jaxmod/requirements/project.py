@@ -7,7 +7,8 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +83,10 @@ def _flavors_in(requirement: Requirement) -> list[Flavor]:
 
 @dataclass(frozen=True)
 class Project:
+    """Every URL is in its stored form, which `named.secrets` turns into the real one."""
+
+    packages: tuple[str, ...] = ()
+    """The requirements to add to JAX."""
     constraints: tuple[str, ...] = ()
     """Bounds on packages, which count only if something needs the package."""
     build: tuple[str, ...] = ()
@@ -94,20 +99,29 @@ class Project:
     editable: frozenset[str] = frozenset()
     named: NamedSources = field(default_factory=NamedSources)
 
+    @cached_property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(Requirement(text).name for text in self.packages))
+
     def to_json(self) -> dict[str, Any]:
-        """The part that decides whether a lock holds. Empty values are left out."""
+        """The part that decides whether a lock holds, besides `packages`. Empty values are left out."""
         values = (list(self.constraints), list(self.build), self.published_before, self.requires_python)
         return {key: value for key, value in zip(STORED_KEYS, values, strict=True) if value}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Project:
         return cls(
+            packages=tuple(record.get("with", ())),
             constraints=tuple(record.get("constraints", ())),
             build=tuple(record.get("build", ())),
             published_before=record.get("published_before", ""),
             requires_python=record.get("requires_python", ""),
             named=NamedSources.from_json(record),
         )
+
+    def with_sources_of(self, record: Mapping[str, Any]) -> Project:
+        """With the indexes that earlier runs were given, and stored in `record`."""
+        return replace(self, named=self.named.after(NamedSources.from_json(record)))
 
     def cutoff(self, usual: str) -> str | None:
         """The last day whose uploads count."""
@@ -135,10 +149,10 @@ class Project:
         return found
 
 
-def given_project(build: Iterable[str], published_before: str | None) -> Project:
+def given_project(packages: Iterable[str], build: Iterable[str], published_before: str | None) -> Project:
     """From the options of a command."""
     date = "" if published_before is None else read_date(published_before)
-    return Project(build=tuple(sorted(set(map(read_build_name, build)))), published_before=date)
+    return Project(tuple(packages), build=tuple(sorted(set(map(read_build_name, build)))), published_before=date)
 
 
 def split_extras(text: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -111,18 +111,6 @@ class Pyproject:
 
     def lines(self, extras: Iterable[str]) -> list[str]:
         return [*self._dependencies(), *self._of_extras(extras, set())]
-
-
-class Requirements(NamedTuple):
-    """Every URL is in its stored form, which `project.named.secrets` turns into the real one."""
-
-    packages: tuple[str, ...] = ()
-    project: Project = Project()
-
-    def with_sources_of(self, record: Mapping[str, Any]) -> Requirements:
-        """With the indexes that earlier runs were given, and stored in `record`."""
-        named = self.project.named.after(NamedSources.from_json(record))
-        return self._replace(project=replace(self.project, named=named))
 
 
 def _stated_hashes(written: Written, requirements: Iterable[str], what: str) -> dict[str, frozenset[str]]:
@@ -262,23 +250,26 @@ class _Reader:
 
 def read_requirements(
     catalog: Catalog,
-    texts: Iterable[str],
-    files: Iterable[str],
     project: Project,
+    files: Iterable[str],
     sources: Callable[[], Sources],
     directory: Path = Path(),
     earlier: Sequence[str] = (),
-) -> Requirements:
-    """`project`, with what the texts and files add. `earlier` has the packages that the stack was last locked for."""
+) -> Project:
+    """`project`, with its packages named, and with what the files add.
+
+    `earlier` has the packages that the stack was last locked for.
+    """
     directory = directory.absolute()
     reader = _Reader(catalog, directory, sources)
-    for text in texts:
+    for text in project.packages:
         reader.add_typed(typed_requirement(text, directory), earlier)
     for file in files:
         reader.add_path(file, project.build)
     of_jax = {text for text in reader.packages | reader.constraints if is_part_of_jax(Requirement(text).name)}
-    project = replace(
+    return replace(
         project,
+        packages=tuple(sorted(reader.packages - of_jax)),
         constraints=tuple(sorted(reader.constraints - of_jax)),
         requires_python=str(reader.python),
         jax=tuple(sorted(of_jax)),
@@ -286,4 +277,3 @@ def read_requirements(
         editable=frozenset(reader.editable),
         named=NamedSources(tuple(filter(None, reader.files.values())), reader.secrets, tuple(reader.files)),
     )
-    return Requirements(tuple(sorted(reader.packages - of_jax)), project)

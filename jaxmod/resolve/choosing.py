@@ -12,8 +12,7 @@ from jaxmod.base.text import Progress
 from jaxmod.catalog import CPU, Build, Catalog, Release
 from jaxmod.gpus.nodes import Node
 from jaxmod.match.frameworks import goes_with
-from jaxmod.requirements.project import specifier_of
-from jaxmod.requirements.reading import Requirements
+from jaxmod.requirements.project import Project, specifier_of
 from jaxmod.resolve.conflicts import foreign_wheels, frameworks_in, other_plugins
 from jaxmod.resolve.cutoff import open_ended
 from jaxmod.resolve.request import Request
@@ -22,7 +21,7 @@ from jaxmod.sources.settings import Sources
 
 
 class Trials:
-    def __init__(self, catalog: Catalog, solver: Solver, requirements: Requirements, targets: Iterable[Target]) -> None:
+    def __init__(self, catalog: Catalog, solver: Solver, requirements: Project, targets: Iterable[Target]) -> None:
         self._catalog, self._solver, self._requirements = catalog, solver, requirements
         self._best: dict[str, Version] = {}
         """The newest version of each package that resolves with the others, on any JAX and any target."""
@@ -36,9 +35,9 @@ class Trials:
                 self._best[name] = max(Version(solution[name].version), self._best.get(name, Version("0")))
 
     def _problem(self, target: Target) -> Problem:
-        packages, project = self._requirements
+        project = self._requirements
         provided = other_plugins(self._catalog, CPU)
-        return Problem(target, (), packages, project.constraints, provided=provided, build=project.build)
+        return Problem(target, (), project.packages, project.constraints, provided=provided, build=project.build)
 
     def solution(self, release: Release, target: Target, kept: Mapping[str, str] | None = None) -> Solution | None:
         """`kept` has the versions that a published stack pins."""
@@ -54,7 +53,7 @@ class Trials:
     def falls_back(self, release: Release, target: Target, solution: Solution) -> bool:
         """Whether a package is older than it would be without this JAX, at the cut-off."""
         problem = self._problem(target)
-        cutoff = self._requirements.project.cutoff(release.cutoff)
+        cutoff = self._requirements.cutoff(release.cutoff)
         for name in solution.keys() & self._best.keys():
             expected = self._solver.releases.newest(name, problem.bounds_of(name), cutoff)
             floor = min(expected.version, self._best[name]) if expected else self._best[name]
@@ -75,8 +74,8 @@ class Trials:
         """Whether some release of each framework, no newer than the solution's, can share the stack's CUDA."""
         if build.flavor == CPU or not self.brings_cuda(solution):
             return True
-        packages, project = self._requirements
-        stated = self.targets[0].applying([*packages, *project.constraints])
+        project = self._requirements
+        stated = self.targets[0].applying([*project.packages, *project.constraints])
         for framework in frameworks_in(self._catalog, solution):
             newest, specifier = Version(solution[framework.name].version), specifier_of(framework.name, stated)
             allowed = []
@@ -99,7 +98,7 @@ def best_request(
     first = requests[0]
     targets = {request.python.series: request.target for request in reversed(requests)}
     with solving(sources, first.release, progress, cache) as solver:
-        trials = Trials(catalog, solver, Requirements(first.extras, first.project), targets.values())
+        trials = Trials(catalog, solver, first.project, targets.values())
         with_old_packages = []
         for request in requests:
             target = targets[request.python.series]

@@ -43,7 +43,7 @@ def _not_named(names: list[str]) -> Unsatisfiable:
 
 def check_sources(request: Request) -> None:
     """Before the resolver opens any of them."""
-    urls = {each.name: each.url for each in request.target.applying(request.extras) if each.url}
+    urls = {each.name: each.url for each in request.target.applying(request.project.packages) if each.url}
     for name, url in urls.items():
         if url.startswith("file:") and not local_path(url).exists():
             hint = f"Restore that path, or list the stack's packages again without {name}."
@@ -150,7 +150,7 @@ def passed_over(lock: Lock, sources: Sources) -> list[str]:
 def check_no_swap(request: Request, earlier: Lock, lock: Lock, sources: Sources) -> None:
     """An index may have been in a variable or a file that this run lacks. Only the requirements may cause a change."""
     listings, new = Listings(Client(sources)), {pin.name: (pin, sha256) for pin, sha256 in _from_indexes(lock)}
-    stated = request.target.applying([*request.extras, *request.project.constraints])
+    stated = request.target.applying([*request.project.packages, *request.project.constraints])
     for old, sha256 in _from_indexes(earlier):
         if old.name not in new or old.name in ("pip", *request.release.period) or has_other_hash(request, old):
             continue

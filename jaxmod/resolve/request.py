@@ -4,45 +4,33 @@ from __future__ import annotations
 
 import platform
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import tee
-
-from packaging.requirements import Requirement
 
 from jaxmod.base.errors import JaxmodError, Refusal
 from jaxmod.base.pythons import Interpreter, NoPython
 from jaxmod.base.text import check_safe, listed
 from jaxmod.base.versions import Version
 from jaxmod.catalog import CPU, Build, Catalog, Flavor, Release
-from jaxmod.gpus.detect import arch_of_nodes, oldest_glibc
+from jaxmod.gpus.detect import oldest_glibc
 from jaxmod.gpus.nodes import Combination, ForwardCompat, Node
 from jaxmod.gpus.toolkit import Toolkit
 from jaxmod.match.choose import candidates, refusal
 from jaxmod.match.names import StackName
 from jaxmod.match.verdict import Verdict
-from jaxmod.requirements.project import Project, canonical, is_part_of_jax
+from jaxmod.requirements.project import Project
 from jaxmod.resolve.solver import Target
-from jaxmod.tree.fingerprint import Fingerprint, MadeFor
+from jaxmod.tree.fingerprint import Fingerprint, Inputs
 
 
-@dataclass(frozen=True)
-class Request:
-    name: StackName
+@dataclass(frozen=True, kw_only=True)
+class Request(Inputs):
     release: Release
     build: Build
     python: Interpreter
-    nodes: tuple[Node, ...] = ()
-    extras: tuple[str, ...] = ()
     toolkit: Toolkit | None = None
     """An external CUDA. Without one, a GPU stack takes NVIDIA's wheels."""
-    source: str = "wheels"
-    """Where JAX comes from: `wheels` or `spack`."""
-    project: Project = field(default_factory=Project)
     compat: ForwardCompat | None = None
-
-    @property
-    def arch(self) -> str:
-        return arch_of_nodes(self.nodes)
 
     @property
     def glibc(self) -> Version | None:
@@ -57,34 +45,17 @@ class Request:
 
     @property
     def fingerprint(self) -> Fingerprint:
-        return Fingerprint(
-            self.name, self.source, self.extras, self.python, self.arch, self.nodes, self.toolkit, project=self.project
-        )
+        return Fingerprint(self, self.python, self.toolkit)
 
     @property
     def target(self) -> Target:
         return Target(self.python, self.arch, self.glibc)
-
-    def to_json(self) -> MadeFor:
-        return self.fingerprint.for_index()
 
 
 def wanted_software(flavor: Flavor | None, toolkit: Toolkit | None) -> Combination:
     if toolkit is None:
         return Combination(flavor=flavor, from_wheels=True)
     return Combination(flavor=flavor, versions={name: Version(text) for name, text in toolkit.versions.items()})
-
-
-def read_extra(text: str) -> str:
-    """One package to add, in a canonical spelling."""
-    requirement = canonical(text)
-    if is_part_of_jax(Requirement(requirement).name):
-        raise JaxmodError(f"{text} cannot be added to a stack.", "The stack's name chooses jax, jaxlib and the plugin.")
-    return requirement
-
-
-def read_extras(texts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted(set(map(read_extra, texts))))
 
 
 def _unmet(catalog: Catalog, name: StackName, project: Project, objections: Sequence[str]) -> JaxmodError:
@@ -103,17 +74,13 @@ def _unmet(catalog: Catalog, name: StackName, project: Project, objections: Sequ
 
 def possible_requests(
     catalog: Catalog,
-    name: StackName,
+    inputs: Inputs,
     pythons: Iterable[Interpreter],
-    nodes: Sequence[Node],
-    extras: Iterable[str],
-    toolkit: Toolkit | None,
-    source: str,
-    project: Project,
+    toolkit: Toolkit | None = None,
     compat: ForwardCompat | None = None,
-) -> Iterator[tuple[Request, Verdict]]:
-    """Every stack that matches `name`, best first, on each of `pythons` that suits it. Raises if there is none."""
-    extras, arch = read_extras(extras), arch_of_nodes(nodes)
+) -> Iterator[Request]:
+    """Every stack that the name can mean, best first, on each of `pythons` that suits it. Raises if there is none."""
+    name, nodes, project, arch = inputs.name, inputs.nodes, inputs.project, inputs.arch
     if name.flavor is None:
         name = name._replace(flavor=project.flavor(platform.python_version(), arch))
     if toolkit and name.flavor == CPU:
@@ -140,10 +107,18 @@ def possible_requests(
                 continue
             for directory in python.library_path:
                 check_safe(directory, "Python's library directory")
-            release, build = verdict.release, verdict.build
             found_one = True
-            request = Request(full_name, release, build, python, tuple(nodes), extras, toolkit, source, project, compat)
-            yield request, verdict
+            yield Request(
+                full_name,
+                nodes,
+                project,
+                inputs.source,
+                release=verdict.release,
+                build=verdict.build,
+                python=python,
+                toolkit=toolkit,
+                compat=compat,
+            )
         needed = needed or [series for series in allowed if project.allows_python(f"{series.removesuffix('t')}.99")]
         if not needed and name.version:
             message = f"The project needs Python {project.requires_python}, but {name} supports only {listed(allowed)}."
@@ -157,19 +132,6 @@ def possible_requests(
     found = listed(dict.fromkeys(python.series for python in pythons)) or "no Python"
     newest = [series for series in needed if not series.endswith("t")][-1]
     raise NoPython(f"{name} needs Python {listed(needed, 'or')}, and jaxmod found {found}.", newest)
-
-
-def choose_stack(
-    catalog: Catalog,
-    name: StackName,
-    pythons: Iterable[Interpreter],
-    nodes: Sequence[Node] = (),
-    extras: Iterable[str] = (),
-    toolkit: Toolkit | None = None,
-    source: str = "wheels",
-) -> tuple[Request, Verdict]:
-    """The best stack that `name` can mean, on the first of `pythons` that suits it. Refuses what cannot run."""
-    return next(possible_requests(catalog, name, pythons, nodes, extras, toolkit, source, Project()))
 
 
 def _with_each(

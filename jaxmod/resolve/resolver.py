@@ -85,7 +85,7 @@ class _Resolver:
         problem = Problem(
             target=request.target,
             base=(*self.old.requirements.values(), "pip", *self._cuda_requirements(), *self.undeclared),
-            stated=request.extras,
+            stated=request.project.packages,
             stated_constraints=project.constraints,
             caps=self.period,
             cutoff=project.cutoff(request.release.cutoff),
@@ -174,7 +174,7 @@ class _Resolver:
             self.progress.warn(f"No index offers a CPU build of {titles}, so the stack will include NVIDIA's wheels.")
             one_cuda, solution = problem, self._newest_that_runs(problem)
         if solution is None:
-            asked = [text for text in request.extras if frameworks_in(self.catalog, [Requirement(text).name])]
+            asked = [text for text in request.project.packages if frameworks_in(self.catalog, [Requirement(text).name])]
             cuda = "the site's CUDA" if request.toolkit else "the stack's CUDA and cuDNN"
             raise Refusal(
                 f"{request.name} cannot take {listed(asked) or titles}: no matching release works with {cuda}.",
@@ -236,7 +236,7 @@ class _Resolver:
                 f"The index gives no upload dates for {listed(unbounded)}, or only the dates when it mirrored them. "
                 "The locked versions may be too new for this JAX."
             )
-        if request.extras:
+        if request.project.packages:
             relay.listings.check_indexes_exist(solution)
         pins = []
         for pin in Pinner(request, relay, self.old, wheel_preference(request)).pins(solution):

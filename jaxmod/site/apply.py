@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,13 +20,14 @@ from jaxmod.deploy.access import check_is_member, pythons_of, readability_warnin
 from jaxmod.deploy.change import Change, changing
 from jaxmod.deploy.deletion import all_copied_prefixes, delete_copies
 from jaxmod.deploy.execute import Executor, Started
-from jaxmod.deploy.plan import FAILED, RETIRE, Step
+from jaxmod.deploy.plan import RETIRE, Failed, Planned, Step
 from jaxmod.deploy.stack_pythons import repair_pythons
 from jaxmod.deploy.tool import update_tool
 from jaxmod.deploy.wanted import WantedStack, arch_of
+from jaxmod.gpus.nodes import NODE_KEYS
 from jaxmod.publish.modulefiles import check_name_is_free
 from jaxmod.site.model import Site, check_owns_tree, remember_site
-from jaxmod.site.planning import SiteSteps, store_lock
+from jaxmod.site.planning import How, SiteSteps, store_lock
 from jaxmod.tree.index import Index
 from jaxmod.tree.layout import Layout, family_of
 from jaxmod.tree.root import Tree
@@ -35,23 +36,21 @@ from jaxmod.tree.writer import LockLost
 T = TypeVar("T")
 _MOST_BUILDS_AT_ONCE = 3
 
-_NODE_KEYS = ("name", "gpu", "capability", "gpu_count", "driver", "target", "arch", "avx", "glibc", "slurm")
-
 
 # Carrying out a site's steps. While one stack is built in the background, the next is locked and fetched.
 
 
-def _or_failed(step: Step, work: Callable[[Step], T]) -> T | Step:
+def _or_failed(step: Planned, work: Callable[[Planned], T]) -> T | Failed:
     """One stack's failure does not stop the others, unless the tree is no longer ours to change."""
     try:
         return work(step)
     except LockLost:
         raise
     except (JaxmodError, OSError) as error:
-        return replace(step, action=FAILED, error=explained(error))
+        return step.failed(explained(error))
 
 
-def _renames_its_module(step: Step) -> bool:
+def _renames_its_module(step: Planned) -> bool:
     return step.before is not None and step.before.module != step.module
 
 
@@ -64,10 +63,8 @@ class StepRunner:
     _building: deque[Started] = field(default_factory=deque)
     _done: dict[str, Step] = field(default_factory=dict)
 
-    def run(self, step: Step) -> Step:
+    def run(self, step: Planned) -> Step:
         """Carry one step out and publish it, or return it as failed."""
-        if step.error:
-            return step
         return _or_failed(step, self._carry_out)
 
     def run_all(self) -> list[Step]:
@@ -91,9 +88,12 @@ class StepRunner:
         unfinished = {family_of(started.step.module) for started in self._building}
         return any(name in unfinished or family_of(name) in unfinished for name in stack.options.depends_on)
 
-    def _begin(self, step: Step) -> None:
+    def _begin(self, step: Planned | Failed) -> None:
+        if isinstance(step, Failed):
+            self._done[step.name] = step
+            return
         # A later stack may take the name that a renamed module gives up.
-        in_background = step.builds and step.lock and not _renames_its_module(step)
+        in_background = step.builds and not (step.from_spack or _renames_its_module(step))
         if step.builds and not in_background:
             self._finish_all()
         outcome = _or_failed(step, self._start) if in_background else self.run(step)
@@ -110,23 +110,23 @@ class StepRunner:
         started = self._building.popleft()
         self._done[started.step.name] = _or_failed(started.step, lambda _: self._publish(self.executor.finish(started)))
 
-    def _start(self, step: Step) -> Started:
+    def _start(self, step: Planned) -> Started:
         self._keep_lock(step)
         return self.executor.start(step)
 
-    def _carry_out(self, step: Step) -> Step:
+    def _carry_out(self, step: Planned) -> Step:
         self._keep_lock(step)
         step = self.executor.carry_out(step)
         return self._publish(step) if step.builds else step
 
-    def _publish(self, step: Step) -> Step:
+    def _publish(self, step: Planned) -> Step:
         self._keep_lock(step)
         self.executor.change.publish()
         return step
 
-    def _keep_lock(self, step: Step) -> None:
+    def _keep_lock(self, step: Planned) -> None:
         site, progress = self.planned.site, self.planned.progress
-        if step.lock and not (step.repair or self.planned.locked) and step.lock.has_hashes:
+        if not (step.from_spack or step.repair or self.planned.how.locked) and step.lock.has_hashes:
             try:
                 store_lock(site, step, step.lock)
             except PermissionError:
@@ -149,7 +149,9 @@ def node_rows(site: Site, arch: str, index: Index) -> list[dict[str, Any]]:
     rows = []
     for node in site.nodes:
         if arch_of(node) == arch:
-            unknown = {key: value for key, value in before.get(node.name, {}).items() if key not in _NODE_KEYS}
+            unknown = {
+                key: value for key, value in before.get(node.name, {}).items() if key not in (*NODE_KEYS, "slurm")
+            }
             rows.append({**node.to_json(), "slurm": dict(site.slurm[node.name]), **unknown})
     return rows
 
@@ -163,12 +165,12 @@ def _apply(catalog: Catalog, change: Change, planned: SiteSteps, wheelhouse: Pat
     except LockLost:
         raise
     except (JaxmodError, OSError) as error:
-        steps.append(Step("jaxmod", planned.arch, FAILED, error=explained(error)))
+        steps.append(Failed("jaxmod", planned.arch, error=explained(error)))
     repair_pythons(change, executor.sources)
-    any_failed = any(step.error for step in steps)
+    any_failed = any(isinstance(step, Failed) for step in steps)
     for repair in planned.repairs():
         step = runner.run(repair)
-        if step.error:
+        if isinstance(step, Failed):
             change.progress.warn(f"{step.name} is broken, and cannot be built again: {step.error.message}")
         else:
             steps.append(step)
@@ -194,49 +196,28 @@ def _check_room_for_modules(site: Site, layout: Layout, index: Index) -> None:
                 check_name_is_free(layout, entry.module)
 
 
-def apply_site(
-    catalog: Catalog,
-    site: Site,
-    progress: Progress = SILENT,
-    upgrade: bool = False,
-    wheelhouse: Path | None = None,
-    rebuild: Sequence[str] = (),
-    take_over: bool = False,
-    locked: bool = False,
-) -> list[Step]:
+def apply_site(catalog: Catalog, site: Site, how: How, progress: Progress = SILENT) -> list[Step]:
     """Each stack is published as soon as it has passed. One that fails keeps its old module, and the others go on."""
     tree, arch = native_tree(site), os.uname().machine
-    if unknown := set(rebuild) - {str(stack.name) for stack in site.stacks}:
+    if unknown := set(how.rebuild) - {str(stack.name) for stack in site.stacks}:
         raise JaxmodError(f"{site.path} has no stack {listed(sorted(unknown))}.")
-    if wheelhouse and not wheelhouse.is_dir():
-        raise JaxmodError(f"There is no wheelhouse at {wheelhouse}.", "`jaxmod site fetch` fills one.")
+    if how.wheelhouse and not how.wheelhouse.is_dir():
+        raise JaxmodError(f"There is no wheelhouse at {how.wheelhouse}.", "`jaxmod site fetch` fills one.")
     if site.group:
         check_is_member(site.group)
     # The index's pages may hold tokens, so uv keeps them outside the root.
     with changing(tree, progress) as change, tempfile.TemporaryDirectory() as scratch:
         index = change.index
-        if not take_over:
+        if not how.take_over:
             check_owns_tree(site, tree, index)
         change.set_group(site.group, site.root)
-        remember_site(site, index, locked)
+        remember_site(site, index, how.locked)
         index.site["nodes"] = node_rows(site, arch, index)
-        planned = SiteSteps(
-            catalog,
-            site,
-            arch,
-            tree,
-            index,
-            progress,
-            upgrade,
-            uv_cache=Path(scratch),
-            ledger=change.ledger,
-            rebuild=rebuild,
-            locked=locked,
-        )
+        planned = SiteSteps(catalog, site, arch, index, change.ledger, progress, how, Path(scratch), elsewhere=False)
         _check_room_for_modules(site, planned.layout, index)
         change.set_layout(planned.layout)
         copies = all_copied_prefixes(tree, index, change.ledger)
-        steps = _apply(catalog, change, planned, wheelhouse or site.wheelhouse)
+        steps = _apply(catalog, change, planned, how.wheelhouse or site.wheelhouse)
         delete_copies(change, copies)
     for warning in (*readability_warnings(tree, pythons_of(index)), *tampering_warnings(tree, index)):
         progress.warn(warning)
@@ -247,4 +228,4 @@ def apply_site(
 
 
 def exit_status(steps: Sequence[Step]) -> int:
-    return max((step.error.exit_status for step in steps if step.error), default=0)
+    return max((step.error.exit_status for step in steps if isinstance(step, Failed)), default=0)

@@ -16,7 +16,7 @@ from jaxmod.base.text import check_safe, line_of_text
 from jaxmod.base.versions import parse_version
 from jaxmod.catalog import CPU, Catalog, load_catalog
 from jaxmod.catalog.facts import DEFAULT_GPU_FLAVOR
-from jaxmod.deploy.wanted import WantedStack, arch_of
+from jaxmod.deploy.wanted import WantedStack, arch_of, site_cuda
 from jaxmod.environment.operations import check_variable, merged_variables
 from jaxmod.gpus.detect import read_driver
 from jaxmod.gpus.nodes import Node, node_class_named, read_cpu
@@ -306,17 +306,17 @@ class _Reader:
             name=name or StackName(),
             line=value.line,
             nodes=nodes,
-            extras=tuple(sorted(extras)),
             python=python,
             python_module=python_module,
             compat_module=compat_module,
-            cuda={
-                "modules": document.scalars(cuda.get("modules"), "modules", partial(_safe, "The module")),
-                "prefixes": document.scalars(cuda.get("prefixes"), "prefixes", self._directory),
-            },
+            cuda=site_cuda(
+                document.scalars(cuda.get("modules"), "modules", partial(_safe, "The module")),
+                document.scalars(cuda.get("prefixes"), "prefixes", self._directory),
+            ),
             source=document.scalar(keys.get("from"), "from", _source) or "wheels",
             options=options,
             project=Project(
+                packages=tuple(sorted(extras)),
                 build=tuple(sorted(set(document.scalars(keys.get("build"), "build", read_build_name)))),
                 published_before=document.scalar(keys.get("published_before"), "published_before", read_date) or "",
             ),

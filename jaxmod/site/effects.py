@@ -13,7 +13,7 @@ from jaxmod.base.versions import Version
 from jaxmod.build.fetch import missing, size_of
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.deploy.change import read_state
-from jaxmod.deploy.plan import HELD, KEEP, REPLACE, Step
+from jaxmod.deploy.plan import HELD, KEEP, REPLACE, Planned, Step, locks_to_build
 from jaxmod.deploy.space import expects_hard_links, files_needed, space_needed
 from jaxmod.deploy.wanted import arch_of
 from jaxmod.gpus.detect import read_driver
@@ -54,7 +54,7 @@ def _cuda_source(made_for: MadeFor) -> str | None:
 
 def differences(step: Step) -> list[Difference]:
     """Between the published stack and the one that replaces it: the packages, the Python and the site's CUDA."""
-    if step.action != REPLACE or step.before is None or not step.packages:
+    if not (isinstance(step, Planned) and step.action == REPLACE and step.before and step.packages):
         return []
     old, new = step.before.packages, dict(step.packages)
     found = [Difference(name, old.get(name), new.get(name)) for name in sorted(old.keys() | new.keys())]
@@ -89,7 +89,7 @@ def other_changes(site: Site, steps: Sequence[Step], architectures: Sequence[str
     """What `apply` would change besides the stacks: settings and stored locks."""
     changes = [setting for arch in architectures for setting in _settings(site, arch)]
     for step in steps:
-        if step.action in (KEEP, HELD) and step.stack and step.lock:
+        if isinstance(step, Planned) and step.action in (KEEP, HELD) and not step.from_spack:
             path = site.lock_path(step.stack.name, step.arch)
             if not path.exists() or read_lock(path).digest != step.lock.digest:
                 changes.append(f"the lock of {step.name}")
@@ -100,7 +100,7 @@ def sizes(site: Site, steps: Sequence[Step]) -> tuple[int, int]:
     """The bytes to download, and the bytes of disk. Where hard links work, what stacks share counts once."""
     download = disk = 0
     for arch in dict.fromkeys(step.arch for step in steps):
-        stacks = [step.lock.from_index for step in steps if step.lock and step.arch == arch and step.builds]
+        stacks = [lock.from_index for lock in locks_to_build(steps, arch)]
         if not stacks:
             continue
         tree = site.tree(arch)
@@ -115,7 +115,7 @@ def file_count(site: Site, steps: Sequence[Step]) -> int | None:
     """About how many files the steps add; None if that cannot be told."""
     total, sources = 0, cache(site.sources)
     for arch in dict.fromkeys(step.arch for step in steps):
-        locks = [step.lock for step in steps if step.lock and step.arch == arch and step.builds]
+        locks = locks_to_build(steps, arch)
         if not locks:
             continue
         tree = site.tree(arch)

@@ -153,7 +153,7 @@ class Site:
         """The machine's indexes, overridden by site.yaml's. `${NAME}` is expanded here, so most runs need no login."""
         own = configured_sources()
         extras, directories = (tuple(map(self._located, each)) for each in (self.extra_indexes, self.wheel_folders))
-        asked = (text for stack in self.stacks for text in stack.extras if is_named(text))
+        asked = (text for stack in self.stacks for text in stack.project.packages if is_named(text))
         return replace(
             own,
             index=self._located(self.index) if self.index else own.index,
@@ -214,7 +214,9 @@ def _live_stacks(index: Index) -> list[Entry]:
 
 def _accounts_for(site: Site, entry: Entry, tree_has_id: bool) -> bool:
     """Whether the file asks for a published stack as it is, or has its lock, as it would after an earlier apply."""
-    if any(stack.name == entry.stack and list(stack.extras) == entry.request["with"] for stack in site.stacks):
+    if any(
+        stack.name == entry.stack and list(stack.project.packages) == entry.request["with"] for stack in site.stacks
+    ):
         return True
     path = site.lock_path(entry.stack, entry.contents["arch"])
     if not tree_has_id:

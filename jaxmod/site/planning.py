@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import Damaged, write_file
@@ -19,7 +20,7 @@ from jaxmod.catalog import Catalog
 from jaxmod.deploy import plan
 from jaxmod.deploy.change import read_state
 from jaxmod.deploy.deletion import all_copied_prefixes, announce_copies
-from jaxmod.deploy.plan import FAILED, KEEP, RETIRE, Step
+from jaxmod.deploy.plan import KEEP, RETIRE, Failed, Planned, Step
 from jaxmod.deploy.wanted import WantedStack
 from jaxmod.gpus.nodes import read_cpu
 from jaxmod.match.verdict import judge
@@ -32,11 +33,18 @@ from jaxmod.tree.audit import intact_receipt
 from jaxmod.tree.fingerprint import SEARCHED
 from jaxmod.tree.index import BY_SITE, Entry, Index
 from jaxmod.tree.layout import Layout
-from jaxmod.tree.ledger import Ledger, read_ledger
+from jaxmod.tree.ledger import Ledger
 from jaxmod.tree.lock import CREATED_BY, Lock, Pin, read_lock
-from jaxmod.tree.root import Tree
 
-# A site.yaml as steps for one tree. Planning changes nothing.
+
+class How(NamedTuple):
+    """The options of `site plan`, `lock` and `apply`."""
+
+    upgrade: bool = False
+    take_over: bool = False
+    locked: bool = False
+    rebuild: Collection[str] = ()
+    wheelhouse: Path | None = None
 
 
 @dataclass
@@ -46,15 +54,12 @@ class SiteSteps:
     catalog: Catalog
     site: Site
     arch: str
-    tree: Tree
     index: Index
+    ledger: Ledger
     progress: Progress
-    upgrade: bool = False
-    elsewhere: bool = False
-    uv_cache: Path | None = None
-    ledger: Ledger | None = None
-    rebuild: Collection[str] = ()
-    locked: bool = False
+    how: How
+    uv_cache: Path
+    elsewhere: bool
     _by_module: dict[str, str] = field(default_factory=dict)
 
     @cached_property
@@ -69,17 +74,17 @@ class SiteSteps:
     def _planner(self) -> plan.Planner:
         return plan.Planner(
             catalog=self.catalog,
-            tree=self.tree,
+            tree=self.index.tree,
             index=self.index,
-            ledger=self.ledger or read_ledger(self.tree, self.index),
+            ledger=self.ledger,
             sources=lambda: self.sources,
             progress=self.progress,
             arch=self.arch,
-            upgrade=self.upgrade,
+            upgrade=self.how.upgrade,
             elsewhere=self.elsewhere,
             uv_cache=self.uv_cache,
             wheelhouses=[self.site.wheelhouse],
-            locked=self.locked,
+            locked=self.how.locked,
             layout=self.layout,
         )
 
@@ -98,32 +103,32 @@ class SiteSteps:
         except JaxmodError as error:
             raise JaxmodError(f"{self.site.path}:{stack.line}: {error.message}", error.hint) from error
 
-    def step(self, stack: WantedStack) -> Step:
+    def step(self, stack: WantedStack) -> Planned | Failed:
         path = self.site.lock_path(stack.name, self.arch)
         try:
-            stored = read_lock(path) if path.exists() and not self.upgrade else None
+            stored = read_lock(path) if path.exists() and not self.how.upgrade else None
             stack = self._with_requirements(stack, stored)
-            step = self._planner.plan(stack, BY_SITE, stored, str(stack.name) in self.rebuild)
+            step = self._planner.plan(stack, BY_SITE, stored, str(stack.name) in self.how.rebuild)
             # With {cuda}, {cudnn} or {python} in a template, only now can two names turn out to be the same.
             if step.module and (other := self._by_module.setdefault(step.module, step.name)) != step.name:
                 hint = "Give one stack its own `module`."
                 raise JaxmodError(f"{step.name} and {other} would both be the module {step.module}.", hint)
             return step
         except JaxmodError as error:
-            return Step(str(stack.name), self.arch, FAILED, stack, error=error)
+            return Failed(str(stack.name), self.arch, error=error, stack=stack)
 
     def _not_in_the_file(self) -> list[Entry]:
         wanted = {str(stack.name) for stack in self.stacks()}
         return [entry for entry in self.index.entries.values() if entry.name not in wanted]
 
-    def repairs(self) -> Iterator[Step]:
+    def repairs(self) -> Iterator[Planned]:
         """Rebuild the broken stacks that site.yaml does not list: those from `jaxmod install`, and retired ones."""
         if self.arch != os.uname().machine:
             return
         planner = replace(self._planner, upgrade=False, elsewhere=False)
         for entry in self._not_in_the_file():
             try:
-                if not (intact_receipt(self.tree, entry.prefix) and planner.published_python(entry)):
+                if not (intact_receipt(self.index.tree, entry.prefix) and planner.published_python(entry)):
                     yield planner.repair(entry)
             except JaxmodError as error:
                 self.progress.warn(f"{entry.name} is broken, and cannot be built again: {error.message}")
@@ -139,7 +144,7 @@ class SiteSteps:
         any_failed = False
         for stack in self.stacks():
             step = self.step(stack)
-            any_failed |= step.action == FAILED
+            any_failed |= isinstance(step, Failed)
             yield step
         yield from self.repairs()
         yield from self.retirements(any_failed)
@@ -147,9 +152,11 @@ class SiteSteps:
 
 def verdicts_by_class(catalog: Catalog, site: Site, step: Step) -> dict[str, str | None]:
     """The verdict on each node class, or None for a class that the stack is not for."""
-    if step.stack is None:
+    if not isinstance(step, Planned | Failed) or step.stack is None:
         return {}
-    wanted = locked_combination(catalog, step.request, step.packages) if step.request else wanted_by(step.stack)
+    wanted = (
+        locked_combination(catalog, step.request, step.packages) if isinstance(step, Planned) else wanted_by(step.stack)
+    )
     ours = step.stack.nodes_on(step.arch)
     return {node.name: judge(catalog, wanted, [node]).status if node in ours else None for node in site.nodes}
 
@@ -162,37 +169,25 @@ def architectures_of(site: Site, arch: str | None) -> list[str]:
     return architectures
 
 
-def _site_steps(
-    catalog: Catalog, site: Site, arch: str | None, progress: Progress, upgrade: bool
-) -> Iterator[SiteSteps]:
+def _site_steps(catalog: Catalog, site: Site, arch: str | None, progress: Progress, how: How) -> Iterator[SiteSteps]:
     with tempfile.TemporaryDirectory() as scratch:
         for each in architectures_of(site, arch):
-            tree = site.tree(each)
-            index, ledger = read_state(tree)
-            yield SiteSteps(catalog, site, each, tree, index, progress, upgrade, True, Path(scratch), ledger)
+            index, ledger = read_state(site.tree(each))
+            yield SiteSteps(catalog, site, each, index, ledger, progress, how, Path(scratch), elsewhere=True)
 
 
-def plan_site(
-    catalog: Catalog,
-    site: Site,
-    arch: str | None = None,
-    progress: Progress = SILENT,
-    upgrade: bool = False,
-    take_over: bool = False,
-) -> list[Step]:
+def plan_site(catalog: Catalog, site: Site, arch: str | None, how: How, progress: Progress = SILENT) -> list[Step]:
     steps: list[Step] = []
-    for planned in _site_steps(catalog, site, arch, progress, upgrade):
-        if not take_over:
-            check_owns_tree(site, planned.tree, planned.index)
+    for planned in _site_steps(catalog, site, arch, progress, how):
+        if not how.take_over:
+            check_owns_tree(site, planned.index.tree, planned.index)
         steps += planned.steps()
-        if planned.ledger:
-            announce_copies(all_copied_prefixes(planned.tree, planned.index, planned.ledger), progress)
+        announce_copies(all_copied_prefixes(planned.index.tree, planned.index, planned.ledger), progress)
     return steps
 
 
-def store_lock(site: Site, step: Step, lock: Lock) -> None:
+def store_lock(site: Site, step: Planned, lock: Lock) -> None:
     """A stored lock with the same contents is not rewritten, so it keeps its comments."""
-    assert step.stack
     path = site.lock_path(step.stack.name, step.arch)
     if path.exists():
         if CREATED_BY not in path.read_text(errors="replace"):
@@ -239,7 +234,7 @@ def _carry_built_wheels(planned: SiteSteps, lock: Lock, wheelhouse: Path) -> Non
     for pin in lock.pins:
         if pin.source is None:
             continue
-        if wheel := next(kept_wheels(pin, [wheelhouse, planned.tree.wheels]), None):
+        if wheel := next(kept_wheels(pin, [wheelhouse, planned.index.tree.wheels]), None):
             write_file(wheelhouse / wheel.name, wheel.read_bytes())
         else:
             planned.progress.warn(
@@ -248,8 +243,7 @@ def _carry_built_wheels(planned: SiteSteps, lock: Lock, wheelhouse: Path) -> Non
             )
 
 
-def _lock_and_fetch(planned: SiteSteps, step: Step, wheelhouse: Path | None) -> None:
-    assert step.lock and step.stack
+def _lock_and_fetch(planned: SiteSteps, step: Planned, wheelhouse: Path | None) -> None:
     project = step.stack.project
 
     def sources() -> Sources:
@@ -262,29 +256,23 @@ def _lock_and_fetch(planned: SiteSteps, step: Step, wheelhouse: Path | None) -> 
         check_space(wheelhouse.absolute(), size, step.name)
         planned.progress.step(f"Fetching {step.name} for {step.arch}, {in_units(size)}")
         own = _namesakes(planned.site, lock)
-        Fetcher(lock, wheelhouse, sources, planned.progress, [planned.tree.wheels], own).fetch(lock.from_index)
+        Fetcher(lock, wheelhouse, sources, planned.progress, [planned.index.tree.wheels], own).fetch(lock.from_index)
         _carry_built_wheels(planned, lock, wheelhouse)
 
 
-def lock_site(
-    catalog: Catalog,
-    site: Site,
-    arch: str | None = None,
-    progress: Progress = SILENT,
-    upgrade: bool = False,
-    wheelhouse: Path | None = None,
-) -> list[Step]:
+def lock_site(catalog: Catalog, site: Site, arch: str | None, how: How, progress: Progress = SILENT) -> list[Step]:
     """Write each stack's lock beside the file and, given a `wheelhouse`, put the locked wheels there."""
-    steps = []
-    for planned in _site_steps(catalog, site, arch, progress, upgrade):
+    steps: list[Step] = []
+    for planned in _site_steps(catalog, site, arch, progress, how):
         # The id is committed with the locks, so that every checkout is known as the same site.
         site_id(site, planned.index)
         for step in map(planned.step, planned.stacks()):
-            if step.lock and not step.repair:
+            if isinstance(step, Planned) and step.from_spack:
+                continue
+            if isinstance(step, Planned) and not step.repair:
                 try:
-                    _lock_and_fetch(planned, step, wheelhouse)
+                    _lock_and_fetch(planned, step, how.wheelhouse)
                 except JaxmodError as error:
-                    step = replace(step, action=FAILED, error=error)
-            if step.lock or step.error:
-                steps.append(step)
+                    step = step.failed(error)
+            steps.append(step)
     return steps

@@ -28,7 +28,7 @@ def named_python(text: str) -> Interpreter:
 
 
 def wanted_by(stack: WantedStack) -> Combination:
-    from_wheels = not any(stack.cuda.values())
+    from_wheels = not stack.cuda
     return Combination(
         stack.name.version, None, stack.name.flavor, "", series_of(stack.python, named_python), {}, from_wheels
     )
@@ -61,9 +61,9 @@ def provisional_module(stack: WantedStack) -> str:
 
 def _of_one_stack(site: Site, stack: WantedStack) -> Iterator[str]:
     name = stack.name
-    if any(stack.cuda.values()) and name.flavor == CPU:
+    if stack.cuda and name.flavor == CPU:
         yield f"{name} cannot take `cuda`: a CPU stack uses no CUDA."
-    elif any(stack.cuda.values()) and stack.source == "spack":
+    elif stack.cuda and stack.source == "spack":
         yield f"{name} cannot take `cuda`: with `from: spack`, Spack chooses the CUDA."
     if stack.options.default and stack.options.hidden:
         yield f"{name} cannot be both hidden and the default."

@@ -132,6 +132,19 @@ def _environ(user_settings: bool, shell: Mapping[str, str]) -> dict[str, str]:
     return environ
 
 
+class Caller(NamedTuple):
+    """What uv inherits."""
+
+    umask: int = 0o022
+    """With -1, the user's own."""
+    shell: Mapping[str, str] | None = None
+    """What a source build runs under, in the place of this process's environment."""
+    cwd: str | Path = "/"
+
+
+_USUAL = Caller()
+
+
 def run_uv(
     arguments: Sequence[str | Path],
     cache: Path | None,
@@ -139,18 +152,14 @@ def run_uv(
     stdin: str = "",
     environ: Mapping[str, str] | None = None,
     user_settings: bool = False,
-    umask: int = 0o022,
-    downloads_python: bool = False,
-    shell: Mapping[str, str] | None = None,
-    cwd: str | Path = "/",
+    caller: Caller = _USUAL,
 ) -> subprocess.CompletedProcess[str]:
-    """Run uv and return what it printed. With no `cache` it keeps none, and a `umask` of -1 is the user's own.
+    """Run uv and return what it printed. With no `cache` it keeps none.
 
-    The user's uv settings are left out, so that the same request gives the same stack. `shell` is what a
-    source build runs under, in the place of this process's environment.
+    The user's uv settings are left out, so that the same request gives the same stack.
     """
     options = ["--color=never", "--no-progress"]
-    if not downloads_python:
+    if arguments[0] != "python":
         options.append("--no-python-downloads")
     options.append("--no-cache" if cache is None else f"--cache-dir={cache}")
     if not user_settings:
@@ -159,11 +168,11 @@ def run_uv(
         [find_uv_bin(), *options, *arguments],
         4 * HOUR,
         stdin=stdin,
-        environ={**_environ(user_settings, shell or os.environ), "UV_NO_WRAP": "1", **(environ or {})},
-        cwd=cwd,
-        umask=umask,
+        environ={**_environ(user_settings, caller.shell or os.environ), "UV_NO_WRAP": "1", **(environ or {})},
+        cwd=caller.cwd,
+        umask=caller.umask,
         # uv inherits the tree's lock, so that if jaxmod is killed, the next run waits for uv to end.
-        pass_files=True,
+        close_fds=False,
     )
     if done.returncode:
         raise_for_limit(done.stderr)
@@ -294,7 +303,7 @@ class Resolver:
             while True:
                 dates = date_options(cutoff, {**own_cutoffs, **dict.fromkeys(self.undated)})
                 arguments = [*command, *options, *dates]
-                done = run_uv(arguments, self._cache, stdin=wanted, environ=environ, shell=self._shell)
+                done = run_uv(arguments, self._cache, stdin=wanted, environ=environ, caller=Caller(shell=self._shell))
                 newly_undated = blocked_for_lack_of_dates(done.stderr) - self.undated
                 if not done.returncode or not newly_undated:
                     return list(parse_toml(_output_of(done)).get("packages", []))
@@ -341,7 +350,7 @@ class RequirementsReader:
 
     def _run(self, arguments: Sequence[str | Path], environ: Mapping[str, str] | None = None) -> str:
         command, environ = [*arguments, f"--python={sys.executable}"], {**self._variables, **(environ or {})}
-        return _output_of(run_uv(command, self._scratch / "cache", environ=environ, cwd=self._directory))
+        return _output_of(run_uv(command, self._scratch / "cache", environ=environ, caller=Caller(cwd=self._directory)))
 
     def names(self, environ: Mapping[str, str] | None) -> list[str]:
         """A path or URL with no name may have to be fetched for it. With no `environ`, uv stays offline."""
@@ -390,7 +399,9 @@ def build_wheel(
     arguments = ["pip", "install", "-r", "-", "--no-deps", f"--target={scratch}/installed", *index_options(environ)]
     arguments.append(f"--build-constraints={_lines_in(scratch / 'constraints', constraints)}")
     text, environ = _with_indexes_as_input([requirement], environ)
-    _output_of(run_uv([*arguments, *options], scratch / "cache", stdin=text, environ=environ, shell=shell))
+    _output_of(
+        run_uv([*arguments, *options], scratch / "cache", stdin=text, environ=environ, caller=Caller(shell=shell))
+    )
     name = canonicalize_name(Requirement(requirement).name)
     wheels = (path for path in scratch.glob("cache/sdists-v*/**/*.whl") if path.is_file())
     ours = (path for path in wheels if canonicalize_name(path.name.partition("-")[0]) == name)
@@ -402,7 +413,7 @@ def make_venv(
     directory: Path, python: str, environ: Mapping[str, str], options: Sequence[str] = (), umask: int = 0o022
 ) -> None:
     arguments = ["venv", "--no-project", "--offline", f"--python={python}", *options, str(directory)]
-    _output_of(run_uv(arguments, None, environ=environ, umask=umask))
+    _output_of(run_uv(arguments, None, environ=environ, caller=Caller(umask)))
 
 
 def install_into(
@@ -411,13 +422,12 @@ def install_into(
     options: Sequence[str],
     environ: Mapping[str, str],
     cache: Path | None,
-    umask: int = 0o022,
-    shell: Mapping[str, str] | None = None,
+    caller: Caller = _USUAL,
 ) -> None:
     """Install exactly `requirements`, and nothing that they need."""
     arguments = ["pip", "install", f"--python={venv}/bin/python", "--no-deps", *options, "--requirements=-"]
     text, environ = _with_indexes_as_input(requirements, environ)
-    _output_of(run_uv(arguments, cache, stdin=text, environ=environ, umask=umask, shell=shell))
+    _output_of(run_uv(arguments, cache, stdin=text, environ=environ, caller=caller))
 
 
 def unpack(requirement: str, python: str, environ: Mapping[str, str], cache: Path, umask: int = 0o022) -> None:
@@ -426,7 +436,7 @@ def unpack(requirement: str, python: str, environ: Mapping[str, str], cache: Pat
     arguments = ["pip", "install", f"--python={python}", f"--target={target}", "--link-mode=symlink", "--no-deps"]
     arguments += ["--offline", "--no-index", "--require-hashes", "--requirements=-"]
     try:
-        _output_of(run_uv(arguments, cache, stdin=requirement, environ=environ, umask=umask))
+        _output_of(run_uv(arguments, cache, stdin=requirement, environ=environ, caller=Caller(umask)))
     finally:
         shutil.rmtree(target, ignore_errors=True)
 
@@ -440,7 +450,7 @@ def users_command(action: str, python: str, arguments: Sequence[str], environ: M
 def python_downloads() -> dict[str, str]:
     """The newest release of each CPython series that uv can install here, by the name of its directory."""
     arguments = ["python", "list", "--only-downloads", "--output-format=json", "cpython"]
-    listed = json.loads(_output_of(run_uv(arguments, None, user_settings=True, downloads_python=True)))
+    listed = json.loads(_output_of(run_uv(arguments, None, user_settings=True)))
     plain = (row for row in listed if row["variant"] == "default" and re.fullmatch(r"[\d.]+", row["version"]))
     return {row["key"]: row["version"] for row in plain}
 
@@ -449,7 +459,7 @@ def install_python(name: str, directory: Path, environ: Mapping[str, str]) -> No
     """With the user's own settings, among which are the mirror and whether downloads are allowed at all."""
     arguments = ["python", "install", f"--install-dir={directory}", "--no-bin", "--compile-bytecode", name]
     try:
-        _output_of(run_uv(arguments, None, environ=environ, user_settings=True, umask=-1, downloads_python=True))
+        _output_of(run_uv(arguments, None, environ=environ, user_settings=True, caller=Caller(-1)))
     finally:
         # uv makes this file writable by all.
         (directory / ".lock").unlink(missing_ok=True)

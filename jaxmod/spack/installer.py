@@ -11,8 +11,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from packaging.requirements import Requirement
-
 from jaxmod.base.errors import JaxmodError, Refusal
 from jaxmod.base.files import remove_directory
 from jaxmod.base.installed import installed_in, modules_of
@@ -110,10 +108,10 @@ def _links_to(directory: Path, toolkit: Toolkit) -> Path:
 def _choices(directory: Path, request: Request) -> Choices:
     toolkit = request.toolkit
     if toolkit is None:
-        return Choices(extras=request.extras)
+        return Choices(extras=request.project.packages)
     prefix = _links_to(directory, toolkit) / "cuda"
     externals = {name: (toolkit.versions[name], prefix) for name in TOOLKIT_PACKAGES if name in toolkit.versions}
-    return Choices("spack", externals=externals, extras=request.extras)
+    return Choices("spack", externals=externals, extras=request.project.packages)
 
 
 def _check_is_ours(directory: Path) -> None:
@@ -261,7 +259,7 @@ def build_on_spack(catalog: Catalog, tree: Tree, request: Request, installation:
     packages: dict[str, str] = {}
     for directory in (own, *directories, *nvidia):
         packages = installed_in(directory) | packages
-    added = [Requirement(text).name for text in request.extras]
+    added = request.project.names
     _add_commands(installation, added, prefix)
     _check_imports(request, added, directories, prefix)
     toolkit = request.toolkit

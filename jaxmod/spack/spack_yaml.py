@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,10 +23,13 @@ from jaxmod.gpus.toolkit import Toolkit
 from jaxmod.match.choose import candidates, in_words, known_name, refusal
 from jaxmod.match.limits import DEGRADED, INCOMPATIBLE, narrow
 from jaxmod.match.names import StackName
-from jaxmod.resolve.request import choose_stack, wanted_software
+from jaxmod.match.verdict import judge_build
+from jaxmod.requirements.project import canonical, is_part_of_jax
+from jaxmod.resolve.request import possible_requests, wanted_software
 from jaxmod.spack.generate import DIRECTORY, Repos, plan_repos, release_named, write_repos
 from jaxmod.spack.recipe_text import MARK, call, cuda_arch, exactly, inside, to_run, variants_of
 from jaxmod.spack.selection import COMPANIONS, Matched, Selection, Slot, distributions_of, verdict_on
+from jaxmod.tree.fingerprint import Inputs
 
 REPO, BUNDLE = "jaxmod_env", "jax-stack"
 
@@ -58,6 +61,14 @@ def _range(clause: Specifier) -> Range:
         series = version.cut(len(version) - 1)
         return Range(version, series.next())
     raise ValueError(clause.operator)
+
+
+def read_additions(texts: Iterable[str]) -> tuple[str, ...]:
+    additions = sorted(set(map(canonical, texts)))
+    if parts := [text for text in additions if is_part_of_jax(Requirement(text).name)]:
+        hint = "The stack's name chooses jax, jaxlib and the plugin."
+        raise JaxmodError(f"{parts[0]} cannot be added to a stack.", hint)
+    return tuple(additions)
 
 
 def spec_of(text: str) -> str:
@@ -184,7 +195,8 @@ def settle_stacks(
                 raise refusal(catalog, name, wanted, nodes)
         else:
             pythons = [inspect_python(python)] if python else (x for x in find_pythons() if not x.free_threaded)
-            request, verdict = choose_stack(catalog, name, pythons, nodes, (), toolkit)
+            request = next(possible_requests(catalog, Inputs(name, tuple(nodes)), pythons, toolkit))
+            verdict = judge_build(catalog, request.release, request.build, request.combination, nodes)
             interpreter = request.python
         assert verdict.release and verdict.build
         for reason in verdict.reasons:

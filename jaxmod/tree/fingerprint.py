@@ -5,10 +5,12 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypedDict, cast
 
 from jaxmod.base.pythons import Interpreter
 from jaxmod.catalog import CPU
+from jaxmod.gpus.detect import arch_of_nodes
 from jaxmod.gpus.nodes import Node
 from jaxmod.gpus.toolkit import Toolkit
 from jaxmod.match.names import StackName
@@ -24,13 +26,13 @@ class ExternalCuda(TypedDict):
     stamp: str
 
 
-_Inputs = TypedDict(
-    "_Inputs",
+_StoredInputs = TypedDict(
+    "_StoredInputs",
     {"from": str, "with": list[str], "python": str, "nodes": list[dict[str, Any]], "cuda": ExternalCuda | None},
 )
 
 
-class MadeFor(_Inputs, total=False):
+class MadeFor(_StoredInputs, total=False):
     """A fingerprint as the index stores it."""
 
     lock: str
@@ -57,37 +59,48 @@ def _known_part(stored: MadeFor) -> MadeFor:
     return cast(MadeFor, {**known, **Project.from_json(stored).to_json()})
 
 
+@dataclass(frozen=True)
+class Inputs:
+    """What is asked of a stack. A `WantedStack` adds how to publish it, and a `Request` what was chosen for it."""
+
+    name: StackName
+    nodes: tuple[Node, ...] = ()
+    project: Project = field(default_factory=Project)
+    source: str = "wheels"
+    """Where JAX comes from: `wheels` or `spack`."""
+
+    @property
+    def arch(self) -> str:
+        return arch_of_nodes(self.nodes)
+
+
 class Fingerprint(NamedTuple):
     """A new input must add nothing to any stored form while it is unused, or every published stack is built again."""
 
-    stack: StackName
-    source: str
-    extras: tuple[str, ...]
+    inputs: Inputs
     python: Interpreter
-    arch: str
-    nodes: tuple[Node, ...]
     toolkit: Toolkit | None
     lock: str = ""
-    project: Project = Project()
 
     def for_lock(self) -> dict[str, Any]:
         """The inputs that decide the wheels. A lock stays valid for as long as they stay the same."""
-        if self.stack.flavor == CPU:
+        if self.inputs.name.flavor == CPU:
             cuda = "none"
         elif self.toolkit:
             cuda = "site"
         else:
             cuda = "wheels"
-        made_for = {"stack": str(self.stack), "python": self.python.series, "arch": self.arch, "cuda": cuda}
-        searched = {SEARCHED: places} if (places := self.project.named.portable) else {}
-        return {**made_for, "with": list(map(portable, self.extras)), **self.project.to_json(), **searched}
+        name, arch, project = self.inputs.name, self.inputs.arch, self.inputs.project
+        made_for = {"stack": str(name), "python": self.python.series, "arch": arch, "cuda": cuda}
+        searched = {SEARCHED: places} if (places := project.named.portable) else {}
+        return {**made_for, "with": list(map(portable, project.packages)), **project.to_json(), **searched}
 
     def for_index(self) -> MadeFor:
         made_for: MadeFor = {
-            "from": self.source,
-            "with": list(self.extras),
+            "from": self.inputs.source,
+            "with": list(self.inputs.project.packages),
             "python": self.python.path,
-            "nodes": [node.to_json() for node in self.nodes],
+            "nodes": [node.to_json() for node in self.inputs.nodes],
             "cuda": None,
         }
         if toolkit := self.toolkit:
@@ -95,13 +108,13 @@ class Fingerprint(NamedTuple):
             made_for["cuda"] = {"modules": modules, "prefixes": prefixes, "stamp": toolkit.stamp}
         if self.lock:
             made_for["lock"] = self.lock
-        return cast(MadeFor, {**made_for, **self.project.to_json(), **self.project.named.to_json()})
+        return cast(MadeFor, {**made_for, **self.inputs.project.to_json(), **self.inputs.project.named.to_json()})
 
     def prefix_digest(self, contents: object, rebuilds: int = 0) -> str:
         """The same contents, interpreter, platform and external CUDA give the same digest."""
         toolkit = self.toolkit and self.toolkit.to_json()
         python = self.python
-        covered = [contents, python.path, python.series, python.library_path, self.arch, toolkit, rebuilds]
+        covered = [contents, python.path, python.series, python.library_path, self.inputs.arch, toolkit, rebuilds]
         return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()[:12]
 
     def matches_lock(self, made_for: Mapping[str, Any]) -> bool:

@@ -9,6 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.version import Version
+from jaxmod.requirements.project import Project
+from dataclasses import replace
 from jaxmod.resolve.solver import solving
 from jaxmod.catalog import CPU
 from jaxmod.catalog import Catalog
@@ -28,7 +30,6 @@ from jaxmod.resolve.conflicts import frameworks_in
 from jaxmod.resolve.conflicts import ruling_out
 from jaxmod.requirements.project import is_part_of_jax
 from jaxmod.requirements.project import specifier_of
-from jaxmod.requirements.reading import Requirements
 from jaxmod.resolve.solver import NoSolution
 from jaxmod.resolve.solver import Problem
 from jaxmod.resolve.solver import Solution
@@ -206,9 +207,9 @@ class _Chooser:
         cause, hint = explain_conflict(self.catalog, self.solver, problem, (), str(name.version), ())
         return JaxmodError(f"Cannot add these packages to a venv on {name}: {cause}", hint)
 
-    def pins(self, wanted: Requirements, cutoff: str | None, following: Collection[str]) -> dict[str, str]:
+    def pins(self, wanted: Project, cutoff: str | None, following: Collection[str]) -> dict[str, str]:
         """The packages in `following` are chosen anew, whether or not they are asked for."""
-        packages, project = wanted
+        packages, project = wanted.packages, wanted
         asked = self._target.applying(packages)
         stated = self._target.applying([*packages, *project.constraints])
         self._check_held(stated)
@@ -261,7 +262,7 @@ def _is_bounded(constraint: str, stated: Sequence[Requirement]) -> bool:
 def choose_pins(
     catalog: Catalog,
     receipt: Receipt,
-    wanted: Requirements,
+    wanted: Project,
     own: OwnPackages,
     moving: bool,
     sources: Sources,
@@ -274,19 +275,19 @@ def choose_pins(
     if not release:
         raise JaxmodError(f"The catalog does not have {receipt.name}.", "Run `jaxmod catalog update`.")
     following = own.built_on(held_packages(catalog, receipt)) if moving else set()
-    following -= {Requirement(text).name for text in wanted.packages}
+    following -= set(wanted.names)
     if not (wanted.packages or following):
         return {}
-    names = [Requirement(text).name for text in wanted.packages] + sorted(following & own.wanted)
+    names = wanted.names + sorted(following & own.wanted)
     progress.step(f"Choosing {first_few(list(dict.fromkeys(names)))} for JAX {release.jax}")
-    cutoff = wanted.project.cutoff(release.cutoff)
+    cutoff = wanted.cutoff(release.cutoff)
     stubs = scratch / "stubs"
     stubs.mkdir()
     with solving(sources, release, progress, scratch / "cache", [receipt.tree.wheels], shell) as solver:
         chooser = _Chooser(catalog, receipt, own, solver, stubs, progress)
 
-        def with_own(names: Iterable[str]) -> Requirements:
-            return wanted._replace(packages=(*wanted.packages, *own.requirements_for(names)))
+        def with_own(names: Iterable[str]) -> Project:
+            return replace(wanted, packages=(*wanted.packages, *own.requirements_for(names)))
 
         try:
             return chooser.pins(with_own(following), cutoff, following)
@@ -362,7 +363,7 @@ class Installer:
         lines = [_requirement(name, pin, hashes.get(name, ())) for name, pin in real.items()]
         try:
             uv.install_into(
-                python_in, lines, options, environ, self.scratch / "cache", -1, self.shell if built else None
+                python_in, lines, options, environ, self.scratch / "cache", uv.Caller(-1, self.shell if built else None)
             )
         except uv.UvFailed as failure:
             if failure.failed_source:
@@ -417,7 +418,7 @@ class PackageChange:
     venv: Venv
     receipt: Receipt
     own: OwnPackages
-    wanted: Requirements
+    wanted: Project
     moving: bool
     sources: Callable[[], Sources]
     progress: Progress
@@ -426,7 +427,7 @@ class PackageChange:
 
     def _check_no_swap(self, name: str, version: str) -> None:
         """The earlier stack's package may be from an index that only the stack's owner knows."""
-        stated = specifier_of(name, map(Requirement, (*self.wanted.packages, *self.wanted.project.constraints)))
+        stated = specifier_of(name, map(Requirement, (*self.wanted.packages, *self.wanted.constraints)))
         if "://" not in version and stated.contains(self.earlier[name], prereleases=True):
             Listings(Client(self.sources())).check_not_swapped(name, self.earlier[name], "", version)
 
@@ -434,10 +435,10 @@ class PackageChange:
         """The packages to install, once they are known to import. The venv's packages stay as they are."""
         wanted, own, receipt = self.wanted, self.own, self.receipt
         if "pip" not in {**receipt.packages, **installed_in(receipt.site_packages), **own.versions, **interrupted}:
-            wanted = wanted._replace(packages=(*wanted.packages, "pip"))
+            wanted = replace(wanted, packages=(*wanted.packages, "pip"))
         pins = dict(interrupted)
         if wanted.packages or (self.moving and own.versions):
-            has_sources = wanted.project.build or any("://" in text for text in wanted.packages)
+            has_sources = wanted.build or any("://" in text for text in wanted.packages)
             shell = installer.shell if has_sources else None
             pins |= choose_pins(
                 self.catalog, receipt, wanted, own, self.moving, self.sources(), installer.scratch, self.progress, shell
@@ -446,8 +447,8 @@ class PackageChange:
             self._check_no_swap(name, pins[name].removeprefix(FROM_SOURCE))
         if pins:
             self.progress.step(f"Installing {counted(len(pins), 'package')}")
-            installer.stage(pins, self.sources(), wanted.project.hashes)
-        names = {Requirement(text).name for text in wanted.packages} | (own.wanted if self.moving else set())
+            installer.stage(pins, self.sources(), wanted.hashes)
+        names = set(wanted.names) | (own.wanted if self.moving else set())
         if check and (problem := installer.failing_import(self.venv.directory, names)):
             hint = "Ask for another version with --with. If the package imports only on other nodes, add --no-check."
             raise Refusal(f"On {receipt.name}, {problem}\nNothing in {self.venv.directory} was changed.", hint)
@@ -460,11 +461,11 @@ class PackageChange:
         """From what an earlier release installed by its URL. What pip installed is the user's own business."""
         names = [Requirement(text).name for text in self.own.recorded if "://" in text]
         site_packages = site_packages_of(self.venv.directory, self.receipt.python)
-        clean_installed(site_packages, names, self.wanted.project.named.secrets, write_user_file)
+        clean_installed(site_packages, names, self.wanted.named.secrets, write_user_file)
 
     def recorded(self) -> list[str]:
         """The requirements to record, so that their bounds still apply when the venv moves to another stack."""
-        asked = {Requirement(text).name for text in self.wanted.packages}
-        stored = self.wanted.project.named.secrets.stored
+        asked = set(self.wanted.names)
+        stored = self.wanted.named.secrets.stored
         earlier = [with_url(text, stored) for text in self.own.recorded if Requirement(text).name not in asked]
         return sorted([*earlier, *self.wanted.packages])

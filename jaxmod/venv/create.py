@@ -15,6 +15,10 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from packaging.requirements import Requirement
+from typing import NamedTuple
+from collections.abc import Sequence
+from jaxmod.requirements.project import Project
+from dataclasses import replace
 from jaxmod.catalog import Catalog
 from jaxmod.tree.writer import locked_briefly
 from jaxmod.base.errors import JaxmodError
@@ -32,7 +36,6 @@ from jaxmod.tree.loading import environment_of
 from jaxmod.tree.lookup import find_module
 from jaxmod.tree.lookup import visible_trees
 from jaxmod.requirements.project import Project
-from jaxmod.requirements.reading import Requirements
 from jaxmod.requirements.reading import read_requirements
 from jaxmod.base.text import SILENT
 from jaxmod.base.text import Progress
@@ -210,7 +213,7 @@ class _Update:
 
     catalog: Catalog
     before: Venv | None
-    wanted: Requirements
+    wanted: Project
     configured: Callable[[], Sources]
     check: bool
     progress: Progress
@@ -239,23 +242,23 @@ class _Update:
                 f"The Python of {venv.stack}, {receipt.python.path}, is gone.",
                 f"The stack's owner can rebuild the stack with `jaxmod site apply` or `jaxmod install {venv.stack}`.",
             )
-        _check_suits(wanted.project, receipt)
+        _check_suits(wanted, receipt)
         if before and not unfinished:
             _check_python(before, receipt)
             check_replaceable(directory)
 
         @cache
         def sources() -> Sources:
-            return without_dead_places(wanted.project.named.added_to(self.configured()), progress)
+            return without_dead_places(wanted.named.added_to(self.configured()), progress)
 
         site_packages, held = site_packages_of(directory, receipt.python), held_packages(catalog, receipt)
         interrupted, earlier = dict(record.get("installing") or {}), record.get("wanted", [])
         own = OwnPackages(distributions_in(site_packages), receipt.python.series, earlier)
         move = Move.of(before or venv, venv, site_packages, wanted.packages, held)
-        with_needs = wanted._replace(packages=(*wanted.packages, *move.needs))
+        with_needs = replace(wanted, packages=(*wanted.packages, *move.needs))
         change = PackageChange(catalog, venv, receipt, own, with_needs, move.chooses_anew, sources, progress)
         change.earlier = before.packages if before else {}
-        named = wanted.project.named.to_json().get("sources")
+        named = wanted.named.to_json().get("sources")
         recorded = sorted({*move.bounds, *replace(change, wanted=wanted).recorded()})
         old_path = activated_path(directory)
         needs_python = unfinished or os.path.realpath(directory / "bin/python") != os.path.realpath(receipt.python.path)
@@ -271,7 +274,7 @@ class _Update:
                 if needs_python:
                     _start(directory, receipt)
                 if pins:
-                    installer.install(directory, pins, sources(), wanted.project.hashes)
+                    installer.install(directory, pins, sources(), wanted.hashes)
                 attach(catalog, venv, receipt, old_path, progress)
                 _write_record(venv, unfinished=False, installing={}, path=str(directory))
             except BaseException as error:
@@ -301,23 +304,23 @@ class _Update:
             progress.warn(warning)
 
 
-def make_venv(
-    catalog: Catalog,
-    tree: Tree,
-    directory: Path,
-    stack: str | None = None,
-    extras: Iterable[str] = (),
-    progress: Progress = SILENT,
-    files: Iterable[str] = (),
-    project: Project | None = None,
-    check: bool = True,
-) -> tuple[Venv, dict[str, str]]:
+class WantedVenv(NamedTuple):
+    directory: Path
+    stack: str | None = None
+    project: Project = Project()
+    files: Sequence[str] = ()
+    check: bool = True
+    """Whether to try the new packages' imports first."""
+
+
+def make_venv(catalog: Catalog, tree: Tree, asked: WantedVenv, progress: Progress = SILENT) -> tuple[Venv, dict[str, str]]:
     """Make a venv, or add to, move, repair or finish one of jaxmod's. Returns the venv and its own packages.
 
     Runs on one directory take turns, also from several hosts.
     """
+    directory, stack, project, files, check = asked
     configured = cache(configured_sources)
-    wanted = read_requirements(catalog, extras, files, project or Project(), configured)
+    wanted = read_requirements(catalog, project, files, configured)
     created = [each for each in (directory, *directory.parents) if not os.path.lexists(each)]
     if not os.path.exists(directory / _LOCKS):
         _check_is_free(directory)
@@ -325,7 +328,7 @@ def make_venv(
         with locked_briefly(directory / _LOCKS, progress):
             _check_is_free(directory)
             before = read_venv(directory) if os.path.exists(directory / RECORD) else None
-            planned = _planned(tree, directory, stack, before, wanted.project)
+            planned = _planned(tree, directory, stack, before, wanted)
             index = read_index(Tree(planned.root))
             if planned.stack in index.entries and (notice := deprecation_of(index, index.entries[planned.stack])):
                 progress.warn(notice)

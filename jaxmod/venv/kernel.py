@@ -5,6 +5,8 @@ import os
 import shlex
 from pathlib import Path
 from typing import NamedTuple
+from jaxmod.venv.create import WantedVenv
+from jaxmod.requirements.project import Project
 from jaxmod.catalog import Catalog
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import write_user_file
@@ -96,7 +98,7 @@ def install_kernel(
     lacking = [] if _has_ipykernel(directory) or _has_ipykernel(prefix) else ["ipykernel"]
     # A colleague's venv needs no change to serve as a kernel.
     if lacking or not named or os.access(directory, os.W_OK):
-        make_venv(catalog, tree, directory, None if named else stack, lacking, progress)
+        make_venv(catalog, tree, WantedVenv(directory, None if named else stack, Project(tuple(lacking))), progress)
         rely_on(directory, "ipykernel")
     venv = read_venv(directory)
     python = f"{directory}/bin/python"

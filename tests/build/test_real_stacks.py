@@ -16,12 +16,13 @@ from jaxmod.catalog.store import DATA, read_releases
 from jaxmod.catalog.update import update_catalog
 from jaxmod.deploy import execute, wheel_build
 from jaxmod.deploy.change import changing
+from jaxmod.deploy.plan import INSTALL, Planned
+from jaxmod.deploy.wanted import WantedStack
 from jaxmod.environment.operations import Environment
 from jaxmod.match.names import read_name
-from jaxmod.resolve.request import choose_stack
+from jaxmod.resolve.request import possible_requests
 from jaxmod.sources.settings import configured_sources
 from jaxmod.sources.uv import run_uv
-from jaxmod.tree.entries import Options
 from jaxmod.tree.lock import read_lock
 from jaxmod.tree.receipt import read_receipt
 from jaxmod.tree.root import Tree
@@ -186,10 +187,19 @@ def test_a_stack_with_a_part_taken_out_is_not_published(real_stack, real_root, c
 
     monkeypatch.setattr(wheel_build, "finish_stack", build_and_damage)
     tree = Tree(real_root)
-    request, _ = choose_stack(catalog, read_name(f"{NAME}-damaged"), [whole.python])
+    stack = WantedStack(read_name(f"{NAME}-damaged"))
+    request = next(possible_requests(catalog, stack, [whole.python]))
+    step = Planned(
+        str(stack.name),
+        request.arch,
+        INSTALL,
+        stack=stack,
+        request=request,
+        lock=read_lock(whole.prefix / "pylock.toml"),
+    )
     with changing(tree) as change, pytest.raises(Refusal, match=cause):
         executor = execute.Executor(catalog, change, configured_sources)
-        executor.from_wheels(request, read_lock(whole.prefix / "pylock.toml"), Options(), rebuild=False)
+        executor.carry_out(step)
     assert not list(real_root.glob("*/*damaged*")) + list(real_root.glob("modules/jax/*damaged*"))
 
 

@@ -19,7 +19,8 @@ from jaxmod.base.files import parse_toml
 from jaxmod.base.pythons import Interpreter
 from jaxmod.base.versions import Version
 from jaxmod.match.names import read_name
-from jaxmod.resolve.request import choose_stack
+from jaxmod.resolve.request import possible_requests
+from jaxmod.tree.fingerprint import Inputs
 from support.command import jaxmod, jaxmod_json
 from support.index import Index, jax_files
 from support.users import as_nobody
@@ -170,7 +171,7 @@ def test_pips_configuration_is_followed(index, folder):
 def test_with_no_fitting_python_the_versions_that_would_fit_are_named(catalog, folder):
     old = Interpreter("/usr/bin/python3", Version("3.8.18"))
     with pytest.raises(JaxmodError, match=r"needs Python 3.9, 3.10, 3.11 or 3.12, and jaxmod found 3.8") as error:
-        choose_stack(catalog, read_name("jax/0.4.28-cuda12"), [old])
+        next(possible_requests(catalog, Inputs(read_name("jax/0.4.28-cuda12")), [old]))
     assert error.value.exit_status == 2
     assert "There is no Python at" in refused(folder, "--python", folder / "absent")
     assert "does not run as CPython" in refused(folder, "--python", "/bin/true")

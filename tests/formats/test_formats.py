@@ -44,7 +44,7 @@ def test_the_site_file_and_its_locks(site):
         "JAX at the test site",
         {"a100": {"partition": "gpu"}},
     )
-    assert [(str(stack.name), stack.extras) for stack in described.stacks] == [
+    assert [(str(stack.name), stack.project.packages) for stack in described.stacks] == [
         (A, ("flax", "ipykernel")),
         (HELD, ("optax",)),
     ]

@@ -15,7 +15,8 @@ from jaxmod.gpus.nodes import Combination, read_cpu
 from jaxmod.match.choose import advise, candidates, name_of, refusal
 from jaxmod.match.names import StackName, read_combination, read_name
 from jaxmod.query.stacks import installable_stacks
-from jaxmod.resolve.request import choose_stack
+from jaxmod.resolve.request import possible_requests
+from jaxmod.tree.fingerprint import Inputs
 from support.command import jaxmod, jaxmod_json
 
 CATALOG = load_catalog()
@@ -122,13 +123,15 @@ def test_every_cuda13_stack_is_incompatible_with_a_v100_and_with_driver_550():
     ],
 )
 def test_a_partial_name_takes_the_best_stack(name, python, hardware, chosen):
-    request, _ = choose_stack(CATALOG, read_name(name), [Interpreter("/p", Version(python))], nodes_of(**hardware))
+    inputs = Inputs(read_name(name), tuple(nodes_of(**hardware)))
+    request = next(possible_requests(CATALOG, inputs, [Interpreter("/p", Version(python))]))
     assert str(request.name) == chosen
 
 
 def test_a_gpu_that_nothing_fits_never_gets_a_cpu_stack():
     with pytest.raises(Refusal):
-        choose_stack(CATALOG, read_name("jax"), [Interpreter("/p", Version("3.12.0"))], nodes_of("K80", "470.82.01"))
+        inputs = Inputs(read_name("jax"), tuple(nodes_of("K80", "470.82.01")))
+        next(possible_requests(CATALOG, inputs, [Interpreter("/p", Version("3.12.0"))]))
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def file(folder):
 def locked_flax(catalog, index, folder, warnings):
     def lock(file):
         done = plan_install(catalog, Tree(folder / "root"), Wanted(A, [], requirements=[str(file)]), warnings)
-        return next(pin for pin in done.lock.pins if pin.name == "flax")
+        return next(pin for pin in done.step.lock.pins if pin.name == "flax")
 
     return lock
 

@@ -14,16 +14,18 @@ from jaxmod.base.errors import JaxmodError
 from jaxmod.base.pythons import find_pythons
 from jaxmod.base.versions import Version
 from jaxmod.build.fetch import fetch_wheels
-from jaxmod.build.prefix import build_stack
+from jaxmod.deploy.change import changing
+from jaxmod.deploy.wheel_build import NewPrefix, WheelBuild
 from jaxmod.gpus.toolkit import Toolkit
 from jaxmod.match.limits import nccl_specifier, needs_library
 from jaxmod.match.names import read_name
 from jaxmod.resolve.legacy import wheel_from
-from jaxmod.resolve.request import choose_stack
+from jaxmod.resolve.request import possible_requests
 from jaxmod.resolve.resolver import lock_stack
 from jaxmod.resolve.solver import solving
 from jaxmod.sources.settings import Sources
 from jaxmod.tree.audit import cuda_problems
+from jaxmod.tree.fingerprint import Inputs
 from jaxmod.tree.loading import stack_environment
 from jaxmod.tree.lock import read_lock
 from jaxmod.tree.root import Tree
@@ -85,9 +87,17 @@ def sources(index, wheels):
     return Sources(index.url, wheel_folders=(str(wheels),))
 
 
+def built(catalog, sources, request, lock, path):
+    """As the executor does it, but not verified: the toolkits here are skeletons."""
+    with changing(Tree(path.parents[1])) as change:
+        prefix = NewPrefix(change, request, path)
+        WheelBuild(catalog, change, request, lambda: sources, ()).start(prefix, lock, (), False, False)
+        return prefix.wait()
+
+
 def locked(catalog, sources, name, cuda, cudnn, series="3.7"):
     toolkit = Toolkit("site", {}, {"cuda": cuda, "cudnn": cudnn})
-    request, _ = choose_stack(catalog, read_name(name), [python(series)], toolkit=toolkit)
+    request = next(possible_requests(catalog, Inputs(read_name(name)), [python(series)], toolkit))
     with solving(sources, request.release) as solver:
         lock = lock_stack(catalog, request, solver)
     return request, lock, next(pin for pin in lock.pins if pin.name == "jaxlib")
@@ -149,12 +159,9 @@ def test_a_wheel_that_is_nowhere_is_named(catalog, wheels, sources):
 @pytest.mark.parametrize("series", ["3.6", "3.7"])
 def test_wheels_of_one_name_share_a_tree_and_the_probe_runs_on_their_python(catalog, folder, sources, series):
     tree = Tree(folder / "root")
-    tree.create()
     locks = {cuda: locked(catalog, sources, "jax/0.1.67", cuda, "7.6.5", series) for cuda in ("10.0", "10.1")}
-    for _, lock, _ in locks.values():
-        fetch_wheels(lock, tree.wheels, sources)
     for cuda, (request, lock, _) in locks.items():
-        receipt = build_stack(catalog, tree, request, lock, tree.stacks / cuda)
+        receipt = built(catalog, sources, request, lock, tree.stacks / cuda)
         assert f"cuda{cuda.replace('.', '')}" in (receipt.site_packages / "jaxlib/__init__.py").read_text()
         assert read_lock(receipt.prefix / "pylock.toml").pins == lock.portable().pins
     checks = {check.id: check for check in run_probe(probe_plan(catalog, receipt), stack_environment(receipt))}
@@ -169,9 +176,7 @@ def test_an_old_wheel_gets_nvidias_nccl_where_the_site_has_none(catalog, folder,
     index.add("jax", "0.4.20", jax_files("0.4.20"), ["numpy"])
     index.add("nvidia-nccl-cu12", "2.19.3", {"nvidia/nccl/lib/libnccl.so.2": ""})
     request, lock, _ = locked(catalog, sources, "jax/0.4.20", "12.2", "8.9.7", "3.11")
-    tree = Tree(folder / "root")
-    tree.create()
-    receipt = build_stack(catalog, tree, request, fetch_wheels(lock, tree.wheels, sources), tree.stacks / "old")
+    receipt = built(catalog, sources, request, lock, folder / "root/stacks/old")
     assert (receipt.prefix / "cuda/lib/libnccl.so.2").resolve(strict=True).is_relative_to(receipt.site_packages)
     assert (receipt.versions["nccl"], list(cuda_problems(receipt))) == ("2.19.3", [])
     nccl = catalog.components["nccl"]

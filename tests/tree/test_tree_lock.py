@@ -97,6 +97,6 @@ def test_a_writer_with_the_same_host_name_and_another_process_table_is_waited_fo
             [*elsewhere, *JAXMOD, "install", A, "--root", folder], stderr=subprocess.PIPE, text=True
         )
         assert "Waiting for a jaxmod on another host" in other.stderr.readline()
-        change.confirm()
+        change.writer.confirm()
     other.communicate()
     assert other.returncode == 0

@@ -12,6 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from packaging.specifiers import Specifier
 
+from jaxmod.venv.create import WantedVenv
+from jaxmod.requirements.project import Project
 from jaxmod.base.files import remove_directory
 from jaxmod.in_venv.following import Package, allows, broken_needs, compiled_for
 from jaxmod.tree.root import Tree
@@ -54,7 +56,7 @@ def test_a_venv_follows_if_it_can_and_says_so_everywhere_if_not(site, index, cat
     old = build(site, "net==1.0, tool, ipykernel", ", env: {WHICH: old}")
     free, held, uses = folder / "free", folder / "held", {}
     for venv, package in ((free, "optax"), (held, "client")):
-        make_venv(catalog, Tree(site.root), venv, STACK, [package])
+        make_venv(catalog, Tree(site.root), WantedVenv(venv, STACK, Project((package,))))
         kernel = json.loads(Path(jaxmod_json("kernel", venv)["path"], "kernel.json").read_text())["argv"]
         job = jaxmod("export", "--format", "sbatch", "--venv", venv, "--command", f'python -c "{WHERE}"').stdout
         activated = f'source {venv}/bin/activate; python -c "{WHERE}"'
@@ -96,7 +98,7 @@ def test_a_venv_that_cannot_move_still_serves_its_jobs(site, index, catalog, fol
     index.add("picky", "1.0", requires=["numpy==1.26.0"])
     old = build(site, "")
     for name, packages in (("picky", ["picky"]), ("plain", [])):
-        make_venv(catalog, Tree(site.root), folder / name, STACK, packages)
+        make_venv(catalog, Tree(site.root), WantedVenv(folder / name, STACK, Project(tuple(packages))))
     source = next(Path(old).glob("lib/*/site-packages/numpy/__init__.py")).read_text()
     index.add("numpy", "1.26.1", {"numpy/__init__.py": source})
     new = build(site, "numpy==1.26.1")
@@ -127,9 +129,9 @@ def test_tasks_take_turns_and_leave_the_files_that_others_run_from(small, folder
 @pytest.mark.long
 def test_a_copy_or_a_venv_set_aside_never_activates_another(site, catalog, folder, bash):
     build(site, "tool")
-    make_venv(catalog, Tree(site.root), folder / "v")
+    make_venv(catalog, Tree(site.root), WantedVenv(folder / "v"))
     (folder / "v").rename(folder / "aside")
-    make_venv(catalog, Tree(site.root), folder / "v")
+    make_venv(catalog, Tree(site.root), WantedVenv(folder / "v"))
     shutil.copytree(folder / "v", folder / "copy", symlinks=True)
     (folder / "link").symlink_to("v")
     for shell in SHELLS:
@@ -141,7 +143,7 @@ def test_a_copy_or_a_venv_set_aside_never_activates_another(site, catalog, folde
     assert "moved or copied" in bash("sh -c '(. copy/bin/activate)'", status=1, cwd=folder).stderr
     assert bash("copy/bin/tool", cwd=folder).stdout.split()[0] == str(folder / "copy")
     assert "moved or copied" in jaxmod("export", "--format", "sbatch", "--venv", folder / "copy", status=2).stderr
-    make_venv(catalog, Tree(site.root), folder / "copy")
+    make_venv(catalog, Tree(site.root), WantedVenv(folder / "copy"))
     assert bash("source copy/bin/activate; echo $VIRTUAL_ENV", cwd=folder).stdout == f"{folder}/copy\n"
 
 
@@ -149,10 +151,10 @@ def test_a_copy_or_a_venv_set_aside_never_activates_another(site, catalog, folde
 def test_uv_keeps_the_stacks_packages_and_copies_none(small, index, catalog, folder, bash):
     index.add_jax("0.7.0").add("optax", "9.0", requires=["jax>=0.7"])
     venv = folder / "my env"
-    make_venv(catalog, Tree.at(), venv)
+    make_venv(catalog, Tree.at(), WantedVenv(venv))
     uv = f"source '{venv}/bin/activate'; {Path(sys.executable).with_name('uv')} --no-cache pip"
     bash(f"{uv} install optax; {uv} install --upgrade optax jax")
-    assert make_venv(catalog, Tree.at(), venv)[1] == {"optax": "0.1.0"}
+    assert make_venv(catalog, Tree.at(), WantedVenv(venv))[1] == {"optax": "0.1.0"}
     bash(f"{uv} install jax==0.7.0", status=1)
     bash(f"{uv} uninstall jax")
     records = "from importlib import metadata; print(metadata.distribution('jaxlib').locate_file(''))"
