@@ -23,6 +23,7 @@ from jaxmod.gpus.detect import given_nodes, given_or_detected
 from jaxmod.match.names import read_combination, read_cuda, read_flavor, read_python
 from jaxmod.match.verdict import Reason
 from jaxmod.query.stacks import check_combination, gpu_in_term, published, search, under_cuda
+from jaxmod.requirements.project import given_project
 from jaxmod.site import apply, planning
 from jaxmod.site.config import load_site
 from jaxmod.site.docs import page_kept_true
@@ -161,7 +162,10 @@ def install(
     *,
     packages: str | Sequence[str] = (),
     requirements: PathLike | Sequence[PathLike] = (),
+    groups: str | Sequence[str] = (),
     build: str | Sequence[str] = (),
+    build_missing: bool = False,
+    relax: bool = False,
     published_before: str | None = None,
     test: str | None = None,
     python: PathLike | None = None,
@@ -177,17 +181,16 @@ def install(
     """Build a stack, verify it, and publish it. Raises Refusal if it cannot run or fails verification."""
     tree, catalog = _tree_and_catalog(root)
     files = [requirements] if isinstance(requirements, str | os.PathLike) else requirements
+    more = {"groups": tuple(_as_list(groups)), "build_missing": build_missing, "relax": relax}
     wanted = installing.Wanted(
         name=name,
         nodes=given_or_detected(catalog, _as_list(gpu), _as_list(driver)),
         nodes_detected=not (gpu or driver),
-        extras=_as_list(packages),
+        project=given_project(_as_list(packages), _as_list(build), published_before, **more),
         python=None if python is None else os.fspath(python),
         module=module,
         depends_on=_as_list(depends_on),
         requirements=[os.fspath(file) for file in files],
-        build=_as_list(build),
-        published_before=published_before,
         test=test,
     )
     work = installing.plan_install if dry_run else installing.install

@@ -9,16 +9,16 @@ import click
 
 from jaxmod.base.text import Progress, about_files, counted, in_units, listed, wrapped
 from jaxmod.cli.options import (
+    ProjectOptions,
     TerminalProgress,
     complete_installable,
     complete_published,
     hardware_options,
     json_option,
     print_json,
-    requirements_options,
+    project_options,
     root_option,
     tree_at,
-    with_extras,
 )
 from jaxmod.deploy import install as installing
 from jaxmod.deploy import retiring
@@ -82,10 +82,7 @@ def _print_plan(done: installing.Installed) -> None:
 @click.command()
 @click.argument("name", required=False, shell_complete=complete_installable)
 @click.argument("more_cuda", nargs=-1, metavar="")
-@click.option(
-    "--with", "extras", multiple=True, metavar="REQ", help="A package to add: flax, ./project or a URL. Repeatable."
-)
-@requirements_options
+@project_options
 @click.option(
     "--python",
     metavar="PATH",
@@ -116,11 +113,7 @@ def _print_plan(done: installing.Installed) -> None:
 def install(
     name: str | None,
     more_cuda: tuple[str, ...],
-    extras: tuple[str, ...],
-    files: tuple[str, ...],
-    file_extras: tuple[str, ...],
-    build: tuple[str, ...],
-    published_before: str | None,
+    asked: ProjectOptions,
     python: str | None,
     module: str | None,
     depends_on: tuple[str, ...],
@@ -143,7 +136,7 @@ def install(
     NAME is jax/VERSION-FLAVOR, such as jax/0.4.28-cuda12. If you give only jax/VERSION or jax, jaxmod picks the
     newest stack that suits your hardware, packages and Python. With -r or --with, you can leave NAME out.
     """
-    if name is None and not (files or extras):
+    if name is None and not (asked.files or asked.packages):
         raise click.UsageError("Missing argument 'NAME'.")
     tree, progress = tree_at(root), TerminalProgress()
     catalog = catalog_for(tree)
@@ -158,7 +151,7 @@ def install(
         name="jax" if name is None else name,
         nodes=nodes,
         nodes_detected=not (gpus or drivers),
-        extras=extras,
+        project=asked.project(),
         python=python,
         cuda_modules=cuda_modules,
         cuda_prefixes=cuda_prefixes,
@@ -166,9 +159,7 @@ def install(
         library_path=library_path,
         module=module,
         depends_on=depends_on,
-        requirements=with_extras(files, file_extras),
-        build=build,
-        published_before=published_before,
+        requirements=asked.files,
         test=test,
         cuda_compat=cuda_compat,
         description=description,

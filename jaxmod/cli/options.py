@@ -8,7 +8,8 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import wraps
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 
@@ -20,6 +21,10 @@ from jaxmod.tree.root import Tree
 
 if TYPE_CHECKING:
     import rich.progress
+
+    from jaxmod.requirements.project import Project
+
+_WITH_EXTRAS = (".toml", ".lock", "setup.py", "setup.cfg")
 
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -53,34 +58,72 @@ def hardware_options(command: F) -> F:
     return gpu(driver(command))
 
 
-def requirements_options(command: F) -> F:
-    files = click.option(
+class ProjectOptions(NamedTuple):
+    """`--with`, `-r` and the options that go with them."""
+
+    packages: Sequence[str]
+    files: Sequence[str]
+    groups: Sequence[str]
+    build: Sequence[str]
+    build_missing: bool
+    relax: bool
+    published_before: str | None
+
+    def project(self) -> Project:
+        """Before the files are read."""
+        from jaxmod.requirements.project import given_project
+
+        more = {"groups": tuple(self.groups), "build_missing": self.build_missing, "relax": self.relax}
+        return given_project(self.packages, self.build, self.published_before, **more)
+
+    def as_typed(self) -> str:
+        """For a command that the user can copy."""
+        import shlex
+
+        from jaxmod.sources.secrets import Secrets, with_urls
+
+        lists = {"-r": self.files, "--with": self.packages, "--group": self.groups, "--build": self.build}
+        lists["--published-before"] = [self.published_before] if self.published_before else []
+        words = [word for option, values in lists.items() for value in values for word in (option, value)]
+        words += [flag for flag, given in (("--build-missing", self.build_missing), ("--relax", self.relax)) if given]
+        return shlex.join(with_urls(word, Secrets().stored) for word in words)
+
+
+def project_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The command gets them as its parameter `asked`."""
+
+    @click.option(
+        "--with", "packages", multiple=True, metavar="REQ", help="A package: flax, ./project or a URL. Repeatable."
+    )
+    @click.option(
         "-r",
         "--requirements",
         "--requirement",
         "files",
         multiple=True,
-        metavar="FILE",
-        help="A requirements.txt, or a pyproject.toml with any extras in brackets, of up to 4 MiB. Repeatable.",
+        metavar="PATH",
+        help="A project's directory, or one of its files of requirements, with any extras in brackets. Repeatable.",
     )
-    extra = click.option(
-        "--extra", "file_extras", multiple=True, metavar="NAME", help="An extra of the pyproject.toml."
-    )
-    build = click.option("--build", multiple=True, metavar="NAME", help="A package to build from source. Repeatable.")
-    date = click.option(
+    @click.option("--extra", "extras", multiple=True, metavar="NAME", help="An extra of the project. Repeatable.")
+    @click.option("--group", "groups", multiple=True, metavar="NAME", help="A group of the project. Repeatable.")
+    @click.option("--build", multiple=True, metavar="NAME", help="A package to build from source. Repeatable.")
+    @click.option("--build-missing", is_flag=True, help="Build every package that has no wheel.")
+    @click.option("--relax", is_flag=True, help="Move the fewest pins, to the nearest JAX that the GPUs can run.")
+    @click.option(
         "--published-before",
         metavar="DATE",
         help="Take only added packages published by this date, or `none`. Default: 30 days after the JAX release.",
     )
-    return files(extra(build(date(command))))
+    @wraps(command)
+    def with_options(extras: Sequence[str], **options: Any) -> None:
+        asked = ProjectOptions(*map(options.pop, ProjectOptions._fields))
+        projects = [file for file in asked.files if file.endswith(_WITH_EXTRAS) or os.path.isdir(file)]
+        if (extras and not projects) or (asked.groups and not asked.files):
+            raise click.UsageError("--extra and --group need `-r DIR` or `-r pyproject.toml`.")
+        files = [f"{file}[{','.join(extras)}]" if extras and file in projects else file for file in asked.files]
+        command(asked=asked._replace(files=files), **options)
 
-
-def with_extras(files: Sequence[str], extras: Sequence[str]) -> list[str]:
-    """--extra is another way to write `pyproject.toml[NAME]`."""
-    projects = [file for file in files if file.endswith(".toml") or os.path.isdir(file)]
-    if extras and not projects:
-        raise click.UsageError("--extra needs `-r pyproject.toml`.")
-    return [f"{file}[{','.join(extras)}]" if extras and file in projects else file for file in files]
+    return with_options
 
 
 def tree_at(root: str | None) -> Tree:

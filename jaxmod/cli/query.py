@@ -10,14 +10,14 @@ import click
 
 from jaxmod.catalog import Catalog
 from jaxmod.cli.options import (
+    ProjectOptions,
     complete_installable,
     hardware_options,
     json_option,
     print_json,
-    requirements_options,
+    project_options,
     root_option,
     tree_at,
-    with_extras,
 )
 from jaxmod.gpus.detect import given_or_detected
 from jaxmod.gpus.nodes import Node, describe_nodes
@@ -61,40 +61,15 @@ def _install_options(nodes: Sequence[Node], python: str | None) -> str:
     return "".join(options)
 
 
-def _requirements_options(
-    files: Sequence[str], extras: Sequence[str], build: Sequence[str], published_before: str | None
-) -> str:
-    """The options as they were given, for a command that the user can copy."""
-    import shlex
-
-    from jaxmod.sources.secrets import Secrets, with_urls
-
-    words = []
-    for option, values in (("-r", files), ("--with", extras), ("--build", build)):
-        for value in values:
-            words += [option, with_urls(value, Secrets().stored)]
-    if published_before:
-        words += ["--published-before", published_before]
-    return f" {shlex.join(words)}"
-
-
 def _suiting(
-    catalog: Catalog,
-    found: Sequence[Found],
-    extras: Sequence[str],
-    files: Sequence[str],
-    build: Sequence[str],
-    published_before: str | None,
-    nodes: Sequence[Node],
-    python: str | None,
+    catalog: Catalog, found: Sequence[Found], asked: ProjectOptions, nodes: Sequence[Node], python: str | None
 ) -> list[Found]:
     from jaxmod.cli.options import TerminalProgress
     from jaxmod.query.for_project import suiting
-    from jaxmod.requirements.project import given_project
     from jaxmod.requirements.reading import read_requirements
     from jaxmod.sources.settings import configured_sources
 
-    wanted = read_requirements(catalog, given_project(extras, build, published_before), files, configured_sources)
+    wanted = read_requirements(catalog, asked.project(), asked.files, configured_sources)
     return suiting(catalog, found, wanted, nodes, python, configured_sources, TerminalProgress())
 
 
@@ -105,8 +80,7 @@ def _suiting(
 @click.option("--installed", is_flag=True, help="Only the published modules.")
 @click.option("--all", "everything", is_flag=True, help="Also list the stacks that cannot run, and why.")
 @click.option("--python", metavar="VERSION", help="Only the stacks for this Python.")
-@click.option("--with", "extras", multiple=True, metavar="REQ", help="Only the stacks that suit this package.")
-@requirements_options
+@project_options
 @hardware_options
 @click.option("--cuda", metavar="VERSION", help="The CUDA that nvidia-smi shows; with --site, the toolkit to use.")
 @click.option("--arch", metavar="TARGET", help="x86_64, aarch64, or an archspec target. Default: this node's.")
@@ -125,11 +99,7 @@ def query(
     installed: bool,
     everything: bool,
     python: str | None,
-    extras: tuple[str, ...],
-    files: tuple[str, ...],
-    file_extras: tuple[str, ...],
-    build: tuple[str, ...],
-    published_before: str | None,
+    asked: ProjectOptions,
     gpus: tuple[str, ...],
     drivers: tuple[str, ...],
     cuda: str | None,
@@ -147,10 +117,11 @@ def query(
     (cudnn/8.9, scipy). A single match is shown in detail. The exit status is 1 if no match can run. Only -r and --with
     need the package index.
     """
-    if (files or extras) and (site or saved):
+    has_project = bool(asked.files or asked.packages)
+    if has_project and (site or saved):
         raise click.UsageError("-r and --with cannot go with --site or --from.")
-    if (build or published_before) and not (files or extras):
-        raise click.UsageError("--build and --published-before need -r or --with.")
+    if any(asked) and not has_project:
+        raise click.UsageError("--build, --build-missing, --relax and --published-before need -r or --with.")
     tree = tree_at(root)
     catalog = catalog_for(tree)
     indexes = [(each, read_index(each)) for each in with_other_architectures(visible_trees(tree))]
@@ -172,11 +143,10 @@ def query(
     if version and (with_driver := under_cuda(catalog, nodes, version)) != nodes:
         nodes = with_driver
         hardware = f"{_assumption(nodes, True)} That driver shows CUDA {version} in nvidia-smi. {_OWN_CUDA}"
-    found = search(catalog, indexes, nodes, term, wanted, series, installed, full_text, version, bool(files or extras))
-    requirements, paths = "", with_extras(files, file_extras)
-    if paths or extras:
-        found = _suiting(catalog, found, extras, paths, build, published_before, nodes, series)
-        requirements = _requirements_options(paths, extras, build, published_before)
+    found = search(catalog, indexes, nodes, term, wanted, series, installed, full_text, version, has_project)
+    requirements = ""
+    if has_project:
+        found, requirements = _suiting(catalog, found, asked, nodes, series), f" {asked.as_typed()}"
     fitting = [stack for stack in found if stack.fits]
     shown = found if everything else fitting
     if as_json:

@@ -8,14 +8,14 @@ import shlex
 import click
 
 from jaxmod.cli.options import (
+    ProjectOptions,
     complete_published,
     json_option,
     print_json,
-    requirements_options,
+    project_options,
     restore_umask,
     root_option,
     tree_at,
-    with_extras,
 )
 from jaxmod.tree.lookup import catalog_for
 
@@ -28,19 +28,14 @@ from jaxmod.tree.lookup import catalog_for
     shell_complete=complete_published,
     help="The stack to use. Default: the venv's own, else the loaded or default stack.",
 )
-@click.option("--with", "extras", multiple=True, metavar="REQ", help="A package to add, as pip takes it. Repeatable.")
-@requirements_options
+@project_options
 @click.option("--no-check", is_flag=True, help="Do not test that the added packages import.")
 @root_option
 @json_option
 def venv(
     directory: str,
     stack: str | None,
-    extras: tuple[str, ...],
-    files: tuple[str, ...],
-    file_extras: tuple[str, ...],
-    build: tuple[str, ...],
-    published_before: str | None,
+    asked: ProjectOptions,
     no_check: bool,
     root: str | None,
     as_json: bool,
@@ -52,14 +47,12 @@ def venv(
     add packages, to change the stack, or to repair a venv that you have moved or copied.
     """
     from jaxmod.cli.options import TerminalProgress
-    from jaxmod.requirements.project import given_project
     from jaxmod.venv.create import WantedVenv, directory_at, make_venv
 
     restore_umask()
     tree = tree_at(root)
-    project = given_project(extras, build, published_before)
-    asked = WantedVenv(directory_at(directory), stack, project, with_extras(files, file_extras), not no_check)
-    made, packages = make_venv(catalog_for(tree), tree, asked, TerminalProgress())
+    wanted = WantedVenv(directory_at(directory), stack, asked.project(), asked.files, not no_check)
+    made, packages = make_venv(catalog_for(tree), tree, wanted, TerminalProgress())
     if as_json:
         print_json({"path": made.directory, "stack": made.stack, "prefix": made.prefix, "packages": packages})
         return

@@ -7,7 +7,7 @@ import re
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +30,7 @@ from jaxmod.gpus.nodes import Node
 from jaxmod.match.choose import known_name
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.verdict import Verdict, judge
-from jaxmod.requirements.project import given_project, request_without_secrets
+from jaxmod.requirements.project import Project, request_without_secrets
 from jaxmod.resolve.choosing import best_request
 from jaxmod.resolve.resolver import judge_lock
 from jaxmod.sources.settings import Sources, configured_sources
@@ -51,7 +51,7 @@ class Wanted:
     name: str
     nodes: Sequence[Node]
     nodes_detected: bool = False
-    extras: Sequence[str] = ()
+    project: Project = field(default_factory=Project)
     python: str | None = None
     cuda_modules: Sequence[str] = ()
     cuda_prefixes: Sequence[str] = ()
@@ -60,8 +60,6 @@ class Wanted:
     module: str | None = None
     depends_on: Sequence[str] = ()
     requirements: Sequence[str] = ()
-    build: Sequence[str] = ()
-    published_before: str | None = None
     test: str | None = None
     description: str | None = None
     cuda_compat: str | None = None
@@ -106,9 +104,9 @@ def _over_published(catalog: Catalog, wanted: Wanted, asked: WantedStack, entry:
         WantedStack.as_published(entry), nodes=tuple(_hardware(catalog, wanted, entry)), python=asked.python
     )
     published = stack.project
-    if wanted.extras or wanted.requirements:
+    if wanted.project.packages or wanted.requirements:
         stack = replace(stack, project=asked.project)
-    if wanted.extras and not wanted.requirements:
+    if wanted.project.packages and not wanted.requirements:
         # Only a file can name an index, so a new list of packages does not drop one.
         stack = replace(stack, project=replace(stack.project, named=asked.project.named.after(published.named)))
     # If a package was dropped, the old `build` list may name one that is no longer in the stack.
@@ -148,7 +146,7 @@ def _as_asked(catalog: Catalog, tree: Tree, wanted: Wanted) -> WantedStack:
         source=wanted.source or "wheels",
         options=options,
         compat_module=compat_module,
-        project=given_project(wanted.extras, wanted.build, wanted.published_before),
+        project=wanted.project,
         files=tuple(wanted.requirements),
     )
 

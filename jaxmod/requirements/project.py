@@ -23,7 +23,7 @@ from jaxmod.sources.settings import NamedSources
 from jaxmod.sources.urls import local_path, redact
 
 NO_CUTOFF = "none"
-STORED_KEYS = ("constraints", "build", "published_before", "requires_python")
+STORED_KEYS = ("constraints", "build", "published_before", "requires_python", "overrides", "excluded", "prereleases")
 
 EDITABLE = "-e "
 _ARCHIVES = (".whl", ".tar.gz", ".zip")
@@ -98,6 +98,26 @@ class Project:
     hashes: Mapping[str, frozenset[str]] = field(default_factory=dict)
     editable: frozenset[str] = frozenset()
     named: NamedSources = field(default_factory=NamedSources)
+    overrides: tuple[str, ...] = ()
+    """Requirements that replace whatever any package says of the same name."""
+    excluded: tuple[str, ...] = ()
+    """The names to leave out, whatever requires them."""
+    prereleases: bool = False
+    """Whether the project allows a pre-release of any package."""
+    build_missing: bool = False
+    """Whether every package that has no wheel may be built."""
+    relax: bool = False
+    """Whether pins may move, to reach a JAX that the nodes can run."""
+    loose: frozenset[str] = frozenset()
+    """The names whose bounds were written for conda or for other hardware. If they cannot be met, they give way."""
+    python: str = ""
+    """The series that the project prefers, as in .python-version."""
+    groups: tuple[str, ...] = ()
+    """The dependency groups, or pixi's environments, to read."""
+    directories: tuple[Path, ...] = ()
+    """Where the project's own code is."""
+    notes: tuple[str, ...] = ()
+    """One sentence for each kind of thing that reading left out or changed."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -105,19 +125,14 @@ class Project:
 
     def to_json(self) -> dict[str, Any]:
         """The part that decides whether a lock holds, besides `packages`. Empty values are left out."""
-        values = (list(self.constraints), list(self.build), self.published_before, self.requires_python)
-        return {key: value for key, value in zip(STORED_KEYS, values, strict=True) if value}
+        values = {key: getattr(self, key) for key in STORED_KEYS}
+        return {key: list(value) if isinstance(value, tuple) else value for key, value in values.items() if value}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Project:
-        return cls(
-            packages=tuple(record.get("with", ())),
-            constraints=tuple(record.get("constraints", ())),
-            build=tuple(record.get("build", ())),
-            published_before=record.get("published_before", ""),
-            requires_python=record.get("requires_python", ""),
-            named=NamedSources.from_json(record),
-        )
+        stored = {key: record[key] for key in STORED_KEYS if key in record}
+        values: dict[str, Any] = {key: tuple(each) if isinstance(each, list) else each for key, each in stored.items()}
+        return cls(tuple(record.get("with", ())), named=NamedSources.from_json(record), **values)
 
     def with_sources_of(self, record: Mapping[str, Any]) -> Project:
         """With the indexes that earlier runs were given, and stored in `record`."""
@@ -149,10 +164,12 @@ class Project:
         return found
 
 
-def given_project(packages: Iterable[str], build: Iterable[str], published_before: str | None) -> Project:
+def given_project(packages: Iterable[str], build: Iterable[str], published_before: str | None, **more: Any) -> Project:
     """From the options of a command."""
     date = "" if published_before is None else read_date(published_before)
-    return Project(tuple(packages), build=tuple(sorted(set(map(read_build_name, build)))), published_before=date)
+    return Project(
+        tuple(packages), build=tuple(sorted(set(map(read_build_name, build)))), published_before=date, **more
+    )
 
 
 def split_extras(text: str) -> tuple[str, str]:

@@ -33,6 +33,7 @@ from jaxmod.sources import uv
 from jaxmod.sources.secrets import Secrets, Written, expanded, limited_text, variables_for_uv, written_in
 from jaxmod.sources.settings import FileSources, NamedSources, Sources, default_index
 from jaxmod.sources.urls import MASK, as_url, file_name, local_path, redact
+from jaxmod.sources.uv_reader import RequirementsFile, RequirementsReader
 
 # The dependencies in a pyproject.toml, as lines of a requirements file. uv has no command that lists them.
 
@@ -145,9 +146,9 @@ class _Reader:
         self.files: dict[str, FileSources | None] = {}
         self.python = SpecifierSet()
 
-    def _read(self, path: Path, what: str, urls: Sequence[str]) -> uv.RequirementsFile:
+    def _read(self, path: Path, what: str, urls: Sequence[str]) -> RequirementsFile:
         with tempfile.TemporaryDirectory() as scratch:
-            reader = uv.RequirementsReader(path, self._directory, Path(scratch), variables_for_uv(urls))
+            reader = RequirementsReader(path, self._directory, Path(scratch), variables_for_uv(urls))
             try:
                 try:
                     names = reader.names(None)

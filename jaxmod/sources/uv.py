@@ -1,4 +1,4 @@
-"""All that jaxmod knows of uv: its options, the wording of its errors, and the layout of its cache and venvs.
+"""Running uv: its options, the wording of its errors, and the layout of its cache and venvs.
 
 The wording and the layout are no interface of uv's, which is why pyproject.toml allows only one series of it.
 """
@@ -18,7 +18,6 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import parse_qsl, urlsplit
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -26,7 +25,6 @@ from uv import find_uv_bin
 
 from jaxmod.base.errors import JaxmodError, raise_for_limit
 from jaxmod.base.files import parse_toml
-from jaxmod.base.installed import write_stub
 from jaxmod.base.process import HOUR, run, without
 from jaxmod.sources.urls import redact, with_escaped_login
 
@@ -182,7 +180,7 @@ def run_uv(
     return done
 
 
-def _output_of(done: subprocess.CompletedProcess[str]) -> str:
+def output_of(done: subprocess.CompletedProcess[str]) -> str:
     if done.returncode:
         raise UvFailed(done.stderr)
     return done.stdout
@@ -194,10 +192,10 @@ def index_settings(user_settings: bool) -> dict[str, list[str]]:
     done = run_uv([*arguments, "--python", sys.executable], None, user_settings=user_settings)
     if done.returncode:
         raise JaxmodError(f"uv's configuration cannot be used: {redact(done.stderr).strip()}")
-    return _emitted_options(done.stdout)
+    return emitted_options(done.stdout)
 
 
-def _emitted_options(text: str) -> dict[str, list[str]]:
+def emitted_options(text: str) -> dict[str, list[str]]:
     options: dict[str, list[str]] = {}
     for option, value in re.findall(r"^--([\w-]+) (.+)$", text, re.MULTILINE):
         options.setdefault(option, []).append(value)
@@ -208,7 +206,7 @@ def named_logins() -> dict[str, tuple[str, str]]:
     """The user and password that UV_INDEX_<NAME>_USERNAME and _PASSWORD give, by the URL of the index of that name."""
     if not any(re.fullmatch(r"UV_INDEX_\w+_(USERNAME|PASSWORD)", variable) for variable in os.environ):
         return {}
-    settings = _output_of(run_uv(["pip", "compile", "-", "--show-settings"], None, user_settings=True))
+    settings = output_of(run_uv(["pip", "compile", "-", "--show-settings"], None, user_settings=True))
     logins = {}
     for name, url in re.findall(r'IndexName\(\s*"([^"]+)".*?given: Some\(\s*"([^"]+)"', settings, re.DOTALL):
         variable = "UV_INDEX_" + re.sub(r"[^A-Z0-9]", "_", name.upper())
@@ -221,7 +219,7 @@ def named_logins() -> dict[str, tuple[str, str]]:
 def stored_login(url: str) -> tuple[str, str] | None:
     """The user and password that `uv auth login` stored for a URL."""
     arguments = ["auth", "helper", "--protocol=bazel", "get"]
-    answer = _output_of(run_uv(arguments, None, stdin=json.dumps({"uri": url}), user_settings=True))
+    answer = output_of(run_uv(arguments, None, stdin=json.dumps({"uri": url}), user_settings=True))
     for header in json.loads(answer)["headers"].get("Authorization", []):
         if header.startswith("Basic "):
             user, _, password = base64.b64decode(header.removeprefix("Basic ")).decode().partition(":")
@@ -268,7 +266,7 @@ def source_options(names: Iterable[str]) -> list[str]:
     return [f"--no-binary={name}" for name in names]
 
 
-def _lines_in(path: Path, lines: Iterable[str]) -> Path:
+def lines_in(path: Path, lines: Iterable[str]) -> Path:
     path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     return path
 
@@ -298,84 +296,16 @@ class Resolver:
         wanted, environ = "\n".join(requirements), {**self._environ, **variables}
         with tempfile.TemporaryDirectory() as scratch:
             command = ["pip", "compile", "-", "--format=pylock.toml", "--no-header", *index_options(self._environ)]
-            command.append(f"--constraints={_lines_in(Path(scratch, 'constraints'), constraints)}")
-            command.append(f"--excludes={_lines_in(Path(scratch, 'provided'), provided)}")
+            command.append(f"--constraints={lines_in(Path(scratch, 'constraints'), constraints)}")
+            command.append(f"--excludes={lines_in(Path(scratch, 'provided'), provided)}")
             while True:
                 dates = date_options(cutoff, {**own_cutoffs, **dict.fromkeys(self.undated)})
                 arguments = [*command, *options, *dates]
                 done = run_uv(arguments, self._cache, stdin=wanted, environ=environ, caller=Caller(shell=self._shell))
                 newly_undated = blocked_for_lack_of_dates(done.stderr) - self.undated
                 if not done.returncode or not newly_undated:
-                    return list(parse_toml(_output_of(done)).get("packages", []))
+                    return list(parse_toml(output_of(done)).get("packages", []))
                 self.undated |= newly_undated
-
-
-class RequirementsFile(NamedTuple):
-    requirements: list[str]
-    constraints: list[str]
-    editable: list[str]
-    """By name."""
-    options: dict[str, list[str]]
-    """The indexes and directories that it names, by the names of pip's options."""
-
-
-def _url_in(row: Mapping[str, Any], directory: Path) -> str:
-    if path := row.get("path") or row.get("directory") or row.get("editable"):
-        return Path(directory, path).as_uri()
-    url, settings = row.get("url", ""), dict(row)
-    if "git" in row:
-        parts = urlsplit(row["git"])
-        settings = dict(parse_qsl(parts.query))
-        reference = settings.get("rev") or settings.get("tag") or settings.get("branch")
-        url = "git+" + parts._replace(query="", fragment="").geturl() + (f"@{reference}" if reference else "")
-    return str(url + (f"#subdirectory={settings['subdirectory']}" if "subdirectory" in settings else ""))
-
-
-def _requirement_in(row: Mapping[str, Any], directory: Path) -> str:
-    text = row["name"] + (f"[{','.join(row['extras'])}]" if "extras" in row else "")
-    url = _url_in(row, directory)
-    text += f" @ {url}" if url else row.get("specifier", "")
-    return str(text + (f" ; {row['marker']}" if "marker" in row else ""))
-
-
-class RequirementsReader:
-    """uv reads a requirements file as pip does, but no one command of its prints all that the file says.
-
-    Each method has uv read the file for a command that does print a part. They work in `scratch` and install nothing
-    else. `directory` is where relative paths start.
-    """
-
-    def __init__(self, path: Path, directory: Path, scratch: Path, variables: Mapping[str, str]) -> None:
-        self._path, self._directory, self._scratch, self._variables = path, directory, scratch, variables
-
-    def _run(self, arguments: Sequence[str | Path], environ: Mapping[str, str] | None = None) -> str:
-        command, environ = [*arguments, f"--python={sys.executable}"], {**self._variables, **(environ or {})}
-        return _output_of(run_uv(command, self._scratch / "cache", environ=environ, caller=Caller(cwd=self._directory)))
-
-    def names(self, environ: Mapping[str, str] | None) -> list[str]:
-        """A path or URL with no name may have to be fetched for it. With no `environ`, uv stays offline."""
-        project = _lines_in(self._scratch / "pyproject.toml", ["[project]", "name = 'jaxmod-reader'", "version = '0'"])
-        options = ["--frozen", "--raw", "--no-workspace", *([] if environ else ["--offline"])]
-        self._run(["add", f"--project={self._scratch}", f"--requirements={self._path}", *options], environ)
-        dependencies = parse_toml(project.read_text(encoding="utf-8"))["project"].get("dependencies", [])
-        return [Requirement(text).name for text in dependencies]
-
-    def read(self, names: Sequence[str]) -> RequirementsFile:
-        """The receipt of a tool lists each requirement and constraint, also those that were excluded."""
-        leave_out = ["--offline", f"--excludes={_lines_in(self._scratch / 'names.txt', names)}"]
-        tool = write_stub(self._scratch, "jaxmod-reader", "0", entry_points="[console_scripts]\nreader = none:none")
-        places = {"UV_TOOL_DIR": f"{self._scratch}/tools", "UV_TOOL_BIN_DIR": f"{self._scratch}/bin"}
-        self._run(["tool", "install", tool, f"--with-requirements={self._path}", *leave_out], places)
-        receipt = parse_toml((self._scratch / "tools/jaxmod-reader/uv-receipt.toml").read_text(encoding="utf-8"))
-        rows = [row for row in receipt["tool"]["requirements"] if row["name"] != "jaxmod-reader"]
-        constraints = receipt["tool"].get("constraints", [])
-        emit = ["--emit-index-url", "--emit-find-links", "--no-header"]
-        return RequirementsFile(
-            requirements=[_requirement_in(row, self._directory) for row in rows],
-            constraints=[_requirement_in(row, self._directory) for row in constraints],
-            editable=[row["name"] for row in rows if "editable" in row],
-            options=_emitted_options(self._run(["pip", "compile", self._path, *leave_out, *emit])),
-        )
 
 
 def _with_indexes_as_input(requirements: Iterable[str], environ: Mapping[str, str]) -> tuple[str, dict[str, str]]:
@@ -397,9 +327,9 @@ def build_wheel(
 ) -> Path:
     """Build one package, whose wheel stays under `scratch`. Unlike `uv build`, an install also takes a git URL."""
     arguments = ["pip", "install", "-r", "-", "--no-deps", f"--target={scratch}/installed", *index_options(environ)]
-    arguments.append(f"--build-constraints={_lines_in(scratch / 'constraints', constraints)}")
+    arguments.append(f"--build-constraints={lines_in(scratch / 'constraints', constraints)}")
     text, environ = _with_indexes_as_input([requirement], environ)
-    _output_of(
+    output_of(
         run_uv([*arguments, *options], scratch / "cache", stdin=text, environ=environ, caller=Caller(shell=shell))
     )
     name = canonicalize_name(Requirement(requirement).name)
@@ -413,7 +343,7 @@ def make_venv(
     directory: Path, python: str, environ: Mapping[str, str], options: Sequence[str] = (), umask: int = 0o022
 ) -> None:
     arguments = ["venv", "--no-project", "--offline", f"--python={python}", *options, str(directory)]
-    _output_of(run_uv(arguments, None, environ=environ, caller=Caller(umask)))
+    output_of(run_uv(arguments, None, environ=environ, caller=Caller(umask)))
 
 
 def install_into(
@@ -427,7 +357,7 @@ def install_into(
     """Install exactly `requirements`, and nothing that they need."""
     arguments = ["pip", "install", f"--python={venv}/bin/python", "--no-deps", *options, "--requirements=-"]
     text, environ = _with_indexes_as_input(requirements, environ)
-    _output_of(run_uv(arguments, cache, stdin=text, environ=environ, caller=caller))
+    output_of(run_uv(arguments, cache, stdin=text, environ=environ, caller=caller))
 
 
 def unpack(requirement: str, python: str, environ: Mapping[str, str], cache: Path, umask: int = 0o022) -> None:
@@ -436,7 +366,7 @@ def unpack(requirement: str, python: str, environ: Mapping[str, str], cache: Pat
     arguments = ["pip", "install", f"--python={python}", f"--target={target}", "--link-mode=symlink", "--no-deps"]
     arguments += ["--offline", "--no-index", "--require-hashes", "--requirements=-"]
     try:
-        _output_of(run_uv(arguments, cache, stdin=requirement, environ=environ, caller=Caller(umask)))
+        output_of(run_uv(arguments, cache, stdin=requirement, environ=environ, caller=Caller(umask)))
     finally:
         shutil.rmtree(target, ignore_errors=True)
 
@@ -450,7 +380,7 @@ def users_command(action: str, python: str, arguments: Sequence[str], environ: M
 def python_downloads() -> dict[str, str]:
     """The newest release of each CPython series that uv can install here, by the name of its directory."""
     arguments = ["python", "list", "--only-downloads", "--output-format=json", "cpython"]
-    listed = json.loads(_output_of(run_uv(arguments, None, user_settings=True)))
+    listed = json.loads(output_of(run_uv(arguments, None, user_settings=True)))
     plain = (row for row in listed if row["variant"] == "default" and re.fullmatch(r"[\d.]+", row["version"]))
     return {row["key"]: row["version"] for row in plain}
 
@@ -459,7 +389,7 @@ def install_python(name: str, directory: Path, environ: Mapping[str, str]) -> No
     """With the user's own settings, among which are the mirror and whether downloads are allowed at all."""
     arguments = ["python", "install", f"--install-dir={directory}", "--no-bin", "--compile-bytecode", name]
     try:
-        _output_of(run_uv(arguments, None, environ=environ, user_settings=True, caller=Caller(-1)))
+        output_of(run_uv(arguments, None, environ=environ, user_settings=True, caller=Caller(-1)))
     finally:
         # uv makes this file writable by all.
         (directory / ".lock").unlink(missing_ok=True)

@@ -41,6 +41,9 @@ class MadeFor(_StoredInputs, total=False):
     build: list[str]
     published_before: str
     requires_python: str
+    overrides: list[str]
+    excluded: list[str]
+    prereleases: bool
     sources: list[dict[str, Any]]
 
 

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import write_file
+from jaxmod.environment import operations
 from jaxmod.environment.operations import Environment, check_variable, merged_variables
-from jaxmod.gpus import nodes as node_class
 from jaxmod.gpus.nodes import Node
+from jaxmod.publish import render
 from jaxmod.startup import node
 from jaxmod.tree.entries import Options
 from support.shells import ACTIVATE, SHELLS, users_part
@@ -33,7 +34,7 @@ MODELS = {
 
 @pytest.fixture
 def entry(catalog, folder, monkeypatch):
-    for module in (node_class, node):
+    for module in (operations, render, node):
         monkeypatch.setattr(module, "GPUS_DIRECTORY", str(folder / "gpus"))
     class_env = {name: merged_variables(SITE, {"WHERE": name, "XLA_FLAGS": f"--{name}"}) for name in CLASSES}
     nodes = [Node(name, catalog.gpu(gpu)) for name, gpu in CLASSES.items()]
