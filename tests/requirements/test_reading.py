@@ -33,7 +33,7 @@ tools = {git = "https://example.org/tools.git", tag = "v1"}
 @pytest.fixture
 def read(catalog, folder):
     def files(*names, texts=()):
-        return read_requirements(catalog, texts, names, Project(), configured_sources, folder)
+        return read_requirements(catalog, Project(tuple(texts)), names, configured_sources, folder)
 
     return files
 
@@ -53,24 +53,24 @@ def test_a_file_as_it_is_saved_means_the_same_as_a_clean_one(read, folder, conte
     write_file(folder / "saved.txt", content)
     clean = read("clean.txt")
     assert clean.packages == ("flax==0.1.0", "numpy<2", "numpy>=1", "optax")
-    assert clean.project.jax == ("jax[cpu]==0.6.1",)
+    assert clean.jax == ("jax[cpu]==0.6.1",)
     assert read("saved.txt") == clean
 
 
 def test_constraints_and_cudas_wheels_add_nothing(read, folder):
     write_file(folder / "r.txt", "-c bounds.txt\nflax\nnvidia-cudnn-cu12==9.1.0.70\njax-cuda12-plugin==0.4.30")
     write_file(folder / "bounds.txt", "chex<0.1.87")
-    packages, project = read("r.txt")
-    assert (packages, project.constraints) == (("flax",), ("chex<0.1.87", "nvidia-cudnn-cu12==9.1.0.70"))
+    project = read("r.txt")
+    assert (project.packages, project.constraints) == (("flax",), ("chex<0.1.87", "nvidia-cudnn-cu12==9.1.0.70"))
     assert project.flavor("3.11", "x86_64") == "cuda12"
     assert project.objections("0.4.31", "0.4.31", "3.11", "x86_64") == ["jax-cuda12-plugin==0.4.30"]
 
 
 def test_a_pyproject_with_extras(read, folder):
     write_file(folder / "pyproject.toml", PYPROJECT.encode("utf-8-sig"))
-    packages, project = read("pyproject.toml[train]")
+    project = read("pyproject.toml[train]")
     tools = "tools @ git+https://example.org/tools.git@v1"
-    assert packages == ("flax>=0.8", "optax", 'pywin32; sys_platform == "win32"', "rich", tools)
+    assert project.packages == ("flax>=0.8", "optax", 'pywin32; sys_platform == "win32"', "rich", tools)
     assert (project.jax, project.requires_python) == (("jax[cuda12]==0.4.30",), ">=3.10")
 
 

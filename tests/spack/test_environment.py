@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from jaxmod.base.errors import JaxmodError, Refusal
+from jaxmod.base.files import UNLOCKED
 from jaxmod.base.versions import Version
 from jaxmod.spack.selection import Matched
 from jaxmod.spack.spack_yaml import bundle_spec, check_companions, spec_of
@@ -79,7 +80,7 @@ def test_a_refusal_writes_nothing(folder, arguments, status, said):
 
 
 def test_added_packages_and_the_site_s_modules(folder):
-    Layout.usual(Tree(folder))._replace(name="JAX/{version}-CUDA-{cuda}-cuDNN-{cudnn}").save(lambda: None)
+    Layout.usual(Tree(folder))._replace(name="JAX/{version}-CUDA-{cuda}-cuDNN-{cudnn}").save(UNLOCKED)
     options = ("--with=flax", "--with=scikit_learn>=1.4,<1.6", "--depends-on=OpenMPI/5.0.3", "--gpu=V100")
     env = write(folder, "jax/0.9.1-cuda12", "--root", folder, *options)
     (spec,), lmod = env["specs"], env["modules"]["default"]["lmod"]

@@ -42,7 +42,7 @@ class Cluster:
 
     @property
     def standing(self):
-        return Standing(self.tree, read_index(self.tree)._replace(site={"nodes": self.classes}))
+        return Standing(self.tree, read_index(self.tree), self.classes)
 
     def record(self, status, gpu_check=None, **where):
         where = {"node": "a100", "gpu": "A100", "driver": "550.54.15"} | where
