@@ -23,6 +23,8 @@ OVERLAY = "catalog.yaml"
 _TABLES = ("cuda", "frameworks", "gpus", "issues", "legacy", "releases")
 
 TABLE = DATA / "api_names.yaml"
+CONFIG = "jax.config"
+"""The table describes the module of this name, and not the object that outlived it."""
 
 
 def read_table(path: Path) -> dict[str, Any]:
@@ -202,3 +204,30 @@ def attribute_history(dotted: str) -> History | None:
 def name_history(dotted: str) -> History | None:
     """Of an attribute or a submodule."""
     return attribute_history(dotted) or module_history(dotted)
+
+
+def leading_names(dotted: str) -> list[str]:
+    """jax.numpy and jax.numpy.sum, of the latter."""
+    parts = dotted.split(".")
+    return [".".join(parts[:length]) for length in range(2, len(parts) + 1)]
+
+
+@cache
+def replacements() -> dict[str, list[str]]:
+    table = read_table(DATA / "replacements.yaml")
+    moved = {
+        f"{old}.{name}": [f"{new}.{name}"]
+        for old, homes in table["moved"].items()
+        for new, names in homes.items()
+        for name in names.split()
+    }
+    return moved | dict(table["replaced"])
+
+
+def replacement_of(dotted: str, jax: Version | None) -> str:
+    """What JAX's authors say to use instead, if `jax` has that. None stands for the newest JAX."""
+    for advice in replacements().get(dotted, ()):
+        names = [name for name in leading_names(re.split(r"[^\w.]", advice)[0]) if name != CONFIG]
+        if all(history.has(jax or Version(_table()["newest"])) for history in filter(None, map(name_history, names))):
+            return advice
+    return ""

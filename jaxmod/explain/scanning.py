@@ -17,7 +17,7 @@ from typing import IO, Any, NamedTuple, cast
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.versions import Range, Version, release_of
 from jaxmod.catalog import CPU, Catalog
-from jaxmod.catalog.store import History, attribute_history, module_history, name_history
+from jaxmod.catalog.store import History, attribute_history, module_history, name_history, replacement_of
 from jaxmod.explain.findings import table
 from jaxmod.explain.patterns import FOLD, Pattern, Sieve, all_patterns, cleaned, holds, line_around, without_colours
 from jaxmod.tree.index import Entry
@@ -140,7 +140,9 @@ def advice_on(
     name, package = dotted_name(values), values.get("package", "")
     history, jax = history_of(kind, values), Version(facts["jax"]) if "jax" in facts else None
     user = package or "The code at the end of the traceback"
-    upgrade = f"Upgrade {package}" if package else "Update that code"
+    replacement = replacement_of(name, None if kind == DEPRECATED else jax)
+    update = f"Update that code to use {replacement}" if replacement else "Update that code"
+    upgrade = f"Upgrade {package}" if package else update
     if history and kind == DEPRECATED:
         removed = history.removed_in(None)
         message = f"{package or 'This program'} uses {name}, which still works here but was removed in JAX {removed}."

@@ -65,7 +65,7 @@ class Source(NamedTuple):
         return {"archive": {"url": self.place, **hashes, **inside}}
 
 
-def _is_left_out(path: Path, top: Path) -> bool:
+def is_left_out(path: Path, top: Path) -> bool:
     """What builds, venvs and jaxmod itself leave in a project."""
     if path.name == "__pycache__" or path.name.endswith((".egg-info", ".locks")):
         return True
@@ -75,7 +75,7 @@ def _is_left_out(path: Path, top: Path) -> bool:
 
 
 def _files_in(path: Path, top: Path) -> Iterator[Path]:
-    if _is_left_out(path, top) or path.name == ".git":
+    if is_left_out(path, top) or path.name == ".git":
         return
     if path.is_dir() and not path.is_symlink():
         for child in path.iterdir():
@@ -117,7 +117,7 @@ def source_files(directory: Path) -> list[Path]:
         files.update(source_files(path) if is_a_submodule else [path])
     for path in others:
         inside = (parent for parent in path.parents if directory in parent.parents)
-        if not any(_is_left_out(parent, directory) for parent in inside):
+        if not any(is_left_out(parent, directory) for parent in inside):
             files.update(_files_in(path, directory))
     return sorted(filter(os.path.lexists, files))
 
