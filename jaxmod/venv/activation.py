@@ -1,35 +1,25 @@
 """The files that tie a venv to its stack: `activate` scripts, shims and constraints. They follow the user's umask."""
 
 from __future__ import annotations
+
+import configparser
+import os
 import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from jaxmod.base.files import keys_on_disk
-from jaxmod.base.text import csh_quoted
-from jaxmod.base.text import fish_quoted
-from jaxmod.base.text import sh_quoted
-from jaxmod.environment.operations import Operation
-from jaxmod.environment.operations import RUNNER
-from jaxmod.environment.operations import WORD
-from jaxmod.environment.operations import WORD_IF_SET
-from jaxmod.environment.operations import as_arguments
-from jaxmod.environment.operations import sh_functions
-from jaxmod.tree.loading import IN_VENV
-from jaxmod.in_venv import RECORD
-from jaxmod.tree.loading import Venv
-from jaxmod.catalog import Catalog
-from jaxmod.match.verdict import judge
-from jaxmod.tree.receipt import held_packages as held_packages
-from jaxmod.tree.receipt import Receipt
-import configparser
-import os
-from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import write_user_file
-from jaxmod.base.text import Progress
-from jaxmod import in_venv
-from jaxmod.tree.receipt import site_packages_of
 
+from jaxmod import in_venv
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import keys_on_disk, write_user_file
+from jaxmod.base.text import Progress, csh_quoted, fish_quoted, sh_quoted
+from jaxmod.catalog import Catalog
+from jaxmod.environment.operations import RUNNER, WORD, WORD_IF_SET, Operation, as_arguments, sh_functions
+from jaxmod.in_venv import RECORD
+from jaxmod.match.verdict import judge
+from jaxmod.tree.loading import IN_VENV, Venv
+from jaxmod.tree.receipt import Receipt, site_packages_of
+from jaxmod.tree.receipt import held_packages as held_packages
 
 HEADING = "# Written by `jaxmod venv`, which replaces this file. Use it with `source`."
 _RUN = shlex.join(RUNNER)

@@ -1,89 +1,51 @@
 """The packages that `jaxmod venv` adds: chosen around the stack, tried in a scratch directory, and installed."""
 
 from __future__ import annotations
-from collections.abc import Collection
-from collections.abc import Iterable
-from collections.abc import Mapping
-from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
-from packaging.requirements import Requirement
-from packaging.version import Version
-from jaxmod.requirements.project import Project
-from dataclasses import replace
-from jaxmod.resolve.solver import solving
-from jaxmod.catalog import CPU
-from jaxmod.catalog import Catalog
-from jaxmod.catalog import Flavor
-from jaxmod.tree.ledger import locked_pins
-from jaxmod.gpus.detect import host_glibc
-from jaxmod.base.errors import JaxmodError
-from jaxmod.base.errors import Refusal
-from jaxmod.base.installed import distributions_in
-from jaxmod.base.installed import requirements_of
-from jaxmod.resolve.conflicts import explain_conflict
-from jaxmod.resolve.cutoff import with_pins_lifted
-from jaxmod.resolve.cutoff import fallback_warnings
-from jaxmod.resolve.cutoff import without_fallbacks
-from jaxmod.resolve.conflicts import foreign_wheels
-from jaxmod.resolve.conflicts import frameworks_in
-from jaxmod.resolve.conflicts import ruling_out
-from jaxmod.requirements.project import is_part_of_jax
-from jaxmod.requirements.project import specifier_of
-from jaxmod.resolve.solver import NoSolution
-from jaxmod.resolve.solver import Problem
-from jaxmod.resolve.solver import Solution
-from jaxmod.resolve.solver import Solver
-from jaxmod.resolve.solver import Target
-from jaxmod.resolve.solver import fewest
-from jaxmod.requirements.source import url_source
-from jaxmod.base.text import Progress
-from jaxmod.venv.own_packages import OwnPackages
-from jaxmod.tree.receipt import held_packages
-from jaxmod.venv.activation import known_bounds
-from jaxmod.sources.settings import Sources
-from jaxmod.sources.mirrors import Sample
-from jaxmod.sources.mirrors import relayed
-from jaxmod.base.installed import write_stub
-from jaxmod.tree.receipt import Receipt
-from jaxmod.base.text import first_few
-from jaxmod.base.text import listed
+
 import json
 import os
 import tempfile
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from jaxmod.base.files import make_executable
-from jaxmod.base.files import user_directory
-from jaxmod.base.files import write_user_file
-from jaxmod.base.installed import installed_in
-from jaxmod.base.installed import recorded_files
-from jaxmod.tree.loading import with_modules
-from jaxmod.resolve.solver import build_failure
-from jaxmod.base.process import MINUTE
-from jaxmod.base.process import run
-from jaxmod.venv.activation import STACK_POINTER
-from jaxmod.sources import uv
-from jaxmod.sources.secrets import clean_installed
-from jaxmod.sources.secrets import with_urls
-from jaxmod.sources.urls import local_path
-from jaxmod.build.from_source import BUILD_TOOLS
-from jaxmod.build.from_source import with_stacks_cuda
-from jaxmod.build.from_source import without_host_nvcc
-from jaxmod.environment.operations import Environment
-from jaxmod.requirements.source import close_private_copies
-from jaxmod.tree.receipt import site_packages_of
-from jaxmod.base.installed import modules_of
-from jaxmod.base.text import last_line
-from collections.abc import Callable
-from dataclasses import dataclass
-from dataclasses import field
-from jaxmod.requirements.project import with_url
-from jaxmod.sources.http import Client
-from jaxmod.sources.simple import Listings
-from jaxmod.tree.loading import Venv
-from jaxmod.base.text import counted
+from pathlib import Path
 
+from packaging.requirements import Requirement
+from packaging.version import Version
+
+from jaxmod.base.errors import JaxmodError, Refusal
+from jaxmod.base.files import make_executable, user_directory, write_user_file
+from jaxmod.base.installed import (
+    distributions_in,
+    installed_in,
+    modules_of,
+    recorded_files,
+    requirements_of,
+    write_stub,
+)
+from jaxmod.base.process import MINUTE, run
+from jaxmod.base.text import Progress, counted, first_few, last_line, listed
+from jaxmod.build.from_source import BUILD_TOOLS, with_stacks_cuda, without_host_nvcc
+from jaxmod.catalog import CPU, Catalog, Flavor
+from jaxmod.environment.operations import Environment
+from jaxmod.gpus.detect import host_glibc
+from jaxmod.requirements.project import Project, is_part_of_jax, specifier_of, with_url
+from jaxmod.requirements.source import close_private_copies, url_source
+from jaxmod.resolve.conflicts import explain_conflict, foreign_wheels, frameworks_in, ruling_out
+from jaxmod.resolve.cutoff import fallback_warnings, with_pins_lifted, without_fallbacks
+from jaxmod.resolve.solver import NoSolution, Problem, Solution, Solver, Target, build_failure, fewest, solving
+from jaxmod.sources import uv
+from jaxmod.sources.http import Client
+from jaxmod.sources.secrets import clean_installed, with_urls
+from jaxmod.sources.settings import Sources
+from jaxmod.sources.simple import Listings
+from jaxmod.sources.urls import local_path
+from jaxmod.tree.ledger import locked_pins
+from jaxmod.tree.loading import Venv, with_modules
+from jaxmod.tree.receipt import Receipt, held_packages, site_packages_of
+from jaxmod.venv.activation import STACK_POINTER, known_bounds
+from jaxmod.venv.own_packages import OwnPackages
 
 FROM_SOURCE = "source "
 """Before a pin's version, it says that the package is built from its sdist."""

@@ -1,74 +1,42 @@
 """A small, writable environment on top of a stack. It holds a pointer to the stack, and no copy of it."""
 
 from __future__ import annotations
+
 import json
 import os
 import shlex
-from collections.abc import Callable
-from collections.abc import Iterable
-from collections.abc import Mapping
-from collections.abc import Sequence
-from contextlib import closing
-from contextlib import suppress
-from dataclasses import dataclass
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from packaging.requirements import Requirement
 from typing import NamedTuple
-from collections.abc import Sequence
-from jaxmod.requirements.project import Project
-from dataclasses import replace
-from jaxmod.catalog import Catalog
-from jaxmod.tree.writer import locked_briefly
+
+from packaging.requirements import Requirement
+
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import keys_on_disk
-from jaxmod.base.files import remove_directory
-from jaxmod.base.files import remove_if_empty
-from jaxmod.base.files import target_of_temporary
-from jaxmod.base.files import write_user_file
-from jaxmod.base.installed import distributions_in
-from jaxmod.base.installed import installed_in
-from jaxmod.tree.index import Entry
-from jaxmod.tree.index import read_index
-from jaxmod.tree.lifecycle import deprecation_of
-from jaxmod.tree.loading import environment_of
-from jaxmod.tree.lookup import find_module
-from jaxmod.tree.lookup import visible_trees
+from jaxmod.base.files import keys_on_disk, remove_directory, remove_if_empty, target_of_temporary, write_user_file
+from jaxmod.base.installed import distributions_in, installed_in
+from jaxmod.base.text import SILENT, Progress, listed
+from jaxmod.catalog import Catalog
+from jaxmod.environment.operations import Environment
+from jaxmod.in_venv import DECISION, RECORD, Place
+from jaxmod.in_venv.following import follow
 from jaxmod.requirements.project import Project
 from jaxmod.requirements.reading import read_requirements
-from jaxmod.base.text import SILENT
-from jaxmod.base.text import Progress
-from jaxmod.venv.activation import activated_path
-from jaxmod.venv.own_packages import kernels_of_venv
-from jaxmod.venv.own_packages import note_venv
-from jaxmod.venv.additions import Installer
-from jaxmod.venv.own_packages import Move
-from jaxmod.venv.own_packages import OwnPackages
-from jaxmod.venv.additions import PackageChange
-from jaxmod.tree.receipt import held_packages
-from jaxmod.venv.activation import attach
-from jaxmod.venv.activation import check_replaceable
 from jaxmod.sources import uv
-from jaxmod.sources.settings import Sources
-from jaxmod.sources.settings import configured_sources
+from jaxmod.sources.settings import Sources, configured_sources
 from jaxmod.sources.simple import without_dead_places
-from jaxmod.environment.operations import Environment
-from jaxmod.in_venv import DECISION
-from jaxmod.in_venv import Place
-from jaxmod.in_venv.following import follow
-from jaxmod.tree.receipt import RECEIPT
-from jaxmod.tree.receipt import Receipt
-from jaxmod.tree.receipt import read_receipt
-from jaxmod.tree.receipt import site_packages_of
+from jaxmod.tree.index import Entry, read_index
+from jaxmod.tree.lifecycle import deprecation_of
+from jaxmod.tree.loading import FORMAT, IN_VENV, Venv, environment_of, read_venv
+from jaxmod.tree.lookup import find_module, visible_trees
+from jaxmod.tree.receipt import RECEIPT, Receipt, held_packages, read_receipt, site_packages_of
 from jaxmod.tree.root import Tree
-from jaxmod.tree.loading import FORMAT
-from jaxmod.tree.loading import IN_VENV
-from jaxmod.in_venv import RECORD
-from jaxmod.tree.loading import Venv
-from jaxmod.tree.loading import read_venv
-from jaxmod.base.text import listed
-
+from jaxmod.tree.writer import locked_briefly
+from jaxmod.venv.activation import activated_path, attach, check_replaceable
+from jaxmod.venv.additions import Installer, PackageChange
+from jaxmod.venv.own_packages import Move, OwnPackages, kernels_of_venv, note_venv
 
 _LOCKS = ".jaxmod-locks"
 
@@ -155,7 +123,9 @@ def _check_python(before: Venv, receipt: Receipt) -> None:
         return
     command = ["jaxmod", "venv", f"{directory}-py{receipt.python.series}", "--stack", str(receipt.name)]
     for old in directory.glob("lib/*/site-packages"):
-        own = OwnPackages(distributions_in(old), receipt.python.series, keys_on_disk(directory / RECORD).get("wanted", ()))
+        own = OwnPackages(
+            distributions_in(old), receipt.python.series, keys_on_disk(directory / RECORD).get("wanted", ())
+        )
         command += [word for text in own.requirements_for(own.wanted - own.from_urls) for word in ("--with", text)]
     raise JaxmodError(
         f"{receipt.name} runs on {receipt.python.path}, and {directory} was made with another Python.",
@@ -232,7 +202,13 @@ class _Update:
         return venv
 
     def _put_on(self, venv: Venv) -> None:
-        catalog, before, wanted, progress, directory = self.catalog, self.before, self.wanted, self.progress, venv.directory
+        catalog, before, wanted, progress, directory = (
+            self.catalog,
+            self.before,
+            self.wanted,
+            self.progress,
+            venv.directory,
+        )
         record = keys_on_disk(directory / RECORD)
         wanted = wanted.with_sources_of(record)
         unfinished = before is None or bool(record.get("unfinished"))
@@ -313,7 +289,9 @@ class WantedVenv(NamedTuple):
     """Whether to try the new packages' imports first."""
 
 
-def make_venv(catalog: Catalog, tree: Tree, asked: WantedVenv, progress: Progress = SILENT) -> tuple[Venv, dict[str, str]]:
+def make_venv(
+    catalog: Catalog, tree: Tree, asked: WantedVenv, progress: Progress = SILENT
+) -> tuple[Venv, dict[str, str]]:
     """Make a venv, or add to, move, repair or finish one of jaxmod's. Returns the venv and its own packages.
 
     Runs on one directory take turns, also from several hosts.

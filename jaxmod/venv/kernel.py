@@ -1,38 +1,34 @@
 """Installing a kernel where the user's Jupyter looks for it."""
 
 from __future__ import annotations
+
 import os
 import shlex
 from pathlib import Path
 from typing import NamedTuple
-from jaxmod.venv.create import WantedVenv
-from jaxmod.requirements.project import Project
-from jaxmod.catalog import Catalog
+
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import write_user_file
-from jaxmod.publish.jupyter import MODULE_SETTINGS
-from jaxmod.publish.jupyter import SPEC
-from jaxmod.publish.jupyter import finding_modules
-from jaxmod.publish.jupyter import kernel_name
-from jaxmod.publish.jupyter import kernel_spec
-from jaxmod.publish.jupyter import read_kernel
-from jaxmod.publish.jupyter import with_added_keys
-from jaxmod.tree.lookup import find_module
-from jaxmod.tree.lookup import visible_trees
-from jaxmod.base.text import SILENT
-from jaxmod.base.text import Progress
-from jaxmod.venv.own_packages import active_venv
-from jaxmod.venv.own_packages import helper_venvs
-from jaxmod.venv.own_packages import kernels_directory
-from jaxmod.venv.create import directory_at
-from jaxmod.venv.create import make_venv
-from jaxmod.venv.create import rely_on
+from jaxmod.base.text import SILENT, Progress
+from jaxmod.catalog import Catalog
 from jaxmod.environment.operations import Environment
+from jaxmod.in_venv import RECORD
+from jaxmod.publish.jupyter import (
+    MODULE_SETTINGS,
+    SPEC,
+    finding_modules,
+    kernel_name,
+    kernel_spec,
+    read_kernel,
+    with_added_keys,
+)
+from jaxmod.requirements.project import Project
+from jaxmod.tree.loading import read_venv
+from jaxmod.tree.lookup import find_module, visible_trees
 from jaxmod.tree.receipt import read_receipt
 from jaxmod.tree.root import Tree
-from jaxmod.in_venv import RECORD
-from jaxmod.tree.loading import read_venv
-
+from jaxmod.venv.create import WantedVenv, directory_at, make_venv, rely_on
+from jaxmod.venv.own_packages import active_venv, helper_venvs, kernels_directory
 
 
 class Kernel(NamedTuple):

@@ -1,41 +1,28 @@
 """What is the user's own: a venv's packages, and the venvs and kernels that stand on a prefix."""
 
 from __future__ import annotations
+
+import hashlib
+import os
 import re
-from collections.abc import Collection
-from collections.abc import Iterable
-from collections.abc import Iterator
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from importlib.metadata import Distribution
 from pathlib import Path
 from typing import NamedTuple
-from packaging.requirements import Requirement
-from jaxmod.base.files import keys_on_disk
-from jaxmod.base.installed import RecordedFile
-from jaxmod.base.installed import always_required
-from jaxmod.base.installed import distributions_in
-from jaxmod.base.installed import origin_of
-from jaxmod.base.installed import recorded_files
-from jaxmod.match.names import stored_name
-from jaxmod.environment.operations import Environment
-from jaxmod.in_venv.following import broken_needs
-from jaxmod.in_venv.following import compiled_for
-from jaxmod.in_venv.following import own_packages
-from jaxmod.tree.receipt import read_receipt
-from jaxmod.tree.receipt import site_packages_of
-from jaxmod.in_venv import RECORD
-from jaxmod.tree.loading import Venv
-import hashlib
-import os
-from contextlib import suppress
-from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import user_directory
-from jaxmod.base.files import write_user_file
-from jaxmod.publish.jupyter import SPEC
-from jaxmod.publish.jupyter import StoredKernel
-from jaxmod.publish.jupyter import read_kernel
-from jaxmod.tree.loading import read_venv
 
+from packaging.requirements import Requirement
+
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import keys_on_disk, user_directory, write_user_file
+from jaxmod.base.installed import RecordedFile, always_required, distributions_in, origin_of, recorded_files
+from jaxmod.environment.operations import Environment
+from jaxmod.in_venv import RECORD
+from jaxmod.in_venv.following import broken_needs, compiled_for, own_packages
+from jaxmod.match.names import stored_name
+from jaxmod.publish.jupyter import SPEC, StoredKernel, read_kernel
+from jaxmod.tree.loading import Venv, read_venv
+from jaxmod.tree.receipt import read_receipt, site_packages_of
 
 
 def own_distributions(venv: Venv) -> dict[str, Distribution]:

@@ -12,12 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from packaging.specifiers import Specifier
 
-from jaxmod.venv.create import WantedVenv
-from jaxmod.requirements.project import Project
 from jaxmod.base.files import remove_directory
 from jaxmod.in_venv.following import Package, allows, broken_needs, compiled_for
+from jaxmod.requirements.project import Project
 from jaxmod.tree.root import Tree
-from jaxmod.venv.create import make_venv
+from jaxmod.venv.create import WantedVenv, make_venv
 from jaxmod.venv.own_packages import dependents_of
 from support.command import jaxmod, jaxmod_json
 from support.index import make_wheel
