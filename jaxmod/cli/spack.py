@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from jaxmod.base.errors import JaxmodError
+from jaxmod.base.pythons import find_pythons, inspect_python
 from jaxmod.base.text import listed
 from jaxmod.cli.options import (
     TerminalProgress,
@@ -21,7 +22,7 @@ from jaxmod.cli.options import (
     tree_at,
 )
 from jaxmod.deploy.wanted import check_module
-from jaxmod.spack.spack_yaml import Choices, Stack, read_additions
+from jaxmod.spack.spack_yaml import Choices, SpackStack, read_additions
 from jaxmod.tree.layout import Layout, module_name, read_dependency, read_template
 from jaxmod.tree.lookup import catalog_for
 from jaxmod.tree.root import Tree
@@ -80,8 +81,11 @@ def env(
     catalog = catalog_for(tree)
     choices = choices_for(tree, cuda_from, deps, extras, module, depends_on)
     nodes = given_or_detected(catalog, gpus, drivers, arch)
-    stacks = settle_stacks(catalog, names, nodes, python, spack_python, cuda_from, progress)
-    planned = plan_environment(catalog, directory, stacks, nodes, choices, progress, force)
+    pythons = [inspect_python(python)] if python else (each for each in find_pythons() if not each.free_threaded)
+    stacks = settle_stacks(catalog, names, nodes, None if spack_python else pythons, cuda_from, progress)
+    planned = plan_environment(catalog, directory, stacks, nodes, choices, progress)
+    if not force:
+        planned.check_is_free()
     if not dry_run:
         planned.write(planned.directory)
     if as_json:
@@ -135,7 +139,7 @@ def choices_for(
     template = Layout.of(tree).name if module is None else read_template(module)
     modules = tuple(dict.fromkeys(map(read_dependency, depends_on)))
 
-    def name_of(stack: Stack, versions: Mapping[str, str]) -> str:
+    def name_of(stack: SpackStack, versions: Mapping[str, str]) -> str:
         if stack.python is None and "{python}" in template:
             hint = "Give --python, or choose another name with --module."
             raise JaxmodError(

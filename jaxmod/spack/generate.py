@@ -52,9 +52,6 @@ REPOS = ("jaxmod", "jaxmod_deps")
 _COPIES = {"companion_steps.py": "probe/steps.py", "startup_cuda.py": "startup/cuda.py"}
 
 
-# Finding the companions of a release by running them. This is the only part of the generator that executes a wheel.
-
-
 def _without_jax(solution: Solution) -> dict[str, str]:
     """What JAX itself needs has recipes of its own."""
     of_jax = {"jax", "jaxlib", "numpy", "scipy", "ml-dtypes", "opt-einsum"}
@@ -69,6 +66,8 @@ def _pinned(problem: Problem, versions: Mapping[str, str], wanted: Sequence[str]
 
 @dataclass
 class _Trials:
+    """Finds companions by running them. No other part of the generator executes a wheel."""
+
     catalog: Catalog
     solver: Solver
     scratch: Path

@@ -24,7 +24,7 @@ from jaxmod.requirements.project import applying
 from jaxmod.resolve.request import Request
 from jaxmod.spack.generate import DIRECTORY, RECORD
 from jaxmod.spack.selection import SUPPORT
-from jaxmod.spack.spack_yaml import Choices, Stack, plan_environment
+from jaxmod.spack.spack_yaml import Choices, SpackStack, plan_environment
 from jaxmod.tree.receipt import Receipt, site_packages_of
 from jaxmod.tree.root import Tree
 
@@ -38,7 +38,7 @@ _PYTHON_SHEBANG = re.compile(rb"(#!.*/sbang\n)?#!.*/python[\d.]*\n")
 
 
 @dataclass(frozen=True)
-class Installation:
+class SpackSolution:
     lock: bytes
     """The environment's spack.lock."""
     versions: Mapping[str, str]
@@ -132,8 +132,11 @@ def _directory_for(tree: Tree, request: Request) -> Path:
 
 def _concretize(catalog: Catalog, directory: Path, request: Request, place: Path, progress: Progress) -> None:
     """The environment is made for `directory`, and written in `place`."""
-    stack, choices = Stack(request.name, request.release, request.build, request.python), _choices(directory, request)
-    planned = plan_environment(catalog, directory, [stack], request.nodes, choices, progress, force=True)
+    stack, choices = (
+        SpackStack(request.name, request.release, request.build, request.python),
+        _choices(directory, request),
+    )
+    planned = plan_environment(catalog, directory, [stack], request.nodes, choices, progress)
     planned.write(place)
     (place / "spack.log").unlink(missing_ok=True)
     progress.step(f"Spack is solving {planned.specs[str(request.name)]}")
@@ -152,7 +155,7 @@ def _check_constraints(request: Request, chosen: Mapping[str, str]) -> None:
             )
 
 
-def _installation(directory: Path, progress: Progress) -> Installation:
+def _installation(directory: Path, progress: Progress) -> SpackSolution:
     lines = _spack(directory, progress, "find", "--show-concretized", "--format", "@@ {hash} {prefix}")
     # Each line starts with a mark of its status.
     places = {key: Path(prefix) for key, prefix in re.findall(r"@@ (\w+) (.+)", "\n".join(lines))}
@@ -164,13 +167,15 @@ def _installation(directory: Path, progress: Progress) -> Installation:
         prefixes = {node["name"]: places[key] for key, node in nodes.items()}
         own = {key: node for key, node in solved["concrete_specs"].items() if "external" not in node}
         lacking = {node["name"]: node["version"] for key, node in own.items() if not places[key].exists()}
-        return Installation(lock, versions, prefixes, dict(sorted(lacking.items())))
+        return SpackSolution(lock, versions, prefixes, dict(sorted(lacking.items())))
     except (KeyError, TypeError, ValueError) as error:
         hint = "Check `spack --version` against the tested versions on the manual's Spack page."
         raise JaxmodError(f"Cannot tell from {directory}/spack.lock what Spack installed: {error!r}.", hint) from error
 
 
-def solve_with_spack(catalog: Catalog, tree: Tree, request: Request, scratch: Path, progress: Progress) -> Installation:
+def solve_with_spack(
+    catalog: Catalog, tree: Tree, request: Request, scratch: Path, progress: Progress
+) -> SpackSolution:
     """What `install_with_spack` would give. The environment is written in `scratch`, and nothing is installed."""
     try:
         _concretize(catalog, _directory_for(tree, request), request, scratch, progress)
@@ -180,7 +185,7 @@ def solve_with_spack(catalog: Catalog, tree: Tree, request: Request, scratch: Pa
         raise JaxmodError(failure.message) from None
 
 
-def install_with_spack(catalog: Catalog, tree: Tree, request: Request, progress: Progress) -> Installation:
+def install_with_spack(catalog: Catalog, tree: Tree, request: Request, progress: Progress) -> SpackSolution:
     """Install in an environment under the root, which takes Spack's own store, mirrors and configuration."""
     directory = _directory_for(tree, request)
     if request.toolkit:
@@ -191,7 +196,7 @@ def install_with_spack(catalog: Catalog, tree: Tree, request: Request, progress:
     return _installation(directory, progress)
 
 
-def _site_directories(installation: Installation, request: Request) -> list[Path]:
+def _site_directories(installation: SpackSolution, request: Request) -> list[Path]:
     """The site-packages directories of Spack's packages, in search order."""
     patterns = [f"{lib}/python{request.python.series}/site-packages" for lib in ("lib", "lib64")]
     prefixes = (prefix for name, prefix in sorted(installation.prefixes.items()) if name.startswith("py-"))
@@ -199,14 +204,14 @@ def _site_directories(installation: Installation, request: Request) -> list[Path
     return [*directories, *(directory / SUPPORT for directory in directories if (directory / SUPPORT).is_dir())]
 
 
-def _toolkit(installation: Installation) -> Toolkit:
+def _toolkit(installation: SpackSolution) -> Toolkit:
     cuda = installation.prefixes["py-jaxlib"] / "cuda"
     files = {str(path.relative_to(cuda)): str(path) for path in sorted(cuda.rglob("*")) if not path.is_dir()}
     versions = {name: str(release_of(text)) for name, text in installation.versions.items() if name in TOOLKIT_PACKAGES}
     return Toolkit("spack", files, versions, stamp=stamp_of(files))
 
 
-def _add_pip(installation: Installation, request: Request, prefix: Path) -> None:
+def _add_pip(installation: SpackSolution, request: Request, prefix: Path) -> None:
     """Otherwise, with the module loaded, `pip` would belong to another Python."""
     wheel = next((installation.prefixes["py-jax"] / "share" / "jaxmod").glob("pip-*.whl"), None)
     if wheel is None:
@@ -223,7 +228,7 @@ def _add_pip(installation: Installation, request: Request, prefix: Path) -> None
         raise JaxmodError(f"Cannot add pip to {request.name}: {done.stderr.strip()}")
 
 
-def _add_commands(installation: Installation, names: Sequence[str], prefix: Path) -> None:
+def _add_commands(installation: SpackSolution, names: Sequence[str], prefix: Path) -> None:
     """Copy the packages' scripts to run under the stack's Python, so that they need no PYTHONPATH."""
     for name in names:
         for script in sorted(installation.prefixes[f"py-{name}"].glob("bin/*")):
@@ -248,7 +253,9 @@ def _check_imports(request: Request, names: Sequence[str], directories: Sequence
             raise Refusal(message, "Ask for another version of that package, or use another release of JAX.")
 
 
-def build_on_spack(catalog: Catalog, tree: Tree, request: Request, installation: Installation, prefix: Path) -> Receipt:
+def build_on_spack(
+    catalog: Catalog, tree: Tree, request: Request, installation: SpackSolution, prefix: Path
+) -> Receipt:
     """A venv that holds only pip and the paths of Spack's packages, so the module needs no PYTHONPATH."""
     start_prefix(tree, request, prefix)
     _add_pip(installation, request, prefix)

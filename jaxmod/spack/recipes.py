@@ -14,9 +14,9 @@ from jaxmod.match.choose import flavor_order
 from jaxmod.match.limits import nccl_specifier
 from jaxmod.sources.simple import ListedWheel
 from jaxmod.spack.recipe_text import (
-    Conflict,
     Need,
     Recipe,
+    RecipeConflict,
     Resource,
     among,
     block,
@@ -149,18 +149,19 @@ def _needs(
         yield Need(version, spec, "" if series == list(pythons) else f"^python{inside(_span(series))}")
 
 
-def _recipe(selection: Selection, repo: str, name: str, base: str, about: str, project: str, body: list[str]) -> Recipe:
+def _recipe(selection: Selection, repo: str, project: str, base: str, about: str, body: list[str]) -> Recipe:
     """Of a package that installs one distribution."""
     chosen = dict(sorted(selection.chosen[project].items(), reverse=True))
     resources = [each for version, wheels in chosen.items() for each in resources_of(wheels, exactly([version]))]
     wheels = {version: list(held.values()) for version, held in chosen.items()}
+    name = project if project.startswith("nvidia-") else f"py-{project}"
     return Recipe(repo, name, base, about, wheels, resources, body)
 
 
 def _conflicts(selection: Selection) -> Iterator[str]:
     """One for all the releases that are refused for the same reason."""
     known = selection.chosen["jaxlib"]
-    merged: dict[Conflict, list[Version]] = {}
+    merged: dict[RecipeConflict, list[Version]] = {}
     for release in selection.jaxlibs:
         for conflict in conflicts_of(selection, release):
             message = conflict.message.replace(f"jaxlib {release.jaxlib} ", f"jaxlib {_THESE} ")
@@ -230,7 +231,7 @@ def _jax(selection: Selection) -> Recipe:
         needs.append(Need(release.jax, f"py-jaxlib{exactly([release.jaxlib])}"))
         needs += _needs(selection, "jax", release.jax, pythons_of(selection.catalog.releases[release.jaxlib]), release)
     body = to_run(depends_on(needs, selection.chosen["jax"]))
-    return _recipe(selection, "jaxmod", "py-jax", "JaxPackage", "JAX, from its official wheel.", "jax", body)
+    return _recipe(selection, "jaxmod", "jax", "JaxPackage", "JAX, from its official wheel.", body)
 
 
 def _nvidia(selection: Selection, project: str) -> Recipe:
@@ -240,7 +241,7 @@ def _nvidia(selection: Selection, project: str) -> Recipe:
             message = f"NVIDIA has no wheel of this {project} for {arch}"
             body += ["", call("conflicts", f"target={arch}:", when=among(lacking, chosen), msg=message)]
     about = f"NVIDIA's {project} wheel, unpacked for py-jaxlib."
-    return _recipe(selection, "jaxmod", project, "NvidiaWheelPackage", about, project, body)
+    return _recipe(selection, "jaxmod", project, "NvidiaWheelPackage", about, body)
 
 
 def _dependency(selection: Selection, project: str) -> Recipe:
@@ -257,7 +258,7 @@ def _dependency(selection: Selection, project: str) -> Recipe:
             conflicts.append(call("conflicts", f"^python@{python}", when=when, msg=message))
     body = [*to_run(depends_on(needs, selection.chosen[project])), *conflicts]
     about = f"{project}, from its official wheels."
-    return _recipe(selection, "jaxmod_deps", f"py-{project}", "PythonWheelPackage", about, project, body)
+    return _recipe(selection, "jaxmod_deps", project, "PythonWheelPackage", about, body)
 
 
 def render(selection: Selection) -> dict[str, str]:

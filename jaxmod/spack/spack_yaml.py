@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from packaging.specifiers import Specifier
 
 from jaxmod.base.errors import JaxmodError, Refusal
 from jaxmod.base.files import write_file
-from jaxmod.base.pythons import Interpreter, find_pythons, inspect_python
+from jaxmod.base.pythons import Interpreter
 from jaxmod.base.text import SILENT, Progress, check_safe
 from jaxmod.base.versions import Range, Version
 from jaxmod.catalog import CPU, Build, Catalog, Release
@@ -135,7 +136,7 @@ def bundle_files(extras: Sequence[str]) -> dict[str, str]:
     }
 
 
-class Stack(NamedTuple):
+class SpackStack(NamedTuple):
     name: StackName
     release: Release
     build: Build
@@ -152,11 +153,11 @@ class Choices(NamedTuple):
     extras: Sequence[str] = ()
     depends_on: Sequence[str] = ()
     """The site's modules that each stack's module loads."""
-    module_name: Callable[[Stack, Mapping[str, str]], str] | None = None
+    module_name: Callable[[SpackStack, Mapping[str, str]], str] | None = None
     """Names a module, given the stack and its components' versions. With None, a module has its stack's name."""
 
 
-class Planned(NamedTuple):
+class SpackEnvironment(NamedTuple):
     """An environment that is not written yet."""
 
     directory: Path
@@ -167,6 +168,12 @@ class Planned(NamedTuple):
     """The content of spack.yaml."""
     repos: Repos
 
+    def check_is_free(self) -> None:
+        path = self.directory / "spack.yaml"
+        if path.exists() and path.read_bytes() != self.text.encode():
+            hint = "Choose another directory, or overwrite it with --force."
+            raise JaxmodError(f"{path} already exists with other contents.", hint)
+
     def write(self, directory: Path) -> None:
         write_repos(self.repos, directory / DIRECTORY)
         write_file(directory / "spack.yaml", self.text)
@@ -176,33 +183,32 @@ def settle_stacks(
     catalog: Catalog,
     names: Sequence[str],
     nodes: Sequence[Node],
-    python: str | None,
-    spack_python: bool,
+    pythons: Iterable[Interpreter] | None,
     cuda_from: str | None,
     progress: Progress = SILENT,
-) -> list[Stack]:
-    """What each name means on `nodes`. Refuses what cannot run there."""
-    stacks: dict[StackName, Stack] = {}
+) -> list[SpackStack]:
+    """What each name means on `nodes`. Refuses what cannot run there. With no `pythons`, Spack chooses one."""
+    stacks: dict[StackName, SpackStack] = {}
     for name in (known_name(catalog, text) for text in names):
         if name.version:
             release_named(catalog, str(name))
         toolkit = Toolkit("spack", {}) if cuda_from == "spack" and name.flavor != CPU else None
         interpreter = None
-        if spack_python:
+        if pythons is None:
             wanted = wanted_software(name.flavor, toolkit)
             verdict = next(candidates(catalog, name, wanted, nodes), None)
             if verdict is None:
                 raise refusal(catalog, name, wanted, nodes)
         else:
-            pythons = [inspect_python(python)] if python else (x for x in find_pythons() if not x.free_threaded)
-            request = next(possible_requests(catalog, Inputs(name, tuple(nodes)), pythons, toolkit))
+            pythons, fresh = tee(pythons)
+            request = next(possible_requests(catalog, Inputs(name, tuple(nodes)), fresh, toolkit))
             verdict = judge_build(catalog, request.release, request.build, request.combination, nodes)
             interpreter = request.python
         assert verdict.release and verdict.build
         for reason in verdict.reasons:
             progress.warn(f"{in_words([reason])} {reason.fix}".strip())
         full_name = StackName(verdict.release.jax, verdict.build.flavor, name.label)
-        stack = Stack(full_name, verdict.release, verdict.build, interpreter)
+        stack = SpackStack(full_name, verdict.release, verdict.build, interpreter)
         first = stacks.setdefault(full_name._replace(label=""), stack)
         if first.name != full_name:
             raise JaxmodError(
@@ -212,18 +218,18 @@ def settle_stacks(
     return list(stacks.values())
 
 
-def _jaxlib(stack: Stack) -> str:
+def _jaxlib(stack: SpackStack) -> str:
     return f"{exactly([stack.build.jaxlib])} {variants_of(stack.build) if stack.build.cuda_major else '~cuda'}"
 
 
-def _root(stack: Stack, choices: Choices, target: Sequence[str] = ()) -> str:
+def _root(stack: SpackStack, choices: Choices, target: Sequence[str] = ()) -> str:
     """The part of a stack's spec that distinguishes it from the other stacks in the environment."""
     jax = f"py-jax{exactly([stack.release.jax])}"
     words = [bundle_spec(choices.extras), *target, f"^{jax}"] if choices.extras else [jax, *target]
     return " ".join([*words, f"^py-jaxlib{_jaxlib(stack)}"])
 
 
-def _spec(stack: Stack, nodes: Sequence[Node], choices: Choices) -> str:
+def _spec(stack: SpackStack, nodes: Sequence[Node], choices: Choices) -> str:
     # The wheels are the same for a whole CPU family, and anything that Spack compiles must run on every node.
     words = [_root(stack, choices, sorted({f"target={node.cpu.arch}" for node in nodes if node.cpu}))]
     if stack.build.cuda_major and choices.cuda_from:
@@ -235,7 +241,7 @@ def _spec(stack: Stack, nodes: Sequence[Node], choices: Choices) -> str:
     return " ".join(words)
 
 
-def _nvidia(selection: Selection, stack: Stack, nodes: Sequence[Node]) -> dict[str, Version]:
+def _nvidia(selection: Selection, stack: SpackStack, nodes: Sequence[Node]) -> dict[str, Version]:
     """Of each of NVIDIA's wheels, the newest that the recipe allows and that suits the nodes' GPUs and drivers."""
     catalog, build = selection.catalog, stack.build
     verdict = verdict_on(catalog, stack.release, build, nodes, from_wheels=True)
@@ -252,7 +258,7 @@ def _nvidia(selection: Selection, stack: Stack, nodes: Sequence[Node]) -> dict[s
     return versions
 
 
-def _pins(selection: Selection, stack: Stack, nodes: Sequence[Node]) -> list[str]:
+def _pins(selection: Selection, stack: SpackStack, nodes: Sequence[Node]) -> list[str]:
     """Pins for those of NVIDIA's wheels of which the recipe allows several versions."""
     offered = selection.nvidia.get((stack.build.jaxlib, stack.build.flavor), {})
     chosen = _nvidia(selection, stack, nodes)
@@ -270,7 +276,9 @@ def _python_external(python: Interpreter) -> dict[str, Any]:
     return external
 
 
-def _packages(selection: Selection, stacks: Sequence[Stack], nodes: Sequence[Node], choices: Choices) -> dict[str, Any]:
+def _packages(
+    selection: Selection, stacks: Sequence[SpackStack], nodes: Sequence[Node], choices: Choices
+) -> dict[str, Any]:
     """The `packages` section. A key that ends in a colon replaces the site's entry; other keys add to it."""
     packages: dict[str, Any] = {}
     pythons = {stack.python.version: stack.python for stack in stacks if stack.python}
@@ -297,7 +305,7 @@ def _packages(selection: Selection, stacks: Sequence[Stack], nodes: Sequence[Nod
 
 
 def _module_names(
-    selection: Selection, stacks: Sequence[Stack], nodes: Sequence[Node], choices: Choices
+    selection: Selection, stacks: Sequence[SpackStack], nodes: Sequence[Node], choices: Choices
 ) -> dict[str, str]:
     """The module name for each stack name."""
     if choices.module_name is None:
@@ -314,7 +322,7 @@ def _module_names(
     return {name: module for module, name in stack_of.items()}
 
 
-def _modules(stacks: Sequence[Stack], modules: Mapping[str, str], choices: Choices) -> dict[str, Any]:
+def _modules(stacks: Sequence[SpackStack], modules: Mapping[str, str], choices: Choices) -> dict[str, Any]:
     names = {_root(stack, choices): modules[str(stack.name)] for stack in stacks}
     families = sorted({module.rpartition("/")[0] for module in modules.values()})
 
@@ -337,13 +345,11 @@ def _modules(stacks: Sequence[Stack], modules: Mapping[str, str], choices: Choic
 def plan_environment(
     catalog: Catalog,
     directory: Path,
-    stacks: Sequence[Stack],
+    stacks: Sequence[SpackStack],
     nodes: Sequence[Node],
     choices: Choices,
     progress: Progress = SILENT,
-    force: bool = False,
-) -> Planned:
-    """Without `force`, it refuses a `directory` that has another spack.yaml."""
+) -> SpackEnvironment:
     directory = directory.absolute()
     check_safe(directory, "The environment's directory")
     versions = [release_named(catalog, str(stack.release.jax)) for stack in stacks]
@@ -367,9 +373,5 @@ def plan_environment(
         "packages": _packages(repos.selection, stacks, nodes, choices),
         "modules": {"default": _modules(stacks, modules, choices)},
     }
-    text, path = _HEADER + yaml.safe_dump({"spack": manifest}, sort_keys=False, width=1000), directory / "spack.yaml"
-    if not force and path.exists() and path.read_bytes() != text.encode():
-        raise JaxmodError(
-            f"{path} already exists with other contents.", "Choose another directory, or overwrite it with --force."
-        )
-    return Planned(directory, specs, modules, text, repos)
+    text = _HEADER + yaml.safe_dump({"spack": manifest}, sort_keys=False, width=1000)
+    return SpackEnvironment(directory, specs, modules, text, repos)
