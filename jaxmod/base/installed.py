@@ -9,7 +9,7 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -79,6 +79,32 @@ def always_required(distribution: metadata.Distribution, python: str) -> list[Re
     """The requirements that apply on that Python series when no extra is chosen."""
     platform = {"extra": "", "python_version": python.removesuffix("t")}
     return [each for each in requirements_of(distribution) if each.marker is None or each.marker.evaluate(platform)]
+
+
+class Graph:
+    """How installed packages depend on each other, on one Python series."""
+
+    def __init__(self, distributions: Mapping[str, metadata.Distribution], python: str) -> None:
+        self.needs = {name: always_required(each, python) for name, each in distributions.items()}
+
+    @property
+    def needed(self) -> set[str]:
+        return {need.name for needs in self.needs.values() for need in needs}
+
+    def built_on(self, names: Iterable[str]) -> set[str]:
+        """The packages that need one of `names`, directly or through others."""
+        found, reached = set[str](), set(names)
+        while reached:
+            reached = {name for name, needs in self.needs.items() if any(x.name in reached for x in needs)} - found
+            found |= reached
+        return found
+
+    def broken_by(self, versions: Mapping[str, str]) -> Iterator[tuple[str, Requirement]]:
+        """Each package that stays as it is, with a requirement of its own that these versions do not meet."""
+        for name in sorted(self.needs.keys() - versions.keys()):
+            for need in self.needs[name]:
+                if versions.get(need.name) and not need.specifier.contains(versions[need.name], prereleases=True):
+                    yield name, need
 
 
 def origin_of(distribution: metadata.Distribution) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import os
 import re
-import shlex
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +18,12 @@ from jaxmod.base.text import last_line
 from jaxmod.base.versions import Version, parse_cuda, parse_cudnn, release_of
 from jaxmod.catalog import Build, Catalog, Flavor
 from jaxmod.doctor.installation import Installation, Part, ask, directories_in, provider_of, same_file
-from jaxmod.explain.findings import Finding, finding_for, table
+from jaxmod.explain.findings import (
+    Finding,
+    finding_for,
+    first_on_path,
+    table,
+)
 from jaxmod.gpus.nodes import Node
 from jaxmod.gpus.toolkit import LIBDEVICE, PTXAS, wheel_files
 from jaxmod.match.verdict import Verdict
@@ -59,12 +63,12 @@ class Cuda:
 
     @property
     def major(self) -> int | None:
-        return Flavor(self.flavor).cuda_major
+        return self.flavor.cuda_major
 
     @cached_property
     def backend(self) -> Path:
         """The library that holds XLA's GPU compiler."""
-        pjrt = self.installation.distributions.get(Flavor(self.flavor).pjrt)
+        pjrt = self.installation.distributions.get(self.flavor.pjrt)
         if pjrt:
             return Path(pjrt.directory, "jax_plugins", f"xla_{self.flavor}", "xla_cuda_plugin.so")
         return self.installation.directory("jaxlib") / "xla_extension.so"
@@ -128,7 +132,7 @@ class Cuda:
             libraries.append({"id": name, "library": component.library, "call": component.plugin_call, "file": file})
         return {
             "libraries": libraries,
-            "version_modules": [Flavor(self.flavor).versions_module, "jaxlib.cuda._versions"],
+            "version_modules": [self.flavor.versions_module, "jaxlib.cuda._versions"],
         }
 
     def version_of(self, component: str, path: str) -> str:
@@ -240,9 +244,6 @@ def as_version(text: str) -> Version | None:
     return release_of(text) if text[:1].isdigit() else None
 
 
-# Whether a Pallas kernel would compile. Mosaic GPU finds ptxas in its own way, so it can fail where JAX works.
-
-
 def _foreign_ptxas(cuda: Cuda) -> Finding | None:
     """One of the same CUDA that is at least as new does no harm."""
     own, found = cuda.own.get(PTXAS), shutil.which("ptxas", path=cuda.environ.get("PATH", ""))
@@ -252,12 +253,11 @@ def _foreign_ptxas(cuda: Cuda) -> Finding | None:
     if not ours or not theirs or (theirs[0] == ours[0] and theirs[:2] >= ours[:2]):
         return None
     message = f"Pallas kernels would be compiled with ptxas {theirs}, from {found}, instead of JAX's own {ours}."
-    command = f'export PATH={shlex.quote(os.path.dirname(own))}:"$PATH"'
-    return finding_for("foreign-ptxas", message, command=command)
+    return finding_for("foreign-ptxas", message).cured_by(first_on_path(os.path.dirname(own)))
 
 
 def pallas_faults(cuda: Cuda, nodes: Sequence[Node], notes: list[str]) -> list[Finding]:
-    """For a JAX that starts. Adds to `notes`."""
+    """Mosaic GPU finds ptxas in its own way, so it can fail where JAX starts. Adds to `notes`."""
     installation, jaxlib = cuda.installation, release_of(cuda.installation.version("jaxlib"))
     capabilities = [node.gpu.capability for node in nodes if node.gpu] or [Version("9.0")]
     targets = pallas_targets(cuda.catalog, jaxlib, capabilities)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 
 from jaxmod.base.text import last_line, listed
 from jaxmod.base.versions import Version, release_of
-from jaxmod.catalog import CPU, Catalog, Flavor, load_catalog
+from jaxmod.catalog import CPU, Catalog, Flavor
 from jaxmod.deploy.wanted import compat_from
 from jaxmod.doctor.cuda_files import Cuda, as_version, has_cuda_built_in
 from jaxmod.doctor.installation import (
@@ -26,8 +25,14 @@ from jaxmod.doctor.installation import (
     same_file,
     unloading,
 )
-from jaxmod.doctor.repairs import for_reason, of_the_time, pip_command, requirement_for
-from jaxmod.explain.findings import Finding, finding_for
+from jaxmod.doctor.repairs import for_reason, of_the_time, pip_commands, requirement_for
+from jaxmod.explain.findings import (
+    Command,
+    Finding,
+    finding_for,
+    in_one_line,
+    setting,
+)
 from jaxmod.gpus.nodes import Combination, ForwardCompat, Node
 from jaxmod.gpus.toolkit import (
     INFINIBAND,
@@ -61,14 +66,14 @@ _WHEELS_ONLY = (
 )
 
 
-def without_directories(environ: Mapping[str, str], variable: str, unwanted: Collection[str]) -> tuple[str, ...]:
+def without_directories(environ: Mapping[str, str], variable: str, unwanted: Collection[str]) -> tuple[Command, ...]:
     """The commands that remove these directories from `variable`. If a module added one, that module is unloaded."""
     modules = {directory: module_behind(directory, environ) for directory in unwanted}
     by_hand = [directory for directory, module in modules.items() if not module]
     steps = []
     if by_hand:
         left = [each for each in directories_in(environ, variable) if each not in by_hand]
-        steps.append(f"export {variable}={shlex.quote(':'.join(left))}" if left else f"unset {variable}")
+        steps.append(setting(variable, ":".join(left)))
     return (*steps, *unloading(*modules.values()))
 
 
@@ -103,8 +108,7 @@ def shadowing_packages(catalog: Catalog, installation: Installation) -> Finding 
     removals: list[str] = []
     if any(inside(each.directory, installation.prefix) for each in harmful):
         removals = sorted({each.name for each in copies if inside(each.directory, installation.prefix)})
-    uninstall = [pip_command(installation, "uninstall", *removals)] if removals else []
-    command = "; ".join([*steps, *uninstall])
+    command = in_one_line([*steps, *pip_commands(installation, removals)])
     return finding_for("package-shadowed", message, command=command, steps=steps, removals=tuple(removals))
 
 
@@ -121,7 +125,7 @@ def _hides_a_library(cuda: Cuda, directory: str) -> bool:
     return False
 
 
-def without_foreign_libraries(cuda: Cuda, seen: Collection[str]) -> tuple[str, ...]:
+def without_foreign_libraries(cuda: Cuda, seen: Collection[str]) -> tuple[Command, ...]:
     """`seen` are the files that were loaded instead of JAX's own. Later directories may hold more such files."""
     loaded = {os.path.realpath(file) for file in seen}
     unwanted = []
@@ -134,23 +138,17 @@ def without_foreign_libraries(cuda: Cuda, seen: Collection[str]) -> tuple[str, .
     return without_directories(cuda.environ, "LD_LIBRARY_PATH", unwanted)
 
 
-# Faults from missing or misplaced files, and from variables. Wrong versions are left to the rules of `match`.
-
-
 def _described(part: Part) -> str:
     return f"{part.path} ({part.origin})" if part.origin else part.path
 
 
 def installing(installation: Installation, requirements: Sequence[str], removals: Sequence[str] = ()) -> dict[str, Any]:
     """The fields of a finding that pip can fix."""
-    commands = [pip_command(installation, "uninstall", *removals)] if removals else []
-    if requirements:
-        commands.append(pip_command(installation, "install", *requirements))
-    command = "; ".join(filter(None, commands))
+    command = in_one_line(pip_commands(installation, removals, requirements))
     return {"command": command, "requirements": tuple(requirements), "removals": tuple(removals)}
 
 
-def package_faults(installation: Installation, catalog: Catalog | None = None) -> Iterator[Finding]:
+def package_faults(installation: Installation, catalog: Catalog) -> Iterator[Finding]:
     used = installation.distributions
     if len(installation.plugins) > 1:
         jaxlib = installation.version("jaxlib")
@@ -173,7 +171,7 @@ def package_faults(installation: Installation, catalog: Catalog | None = None) -
             if name not in used:
                 repair = installing(installation, [f"{name}=={installation.version('jaxlib')}"])
                 yield finding_for("plugin-mismatch", f"The CUDA plugin is incomplete: {name} is missing.", **repair)
-    if shadowing := shadowing_packages(catalog or load_catalog(), installation):
+    if shadowing := shadowing_packages(catalog, installation):
         yield shadowing
 
 
@@ -208,7 +206,7 @@ def library_faults(cuda: Cuda, libraries: Mapping[str, Part], gpu_count: int) ->
     shadows = _shadowing_libraries(cuda, libraries)
     steps = without_foreign_libraries(cuda, shadows) if shadows else ()
     for message in shadows.values():
-        yield finding_for("library-shadowed", message, command="; ".join(steps), steps=steps)
+        yield finding_for("library-shadowed", message).cured_by(*steps)
     for name, part in libraries.items():
         if (part.path and not part.error) or _needs_the_driver(part) or (shadows and part.error):
             continue
@@ -242,9 +240,9 @@ def _foreign_cuda_root(cuda: Cuda, ptxas: Part, directory: str) -> Finding:
     else:
         message = f"CUDA_ROOT is {value}. JAX uses it instead of its own CUDA, but ptxas or libdevice is missing there."
     stack = cuda.installation.stack
-    command = f"export CUDA_ROOT={stack.prefix}/cuda" if stack else "unset CUDA_ROOT"
+    cure = setting("CUDA_ROOT", f"{stack.prefix}/cuda" if stack else "")
     fits = usable and ptxas.version.startswith(f"{cuda.major}.")
-    return finding_for("foreign-cuda-root", message, severity=DEGRADED if fits else INCOMPATIBLE, command=command)
+    return finding_for("foreign-cuda-root", message, severity=DEGRADED if fits else INCOMPATIBLE).cured_by(cure)
 
 
 def _is_a_bad_fallback(cuda: Cuda, part: Part, link: str, directory: str) -> bool:
@@ -266,8 +264,8 @@ def _missing_from_compiler(cuda: Cuda, part: Part, link: str, directory: str) ->
     if not directory and os.path.exists(own):
         flags = f"{cuda.environ.get('XLA_FLAGS', '')} --xla_gpu_cuda_data_dir={own.removesuffix(f'/{link}')}"
         message = f"XLA_FLAGS does not point to {own}, so {result}."
-        command = f"export XLA_FLAGS={shlex.quote(flags.strip())}"
-        return finding_for(cause, message, "Add --xla_gpu_cuda_data_dir to XLA_FLAGS.", command=command)
+        cure = setting("XLA_FLAGS", flags.strip())
+        return finding_for(cause, message, "Add --xla_gpu_cuda_data_dir to XLA_FLAGS.").cured_by(cure)
     place = f"There is no {link} in {directory}" if directory else f"JAX has no {part.name} of its own"
     return finding_for(cause, f"{place}, and {result}.", **_wheel_repair(cuda, "ptxas"))
 
@@ -282,9 +280,9 @@ def compiler_faults(cuda: Cuda, compiler: Mapping[str, Part], directory: str, na
             yield _missing_from_compiler(cuda, part, link, directory)
 
 
-def flag_command(environ: Mapping[str, str], unknown: Sequence[str]) -> str:
+def flag_command(environ: Mapping[str, str], unknown: Sequence[str]) -> Command:
     left = [flag for flag in environ.get("XLA_FLAGS", "").split() if flag.partition("=")[0] not in unknown]
-    return f"export XLA_FLAGS={shlex.quote(' '.join(left))}" if left and unknown else "unset XLA_FLAGS"
+    return setting("XLA_FLAGS", " ".join(left) if unknown else "")
 
 
 def _fast_networks(trees: Sequence[Tree], prefix: str | None, system: Path) -> list[str]:
@@ -319,7 +317,7 @@ def network_faults(
     by_plugin = [name for name in networks if needs_plugin(name)]
     if variable := _variable_forcing_sockets(networks, environ):
         message = f"{variable} is {environ[variable]}, so NCCL uses TCP sockets between nodes instead of {networks[0]}."
-        yield finding_for("nccl-sockets", message, f"Unset {variable}.", command=f"unset {variable}")
+        yield finding_for("nccl-sockets", message, f"Unset {variable}.").cured_by(setting(variable))
     elif by_plugin and find_plugin(environ, version) is None:
         message = f"NCCL finds no plugin for {by_plugin[0]}, so it uses TCP sockets between nodes."
         yield finding_for("nccl-sockets", message)

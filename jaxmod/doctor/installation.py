@@ -5,10 +5,9 @@ from __future__ import annotations
 import json
 import os
 import re
-import shlex
 import shutil
 import signal
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,19 +15,23 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from packaging.requirements import Requirement
-
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.installed import always_required, distributions_in, origin_of, recorded_files
+from jaxmod.base.installed import Graph, distributions_in, origin_of, recorded_files
 from jaxmod.base.process import run
 from jaxmod.base.text import last_line
 from jaxmod.catalog import Catalog, Flavor
 from jaxmod.doctor.examiner import MARK
-from jaxmod.explain.findings import table
+from jaxmod.explain.findings import (
+    UNLOAD,
+    Command,
+    table,
+)
+from jaxmod.gpus.nodes import Combination, Node
 from jaxmod.in_venv import RECORD
 from jaxmod.requirements.project import is_part_of_jax
 from jaxmod.tree.index import Entry, read_index
 from jaxmod.tree.receipt import RECEIPT, Receipt, read_receipt
+from jaxmod.tree.root import Tree
 
 SECONDS = 300
 
@@ -76,10 +79,10 @@ def module_behind(path: str, environ: Mapping[str, str]) -> str:
     return next((name for name in names if f"/{name}/" in f"{path}/"), "")
 
 
-def unloading(*modules: str) -> list[str]:
+def unloading(*modules: str) -> list[Command]:
     """The command that unloads these modules, or no command if `module_behind` found none."""
-    names = list(dict.fromkeys(filter(None, modules)))
-    return [shlex.join(["module", "unload", *names])] if names else []
+    names = tuple(dict.fromkeys(filter(None, modules)))
+    return [Command(UNLOAD, names)] if names else []
 
 
 def provider_of(path: str, environ: Mapping[str, str], installer: str = "", user_site: str = "") -> str:
@@ -243,10 +246,24 @@ class Installation:
             if each.name in by_directory[each.directory]
         }
 
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.metadata, self.series)
+
     @property
     def from_wheels(self) -> bool:
         """Whether jaxlib is JAX's own build, which is what the catalog describes. conda and Spack compile theirs."""
         return bool(self.stack) or not self.part("jaxlib").origin.startswith(("conda", "Spack"))
+
+
+class Case(NamedTuple):
+    """An installation, with all that it is judged against."""
+
+    catalog: Catalog
+    trees: Sequence[Tree]
+    installation: Installation
+    software: Combination
+    nodes: Sequence[Node]
 
 
 def examine(python: str, environ: Mapping[str, str]) -> Installation:
@@ -258,24 +275,10 @@ def examine(python: str, environ: Mapping[str, str]) -> Installation:
     return Installation(python, environ, said["python"], copies, said["modules"])
 
 
-def needs(installation: Installation) -> dict[str, list[Requirement]]:
-    return {name: always_required(each, installation.series) for name, each in installation.metadata.items()}
-
-
-def built_on(installation: Installation, names: Iterable[str]) -> set[str]:
-    """The packages that need one of `names`, directly or through others."""
-    requirements, reached = needs(installation), set(names)
-    found: set[str] = set()
-    while reached:
-        reached = {name for name, each in requirements.items() if any(x.name in reached for x in each)} - found
-        found |= reached
-    return found
-
-
 def on_jax(installation: Installation) -> set[str]:
     """The packages that use JAX. Some, such as dm-haiku, do not declare it."""
     known = table("places")["companions"].keys() & installation.distributions.keys()
-    return {name for name in known | built_on(installation, ["jax", "jaxlib", *known]) if not is_part_of_jax(name)}
+    return {name for name in known | installation.graph.built_on(["jax", "jaxlib", *known]) if not is_part_of_jax(name)}
 
 
 def framework_packages(catalog: Catalog) -> set[str]:
@@ -285,12 +288,7 @@ def framework_packages(catalog: Catalog) -> set[str]:
 
 def unmet_by(installation: Installation, versions: dict[str, str]) -> set[str]:
     """The packages whose requirements these versions would break."""
-    unmet = set()
-    for name, requirements in needs(installation).items():
-        for each in requirements:
-            if each.name in versions and not each.specifier.contains(versions[each.name], prereleases=True):
-                unmet.add(name)
-    return {name for name in unmet - versions.keys() if not is_part_of_jax(name)}
+    return {name for name, _ in installation.graph.broken_by(versions) if not is_part_of_jax(name)}
 
 
 def own_packages(installation: Installation) -> set[str]:
@@ -306,8 +304,7 @@ def own_packages(installation: Installation) -> set[str]:
 
 def asked_for(installation: Installation, among: Collection[str]) -> list[str]:
     """The packages that nothing else needs, so the user must have asked for them. JAX, CUDA and pip are left out."""
-    needed = {each.name for requirements in needs(installation).values() for each in requirements}
-    names = set(among) - needed - set(_TOOLS)
+    names = set(among) - installation.graph.needed - set(_TOOLS)
     return sorted(name for name in names if not is_part_of_jax(name) and not name.startswith("nvidia-"))
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Collection, Sequence
 
 from jaxmod.base.errors import JaxmodError
@@ -13,19 +12,24 @@ from jaxmod.catalog import CPU, Catalog
 from jaxmod.catalog.store import name_history
 from jaxmod.doctor import repairs
 from jaxmod.doctor.companions import NoSuitingVersion, suiting_versions
-from jaxmod.doctor.installation import Installation, asked_for, directories_in, entry_of, same_file
-from jaxmod.doctor.repairs import pip_command
-from jaxmod.doctor.switching import Destination, Search, WrongPython, activation, loaded_stack, move
-from jaxmod.explain.findings import Finding, Remedy, removals_of
-from jaxmod.gpus.nodes import Combination, Node
+from jaxmod.doctor.installation import Case, Installation, asked_for, directories_in, entry_of, same_file
+from jaxmod.doctor.repairs import pip_commands
+from jaxmod.doctor.switching import Destination, Search, WrongPython, loaded_stack, loading, move
+from jaxmod.explain.findings import (
+    SET,
+    UNLOAD,
+    Finding,
+    Remedy,
+    activation,
+    removals_of,
+    running,
+)
+from jaxmod.gpus.nodes import Combination
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.verdict import judge
 from jaxmod.tree.index import BY_SITE
-from jaxmod.tree.lookup import load_commands
 from jaxmod.tree.receipt import Receipt
-from jaxmod.tree.root import Tree
 
-_OF_THE_SHELL = ("export ", "unset ", "module unload ")
 _OF_THE_NODE = (
     "driver-library-mismatch",
     "fabric-manager-down",
@@ -38,20 +42,14 @@ _OF_THE_NODE = (
 _LOST_FILES = ("cuda-library-missing", "cudnn-missing", "nccl-missing", "ptxas-missing", "libdevice-missing")
 
 
-def _shell_steps(finding: Finding) -> Sequence[str]:
-    if finding.steps or not finding.command.startswith(_OF_THE_SHELL):
-        return finding.steps
-    return [finding.command]
-
-
 def _in_the_shell(installation: Installation, findings: Sequence[Finding]) -> Remedy:
     """Variables are set first: their new values were computed with the modules loaded, and would undo an unload."""
-    steps = dict.fromkeys(step for finding in findings for step in _shell_steps(finding))
-    commands = sorted(steps, key=lambda step: step.startswith("module "))
+    steps = dict.fromkeys(step for finding in findings for step in finding.steps)
+    commands = sorted(steps, key=lambda step: step.kind == UNLOAD)
     if not any(finding.id == "package-shadowed" and finding.steps for finding in findings):
         return Remedy(commands, [])
     on_path = directories_in(installation.environ, "PYTHONPATH")
-    still = "".join(command for command in commands if command.startswith("export PYTHONPATH"))
+    still = ":".join(each.words[0] for each in commands if (each.kind, each.variable) == (SET, "PYTHONPATH")).split(":")
     going = [directory for directory in on_path if directory not in still]
     names = [
         each.name for each in installation.copies if any(same_file(each.directory, directory) for directory in going)
@@ -74,24 +72,19 @@ def _lost_files(installation: Installation, stack: Receipt) -> Remedy:
         # The files are all there. JAX misses them because the stack's variables are not set.
         if installation.is_our_venv:
             return Remedy([activation(installation.prefix)], [])
-        return Remedy(load_commands(tree, stack.name), [])
+        return Remedy(loading(tree, stack.name), [])
     entry = entry_of(stack)
-    command = f"jaxmod install {stack.name} --rebuild --root {tree.root}"
+    command = running("jaxmod", "install", stack.name, "--rebuild", "--root", tree.root)
     if entry and entry.owner == BY_SITE:
         return Remedy([], [f"{stack.name} has missing files. Ask the site's admin to run: jaxmod site apply"])
     if not os.access(tree.root, os.W_OK):
-        return Remedy([], [f"{stack.name} has missing files. Ask the owner of {tree.root} to run: {command}"])
+        return Remedy([], [f"{stack.name} has missing files. Ask the owner of {tree.root} to run: {command.text()}"])
     return Remedy([command], ["After the rebuild, load the module again. If you use a venv, run `jaxmod venv DIR`."])
 
 
-def _in_place(
-    catalog: Catalog,
-    installation: Installation,
-    software: Combination,
-    left: Sequence[Finding],
-    failing: Collection[str],
-) -> Remedy:
+def _in_place(case: Case, left: Sequence[Finding], failing: Collection[str]) -> Remedy:
     """A repair that keeps the environment and its JAX. It has no commands if no such repair exists."""
+    catalog, _, installation, software, _ = case
     blamed = {each.package for each in left if each.id == "companion-mismatch" and each.package}
     others = [each for each in left if each.package not in blamed]
     if blamed or any(each.severity == INCOMPATIBLE for each in left):
@@ -116,10 +109,9 @@ def _in_place(
     return repairs.with_pip(catalog, installation, others, versions)
 
 
-def _of_foreign_cuda(
-    catalog: Catalog, installation: Installation, software: Combination, nodes: Sequence[Node]
-) -> set[str]:
+def _of_foreign_cuda(case: Case) -> set[str]:
     """The faults that JAX has with the CUDA that it loaded, and would not have with its own."""
+    catalog, _, installation, software, nodes = case
     others = {name: version for name, version in software.versions.items() if name not in catalog.components}
     own = software._replace(versions=catalog.versions_in(installation.packages, software.flavor or CPU) | others)
     if installation.stack:
@@ -129,36 +121,24 @@ def _of_foreign_cuda(
     return loaded_ids - own_ids
 
 
-def _left_after_the_shell(
-    catalog: Catalog,
-    installation: Installation,
-    software: Combination,
-    nodes: Sequence[Node],
-    findings: Sequence[Finding],
-) -> list[Finding]:
+def _left_after_the_shell(case: Case, findings: Sequence[Finding]) -> list[Finding]:
     """A wrong version that belongs to a shadowing file goes away with that file."""
     ids = {each.id for each in findings}
-    left = [each for each in findings if each.id not in _OF_THE_NODE and (each.removals or not _shell_steps(each))]
+    left = [each for each in findings if each.id not in _OF_THE_NODE and (each.removals or not each.steps)]
     if ids & {"library-shadowed", "foreign-cuda-root"}:
-        going = _of_foreign_cuda(catalog, installation, software, nodes)
+        going = _of_foreign_cuda(case)
         left = [each for each in left if each.id not in going]
     if "package-shadowed" not in ids:
         return left
     left = [each for each in left if each.id == "package-shadowed" and each.removals]
-    if installation.stack_below:
-        reasons = judge(catalog, installation.stack_below.combination, nodes).reasons
+    if stack := case.installation.stack_below:
+        reasons = judge(case.catalog, stack.combination, case.nodes).reasons
         left += [Finding(each.id, each.message, each.fix) for each in reasons if each.severity == INCOMPATIBLE]
     return left
 
 
-def _elsewhere(
-    catalog: Catalog,
-    trees: Sequence[Tree],
-    installation: Installation,
-    software: Combination,
-    nodes: Sequence[Node],
-    left: Sequence[Finding],
-) -> Remedy:
+def _elsewhere(case: Case, left: Sequence[Finding]) -> Remedy:
+    catalog, _, installation, software, nodes = case
     histories = [name_history(each.name) for each in left if each.name]
     blames_this_jax = any(each.id == "companion-mismatch" and each.package for each in left)
     # For a package that failed with this JAX, another JAX is advised only if it is known which one the package needs.
@@ -170,7 +150,7 @@ def _elsewhere(
 
     # A stack that cures what is fatal is taken even if no stack cures the rest.
     faults = {each.id for each in left if each.severity == INCOMPATIBLE} or {each.id for each in left}
-    search = Search(catalog, trees, installation, software, nodes, faults, suits)
+    search = Search(case, faults, suits)
     destination = search.best()
     if destination is None:
         return Remedy([], ["No stack that jaxmod can install fixes these problems on this hardware."])
@@ -180,30 +160,21 @@ def _elsewhere(
             f"{other.name} is already installed, and also works if you can use a different JAX version."
         )
     removals = removals_of(each for each in left if each.id == "package-shadowed")
-    if removals:
-        return moved._replace(commands=[pip_command(installation, "uninstall", *removals), *moved.commands])
-    return moved
+    return moved._replace(commands=[*pip_commands(installation, removals), *moved.commands])
 
 
-def plan_remedy(
-    catalog: Catalog,
-    trees: Sequence[Tree],
-    installation: Installation,
-    software: Combination,
-    nodes: Sequence[Node],
-    findings: Sequence[Finding],
-    failing: Collection[str] = (),
-) -> Remedy:
+def plan_remedy(case: Case, findings: Sequence[Finding], failing: Collection[str]) -> Remedy:
     """`failing` are the packages that could not be imported."""
+    installation = case.installation
     parts = [_in_the_shell(installation, findings)]
-    left = _left_after_the_shell(catalog, installation, software, nodes, findings)
+    left = _left_after_the_shell(case, findings)
     if installation.stack_below:
-        software = installation.stack_below.combination
+        case = case._replace(software=installation.stack_below.combination)
     if installation.stack and any(each.id in _LOST_FILES for each in left):
         parts.append(_lost_files(installation, installation.stack))
     elif left:
         try:
-            parts.append(_in_place(catalog, installation, software, left, failing))
+            parts.append(_in_place(case, left, failing))
         except JaxmodError as error:
             again = (
                 "To get the versions that work with this JAX, run `jaxmod doctor` on a node that can reach the index."
@@ -211,7 +182,7 @@ def plan_remedy(
             parts.append(Remedy([], [f"The package index did not answer: {error.message} {again}"]))
         else:
             if not parts[-1].commands:
-                parts.append(_elsewhere(catalog, trees, installation, software, nodes, left))
+                parts.append(_elsewhere(case, left))
     return Remedy([each for part in parts for each in part.commands], [each for part in parts for each in part.changes])
 
 
@@ -224,31 +195,3 @@ def remedy_for_python(catalog: Catalog, installation: Installation, wrong: Wrong
         return Remedy([], [f"{stack.name} is no longer published. Load another module, and run `jaxmod doctor` again."])
     destination = Destination(stack.tree, stack.name, entry)
     return move(catalog, installation, wrong.stranded, destination, (), Combination())
-
-
-def _for_csh(command: str) -> str:
-    # csh expands `!` even inside single quotes.
-    command = command.replace("!", "\\!")
-    command = re.sub(r"^export (\w+)=", r"setenv \1 ", command)
-    command = re.sub(r"^unset ", "unsetenv ", command)
-    command = re.sub(r"^(source .*/activate)('?)$", r"\1.csh\2", command)
-    return re.sub(r'^eval "\$\((.*)\)"$', r'eval "`\1`"', command)
-
-
-def _for_fish(command: str) -> str:
-    # fish reads backslashes even inside single quotes.
-    command = command.replace("\\", "\\\\")
-    command = re.sub(r"^export (\w+)=", r"set -gx \1 ", command)
-    command = re.sub(r"^unset ", "set -e ", command)
-    command = re.sub(r"^(source .*/activate)('?)$", r"\1.fish\2", command)
-    return re.sub(r'^eval "\$\((.*)\)"$', r"\1 | source", command)
-
-
-def in_dialect(command: str, shell: str) -> str:
-    """`shell` is a name or a path, as in $SHELL."""
-    name = os.path.basename(shell)
-    if name in ("csh", "tcsh"):
-        return _for_csh(command)
-    if name == "fish":
-        return _for_fish(command)
-    return command

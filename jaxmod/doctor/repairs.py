@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import configparser
 import os
-import shlex
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
@@ -17,7 +16,6 @@ from jaxmod.base.versions import Range, release_of
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.doctor.installation import (
     Installation,
-    built_on,
     directories_in,
     framework_packages,
     inside,
@@ -26,7 +24,13 @@ from jaxmod.doctor.installation import (
     source_of,
     unmet_by,
 )
-from jaxmod.explain.findings import Finding, Remedy, removals_of
+from jaxmod.explain.findings import (
+    Command,
+    Finding,
+    Remedy,
+    removals_of,
+    running,
+)
 from jaxmod.gpus.nodes import Combination, Node
 from jaxmod.in_venv import RECORD
 from jaxmod.match.choose import candidates
@@ -54,15 +58,18 @@ def can_change(installation: Installation) -> bool:
     return os.access(jax.directory, os.W_OK) and not on_pythonpath
 
 
-def pip_command(installation: Installation, *arguments: str) -> str:
-    """Empty where pip cannot change this environment. A venv with no pip, as uv makes them, gets uv's command."""
-    if not can_change(installation):
-        return ""
-    action, *rest = arguments
-    if "pip" in installation.distributions:
-        unasked = ["-y"] if action == "uninstall" else []
-        return shlex.join([installation.python, "-m", "pip", action, *unasked, *rest])
-    return shlex.join(uv.users_command(action, installation.python, rest, installation.environ))
+def pip_commands(installation: Installation, removals: Sequence[str], wanted: Sequence[str] = ()) -> list[Command]:
+    """None where pip cannot change this environment. A venv with no pip, as uv makes them, gets uv's commands."""
+    commands = []
+    for action, words in (("uninstall", removals), ("install", wanted)):
+        if not (words and can_change(installation)):
+            continue
+        if "pip" in installation.distributions:
+            unasked = ["-y"] if action == "uninstall" else []
+            commands.append(running(installation.python, "-m", "pip", action, *unasked, *words))
+        else:
+            commands.append(running(*uv.users_command(action, installation.python, words, installation.environ)))
+    return commands
 
 
 def _constraint_files(installation: Installation) -> Iterable[str]:
@@ -140,18 +147,15 @@ def with_pip(
         return Remedy([], [f"A repair in place would break {listed(pinning)}."])
 
     # pip honours a package's requirements only if the command names that package.
-    named = sorted((following | built_on(installation, following)) - wanted.keys())
+    named = sorted((following | installation.graph.built_on(following)) - wanted.keys())
     named = [name for name in named if not is_part_of_jax(name) and not source_of(installation, name)]
     kept = []
     if not all(name.startswith("nvidia-") or is_part_of_jax(name) for name in wanted):
         staying = [name for name in ("jax", "jaxlib", "numpy") if name not in wanted and installation.version(name)]
         kept = [f"{name}=={installation.version(name).partition('+')[0]}" for name in staying]
 
-    commands, changes = [], []
-    if removals := removals_of(findings):
-        commands.append(pip_command(installation, "uninstall", *removals))
-    if wanted:
-        commands.append(pip_command(installation, "install", *map(str, wanted.values()), *kept, *named))
+    requirements = [*map(str, wanted.values()), *kept, *named] if wanted else []
+    commands, changes = pip_commands(installation, removals_of(findings), requirements), []
     for name, version in versions.items():
         if name in installation.distributions:
             changes.append(f"{name} changes from {installation.version(name)} to {version}.")
@@ -181,7 +185,7 @@ def in_our_venv(
 ) -> Remedy:
     """`jaxmod venv` does the installing: it keeps to the stack and to the venv's constraints, and tries the imports."""
     removals = removals_of(findings)
-    commands = [pip_command(installation, "uninstall", *removals)] if removals else []
+    commands = pip_commands(installation, removals)
     replaced = versions.keys() & installation.distributions.keys()
     names = sorted(_stranded_by(catalog, installation, removals) | replaced)
     if not names:
@@ -192,7 +196,7 @@ def in_our_venv(
         bounds = specifier_of(name, recorded)
         is_possible = name not in versions or bounds.contains(versions[name], prereleases=True)
         options.append(f"--with={name}{bounds if is_possible else ''}")
-    commands.append(shlex.join(["jaxmod", "venv", str(installation.prefix), *options]))
+    commands.append(running("jaxmod", "venv", installation.prefix, *options))
     return Remedy(commands, [f"{listed(names)} will be reinstalled, in a version that works with this venv's JAX."])
 
 

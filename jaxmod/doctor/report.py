@@ -25,12 +25,20 @@ from jaxmod.doctor.faults import (
     reasons_against,
     software_of,
 )
-from jaxmod.doctor.installation import Answer, Installation, Part, ask, examine
-from jaxmod.doctor.remedy import in_dialect, plan_remedy, remedy_for_python
+from jaxmod.doctor.installation import Answer, Case, Installation, Part, ask, examine
+from jaxmod.doctor.remedy import plan_remedy, remedy_for_python
 from jaxmod.doctor.repairs import for_a_gpu
 from jaxmod.doctor.switching import wrong_python
 from jaxmod.explain.causes import explain_text
-from jaxmod.explain.findings import ON_THE_CPU, Finding, finding_for, in_lines, table
+from jaxmod.explain.findings import (
+    ON_THE_CPU,
+    Command,
+    Finding,
+    finding_for,
+    in_lines,
+    setting,
+    table,
+)
 from jaxmod.gpus.detect import Gpus
 from jaxmod.gpus.nodes import Combination, Node, describe_nodes
 from jaxmod.match.limits import INCOMPATIBLE, UNKNOWN
@@ -52,7 +60,7 @@ class Report(NamedTuple):
     variables: dict[str, str]
     notes: list[str]
     findings: list[Finding]
-    commands: list[str]
+    commands: list[Command]
     changes: Sequence[str] = ()
     """What the commands change beyond the faults themselves, or why there are none."""
 
@@ -105,9 +113,8 @@ def _setting_faults(
         yield finding_for("cpu-only-jaxlib", message, **installing(installation, wheels))
     for name in _PLATFORM_VARIABLES:
         if (value := installation.environ.get(name)) and not re.search("cuda|gpu", value):
-            yield finding_for(
-                "platform-forced", f"{name} is {value}, so JAX does not use the GPU.", command=f"unset {name}"
-            )
+            message = f"{name} is {value}, so JAX does not use the GPU."
+            yield finding_for("platform-forced", message).cured_by(setting(name))
 
 
 def _absent(installation: Installation) -> Finding | None:
@@ -162,7 +169,7 @@ def _with_flag_command(finding: Finding, errors: str, environ: Mapping[str, str]
     if finding.id != "bad-xla-flag":
         return finding
     complaints = "".join(re.findall(r"Unknown flags? in XLA_FLAGS:(.*)", errors))
-    return finding._replace(command=flag_command(environ, re.findall(r"--[\w-]+", complaints)))
+    return finding.cured_by(flag_command(environ, re.findall(r"--[\w-]+", complaints)))
 
 
 class _Examination:
@@ -261,15 +268,9 @@ def _is_first_on_path(python: str, environ: Mapping[str, str]) -> bool:
     return python == os.path.abspath(next(filter(None, found), "/"))
 
 
-def diagnose(
-    catalog: Catalog,
-    trees: Sequence[Tree],
-    python: str,
-    nodes: Sequence[Node],
-    here: Gpus,
-    environ: Mapping[str, str] = os.environ,
-) -> Report:
+def diagnose(catalog: Catalog, trees: Sequence[Tree], python: str, nodes: Sequence[Node], here: Gpus) -> Report:
     """`nodes` is the hardware to judge for, and `here` is what this node has."""
+    environ = os.environ
     installation = examine(python, environ)
     examination = _Examination(catalog, trees, installation, nodes, here)
     wrong = wrong_python(installation) if _is_first_on_path(python, environ) else None
@@ -280,7 +281,9 @@ def diagnose(
         )
     else:
         findings = examination.findings()
-        cure = plan_remedy(catalog, trees, installation, examination.software, nodes, findings, examination.failing)
+        cure = plan_remedy(
+            Case(catalog, trees, installation, examination.software, nodes), findings, examination.failing
+        )
     variables = {name: environ[name] for name in table("places")["variables"] if name in environ}
     about = Part("Python", installation.about["version"], python)
     return Report(about, nodes, examination.parts, variables, examination.notes, findings, cure.commands, cure.changes)
@@ -304,7 +307,7 @@ def without_secrets(value: Any, environ: Mapping[str, str]) -> Any:
 def to_json(report: Report, environ: Mapping[str, str]) -> dict[str, Any]:
     record = {
         "findings": [finding.to_json() for finding in report.findings],
-        "commands": report.commands,
+        "commands": [command.text() for command in report.commands],
         "changes": list(report.changes),
         "python": report.python.to_json(),
         "nodes": [node.to_json() for node in report.nodes],
@@ -341,7 +344,7 @@ def _lines(report: Report, shell: str) -> Iterator[str]:
         yield "Nothing is wrong with JAX."
     elif report.commands:
         yield "To fix this:"
-        yield from (f"  {in_dialect(command, shell)}" for command in report.commands)
+        yield from (f"  {command.text(shell)}" for command in report.commands)
     yield from (line for change in report.changes for line in wrapped(change, 0).splitlines())
 
 

@@ -14,10 +14,10 @@ from jaxmod.base.text import listed
 from jaxmod.base.versions import Version
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.doctor.installation import (
+    Case,
     Installation,
     as_requirement,
     asked_for,
-    built_on,
     entry_of,
     examine,
     framework_packages,
@@ -28,7 +28,16 @@ from jaxmod.doctor.installation import (
     stack_holding,
     unloading,
 )
-from jaxmod.explain.findings import Finding, Remedy, finding_for
+from jaxmod.explain.findings import (
+    EVAL,
+    Command,
+    Finding,
+    Remedy,
+    activation,
+    finding_for,
+    first_on_path,
+    running,
+)
 from jaxmod.gpus.nodes import Combination, Node
 from jaxmod.match.choose import candidates, name_of
 from jaxmod.match.names import StackName
@@ -50,19 +59,15 @@ class Destination(NamedTuple):
 
 @dataclass(frozen=True)
 class Search:
-    """A search for a stack that runs on `nodes` without any of `faults`, and whose JAX `suits` the user's packages."""
+    """A search for a stack that runs without any of `faults`, and whose JAX `suits` the user's packages."""
 
-    catalog: Catalog
-    trees: Sequence[Tree]
-    installation: Installation
-    software: Combination
-    nodes: Sequence[Node]
+    case: Case
     faults: set[str]
     suits: Callable[[Version], bool]
 
     @property
     def _needs_gpu(self) -> bool:
-        return any(node.gpu for node in self.nodes) or self.software.flavor not in (None, CPU)
+        return any(node.gpu for node in self.case.nodes) or self.case.software.flavor not in (None, CPU)
 
     def _cures(self, verdict: Verdict) -> bool:
         if not (verdict.runs and verdict.release and self.suits(verdict.release.jax)):
@@ -71,44 +76,50 @@ class Search:
 
     def modules(self) -> list[Destination]:
         """The suitable stacks that are already published, best first."""
-        in_use = self.installation.stack_below
+        in_use = self.case.installation.stack_below
         choices: list[tuple[tuple[int, bool], Tree, Entry]] = []
-        for tree in self.trees:
+        for tree in self.case.trees:
             for entry in read_index(tree).ranked():
-                verdict = judge(self.catalog, entry.combination, self.nodes)
+                verdict = judge(self.case.catalog, entry.combination, self.case.nodes)
                 if (in_use and same_file(str(in_use.prefix), entry.prefix)) or entry.is_an_application:
                     continue
                 if self._cures(verdict) and not (self._needs_gpu and entry.stack.flavor == CPU):
-                    choices.append(((RANK[verdict.status], entry.stack.flavor != self.software.flavor), tree, entry))
+                    choices.append(
+                        ((RANK[verdict.status], entry.stack.flavor != self.case.software.flavor), tree, entry)
+                    )
         choices.sort(key=lambda choice: choice[0])
         return [Destination(tree, entry.stack, entry) for _, tree, entry in choices]
 
     def _installable(self, jax: Version | None) -> Iterator[Destination]:
-        flavor = CPU if self.software.flavor == CPU and not self._needs_gpu else None
-        below = self.installation.stack_below
+        flavor = CPU if self.case.software.flavor == CPU and not self._needs_gpu else None
+        below = self.case.installation.stack_below
         # One of our venvs can stay where it is if the new stack has its Python.
-        pythons = [below.python] if below and self.installation.is_our_venv else []
+        pythons = [below.python] if below and self.case.installation.is_our_venv else []
         for python in [*pythons, None]:
             wanted = Combination(python=python.series if python else None, from_wheels=True)
-            verdicts = list(filter(self._cures, candidates(self.catalog, StackName(jax, flavor), wanted, self.nodes)))
+            verdicts = list(
+                filter(self._cures, candidates(self.case.catalog, StackName(jax, flavor), wanted, self.case.nodes))
+            )
             if jax:
-                verdicts.sort(key=lambda verdict: name_of(verdict).flavor != self.software.flavor)
+                verdicts.sort(key=lambda verdict: name_of(verdict).flavor != self.case.software.flavor)
             for verdict in verdicts:
-                yield Destination(self.trees[0], self._free(name_of(verdict)), python=python.path if python else "")
+                yield Destination(
+                    self.case.trees[0], self._free(name_of(verdict)), python=python.path if python else ""
+                )
 
     def _free(self, name: StackName) -> StackName:
         """`name`, with a label if it is taken. The existing stack may be in use on other nodes, so it must stay."""
-        taken = read_index(self.trees[0]).entries
-        gpu = next((node.gpu.name for node in self.nodes if node.gpu), "new")
+        taken = read_index(self.case.trees[0]).entries
+        gpu = next((node.gpu.name for node in self.case.nodes if node.gpu), "new")
         label = re.sub(r"[^a-z0-9]", "", gpu.lower())
         names = [name, name._replace(label=label), *(name._replace(label=f"{label}-{n}") for n in range(2, 100))]
         return next(each for each in names if str(each) not in taken)
 
     def best(self) -> Destination | None:
         """Keeping the user's JAX version matters most. After that, a published module is preferred to a new install."""
-        jax, modules = self.software.jax, self.modules()
+        jax, modules = self.case.software.jax, self.modules()
         same = [each for each in modules if each.name.version == jax]
-        if not same and jax in self.catalog.releases:
+        if not same and jax in self.case.catalog.releases:
             same = list(self._installable(jax))
         if same:
             return same[0]
@@ -132,7 +143,7 @@ def is_under_uv_run(environ: Mapping[str, str]) -> bool:
     return "UV_RUN_RECURSION_DEPTH" in environ
 
 
-def conda_deactivations(environ: Mapping[str, str]) -> list[str]:
+def conda_deactivations(environ: Mapping[str, str]) -> list[Command]:
     """One for each level, since the base environment has a python too."""
     # conda's shell function exports CONDA_EXE. mamba's may export MAMBA_EXE, and micromamba's exports neither.
     program = "micromamba"
@@ -142,11 +153,11 @@ def conda_deactivations(environ: Mapping[str, str]) -> list[str]:
         program = os.path.basename(environ["MAMBA_EXE"])
     stated = environ.get("CONDA_SHLVL", "")
     levels = int(stated) if stated.isdecimal() else 1
-    return [f"{program} deactivate" for _ in range(levels)]
+    return [running(program, "deactivate") for _ in range(levels)]
 
 
-def _wrong(message: str, fix: str, *steps: str) -> WrongPython:
-    return WrongPython(finding_for("wrong-python", message, fix, command="; ".join(steps), steps=steps))
+def _wrong(message: str, fix: str, *steps: Command) -> WrongPython:
+    return WrongPython(finding_for("wrong-python", message, fix).cured_by(*steps))
 
 
 def _stranded(message: str, venv: Installation) -> WrongPython:
@@ -154,8 +165,8 @@ def _stranded(message: str, venv: Installation) -> WrongPython:
     return WrongPython(finding_for("wrong-python", message, fix), venv)
 
 
-def activation(venv: str | Path) -> str:
-    return shlex.join(["source", f"{venv}/bin/activate"])
+def loading(tree: Tree, name: StackName) -> list[Command]:
+    return [running(*shlex.split(line)) for line in load_commands(tree, name)]
 
 
 def _something_in_front(installation: Installation, meant: str, title: str) -> WrongPython:
@@ -168,7 +179,7 @@ def _something_in_front(installation: Installation, meant: str, title: str) -> W
     else:
         message = f"python is {python}, which comes before {title} on PATH."
     # The module may be needed for its other programs, so it stays loaded.
-    first = f'export PATH={shlex.quote(f"{meant}/bin")}:"$PATH"'
+    first = first_on_path(f"{meant}/bin")
     return _wrong(message, f"Put {title} first on PATH. In a job script, load or activate it last.", first)
 
 
@@ -201,7 +212,7 @@ def _venv_over_module(installation: Installation, stack: Receipt) -> WrongPython
     fix = "The venv has its own JAX, and the module's CUDA may not match it. Use the venv or the module, not both."
     if not module:
         return _wrong(message, f"{fix} To use the venv alone, start a new shell.")
-    return _wrong(message, fix, "deactivate", *unloading(module), activation(venv))
+    return _wrong(message, fix, running("deactivate"), *unloading(module), activation(venv))
 
 
 def wrong_python(installation: Installation) -> WrongPython | None:
@@ -224,14 +235,14 @@ def _root_option(tree: Tree) -> list[str]:
     return [] if same_file(str(tree.root), str(Tree.at().root)) else ["--root", str(tree.root)]
 
 
-def _leaving(installation: Installation, old: Installation) -> list[str]:
+def _leaving(installation: Installation, old: Installation) -> list[Command]:
     """The commands that clear the shell, in the reverse of the order in which it was set up."""
     environ, prefix = installation.environ, str(old.prefix)
     stack = loaded_stack(environ)
     module = module_behind(str(stack.prefix), environ) if stack else ""
     deactivating = []
     if same_file(environ.get("VIRTUAL_ENV", "/"), prefix) and not is_under_uv_run(environ):
-        deactivating = ["deactivate"]
+        deactivating = [running("deactivate")]
     elif same_file(environ.get("CONDA_PREFIX", "/"), prefix):
         deactivating = conda_deactivations(environ)
     if installation is old:
@@ -239,11 +250,10 @@ def _leaving(installation: Installation, old: Installation) -> list[str]:
     return [*unloading(module), *deactivating]
 
 
-def _loading(installation: Installation, destination: Destination) -> list[str]:
+def _entering(installation: Installation, destination: Destination) -> list[Command]:
     if installation.environ.keys() & {"LMOD_CMD", "MODULES_CMD", "MODULESHOME", "MODULEPATH"}:
-        return load_commands(destination.tree, destination.name)
-    command = shlex.join(["jaxmod", "env", str(destination.name), *_root_option(destination.tree)])
-    return [f'eval "$({command})"']
+        return loading(destination.tree, destination.name)
+    return [Command(EVAL, ("jaxmod", "env", str(destination.name), *_root_option(destination.tree)))]
 
 
 def _packages(old: Installation, destination: Destination) -> list[str]:
@@ -261,7 +271,7 @@ def _packages(old: Installation, destination: Destination) -> list[str]:
 def _with_their_own_cuda(catalog: Catalog, old: Installation, names: Sequence[str]) -> list[str]:
     """PyTorch and TensorFlow pin other NVIDIA libraries than a stack has, which a venv cannot change."""
     frameworks = framework_packages(catalog)
-    return [name for name in names if name in frameworks | built_on(old, frameworks)]
+    return [name for name in names if name in frameworks | old.graph.built_on(frameworks)]
 
 
 def _new_directory(old: Installation, name: StackName) -> Path:
@@ -278,17 +288,17 @@ def _keeps_its_directory(old: Installation, destination: Destination) -> bool:
     return old.is_our_venv and bool(python) and same_file(python, old.python)
 
 
-def _installing(destination: Destination, nodes: Sequence[Node]) -> str:
+def _installing(destination: Destination, nodes: Sequence[Node]) -> Command:
     options = [f"--gpu={node.gpu.name}" for node in nodes if node.gpu]
     options += [f"--driver={node.driver}" for node in nodes if node.driver]
     if destination.python:
         options.append(f"--python={destination.python}")
-    return shlex.join(["jaxmod", "install", str(destination.name), *options, *_root_option(destination.tree)])
+    return running("jaxmod", "install", str(destination.name), *options, *_root_option(destination.tree))
 
 
-def _making_a_venv(directory: Path, destination: Destination, requirements: Sequence[str]) -> str:
+def _making_a_venv(directory: Path, destination: Destination, requirements: Sequence[str]) -> Command:
     options = [f"--with={each}" for each in requirements] + _root_option(destination.tree)
-    return shlex.join(["jaxmod", "venv", str(directory), "--stack", str(destination.name), *options])
+    return running("jaxmod", "venv", str(directory), "--stack", str(destination.name), *options)
 
 
 def move(
@@ -324,7 +334,7 @@ def move(
         commands += [_making_a_venv(directory, destination, requirements), *leaving, activation(directory)]
         changes.append(f"The new venv {directory} will get {listed(requirements)}.")
     else:
-        commands += [*leaving, *_loading(installation, destination)]
+        commands += [*leaving, *_entering(installation, destination)]
     if staying:
         both = f"jaxmod install {name._replace(label=staying[0])} --with {staying[0]}"
         changes.append(

@@ -2,14 +2,63 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jaxmod.base.text import wrapped
+from jaxmod.base.text import csh_quoted, fish_quoted, wrapped
 from jaxmod.catalog.store import read_table
 from jaxmod.match.limits import INCOMPATIBLE
+
+RUN, SET, PREPEND, UNSET, UNLOAD, ACTIVATE, EVAL = "run", "set", "prepend", "unset", "unload", "activate", "eval"
+_SYNTAX = {
+    # For sh, csh and fish.
+    RUN: ("{words}",) * 3,
+    SET: ("export {name}={words}", "setenv {name} {words}", "set -gx {name} {words}"),
+    PREPEND: ('export {name}={words}:"${name}"', 'setenv {name} {words}:"${name}"', 'set -gx {name} {words}:"${name}"'),
+    UNSET: ("unset {name}", "unsetenv {name}", "set -e {name}"),
+    UNLOAD: ("module unload {words}",) * 3,
+    ACTIVATE: ("source {words}", "source {words}.csh", "source {words}.fish"),
+    EVAL: ('eval "$({words})"', 'eval "`{words}`"', "{words} | source"),
+}
+
+
+class Command(NamedTuple):
+    """One line of a cure, for any shell."""
+
+    kind: str
+    words: tuple[str, ...] = ()
+    variable: str = ""
+
+    def text(self, shell: str = "sh") -> str:
+        """`shell` is a name or a path, as in $SHELL."""
+        family = {"csh": 1, "tcsh": 1, "fish": 2}.get(Path(shell).name, 0)
+        quoted = (shlex.quote, csh_quoted, fish_quoted)[family]
+        words = (word if shlex.quote(word) == word else quoted(word) for word in self.words)
+        return _SYNTAX[self.kind][family].format(name=self.variable, words=" ".join(words))
+
+
+def running(*words: object) -> Command:
+    return Command(RUN, tuple(map(str, words)))
+
+
+def setting(variable: str, value: str = "") -> Command:
+    """With no value, the variable is unset."""
+    return Command(SET, (value,), variable) if value else Command(UNSET, (), variable)
+
+
+def first_on_path(directory: str) -> Command:
+    return Command(PREPEND, (directory,), "PATH")
+
+
+def activation(venv: str | Path) -> Command:
+    return Command(ACTIVATE, (f"{venv}/bin/activate",))
+
+
+def in_one_line(commands: Iterable[Command]) -> str:
+    return "; ".join(command.text() for command in commands)
 
 
 class Finding(NamedTuple):
@@ -34,8 +83,11 @@ class Finding(NamedTuple):
     """What pip must install to fix the fault."""
     removals: tuple[str, ...] = ()
     """What pip must uninstall first."""
-    steps: tuple[str, ...] = ()
+    steps: tuple[Command, ...] = ()
     """The commands that fix the fault by changing only the shell's environment."""
+
+    def cured_by(self, *steps: Command) -> Finding:
+        return self._replace(steps=steps, command=in_one_line(steps))
 
     def to_json(self) -> dict[str, Any]:
         in_the_command = ("requirements", "removals", "steps")
@@ -43,8 +95,7 @@ class Finding(NamedTuple):
 
 
 class Remedy(NamedTuple):
-    commands: list[str]
-    """In sh syntax."""
+    commands: list[Command]
     changes: list[str]
     """What they change beyond the fault itself, or why there are none."""
 

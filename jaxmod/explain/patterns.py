@@ -110,13 +110,6 @@ def holds(conditions: Iterable[str], values: Mapping[str, str]) -> bool:
     return all(_holds(condition, values) for condition in conditions)
 
 
-# Ruling out, for a block of a log, nearly all of the known messages at once. Trying hundreds of patterns on every block
-# would read 1 MB a second. So a block is reduced to its letters, and those are cut into pieces of eight: text Error:
-# libdevice not found at ./x letters errorlibdevicenotfoundatx pieces errorlib deviceno tfoundat A message can lie
-# across those pieces in eight ways, and if it has a run of 15 letters, it fills at least one piece in each. The sieve
-# knows the pieces of every way. One set intersection then leaves the few messages worth a real search.
-
-
 def _pieces(letters: bytes) -> memoryview:
     """Each as a 64-bit number, since Python makes numbers several times as fast as slices."""
     whole = len(letters) - len(letters) % _PIECE_LENGTH
@@ -129,6 +122,18 @@ def _ways(pattern: Pattern) -> list[frozenset[int]]:
 
 
 class Sieve:
+    """Rules out nearly all of the known messages at once. Trying hundreds of patterns would read 1 MB a second.
+
+    A block of the log is reduced to its letters, and those are cut into pieces of eight:
+
+        text     Error: libdevice not found at ./x
+        letters  errorlibdevicenotfoundatx
+        pieces   errorlib deviceno tfoundat
+
+    A message can lie across those pieces in eight ways, and if it has a run of 15 letters, it fills at least one piece
+    in each. The sieve knows the pieces of every way, so one set intersection leaves the few messages worth a search.
+    """
+
     def __init__(self, patterns: Iterable[Pattern]) -> None:
         self._too_short: list[Pattern] = []
         self._known_pieces: set[int] = set()

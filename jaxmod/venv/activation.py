@@ -18,8 +18,7 @@ from jaxmod.environment.operations import RUNNER, WORD, WORD_IF_SET, Operation, 
 from jaxmod.in_venv import RECORD
 from jaxmod.match.verdict import judge
 from jaxmod.tree.loading import IN_VENV, Venv
-from jaxmod.tree.receipt import Receipt, site_packages_of
-from jaxmod.tree.receipt import held_packages as held_packages
+from jaxmod.tree.receipt import Receipt, held_packages, site_packages_of
 
 HEADING = "# Written by `jaxmod venv`, which replaces this file. Use it with `source`."
 _RUN = shlex.join(RUNNER)
@@ -31,9 +30,6 @@ _REPLACED = ("constraints.txt", "bin/activate", "bin/activate.fish", "bin/activa
 # How pip and uv begin a script whose Python has a path that is too long for a #! line, or has a space.
 _THROUGH_SH = "#!/bin/sh\n'''exec' {python} \"$0\" \"$@\"\n' '''\n"
 _LONGEST_SHEBANG = 127
-
-
-# A venv's `activate` scripts, which set up the stack under it as well. lmod/switch.sh and venv.sh do the work.
 
 
 def _sh(program: str, prompt: str) -> list[str]:
@@ -130,7 +126,7 @@ def _for_installers(venv: Venv) -> list[Operation]:
 def activation_files(venv: Venv, site_packages: Path, arch: str, library_path: Sequence[str]) -> dict[str, str]:
     """The scripts by file name. The venv's Python runs on `arch`, and needs `library_path` to start.
 
-    Each holds the whole program, so that `deactivate` outlives a deleted venv.
+    Each holds the whole program, lmod/switch.sh and venv.sh, so that `deactivate` outlives a deleted venv.
     """
     program = sh_functions(
         "venv.sh",
@@ -149,7 +145,7 @@ def activation_files(venv: Venv, site_packages: Path, arch: str, library_path: S
 
 
 def activated_path(directory: Path) -> Path:
-    """The path that the venv had when jaxmod wrote its scripts. Up to a376973, only `activate` itself says so."""
+    """The path that the venv had when jaxmod wrote its scripts. In 0.1.0, only `activate` itself says so."""
     if path := keys_on_disk(directory / RECORD).get("path"):
         return Path(path)
     try:
@@ -174,9 +170,6 @@ def constraints_text(catalog: Catalog, receipt: Receipt) -> str:
     lines += [f"{name}=={version}" for name, version in held_packages(catalog, receipt).items()]
     lines += [f"{bound}  # {why}" for bound, why in known_bounds(catalog, receipt).items()]
     return "\n".join([*lines, ""])
-
-
-# The files that tie a venv to its stack and to its own path. They follow the user's umask, and keep their modes.
 
 
 def check_replaceable(directory: Path) -> None:

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from packaging.requirements import Requirement
 from packaging.version import Version
@@ -27,7 +28,7 @@ from jaxmod.base.installed import (
 from jaxmod.base.process import MINUTE, run
 from jaxmod.base.text import Progress, counted, first_few, last_line, listed
 from jaxmod.build.from_source import BUILD_TOOLS, with_stacks_cuda, without_host_nvcc
-from jaxmod.catalog import CPU, Catalog, Flavor
+from jaxmod.catalog import CPU, Catalog
 from jaxmod.environment.operations import Environment
 from jaxmod.gpus.detect import host_glibc
 from jaxmod.requirements.project import Project, is_part_of_jax, specifier_of, with_url
@@ -37,7 +38,7 @@ from jaxmod.resolve.cutoff import fallback_warnings, with_pins_lifted, without_f
 from jaxmod.resolve.solver import NoSolution, Problem, Solution, Solver, Target, build_failure, fewest, solving
 from jaxmod.sources import uv
 from jaxmod.sources.http import Client
-from jaxmod.sources.secrets import clean_installed, with_urls
+from jaxmod.sources.secrets import Secrets, clean_installed, with_urls
 from jaxmod.sources.settings import Sources
 from jaxmod.sources.simple import Listings
 from jaxmod.sources.urls import local_path
@@ -46,9 +47,6 @@ from jaxmod.tree.loading import Venv, with_modules
 from jaxmod.tree.receipt import Receipt, held_packages, site_packages_of
 from jaxmod.venv.activation import STACK_POINTER, known_bounds
 from jaxmod.venv.own_packages import OwnPackages
-
-FROM_SOURCE = "source "
-"""Before a pin's version, it says that the package is built from its sdist."""
 
 # Runs in the stack's Python, which may be as old as 3.6.
 _TRY_IMPORTS = """
@@ -65,10 +63,40 @@ for module in plan["modules"]:
 """
 
 
-# Choosing the packages to put into a venv. uv cannot see a stack, so it is shown a stub of each package that stays.
+class Addition(NamedTuple):
+    """A package to install: a version on an index, or a URL."""
+
+    version: str = ""
+    url: str = ""
+    editable: bool = False
+    from_sdist: bool = False
+
+    @classmethod
+    def from_json(cls, text: str) -> Addition:
+        mark, _, rest = text.partition(" ") if text.startswith(("-e ", "source ")) else ("", "", text)
+        return cls(url=rest, editable=mark == "-e") if "://" in rest else cls(rest, from_sdist=mark == "source")
+
+    def to_json(self) -> str:
+        return "-e " * self.editable + "source " * self.from_sdist + (self.url or self.version)
+
+    @property
+    def is_built(self) -> bool:
+        return self.from_sdist or bool(self.url and ".whl" not in self.url)
+
+    def requirement(self, name: str, secrets: Secrets, hashes: Iterable[str]) -> str:
+        url = with_urls(self.url, secrets.real)
+        if self.editable:
+            return f"-e {url}"
+        line = f"{name} @ {url}" if url else f"{name}=={self.version}"
+        return " ".join([line, *(f"--hash=sha256:{each}" for each in sorted(hashes))])
+
+
+Pins = Mapping[str, Addition]
 
 
 class _Chooser:
+    """uv cannot see a stack, so it is shown a stub of each package that stays."""
+
     def __init__(
         self, catalog: Catalog, receipt: Receipt, own: OwnPackages, solver: Solver, stubs: Path, progress: Progress
     ) -> None:
@@ -100,7 +128,7 @@ class _Chooser:
         receipt = self.receipt
         if receipt.toolkit is None:
             return []
-        own = Flavor(receipt.name.flavor) if receipt.toolkit.source == "wheels" else CPU
+        own = receipt.name.flavor if receipt.name.flavor and receipt.toolkit.source == "wheels" else CPU
         return ruling_out(foreign_wheels(self.catalog, own) - self._seen.keys(), self.catalog.frameworks)
 
     def _check_held(self, stated: Sequence[Requirement]) -> None:
@@ -117,11 +145,10 @@ class _Chooser:
         files, version = self.solver.relay.listings.private(name), Version(self.receipt.packages[name])
         return bool(files) and not any(file.version == version and file.may_be(self._hashes[name]) for file in files)
 
-    def _check_no_swap(self, pins: Mapping[str, str], stated: Sequence[Requirement]) -> None:
+    def _check_no_swap(self, pins: Pins, stated: Sequence[Requirement]) -> None:
         """A package may be from an index that only pip was told of, or only the stack's owner."""
         for name in pins.keys() & self._seen.keys() - self._on_no_index:
-            version = pins[name].removeprefix(FROM_SOURCE)
-            if "://" not in version and self._suits(name, stated):
+            if (version := pins[name].version) and self._suits(name, stated):
                 self.solver.relay.listings.check_not_swapped(name, self._seen[name], "", version)
 
     def _chosen_anew(self, stated: Sequence[Requirement], asked: Sequence[Requirement]) -> set[str]:
@@ -169,11 +196,11 @@ class _Chooser:
         cause, hint = explain_conflict(self.catalog, self.solver, problem, (), str(name.version), ())
         return JaxmodError(f"Cannot add these packages to a venv on {name}: {cause}", hint)
 
-    def pins(self, wanted: Project, cutoff: str | None, following: Collection[str]) -> dict[str, str]:
+    def pins(self, wanted: Project, cutoff: str | None, following: Collection[str]) -> dict[str, Addition]:
         """The packages in `following` are chosen anew, whether or not they are asked for."""
-        packages, project = wanted.packages, wanted
+        packages = wanted.packages
         asked = self._target.applying(packages)
-        stated = self._target.applying([*packages, *project.constraints])
+        stated = self._target.applying([*packages, *wanted.constraints])
         self._check_held(stated)
         anew = self._chosen_anew(stated, asked) | (set(following) - self._on_no_index - self._held.keys())
         bounds = [text for text in known_bounds(self.catalog, self.receipt) if not _is_bounded(text, stated)]
@@ -181,10 +208,10 @@ class _Chooser:
         problem = Problem(
             target=self._target,
             stated=packages,
-            stated_constraints=project.constraints,
+            stated_constraints=wanted.constraints,
             constraints=(*bounds, *self._one_cuda()),
             cutoff=cutoff,
-            build=tuple(sorted({*project.build, *source_urls})),
+            build=tuple(sorted({*wanted.build, *source_urls})),
         )
         if from_urls := tuple(text for text in packages if Requirement(text).url):
             # A recent project may need build tools from after the cut-off. This run has none, and caches the metadata.
@@ -206,11 +233,11 @@ class _Chooser:
         pins = {}
         for name in sorted(solution.keys() - kept):
             if source := url_source(solution[name].record):
-                pins[name] = ("-e " if name in project.editable else "") + source.url()
+                pins[name] = Addition(url=source.url(), editable=name in wanted.editable)
             elif name in problem.build:
-                pins[name] = FROM_SOURCE + solution[name].version
+                pins[name] = Addition(solution[name].version, from_sdist=True)
             elif solution[name].version != self._seen.get(name) or (name in anew and name in self._hashes):
-                pins[name] = solution[name].version
+                pins[name] = Addition(solution[name].version)
         self._check_no_swap(pins, stated)
         self.solver.relay.listings.check_indexes_exist([*solution, *self._seen])
         return pins
@@ -221,58 +248,8 @@ def _is_bounded(constraint: str, stated: Sequence[Requirement]) -> bool:
     return bool(specifier_of(Requirement(constraint).name, stated))
 
 
-def choose_pins(
-    catalog: Catalog,
-    receipt: Receipt,
-    wanted: Project,
-    own: OwnPackages,
-    moving: bool,
-    sources: Sources,
-    scratch: Path,
-    progress: Progress,
-    shell: Mapping[str, str] | None = None,
-) -> dict[str, str]:
-    """The version or URL of each package to install. If `moving`, all that depends on JAX is chosen again."""
-    release = receipt.name.version and catalog.release(receipt.name.version)
-    if not release:
-        raise JaxmodError(f"The catalog does not have {receipt.name}.", "Run `jaxmod catalog update`.")
-    following = own.built_on(held_packages(catalog, receipt)) if moving else set()
-    following -= set(wanted.names)
-    if not (wanted.packages or following):
-        return {}
-    names = wanted.names + sorted(following & own.wanted)
-    progress.step(f"Choosing {first_few(list(dict.fromkeys(names)))} for JAX {release.jax}")
-    cutoff = wanted.cutoff(release.cutoff)
-    stubs = scratch / "stubs"
-    stubs.mkdir()
-    with solving(sources, release, progress, scratch / "cache", [receipt.tree.wheels], shell) as solver:
-        chooser = _Chooser(catalog, receipt, own, solver, stubs, progress)
-
-        def with_own(names: Iterable[str]) -> Project:
-            return replace(wanted, packages=(*wanted.packages, *own.requirements_for(names)))
-
-        try:
-            return chooser.pins(with_own(following), cutoff, following)
-        except JaxmodError:
-            if following <= own.wanted:
-                raise
-        # An old dependency may have no release for this JAX, so try again with only the packages that were asked for.
-        return chooser.pins(with_own(following & own.wanted), cutoff, following)
-
-
-def _is_built(pin: str) -> bool:
-    return pin.startswith(FROM_SOURCE) or ("://" in pin and ".whl" not in pin)
-
-
-def _from_urls(pins: Mapping[str, str]) -> list[str]:
-    return [name for name, pin in pins.items() if "://" in pin]
-
-
-def _requirement(name: str, pin: str, hashes: Iterable[str]) -> str:
-    if pin.startswith("-e "):
-        return pin
-    line = f"{name} @ {pin}" if "://" in pin else f"{name}=={pin.removeprefix(FROM_SOURCE)}"
-    return " ".join([line, *(f"--hash=sha256:{each}" for each in sorted(hashes))])
+def _from_urls(pins: Pins) -> list[str]:
+    return [name for name, pin in pins.items() if pin.url]
 
 
 class Installer:
@@ -311,18 +288,17 @@ class Installer:
     def _install(
         self,
         python_in: Path,
-        pins: Mapping[str, str],
+        pins: Pins,
         sources: Sources,
         hashes: Mapping[str, Collection[str]],
         options: list[str],
     ) -> None:
         environ = sources.uv_environ() | self._receipt.python.environ()
-        built = [name for name, pin in pins.items() if _is_built(pin)]
+        built = [name for name, pin in pins.items() if pin.is_built]
         if built:
             environ |= {"PYTHONPATH": str(self._stack_for_builds), "JAX_PLATFORMS": "cpu"}
         options = [*options, *uv.index_options(environ), *uv.source_options(built)]
-        real = {name: with_urls(pin, sources.secrets.real) for name, pin in pins.items()}
-        lines = [_requirement(name, pin, hashes.get(name, ())) for name, pin in real.items()]
+        lines = [pin.requirement(name, sources.secrets, hashes.get(name, ())) for name, pin in pins.items()]
         try:
             uv.install_into(
                 python_in, lines, options, environ, self.scratch / "cache", uv.Caller(-1, self.shell if built else None)
@@ -332,7 +308,7 @@ class Installer:
                 raise build_failure(failure.failed_source, failure) from None
             raise JaxmodError(f"Cannot install the packages: {failure.message}") from None
 
-    def stage(self, pins: Mapping[str, str], sources: Sources, hashes: Mapping[str, Collection[str]]) -> None:
+    def stage(self, pins: Pins, sources: Sources, hashes: Mapping[str, Collection[str]]) -> None:
         """Install the packages in a scratch directory, for `failing_import` to test."""
         self._install(self._receipt.prefix, pins, sources, hashes, [f"--target={self.scratch}/staged"])
         clean_installed(self.scratch / "staged", _from_urls(pins), sources.secrets, write_user_file)
@@ -357,16 +333,15 @@ class Installer:
         module = done.stdout.rpartition("jaxmod-import ")[2].partition("\n")[0]
         return f"`import {module}` fails: {last_line(done.stderr) or f'exit status {done.returncode}'}"
 
-    def install(
-        self, directory: Path, pins: Mapping[str, str], sources: Sources, hashes: Mapping[str, Collection[str]]
-    ) -> None:
+    def install(self, directory: Path, pins: Pins, sources: Sources, hashes: Mapping[str, Collection[str]]) -> None:
         commands = set((directory / "bin").iterdir())
         # An interrupted run may have left half of a package, which uv would take for installed.
         self._install(directory, pins, sources, hashes, ["--link-mode=copy", "--reinstall"])
         site_packages = site_packages_of(directory, self._receipt.python)
         clean_installed(site_packages, _from_urls(pins), sources.secrets, write_user_file)
         for name, distribution in distributions_in(site_packages).items():
-            if pins.get(name, "").startswith("file:") and (project := local_path(pins[name])).is_dir():
+            pin = pins.get(name, Addition())
+            if pin.url.startswith("file:") and not pin.editable and (project := local_path(pin.url)).is_dir():
                 close_private_copies(project, (site_packages / file.path for file in recorded_files(distribution)))
         # uv lets everybody run a new command, whatever the umask.
         for path in set((directory / "bin").iterdir()) - commands:
@@ -390,23 +365,49 @@ class PackageChange:
     def _check_no_swap(self, name: str, version: str) -> None:
         """The earlier stack's package may be from an index that only the stack's owner knows."""
         stated = specifier_of(name, map(Requirement, (*self.wanted.packages, *self.wanted.constraints)))
-        if "://" not in version and stated.contains(self.earlier[name], prereleases=True):
+        if version and stated.contains(self.earlier[name], prereleases=True):
             Listings(Client(self.sources())).check_not_swapped(name, self.earlier[name], "", version)
 
-    def tried_pins(self, installer: Installer, interrupted: Mapping[str, str], check: bool) -> dict[str, str]:
+    def _chosen(self, wanted: Project, installer: Installer) -> dict[str, Addition]:
+        """If the venv is moving, all that depends on JAX is chosen again."""
+        catalog, receipt, own = self.catalog, self.receipt, self.own
+        release = receipt.name.version and catalog.release(receipt.name.version)
+        if not release:
+            raise JaxmodError(f"The catalog does not have {receipt.name}.", "Run `jaxmod catalog update`.")
+        held = held_packages(catalog, receipt)
+        following = own.graph.built_on(held) - {*held, *wanted.names} if self.moving else set()
+        if not (wanted.packages or following):
+            return {}
+        names = wanted.names + sorted(following & own.wanted)
+        self.progress.step(f"Choosing {first_few(names)} for JAX {release.jax}")
+        shell = installer.shell if wanted.build or any("://" in text for text in wanted.packages) else None
+        stubs, cache = installer.scratch / "stubs", installer.scratch / "cache"
+        stubs.mkdir()
+        with solving(self.sources(), release, self.progress, cache, [receipt.tree.wheels], shell) as solver:
+            chooser = _Chooser(catalog, receipt, own, solver, stubs, self.progress)
+
+            def with_own(names: Iterable[str]) -> dict[str, Addition]:
+                project = replace(wanted, packages=(*wanted.packages, *own.requirements_for(names)))
+                return chooser.pins(project, wanted.cutoff(release.cutoff), following)
+
+            try:
+                return with_own(following)
+            except JaxmodError:
+                if following <= own.wanted:
+                    raise
+            # An old dependency may have no release for this JAX, so try again with only those that were asked for.
+            return with_own(following & own.wanted)
+
+    def tried_pins(self, installer: Installer, interrupted: Pins, check: bool) -> dict[str, Addition]:
         """The packages to install, once they are known to import. The venv's packages stay as they are."""
         wanted, own, receipt = self.wanted, self.own, self.receipt
         if "pip" not in {**receipt.packages, **installed_in(receipt.site_packages), **own.versions, **interrupted}:
             wanted = replace(wanted, packages=(*wanted.packages, "pip"))
         pins = dict(interrupted)
         if wanted.packages or (self.moving and own.versions):
-            has_sources = wanted.build or any("://" in text for text in wanted.packages)
-            shell = installer.shell if has_sources else None
-            pins |= choose_pins(
-                self.catalog, receipt, wanted, own, self.moving, self.sources(), installer.scratch, self.progress, shell
-            )
+            pins |= self._chosen(wanted, installer)
         for name in pins.keys() & self.earlier.keys() - {*receipt.packages, *own.versions}:
-            self._check_no_swap(name, pins[name].removeprefix(FROM_SOURCE))
+            self._check_no_swap(name, pins[name].version)
         if pins:
             self.progress.step(f"Installing {counted(len(pins), 'package')}")
             installer.stage(pins, self.sources(), wanted.hashes)
@@ -414,8 +415,10 @@ class PackageChange:
         if check and (problem := installer.failing_import(self.venv.directory, names)):
             hint = "Ask for another version with --with. If the package imports only on other nodes, add --no-check."
             raise Refusal(f"On {receipt.name}, {problem}\nNothing in {self.venv.directory} was changed.", hint)
-        for warning in own.broken_by(pins):
-            self.progress.warn(warning)
+        versions = {name: pin.version for name, pin in pins.items()}
+        for name, need in own.graph.broken_by(versions):
+            has = f"{name} {own.versions[name]}"
+            self.progress.warn(f"{has} needs {need.name}{need.specifier}, but will get {versions[need.name]}.")
         self._remove_old_secrets()
         return pins
 

@@ -35,7 +35,7 @@ from jaxmod.tree.receipt import RECEIPT, Receipt, held_packages, read_receipt, s
 from jaxmod.tree.root import Tree
 from jaxmod.tree.writer import locked_briefly
 from jaxmod.venv.activation import activated_path, attach, check_replaceable
-from jaxmod.venv.additions import Installer, PackageChange
+from jaxmod.venv.additions import Addition, Installer, PackageChange
 from jaxmod.venv.own_packages import Move, OwnPackages, kernels_of_venv, note_venv
 
 _LOCKS = ".jaxmod-locks"
@@ -228,9 +228,10 @@ class _Update:
             return without_dead_places(wanted.named.added_to(self.configured()), progress)
 
         site_packages, held = site_packages_of(directory, receipt.python), held_packages(catalog, receipt)
-        interrupted, earlier = dict(record.get("installing") or {}), record.get("wanted", [])
+        under_way, earlier = record.get("installing") or {}, record.get("wanted", [])
+        interrupted = {name: Addition.from_json(text) for name, text in under_way.items()}
         own = OwnPackages(distributions_in(site_packages), receipt.python.series, earlier)
-        move = Move.of(before or venv, venv, site_packages, wanted.packages, held)
+        move = Move.of(before or venv, venv, site_packages, wanted.names, held)
         with_needs = replace(wanted, packages=(*wanted.packages, *move.needs))
         change = PackageChange(catalog, venv, receipt, own, with_needs, move.chooses_anew, sources, progress)
         change.earlier = before.packages if before else {}
@@ -243,9 +244,10 @@ class _Update:
             # Other tasks may be running from these files.
             for name in own.same_as_in(installer.scratch / "staged") - interrupted.keys():
                 pins.pop(name, None)
+            adding = {name: pin.to_json() for name, pin in pins.items()}
             try:
                 _write_record(
-                    venv, unfinished=needs_python, installing=pins, wanted=recorded, sources=named, path=str(old_path)
+                    venv, unfinished=needs_python, installing=adding, wanted=recorded, sources=named, path=str(old_path)
                 )
                 if needs_python:
                     _start(directory, receipt)
@@ -261,7 +263,7 @@ class _Update:
                     _write_record(
                         before,
                         unfinished=needs_python,
-                        installing=interrupted,
+                        installing=under_way,
                         wanted=earlier,
                         sources=record.get("sources"),
                     )

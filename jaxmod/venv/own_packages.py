@@ -15,7 +15,7 @@ from packaging.requirements import Requirement
 
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import keys_on_disk, user_directory, write_user_file
-from jaxmod.base.installed import RecordedFile, always_required, distributions_in, origin_of, recorded_files
+from jaxmod.base.installed import Graph, RecordedFile, distributions_in, origin_of, recorded_files
 from jaxmod.environment.operations import Environment
 from jaxmod.in_venv import RECORD
 from jaxmod.in_venv.following import broken_needs, compiled_for, own_packages
@@ -47,9 +47,9 @@ class Move(NamedTuple):
     warnings: list[str]
 
     @classmethod
-    def of(cls, old: Venv, new: Venv, site_packages: Path, asked: Iterable[str], held: Collection[str]) -> Move:
+    def of(cls, old: Venv, new: Venv, site_packages: Path, asked: Collection[str], held: Collection[str]) -> Move:
         own = own_packages(str(site_packages)) if site_packages.is_dir() else {}
-        settled = own.keys() | {Requirement(text).name for text in asked}
+        settled = own.keys() | set(asked)
         earlier = keys_on_disk(old.directory / RECORD).get("wanted", []) if old.stack == new.stack else []
         bounds = [text for text in earlier if Requirement(text).name in old.packages.keys() - settled]
         before, after = dict(old.packages), dict(new.packages)
@@ -62,7 +62,7 @@ class Move(NamedTuple):
         warnings = [
             f"{name} was compiled for the old build's {what}. If it fails, reinstall it with pip."
             for name, what in compiled.items()
-            if name not in {Requirement(text).name for text in asked}
+            if name not in asked
         ]
         other_jax = stored_name(old.stack).version != stored_name(new.stack).version
         return cls(other_jax or bool(giving_way or compiled), needs, bounds, warnings)
@@ -74,7 +74,7 @@ class OwnPackages:
         self.distributions = distributions
         self.versions = {name: each.version for name, each in distributions.items()}
         self.recorded = [text for text in recorded if Requirement(text).name in distributions]
-        self._needs = {name: always_required(each, python) for name, each in distributions.items()}
+        self.graph = Graph(distributions, python)
 
     @property
     def from_urls(self) -> set[str]:
@@ -83,24 +83,13 @@ class OwnPackages:
     @property
     def wanted(self) -> set[str]:
         """The packages that the user asked for: the recorded ones, and any that no other package depends on."""
-        needed = {requirement.name for needs in self._needs.values() for requirement in needs}
-        return (self.versions.keys() - needed) | {Requirement(text).name for text in self.recorded}
+        return (self.versions.keys() - self.graph.needed) | {Requirement(text).name for text in self.recorded}
 
     def same_as_in(self, directory: Path) -> set[str]:
         """The packages of which `directory` has the very files that are installed."""
         others = distributions_in(directory)
         shared = others.keys() & self.distributions.keys()
         return {name for name in shared if _contents(others[name]) == _contents(self.distributions[name])}
-
-    def built_on(self, names: Collection[str]) -> set[str]:
-        """The packages that depend on one of `names`, directly or indirectly."""
-        found: set[str] = set()
-        while True:
-            reached = found.union(names)
-            more = {name for name, needs in self._needs.items() if any(each.name in reached for each in needs)}
-            if more <= found:
-                return found.difference(names)
-            found |= more
 
     def requirements_for(self, names: Iterable[str]) -> list[str]:
         """Each name with the bounds that the user gave it. A package from a URL is kept, so it needs none."""
@@ -109,17 +98,6 @@ class OwnPackages:
             recorded = [text for text in self.recorded if Requirement(text).name == name and "://" not in text]
             texts += recorded if recorded and name not in self.from_urls else [name]
         return texts
-
-    def broken_by(self, versions: Mapping[str, str]) -> Iterator[str]:
-        """A warning for each requirement of an installed package that the new `versions` would break."""
-        for name in sorted(self.versions.keys() - versions.keys()):
-            for need in self._needs[name]:
-                version = versions.get(need.name, "")
-                if version[:1].isdigit() and not need.specifier.contains(version, prereleases=True):
-                    yield f"{name} {self.versions[name]} needs {need.name}{need.specifier}, but will get {version}."
-
-
-# This user's venvs and kernels, so that jaxmod can say which of them stop working when a prefix is deleted.
 
 
 class Dependents(NamedTuple):
@@ -179,6 +157,7 @@ def _possible_venvs() -> Iterator[Path]:
 
 
 def dependents_of(prefixes: Collection[Path]) -> Dependents:
+    """Which of this user's venvs and kernels stop working when these prefixes are deleted."""
     going = {os.path.realpath(prefix) for prefix in prefixes}
     if not going:
         return Dependents([], [])

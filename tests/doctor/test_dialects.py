@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jaxmod.doctor.faults import without_directories
-from jaxmod.doctor.remedy import in_dialect
 from support.shells import SHELLS, need
 
 _DIRECTORIES = st.text("ab /'\"\\!$`{}[]*?#;&()~é", min_size=1, max_size=12).map("/".__add__)
@@ -24,7 +23,7 @@ def test_a_path_loses_the_unwanted_directory_and_nothing_else(shell, kept):
     environ = {"PYTHONPATH": ":".join(["/unwanted", *kept]), "LANG": "C.UTF-8"}
     (command,) = without_directories(environ, "PYTHONPATH", ["/unwanted"])
     show = f"{sys.executable} -I -c 'import json, os; print(json.dumps(os.getenv(\"PYTHONPATH\")))'"
-    script = f"{in_dialect(command, shell)}\n{show}\n"
+    script = f"{command.text(shell)}\n{show}\n"
     program = need(shutil.which(shell), shell)
     done = subprocess.run([program, *SHELLS[shell]], input=script, env=environ, capture_output=True, text=True)
     assert json.loads(done.stdout) == (":".join(kept) or None), done.stderr
