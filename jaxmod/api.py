@@ -20,16 +20,15 @@ from jaxmod.deploy.plan import Failed, Step
 from jaxmod.explain.causes import explain_text
 from jaxmod.explain.findings import Finding
 from jaxmod.gpus.detect import given_nodes, given_or_detected
-from jaxmod.match.names import read_combination, read_cuda, read_flavor, read_python
+from jaxmod.match.names import Query
 from jaxmod.match.verdict import Reason
-from jaxmod.query.stacks import check_combination, gpu_in_term, published, search, under_cuda
+from jaxmod.query.stacks import check_combination, gpu_in_term, search, visible_indexes
 from jaxmod.requirements.project import given_project
 from jaxmod.site import apply, planning
 from jaxmod.site.config import load_site
 from jaxmod.site.docs import page_kept_true
-from jaxmod.tree.index import read_index
 from jaxmod.tree.layout import Layout
-from jaxmod.tree.lookup import catalog_for, published_in, visible_trees, with_other_architectures
+from jaxmod.tree.lookup import catalog_for, published_in, visible_trees
 from jaxmod.tree.results import Standing
 from jaxmod.tree.root import Tree
 from jaxmod.venv.own_packages import dependents_of
@@ -117,20 +116,16 @@ def query(
 ) -> list[Stack]:
     """The stacks that can run on the hardware, published ones first. The default is this node's hardware."""
     tree, catalog = _tree_and_catalog(root)
-    indexes = [(each, read_index(each)) for each in with_other_architectures(visible_trees(tree))]
+    indexes = visible_indexes(tree)
     named, term = gpu_in_term(catalog, indexes, term)
     nodes = given_or_detected(catalog, [*_as_list(gpu), *named], _as_list(driver))
-    version = read_cuda(catalog, cuda) if cuda else None
-    if version:
-        nodes = under_cuda(catalog, nodes, version)
-    flavors = {read_flavor(text) for text in _as_list(flavor)}
-    series = read_python(python) if python else None
-    stacks, standings = [], {each.root: Standing(each, index) for each, index in indexes}
-    for found in search(catalog, indexes, nodes, term, flavors, series, installed, cuda=version):
+    sought = Query(nodes, term, installed_only=installed).narrowed(catalog, _as_list(flavor), python, cuda)
+    stacks, standings = [], {index: Standing(index.tree, index) for index in indexes}
+    for found in search(catalog, indexes, sought.under_its_cuda(catalog)):
         if found.fits:
             verdict = Verdict(found.verdict.status, found.verdict.reasons)
             prefix = Path(found.entry.prefix) if found.entry else None
-            tests = standings[found.tree.root].states(found.entry) if found.tree and found.entry else {}
+            tests = standings[found.published_in].states(found.entry) if found.published_in and found.entry else {}
             stacks.append(Stack(str(found.name), verdict, found.components(catalog), prefix, tests))
     return stacks
 
@@ -151,9 +146,8 @@ def check(
     if not any((name, jax, jaxlib, cuda, cudnn, python, gpu, driver)):
         raise JaxmodError("There is nothing to check.", "Give a stack's name, versions or hardware.")
     tree, catalog = _tree_and_catalog(root)
-    entry = None if jax else published(visible_trees(tree), name)
-    given = read_combination(entry.name if entry else name, jax, jaxlib, cuda=cuda, cudnn=cudnn, python=python)
-    verdict = check_combination(catalog, given, given_nodes(catalog, _as_list(gpu), _as_list(driver)), entry).verdict
+    typed = {"name": name, "jax": jax, "jaxlib": jaxlib, "cuda": cuda, "cudnn": cudnn, "python": python}
+    verdict = check_combination(catalog, tree, typed, given_nodes(catalog, _as_list(gpu), _as_list(driver))).verdict
     return Verdict(verdict.status, verdict.reasons)
 
 

@@ -16,6 +16,9 @@ from typing import Any, BinaryIO, NamedTuple
 
 from jaxmod.base.errors import JaxmodError, NewerFormat
 
+KINDS = ("set", "prepend", "append", "flag", "load", "expand-set", "expand-flag", "gpu", "when", "otherwise", "end")
+"""The kinds that a stored file may hold. A query checks them, and has no time to import `environment`."""
+
 
 class Damaged(JaxmodError):
     """A stored file cannot be understood."""

@@ -16,9 +16,8 @@ from jaxmod.cli.options import F, hardware_options, json_option, print_json, roo
 from jaxmod.gpus.detect import ask_nvml, given_nodes, host_cpu, host_glibc, read_nodes
 from jaxmod.gpus.nodes import Node, describe_nodes, read_cpu
 from jaxmod.match.choose import name_of
-from jaxmod.match.names import read_combination
-from jaxmod.query.stacks import check_combination, published
-from jaxmod.tree.lookup import catalog_for, visible_trees
+from jaxmod.query.stacks import check_combination
+from jaxmod.tree.lookup import catalog_for
 
 _LIBRARIES = ("ptxas", "cublas", "cufft", "cusolver", "cusparse", "cupti", "nccl", "nvrtc", "nvjitlink", "nvshmem")
 _PACKAGES = ("plugin", "numpy", "scipy", "chex", "flax", "optax")
@@ -65,14 +64,10 @@ def check(
     if not (any(software.values()) or gpus or drivers or arch or glibc):
         raise click.UsageError("There is nothing to check. Try: jaxmod check --jax 0.4.28 --cuda 12.4 --cudnn 8.9")
     catalog = catalog_for(tree_at(root))
-    # With --jax or --flavor, a name such as jax/0.6.2 only gives versions. It is not a module.
-    entry = None if software["jax"] or software["flavor"] else published(visible_trees(tree_at(root)), software["name"])
-    if entry:
-        software["name"] = entry.name
     cpu = read_cpu(arch) if arch else None
     libc = parse_version(glibc, "glibc version") if glibc else None
     nodes = [node._replace(cpu=cpu, glibc=libc, gpu_count=gpu_count) for node in given_nodes(catalog, gpus, drivers)]
-    verdict, other, judged_on, not_given = check_combination(catalog, read_combination(**software), nodes, entry)
+    verdict, other, judged_on, not_given, entry = check_combination(catalog, tree_at(root), software, nodes)
     if as_json:
         alternative = other and {"name": str(name_of(other)), "verdict": other.status}
         reasons = [reason.to_json() for reason in verdict.reasons]

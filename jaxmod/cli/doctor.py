@@ -44,7 +44,7 @@ def doctor(
     tree = tree_at(root)
     catalog, trees = catalog_for(tree), visible_trees(tree)
     if node_class:
-        nodes = stacks.node_class([(each, read_index(each)) for each in trees], node_class)
+        nodes = stacks.node_class(list(map(read_index, trees)), node_class)
     else:
         nodes = given_or_detected(catalog, gpus, drivers)
     report = diagnose(catalog, trees, find_python(python), nodes, host_gpus(catalog))

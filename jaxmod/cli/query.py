@@ -21,12 +21,11 @@ from jaxmod.cli.options import (
 )
 from jaxmod.gpus.detect import given_or_detected
 from jaxmod.gpus.nodes import Node, describe_nodes
-from jaxmod.match.names import read_cuda, read_flavor, read_python
+from jaxmod.match.names import Query
 from jaxmod.query.listing import answer, nothing_matches
-from jaxmod.query.stacks import Found, gpu_in_term, node_class, search, under_cuda
-from jaxmod.tree.index import Index, read_index
-from jaxmod.tree.lookup import catalog_for, visible_trees, with_other_architectures
-from jaxmod.tree.root import Tree
+from jaxmod.query.stacks import Found, gpu_in_term, node_class, search, visible_indexes
+from jaxmod.tree.index import Index
+from jaxmod.tree.lookup import catalog_for
 
 _OWN_CUDA = "A stack brings its own CUDA. To use the site's CUDA, add --site."
 
@@ -37,16 +36,14 @@ def _assumption(nodes: Sequence[Node], given: bool) -> str:
     return "No GPU was given or found here, so any GPU and driver are assumed."
 
 
-def _as_json(
-    catalog: Catalog, stacks: Sequence[Found], indexes: Sequence[tuple[Tree, Index]]
-) -> list[dict[str, object]]:
+def _as_json(catalog: Catalog, stacks: Sequence[Found], indexes: Sequence[Index]) -> list[dict[str, object]]:
     from jaxmod.tree.results import Standing
 
-    standings, rows = {tree.root: Standing(tree, index) for tree, index in indexes}, []
+    standings, rows = {index: Standing(index.tree, index) for index in indexes}, []
     for stack in stacks:
         row = {**stack.to_json(catalog), "verified": [], "tests": {}}
-        if stack.tree and stack.entry:
-            standing = standings[stack.tree.root]
+        if stack.published_in and stack.entry:
+            standing = standings[stack.published_in]
             row["verified"] = [result.to_json() for result in standing.results(stack.entry)]
             row["tests"] = standing.states(stack.entry)
         rows.append(row)
@@ -124,7 +121,7 @@ def query(
         raise click.UsageError("--build, --build-missing, --relax and --published-before need -r or --with.")
     tree = tree_at(root)
     catalog = catalog_for(tree)
-    indexes = [(each, read_index(each)) for each in with_other_architectures(visible_trees(tree))]
+    indexes = visible_indexes(tree)
     term = " ".join(words)
     if term and not full_text:
         named, term = gpu_in_term(catalog, indexes, term)
@@ -132,18 +129,18 @@ def query(
     if node and (gpus or drivers or arch or glibc):
         raise click.UsageError("--node gives the hardware, so leave out --gpu, --driver, --arch and --glibc.")
     nodes = node_class(indexes, node) if node else given_or_detected(catalog, gpus, drivers, arch, glibc)
-    wanted = {read_flavor(flavor) for text in flavors for flavor in text.split(",")}
+    sought = Query(nodes, term, installed_only=installed, full_text=full_text, with_old=has_project)
+    sought = sought.narrowed(catalog, flavors, python, cuda)
     hardware = _assumption(nodes, given=bool(node or gpus or drivers))
-    series = read_python(python) if python else None
-    version = read_cuda(catalog, cuda) if cuda else None
     if site or saved:
         from jaxmod.cli.scan import query_site
 
-        sys.exit(query_site(catalog, saved, term, wanted, series, nodes, hardware, everything, as_json, version))
-    if version and (with_driver := under_cuda(catalog, nodes, version)) != nodes:
-        nodes = with_driver
-        hardware = f"{_assumption(nodes, True)} That driver shows CUDA {version} in nvidia-smi. {_OWN_CUDA}"
-    found = search(catalog, indexes, nodes, term, wanted, series, installed, full_text, version, has_project)
+        sys.exit(query_site(catalog, saved, sought, hardware, everything, as_json))
+    sought = sought.under_its_cuda(catalog)
+    if sought.nodes != nodes:
+        hardware = f"{_assumption(sought.nodes, True)} That driver shows CUDA {sought.cuda} in nvidia-smi. {_OWN_CUDA}"
+    nodes, series = list(sought.nodes), sought.python
+    found = search(catalog, indexes, sought)
     requirements = ""
     if has_project:
         found, requirements = _suiting(catalog, found, asked, nodes, series), f" {asked.as_typed()}"

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Collection, Sequence
 from typing import BinaryIO
 
 import click
 
-from jaxmod.base.versions import Version
 from jaxmod.catalog import Catalog
 from jaxmod.cli.options import json_option, print_json, root_option, tree_at
-from jaxmod.gpus.nodes import Node
+from jaxmod.match.names import Query
 from jaxmod.toolkits.module_names import OTHER
 from jaxmod.toolkits.pairing import search_releases, with_only_cuda
 from jaxmod.toolkits.scan import Scan, scan_listing, scan_site
@@ -51,27 +49,19 @@ def scan(saved: BinaryIO | None, refresh: bool, root: str | None, as_json: bool)
 
 
 def query_site(
-    catalog: Catalog,
-    saved: BinaryIO | None,
-    term: str,
-    flavors: Collection[str],
-    python: str | None,
-    nodes: Sequence[Node],
-    hardware: str,
-    everything: bool,
-    as_json: bool,
-    cuda: Version | None = None,
+    catalog: Catalog, saved: BinaryIO | None, query: Query, hardware: str, everything: bool, as_json: bool
 ) -> int:
     """Print the releases that fit the site's modules, and return the exit status."""
     found = scan_listing(saved) if saved else scan_site(catalog)
     any_found = _found_any(found)
-    if cuda:
-        found = with_only_cuda(found, cuda)
-    matches = search_releases(catalog, found, term, flavors, python, nodes, every_pair=everything or as_json)
+    term, python = query.term, query.python
+    if query.cuda:
+        found = with_only_cuda(found, query.cuda)
+    matches = search_releases(catalog, found, query, every_pair=everything or as_json)
     if as_json:
         stacks = [match_json(catalog, match, python) for match in matches if match.pairs or everything]
         left_out = [match_json(catalog, match, python) for match in matches if not match.pairs]
-        print_json({"stacks": stacks, "left_out": left_out, "nodes": [node.to_json() for node in nodes]})
+        print_json({"stacks": stacks, "left_out": left_out, "nodes": [node.to_json() for node in query.nodes]})
     elif not matches:
         said = f"No release with CUDA matches {term!r}." if term else "No release with CUDA matches."
         click.echo(f"{said} Give a release, such as 0.4.28, or a module that `jaxmod scan` lists.", err=True)

@@ -167,7 +167,6 @@ def export(
     """
     from jaxmod.cli.options import TerminalProgress
     from jaxmod.export.formats import (
-        Job,
         export_conda,
         export_job,
         export_requirements,
@@ -176,6 +175,8 @@ def export(
         export_venv_requirements,
         venv_to_export,
     )
+    from jaxmod.schedulers.slurm import COMMAND, Job
+    from jaxmod.venv.create import directory_at
 
     ctx = click.get_current_context()
     for option in ctx.command.params:
@@ -186,7 +187,8 @@ def export(
     catalog = catalog_for(tree)
     if form == "sbatch":
         options = {key: str(value) for key, value in slurm.items() if value}
-        job = Job(nodes, per_node, node_class, options, venv, command, gpu_type)
+        directory = None if venv is None else directory_at(venv)
+        job = Job(nodes, per_node, command or COMMAND, options, directory, node_class or "", gpu_type)
         stack, text = export_job(catalog, tree, name, job, TerminalProgress())
     elif form == "cyclonedx":
         stack, text = export_sbom(catalog, tree, name, None if venv is None else venv_to_export(catalog, venv, name))

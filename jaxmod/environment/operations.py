@@ -10,16 +10,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import shipped
+from jaxmod.base.files import KINDS, shipped
 from jaxmod.base.process import MINUTE, run
 from jaxmod.startup.node import GPUS_DIRECTORY, class_here, unusable_variable
 from jaxmod.startup.node import REFERENCE as REFERENCE
 
-SET, PREPEND, APPEND, FLAG, LOAD = "set", "prepend", "append", "flag", "load"
-EXPAND_SET, EXPAND_FLAG = "expand-set", "expand-flag"
-"""As SET and FLAG, once each ${NAME} in the value has been read from the user's environment."""
-GPU, WHEN, OTHERWISE, END = "gpu", "when", "otherwise", "end"
-"""GPU gives the node class of a model. What follows WHEN is for that class only, and OTHERWISE is for all others."""
+SET, PREPEND, APPEND, FLAG, LOAD, EXPAND_SET, EXPAND_FLAG, GPU, WHEN, OTHERWISE, END = KINDS
+"""EXPAND_SET and EXPAND_FLAG first read each ${NAME} in the value from the user's environment.
+
+GPU gives the node class of a model. What follows WHEN is for that class only, and OTHERWISE is for all others.
+"""
 USE = "use"
 """Puts a directory on MODULEPATH, for the modules that are loaded after it."""
 NEEDED = "needed"
@@ -44,9 +44,6 @@ WORD, WORD_IF_SET = "word", "word-if-set"
 """Operations that only a venv has. They add to a list of words; the second, only to one that the user has begun."""
 RUNNER = ("/bin/bash", "--norc", "-pc")
 """bash, since a site's module may define functions in its syntax. With -p it does not read $BASH_ENV."""
-
-
-# What loading a stack does, as one list of operations. Modulefiles, `jaxmod run` and the probe all render it.
 
 
 class Operation(NamedTuple):
@@ -184,9 +181,6 @@ def _variables_by_class(
     yield Operation(OTHERWISE, "")
     yield from _variables(variables)
     yield Operation(END, "")
-
-
-# Going into an `Environment` and out of it, with no modulefile. lmod/switch.sh does the work, for every shell.
 
 
 def sh_functions(*more_files: str, **variables: str) -> str:

@@ -6,16 +6,16 @@ import json
 import re
 import shlex
 import uuid
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 from jaxmod import __version__
 from jaxmod.base.errors import JaxmodError, Refusal
 from jaxmod.base.files import is_same_path, keys_on_disk
-from jaxmod.base.installed import always_required, distributions_in, licence_of, origin_of
+from jaxmod.base.installed import Graph, distributions_in, licence_of, origin_of
 from jaxmod.base.process import MINUTE, run
 from jaxmod.base.pythons import find_pythons
 from jaxmod.base.text import SILENT, Progress, last_line, listed
@@ -31,7 +31,7 @@ from jaxmod.requirements.source import DIRECTORY, GIT, SDIST
 from jaxmod.resolve.request import possible_requests
 from jaxmod.resolve.resolver import lock_stack
 from jaxmod.resolve.solver import solving
-from jaxmod.schedulers.slurm import COMMAND, gpu_type_in, job_script, read_gpu_type, read_memory, read_time
+from jaxmod.schedulers.slurm import Job, gpu_type_in, job_script, read_gpu_type, read_memory, read_time
 from jaxmod.sources.secrets import Secrets, with_urls
 from jaxmod.sources.settings import NamedSources, configured_sources
 from jaxmod.sources.urls import MASK
@@ -46,16 +46,6 @@ from jaxmod.tree.root import Tree
 from jaxmod.venv.activation import activated_path, prefix_gone
 from jaxmod.venv.create import directory_at
 from jaxmod.venv.own_packages import active_venv, own_distributions
-
-
-class Job(NamedTuple):
-    nodes: int = 1
-    per_node: int = 1
-    node_class: str | None = None
-    slurm: Mapping[str, str] = {}
-    venv: str | None = None
-    command: str | None = None
-    gpu_type: str = ""
 
 
 def _check_runs(catalog: Catalog, entry: Entry, node: Node) -> None:
@@ -75,7 +65,7 @@ def node_class_for(catalog: Catalog, index: Index, entry: Entry, job: Job) -> st
     gpu = catalog.find_gpu(job.gpu_type)
     if gpu:
         _check_runs(catalog, entry, Node(gpu=gpu))
-    if job.node_class is not None:
+    if job.node_class:
         node = node_class_named(index.node_classes(), job.node_class, "Use --partition.")
         _check_runs(catalog, entry, node)
         return node.name
@@ -100,9 +90,8 @@ def checked(job: Job, progress: Progress) -> Job:
         slurm["mem"] = size = read_memory(str(slurm["mem"]))
         if size.isdecimal() and 0 < int(size) < 1000:
             progress.warn(f"Slurm reads --mem {size} as megabytes. For gigabytes, give {size}G.")
-    command = job.command or COMMAND
-    parsed = run(["/bin/bash", "-n"], MINUTE, stdin=command)
-    if parsed.returncode or not command.strip():
+    parsed = run(["/bin/bash", "-n"], MINUTE, stdin=job.command)
+    if parsed.returncode or not job.command.strip():
         fault = last_line(parsed.stderr.partition("\n")[0]).removeprefix("/bin/bash: ") or "it is blank"
         raise JaxmodError(f"--command is not valid bash: {fault}.", "Check the quotes, or put the command in a script.")
     return job._replace(slurm=slurm, gpu_type=job.gpu_type and read_gpu_type(job.gpu_type))
@@ -259,10 +248,10 @@ def export_job(
     catalog: Catalog, tree: Tree, name: str | None, job: Job, progress: Progress = SILENT
 ) -> tuple[str, str]:
     job = checked(job, progress)
-    venv = None if job.venv is None else read_venv(directory_at(job.venv))
+    venv = None if job.venv is None else read_venv(job.venv)
     if venv is None and name is None and (active := active_venv()):
         venv = read_venv(active)
-    trees = [Tree(venv.root)] if venv else trees_for_jobs(visible_trees(tree), [job.node_class or ""])
+    trees = [Tree(venv.root)] if venv else trees_for_jobs(visible_trees(tree), [job.node_class])
     found, entry = find_module(trees, venv.stack if venv else name)
     if venv:
         _check_is_on(catalog, venv, name)
@@ -272,30 +261,12 @@ def export_job(
     if job.gpu_type and entry.stack.flavor == CPU:
         raise JaxmodError(f"{entry.name} uses no GPU.", "Leave --gpu-type out, or name a GPU stack.")
     index = read_index(found)
-    layout = index.layout
-    node_class = node_class_for(catalog, index, entry, job)
-    return entry.name, job_script(
-        entry,
-        layout.directory,
-        nodes=job.nodes,
-        per_node=job.per_node,
-        command=job.command or COMMAND,
-        slurm=job.slurm,
-        venv=venv.directory if venv else None,
-        level=layout.level,
-        node_class=node_class,
-        class_options=index.slurm_options(node_class),
-        gpu_type=job.gpu_type,
-    )
+    job = job._replace(venv=venv.directory if venv else None, node_class=node_class_for(catalog, index, entry, job))
+    return entry.name, job_script(entry, index.layout, job, index.slurm_options(job.node_class))
 
 
 def _purl(name: str, version: str) -> str:
     return f"pkg:pypi/{name}@{quote(version)}"
-
-
-def _needs(distribution: metadata.Distribution, installed: Collection[str], python: str) -> list[str]:
-    """The installed packages that a package requires, leaving out its extras."""
-    return sorted({each.name for each in always_required(distribution, python)}.intersection(installed))
 
 
 def _packages(
@@ -305,7 +276,7 @@ def _packages(
     distributions = {**distributions_in(receipt.site_packages), **own}
     packages = {**receipt.packages, **{name: each.version for name, each in own.items()}}
     hashes = {pin.name: pin.sha256 for pin in locked_pins(receipt.prefix) if pin.name not in own}
-    components, dependencies = [], []
+    components, dependencies, graph = [], [], Graph(distributions, receipt.python.series)
     for name, version in sorted(packages.items()):
         purl = _purl(name, version)
         component: dict[str, Any] = {"type": "library", "bom-ref": purl, "name": name, "version": version, "purl": purl}
@@ -314,7 +285,7 @@ def _packages(
         if name in distributions:
             if licence := licence_of(distributions[name]):
                 component["licenses"] = [{"license": {"name": licence}}]
-            needs = _needs(distributions[name], packages, receipt.python.series)
+            needs = sorted({need.name for need in graph.needs[name]} & packages.keys())
             dependencies.append({"ref": purl, "dependsOn": [_purl(each, packages[each]) for each in needs]})
         components.append(component)
     return components, dependencies

@@ -175,7 +175,7 @@ def refresh_stubs(site_packages: str, of_the_stack: str) -> None:
         _write_stub(f"{of_the_stack}/{wanted[stub]}", f"{site_packages}/{stub}")
 
 
-class Build(NamedTuple):
+class StackBuild(NamedTuple):
     prefix: str
     operations: "list[list[str]]"
     packages: "dict[str, str]"
@@ -188,19 +188,19 @@ def _json(text: str) -> Any:
         return {}
 
 
-def _last_build(place: Place, record: Any) -> Build:
+def _last_build(place: Place, record: Any) -> StackBuild:
     """The build that the venv last followed its stack to, or else the one that `jaxmod venv` put it on."""
     lines = text_of(f"{place.directory}/{DECISION}").split("\n")
     if len(lines) == 7 and lines[2] == record["prefix"] != lines[3] and _json(lines[6]):
-        return Build(*_json(lines[6]))
-    return Build(record["prefix"], record["operations"], record.get("packages", {}))
+        return StackBuild(*_json(lines[6]))
+    return StackBuild(record["prefix"], record["operations"], record.get("packages", {}))
 
 
-def _modules(build: Build) -> "list[str]":
+def _modules(build: StackBuild) -> "list[str]":
     return [name for kind, name, _ in build.operations if kind == "load"]
 
 
-def _obstacle(place: Place, record: Any, old: Build, new: Build, python: str) -> str:
+def _obstacle(place: Place, record: Any, old: StackBuild, new: StackBuild, python: str) -> str:
     if os.path.realpath(f"{place.directory}/bin/python") != os.path.realpath(python):
         return f"the new build runs on another Python, {python}"
     own = own_packages(place.site_packages)
@@ -212,7 +212,7 @@ def _obstacle(place: Place, record: Any, old: Build, new: Build, python: str) ->
     return ""
 
 
-def _own_jax(place: Place, build: Build) -> str:
+def _own_jax(place: Place, build: StackBuild) -> str:
     """A jaxlib of another version than the stack's plugin crashes with no message."""
     for entry in sorted(os.listdir(place.site_packages)):
         match = re.fullmatch(r"(jax|jaxlib)-(\d.*)\.dist-info", entry)
@@ -222,7 +222,7 @@ def _own_jax(place: Place, build: Build) -> str:
     return ""
 
 
-def decide(place: Place) -> "tuple[Decision, Build]":
+def decide(place: Place) -> "tuple[Decision, StackBuild]":
     """Changes no file."""
     record = json.loads(text_of(f"{place.directory}/{RECORD}"))
     build, obstacle = _last_build(place, record), ""
@@ -232,7 +232,7 @@ def decide(place: Place) -> "tuple[Decision, Build]":
         build = build._replace(operations=published["operations"])
     elif published.get("format") == 1:
         packages = _json(text_of(f"{published['prefix']}/receipt.json")).get("packages")
-        new = Build(published["prefix"], published["operations"], packages)
+        new = StackBuild(published["prefix"], published["operations"], packages)
         obstacle = _obstacle(place, record, build, new, published["python"]) if packages else _UNREADABLE
         if not obstacle:
             build = new

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from jaxmod.base.errors import JaxmodError
 from jaxmod.base.versions import Version, parse_cuda, parse_cudnn, parse_version
 from jaxmod.catalog import Catalog
 from jaxmod.catalog.facts import PATTERN, Flavor
-from jaxmod.gpus.nodes import Combination
+from jaxmod.gpus.nodes import Combination, Node
 
 _VERSION = r"\d{1,4}(?:\.\d{1,4}){1,3}"
 _LABEL = r"[a-z0-9](?:[\w.-]{0,38}[a-z0-9])?"
@@ -119,31 +120,57 @@ def read_combination(
     jax: str | None = None,
     jaxlib: str | None = None,
     flavor: str | None = None,
-    cuda: str | None = None,
-    cudnn: str | None = None,
     python: str | None = None,
     **others: str | None,
 ) -> Combination:
-    """`others` are the versions of further components and packages that the rules name."""
+    """`others` are the versions of the components and packages that the rules name."""
     stack = read_name(name) if name else StackName()
     if stack is None:
         raise JaxmodError(f"{name!r} is not the name of a stack.", "A name looks like jax/0.4.28-cuda12.")
     if (stack.version and jax) or (stack.flavor and flavor):
         raise JaxmodError(f"{name} already gives the version and the flavor.", "Leave out --jax and --flavor.")
     jaxlib, _, local = (jaxlib or "").partition("+")
+    readers = {"cuda": parse_cuda, "cudnn": parse_cudnn}
     versions = {
-        "cuda": parse_cuda(cuda) if cuda else None,
-        "cudnn": parse_cudnn(cudnn) if cudnn else None,
+        key: readers[key](text) if key in readers else parse_version(text, f"{key} version")
+        for key, text in others.items()
+        if text
     }
-    versions.update({key: parse_version(text, f"{key} version") for key, text in others.items() if text})
     return Combination(
         jax=_release(jax, "jax") if jax else stack.version,
         jaxlib=_release(jaxlib, "jaxlib") if jaxlib else None,
         flavor=read_flavor(flavor) if flavor else stack.flavor,
         local=local.strip().lower(),
         python=read_python(python) if python else None,
-        versions={component: version for component, version in versions.items() if version},
+        versions=versions,
     )
+
+
+class Query(NamedTuple):
+    """Which stacks to look for."""
+
+    nodes: Sequence[Node]
+    term: str = ""
+    flavors: Collection[str] = ()
+    python: str | None = None
+    cuda: Version | None = None
+    installed_only: bool = False
+    full_text: bool = False
+    with_old: bool = False
+    """Whether even the plain listing has the releases from before the CUDA plugin."""
+
+    def narrowed(self, catalog: Catalog, flavors: Iterable[str], python: str | None, cuda: str | None) -> Query:
+        """By the options as they were typed."""
+        return self._replace(
+            flavors={read_flavor(flavor) for text in flavors for flavor in text.split(",")},
+            python=read_python(python) if python else None,
+            cuda=read_cuda(catalog, cuda) if cuda else None,
+        )
+
+    def under_its_cuda(self, catalog: Catalog) -> Query:
+        """Fill in unknown drivers from the CUDA version that nvidia-smi shows. The stack brings its own CUDA."""
+        driver = catalog.driver_branch(self.cuda) if self.cuda and len(self.cuda) > 1 else None
+        return self._replace(nodes=[node._replace(driver=node.driver or driver) for node in self.nodes])
 
 
 class Term(NamedTuple):

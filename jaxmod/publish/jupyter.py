@@ -14,7 +14,8 @@ from jaxmod.base.files import Writer, keys_on_disk, remove_if_empty, target_of_t
 from jaxmod.base.text import Progress
 from jaxmod.environment.operations import RUNNER, Environment, entering, sh_functions
 from jaxmod.tree.index import Entry, Index
-from jaxmod.tree.loading import environment_of
+from jaxmod.tree.layout import Layout
+from jaxmod.tree.loading import at_its_level
 from jaxmod.tree.root import Tree
 
 FORMAT = 1
@@ -54,9 +55,9 @@ def kernel_spec(title: str, stack: str, python: str, setup: Iterable[str]) -> st
     return json.dumps(spec, indent=1) + "\n"
 
 
-def kernel_files(entry: Entry, tree: Tree | None = None) -> dict[str, str]:
+def kernel_files(entry: Entry, layout: Layout) -> dict[str, str]:
     """The kernelspec of a stack that has ipykernel, by its path under a `kernels` directory."""
-    environment = environment_of(tree, entry) if tree else Environment.from_json(entry.operations)
+    environment = at_its_level(layout, Environment.from_json(entry.operations))
     python = f"{entry.prefix}/bin/python"
     gone = f"The build of {entry.name} that this kernel was made for is gone. Run `jaxmod site apply` again."
     program = f"{sh_functions()}{entering(environment.operations)}\nreport sh"
@@ -123,7 +124,7 @@ def _wanted_kernels(tree: Tree, index: Index) -> dict[Path, str]:
     files = {}
     for entry in index.entries.values():
         if entry.options.get("kernel") and not entry.options.get("hidden"):
-            files.update(kernel_files(entry, tree))
+            files.update(kernel_files(entry, index.layout))
     return {kernels_directory(tree) / name: text for name, text in files.items()}
 
 

@@ -177,7 +177,7 @@ def temporary_modulefiles(tree: Tree) -> list[Path]:
 
 def _old_modulefiles(index: Index, layout: Layout, name: OldName, there: Layout) -> dict[str, str]:
     if name.stack:
-        return stack_modulefiles(entry_under(index, layout, name), layout=there)
+        return stack_modulefiles(entry_under(index, layout, name), there)
     tool = tool_under(index, there, name)
     notice = f"{name.module} is deprecated: {notice_of(index, layout, name)}"
     return tool_modulefiles(tool, there, notice) if tool else {}
@@ -186,7 +186,7 @@ def _old_modulefiles(index: Index, layout: Layout, name: OldName, there: Layout)
 def _wanted_files(index: Index, layout: Layout, progress: Progress) -> dict[Path, str]:
     current = {}
     for entry in index.entries.values():
-        current.update(stack_modulefiles(entry, layout=layout, message=deprecation_of(index, entry)))
+        current.update(stack_modulefiles(entry, layout, deprecation_of(index, entry)))
     if index.tool:
         current.update(tool_modulefiles(index.tool, layout))
     files = {layout.directory / file: text for file, text in current.items()}

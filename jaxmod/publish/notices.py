@@ -61,7 +61,7 @@ def _current_build(tree: Tree, entry: Entry) -> str:
 
 
 def _for_old_venvs(index: Index, entry: Entry, replaced: list[float]) -> str:
-    """A venv from a376973 shows one file for its stack, whichever build it is on. `replaced` has their times."""
+    """A venv from 0.1.0 shows one file for its stack, whichever build it is on. `replaced` has their times."""
     lines = [deprecation_of(index, entry)]
     if replaced:
         lines.append(

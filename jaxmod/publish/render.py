@@ -35,7 +35,6 @@ from jaxmod.startup.node import CLASS_JOB_VARIABLE, CLASS_VARIABLE, GPUS_DIRECTO
 from jaxmod.tree.index import MARKER, Entry, Tool, heading_of
 from jaxmod.tree.layout import Layout, family_of
 
-_NO_TREE = Layout(Path("/nonexistent"), Path("/nonexistent"))
 _PLAIN = r"[^A-Za-z0-9 /._+@=,:;()<>*?!%&|~^'`#-]"
 _ON_A_LOGIN_NODE = (
     "To try a script on a login node's CPU: JAX_PLATFORMS=cpu python script.py",
@@ -43,10 +42,8 @@ _ON_A_LOGIN_NODE = (
 )
 
 
-# Under Lmod, keeping a loaded stack safe from the modules that are loaded after it. lmod/guard.lua does the work.
-
-
 def guard_file(root: Path) -> Path:
+    """Under Lmod, it keeps a loaded stack safe from the modules that are loaded after it."""
     return root / ".jaxmod-notices/SitePackage.lua"
 
 
@@ -190,7 +187,7 @@ def _modulefiles(module: _Module, layout: Layout, driver_file: str = DRIVER_FILE
 
 
 def stack_modulefiles(
-    entry: Entry, driver_file: str = DRIVER_FILE, layout: Layout = _NO_TREE, message: str = ""
+    entry: Entry, layout: Layout, message: str = "", driver_file: str = DRIVER_FILE
 ) -> dict[str, str]:
     contents, versions = entry.contents, entry.contents["versions"]
     cuda = [f"{title} {versions[key]}" for key, title in (("cuda", "CUDA"), ("cudnn", "cuDNN")) if key in versions]
@@ -240,7 +237,7 @@ def _searchable(entry: Entry) -> dict[str, str]:
     return packages
 
 
-def tool_modulefiles(tool: Tool, layout: Layout = _NO_TREE, message: str = "") -> dict[str, str]:
+def tool_modulefiles(tool: Tool, layout: Layout, message: str = "") -> dict[str, str]:
     details = ["jaxmod query lists this site's JAX modules, and jaxmod doctor says why one does not work."]
     description = "Find, check and extend matched JAX stacks"
     return _modulefiles(_Module(tool["name"], tool, tool["python"], description, details, message), layout)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from jaxmod.base.versions import Version
@@ -19,10 +19,10 @@ from jaxmod.match.choose import (
     supported_capabilities,
 )
 from jaxmod.match.limits import INCOMPATIBLE, unjudged
-from jaxmod.match.names import StackName, Term, read_name, read_term, split_off_gpu
+from jaxmod.match.names import Query, StackName, Term, read_combination, read_name, read_term, split_off_gpu
 from jaxmod.match.verdict import Reason, Verdict, judge, judge_build, known_versions
 from jaxmod.tree.index import Entry, Index, read_index
-from jaxmod.tree.layout import Layout
+from jaxmod.tree.lookup import visible_trees, with_other_architectures
 from jaxmod.tree.root import Tree
 
 NOT_ON_THE_INDEX = "not-on-the-index"
@@ -58,15 +58,19 @@ def old_verdicts(catalog: Catalog, wanted: Combination, nodes: Sequence[Node], e
 
 
 class Found(NamedTuple):
-    """A published stack, with its tree and entry, or one that could be installed."""
+    """A published stack, with its tree's index and its entry, or one that could be installed."""
 
     name: StackName
     verdict: Verdict
-    tree: Tree | None = None
+    published_in: Index | None = None
     entry: Entry | None = None
     preferred: bool = False
     suits: str = ""
     """In a query for requirements, how the stack meets them."""
+
+    @property
+    def tree(self) -> Tree | None:
+        return self.published_in.tree if self.published_in else None
 
     @property
     def module(self) -> str:
@@ -145,19 +149,19 @@ class Found(NamedTuple):
             "python": self.pythons(),
             "oldest_driver": driver,
             "compute_capabilities": capabilities,
-            "modulepath": self.tree and str(Layout.of(self.tree).directory),
+            "modulepath": self.published_in and str(self.published_in.layout.directory),
             "prefix": self.entry and self.entry.prefix,
             "deprecated": self.entry and self.entry.options.get("deprecated"),
         }
 
 
 def published_stacks(
-    catalog: Catalog, indexes: Sequence[tuple[Tree, Index]], nodes: Sequence[Node], python: str | None = None
+    catalog: Catalog, indexes: Sequence[Index], nodes: Sequence[Node], python: str | None = None
 ) -> list[Found]:
     """Each tree's modules, best default first. Hidden ones come last."""
     found = []
     verdicts: dict[object, Verdict] = {}
-    for tree, index in indexes:
+    for index in indexes:
         hidden = [entry for entry in index.entries.values() if entry.hidden]
         for position, entry in enumerate([*index.ranked(), *hidden]):
             name, contents = entry.stack, entry.contents
@@ -169,7 +173,7 @@ def published_stacks(
                 ruled_out = built_for_others(contents["python"], contents["arch"], python, nodes)
                 verdicts[key] = verdict._replace(reasons=(*ruled_out, *verdict.reasons))
             preferred = position == 0 and not (entry.hidden or entry.is_an_application)
-            found.append(Found(name, verdicts[key], tree, entry, preferred))
+            found.append(Found(name, verdicts[key], index, entry, preferred))
     return found
 
 
@@ -277,22 +281,9 @@ def _latest(stacks: Sequence[Found]) -> list[Found]:
     return [stack for stack in stacks if stack.name.version == newest]
 
 
-def search(
-    catalog: Catalog,
-    indexes: Sequence[tuple[Tree, Index]],
-    nodes: Sequence[Node],
-    term: str = "",
-    flavors: Collection[str] = (),
-    python: str | None = None,
-    installed_only: bool = False,
-    full_text: bool = False,
-    cuda: Version | None = None,
-    with_old: bool = False,
-) -> list[Found]:
-    """The published stacks, then those that could be installed. Stacks that cannot run are included.
-
-    Releases from before the CUDA plugin are left out of the plain listing, unless `with_old`.
-    """
+def search(catalog: Catalog, indexes: Sequence[Index], query: Query) -> list[Found]:
+    """The published stacks, then those that could be installed. Stacks that cannot run are included."""
+    nodes, term, flavors, python, cuda, installed_only, full_text, with_old = query
     stacks = published_stacks(catalog, indexes, nodes, python)
     # A label, and a site's own name for a module, keep their case.
     name = read_name(term)
@@ -314,24 +305,22 @@ def search(
     return _latest(stacks) if asked.latest else stacks
 
 
-def gpu_in_term(catalog: Catalog, indexes: Sequence[tuple[Tree, Index]], term: str) -> tuple[list[str], str]:
+def gpu_in_term(catalog: Catalog, indexes: Sequence[Index], term: str) -> tuple[list[str], str]:
     """The GPU that `term` names, if any, and the rest of it. Part of a published module's name is no GPU."""
     gpu, rest = split_off_gpu(catalog, term)
-    modules = (entry.module.lower() for _, index in indexes for entry in index.entries.values())
+    modules = (entry.module.lower() for index in indexes for entry in index.entries.values())
     if not gpu or any(gpu in module for module in modules):
         return [], term
     return [gpu], rest
 
 
-def under_cuda(catalog: Catalog, nodes: Sequence[Node], cuda: Version) -> list[Node]:
-    """Fill in unknown drivers from the CUDA version that nvidia-smi shows. The stack brings its own CUDA."""
-    driver = catalog.driver_branch(cuda) if len(cuda) > 1 else None
-    return [node._replace(driver=node.driver or driver) for node in nodes]
+def visible_indexes(tree: Tree) -> list[Index]:
+    return [read_index(each) for each in with_other_architectures(visible_trees(tree))]
 
 
-def node_class(indexes: Sequence[tuple[Tree, Index]], name: str) -> list[Node]:
+def node_class(indexes: Sequence[Index], name: str) -> list[Node]:
     """A node class of the first site that has it."""
-    classes = [node for _, index in indexes for node in index.node_classes()]
+    classes = [node for index in indexes for node in index.node_classes()]
     hint = "Node classes come from `jaxmod site apply`, and this tree has none. Use --gpu and --driver."
     return [node_class_named(classes, name, hint)]
 
@@ -342,12 +331,8 @@ class Checked(NamedTuple):
     """The nearest release that does better."""
     nodes: Sequence[Node]
     not_given: list[str]
-
-
-def published(trees: Sequence[Tree], name: str | None) -> Entry | None:
-    """The module that `module load NAME` would take."""
-    entries = (read_index(tree).find(name) for tree in trees if name)
-    return next(filter(None, entries), None)
+    entry: Entry | None = None
+    """The published module, if one was named."""
 
 
 def _not_given(catalog: Catalog, verdict: Verdict, combination: Combination, nodes: Sequence[Node]) -> list[str]:
@@ -364,11 +349,16 @@ def _not_given(catalog: Catalog, verdict: Verdict, combination: Combination, nod
     return [what for what, value in given.items() if not value]
 
 
-def check_combination(catalog: Catalog, given: Combination, nodes: Sequence[Node], entry: Entry | None) -> Checked:
-    """A published module is judged on its own versions, except those that `given` replaces.
+def check_combination(catalog: Catalog, tree: Tree, typed: Mapping[str, str | None], nodes: Sequence[Node]) -> Checked:
+    """`typed` has the arguments of `read_combination`. A published module supplies the versions that it lacks.
 
     With no GPU or driver in `nodes`, a CUDA module is judged for the nodes that it was made for.
     """
+    name, entry = typed.get("name"), None
+    # With --jax or --flavor, a name such as jax/0.6.2 only gives versions. It is not a module.
+    if name and not (typed.get("jax") or typed.get("flavor")):
+        entry = next(filter(None, (read_index(each).find(name) for each in visible_trees(tree))), None)
+    given = read_combination(**{**typed, "name": entry.name if entry else name})
     if entry is None:
         verdict, other = advise(catalog, given, nodes)
         return Checked(verdict, other, nodes, _not_given(catalog, verdict, given, nodes))
@@ -380,4 +370,5 @@ def check_combination(catalog: Catalog, given: Combination, nodes: Sequence[Node
     ruled_out = built_for_others(entry.contents["python"], entry.contents["arch"], given.python, nodes)
     fix = "Install the stack again for that Python or architecture."
     reasons = (*(reason._replace(fix=fix) for reason in ruled_out), *verdict.reasons)
-    return Checked(verdict._replace(reasons=reasons), other, nodes, _not_given(catalog, verdict, combination, nodes))
+    not_given = _not_given(catalog, verdict, combination, nodes)
+    return Checked(verdict._replace(reasons=reasons), other, nodes, not_given, entry)

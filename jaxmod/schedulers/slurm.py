@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from jaxmod.environment.operations import Environment
 from jaxmod.gpus.nodes import CPU_KEYS, GPU_KEYS, MEMORY_KEYS, for_users, full_option_name
 from jaxmod.startup.node import CLASS_JOB_VARIABLE, CLASS_VARIABLE
 from jaxmod.tree.index import Entry
+from jaxmod.tree.layout import Layout
 
 CPUS_PER_GPU, GIGABYTES_PER_GPU = 4, 16
 CPUS_PER_TASK, GIGABYTES_PER_CPU = 4, 2
@@ -29,6 +30,12 @@ FOR_TASKS = (
     "# jax.distributed would connect through https_proxy, and hang. Downloads still use the proxy.",
     '[ -z "$https_proxy$http_proxy$grpc_proxy" ] || export grpc_proxy=',
 )
+FINDING_MODULE = """if ! type module >/dev/null 2>&1; then
+  if [ -n "$LMOD_CMD" ]; then module() { eval "$("$LMOD_CMD" bash "$@")"; }
+  elif [ -n "$MODULES_CMD" ]; then eval "$("$MODULES_CMD" bash autoinit)"
+  else source /etc/profile
+  fi
+fi"""
 _GPU_FACTS = (
     'echo "jaxmod-job: JAX_PLATFORMS=${JAX_PLATFORMS:-unset}"',
     'visible=${CUDA_VISIBLE_DEVICES-unset}; echo "jaxmod-job: CUDA_VISIBLE_DEVICES=${visible:-empty}"',
@@ -37,6 +44,20 @@ _GPU_FACTS = (
     'echo "jaxmod-job: gpu=${gpu/, /, driver=}"',
 )
 _STARTS_ITS_OWN_TASKS = re.compile(r"(^|[;&|(\n])\s*(\w+=\S*\s+)*(\S*/)?(srun|mpirun|mpiexec)\s")
+
+
+class Job(NamedTuple):
+    """What a user asks of a job."""
+
+    nodes: int = 1
+    per_node: int = 1
+    """GPUs, or a CPU stack's tasks."""
+    command: str = COMMAND
+    slurm: Mapping[str, str] = {}
+    """More options for sbatch, by their long names."""
+    venv: Path | None = None
+    node_class: str = ""
+    gpu_type: str = ""
 
 
 class Shape(NamedTuple):
@@ -231,49 +252,32 @@ def naming_the_class(node_class: str) -> list[str]:
     return [f"unset {CLASS_VARIABLE} {CLASS_JOB_VARIABLE}"]
 
 
-def loading_lines(entry: Entry, module_path: str | Path, level: Sequence[str]) -> list[str]:
+def loading_lines(entry: Entry, layout: Layout) -> list[str]:
     """A job inherits the login node's modules. A stack that was loaded there is set up for that node, so unload it."""
     lines = ['[ -z "$JAXMOD_MODULE" ] || module unload "$JAXMOD_MODULE"']
-    if level:
-        lines.append(f"module load {' '.join(level)} || exit")
+    if layout.level:
+        lines.append(f"module load {' '.join(layout.level)} || exit")
     else:
-        lines.append(f"module use {shlex.quote(str(module_path))}")
+        lines.append(f"module use {shlex.quote(str(layout.directory))}")
     return [*lines, f"module load {entry.module} || exit"]
 
 
-def job_script(
-    entry: Entry,
-    module_path: str | Path,
-    *,
-    nodes: int = 1,
-    per_node: int = 1,
-    command: str = COMMAND,
-    slurm: Mapping[str, object] | None = None,
-    venv: Path | None = None,
-    level: Sequence[str] = (),
-    node_class: str = "",
-    class_options: Mapping[str, str] | None = None,
-    gpu_type: str = "",
-) -> str:
-    """A script for sbatch. `per_node` counts GPUs, or a CPU stack's tasks; `slurm` has more options, by long name.
-
-    `slurm` overrides `class_options`, which are filtered by `for_users`. In a hierarchy, `level` lists the modules
-    that put `module_path` on MODULEPATH.
-    """
-    shape = Shape.of(nodes, per_node, entry.stack.flavor != CPU)
-    options = job_options(shape, slurm or {}, class_options or {}, gpu_type)
+def job_script(entry: Entry, layout: Layout, job: Job, class_options: Mapping[str, str] = {}) -> str:
+    """A script for sbatch. The job's own options override those of its node class."""
+    shape = Shape.of(job.nodes, job.per_node, entry.stack.flavor != CPU)
+    options = job_options(shape, job.slurm, class_options, job.gpu_type)
     lines = ["#!/bin/bash", *_directives(options)]
     if shape.gpus_per_node:
         lines += _note_on_gpu_type(entry, options)
-    lines += ["", *_facts(entry, nodes), ""]
+    lines += ["", *_facts(entry, job.nodes), ""]
     environment = Environment.from_json(entry.operations)
-    lines += naming_the_class(node_class if environment.node_classes else "")
-    if environment.modules or level or not venv:
-        lines += ["type module >/dev/null 2>&1 || source /etc/profile"]
-    if venv:
-        lines += [f"source {shlex.quote(str(venv / 'bin' / 'activate'))} || exit"]
+    lines += naming_the_class(job.node_class if environment.node_classes else "")
+    if environment.modules or layout.level or not job.venv:
+        lines.append(FINDING_MODULE)
+    if job.venv:
+        lines += [f"source {shlex.quote(str(job.venv / 'bin' / 'activate'))} || exit"]
     else:
-        lines += loading_lines(entry, module_path, level)
+        lines += loading_lines(entry, layout)
     lines += ["set -eo pipefail", "", *FOR_TASKS]
     lines += [
         "# In some versions of Slurm, srun would give each task one CPU.",
@@ -281,7 +285,7 @@ def job_script(
         "",
     ]
     if shape.gpus_per_node:
-        each = "srun --ntasks=$SLURM_JOB_NUM_NODES --ntasks-per-node=1 --kill-on-bad-exit " if nodes > 1 else ""
+        each = "srun --ntasks=$SLURM_JOB_NUM_NODES --ntasks-per-node=1 --kill-on-bad-exit " if job.nodes > 1 else ""
         lines += [
             "# Without a GPU, JAX would use up the job's time on the CPU.",
             f"{each}python -c 'import jax; print(jax.devices(\"gpu\"))' || {{",
@@ -290,4 +294,4 @@ def job_script(
             "}",
             "",
         ]
-    return "\n".join([*lines, *_running(command, shape), ""])
+    return "\n".join([*lines, *_running(job.command, shape), ""])

@@ -23,7 +23,7 @@ from jaxmod.gpus.nodes import Node
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.verdict import judge
 from jaxmod.publish.defaults import defaults_of
-from jaxmod.schedulers.slurm import job_script
+from jaxmod.schedulers.slurm import Job, job_script
 from jaxmod.site.model import Site
 from jaxmod.tree.index import BY_SITE, Entry, Index, read_index
 from jaxmod.tree.layout import family_of
@@ -210,11 +210,7 @@ def write_docs(catalog: Catalog, site: Site, directory: Path) -> list[Path]:
                     "nodes": [_column(node) for node in nodes],
                     "stacks": [_stack(catalog, standing, entry, nodes, entry.module in defaults) for entry in entries],
                     "script": job_script(
-                        entries[0],
-                        layout.directory,
-                        class_options=site.slurm.get(example.name),
-                        level=layout.level,
-                        node_class=example.name,
+                        entries[0], layout, Job(node_class=example.name), site.slurm.get(example.name, {})
                     ),
                 }
             )

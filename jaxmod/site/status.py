@@ -19,7 +19,7 @@ from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.verdict import judge
 from jaxmod.site.docs import standing_of, verify_command
 from jaxmod.site.model import Site
-from jaxmod.tree.audit import Hashes, Problem, cuda_problems, file_problems, moved_from, python_problems
+from jaxmod.tree.audit import Damage, Hashes, cuda_problems, file_problems, moved_from, python_problems
 from jaxmod.tree.index import BY_SITE, Entry, heading_of, read_index
 from jaxmod.tree.layout import Layout
 from jaxmod.tree.loading import depending_on, with_modules, without_modules
@@ -30,26 +30,26 @@ from jaxmod.tree.root import Tree
 _APPLY = "jaxmod site apply"
 
 
-def _modulefile_problems(layout: Layout, module: str, prefix: str, fix: str) -> Iterator[Problem]:
+def _modulefile_problems(layout: Layout, module: str, prefix: str, fix: str) -> Iterator[Damage]:
     for path in layout.modulefiles(module):
         written = heading_of(path).get("prefix")
         if written is None:
-            yield Problem("modulefile", f"{path} is missing, or was not written by jaxmod.", fix)
+            yield Damage("modulefile", f"{path} is missing, or was not written by jaxmod.", fix)
         elif written != prefix:
-            yield Problem("modulefile", f"{path} points to {written}, but the published prefix is {prefix}.", fix)
+            yield Damage("modulefile", f"{path} points to {written}, but the published prefix is {prefix}.", fix)
 
 
 def _prefix_problems(
-    tree: Tree, entry: Entry, hashes: Hashes | None, fix: str, pythons: dict[Interpreter, list[Problem]]
-) -> list[Problem]:
+    tree: Tree, entry: Entry, hashes: Hashes | None, fix: str, pythons: dict[Interpreter, list[Damage]]
+) -> list[Damage]:
     """`pythons` holds the problems of each Python that was checked already, since checking one starts it."""
     if original := moved_from(tree, entry.prefix):
         message = f"The stack was built in {original}, and this tree was copied or moved from there."
-        return [Problem("moved", message, fix)]
+        return [Damage("moved", message, fix)]
     try:
         receipt = read_receipt(Path(entry.prefix))
     except JaxmodError as error:
-        return [Problem("receipt", error.message, error.hint)]
+        return [Damage("receipt", error.message, error.hint)]
     if receipt.python not in pythons:
         pythons[receipt.python] = list(python_problems(receipt, fix, hashes))
     return [*pythons[receipt.python], *cuda_problems(receipt), *file_problems(tree, receipt, fix, hashes)]
@@ -65,7 +65,7 @@ def _files_gone(standing: Standing, entry: Entry) -> str:
 
 def _dependency_problems(
     layout: Layout, standing: Standing, entry: Entry, loaded: dict[tuple[str, ...], str]
-) -> Iterator[Problem]:
+) -> Iterator[Damage]:
     """`loaded` holds the error, if any, of each list of modules tried already. Cron may have no module system."""
     modules = tuple(entry.options.get("depends_on", ()))
     if modules and modules not in loaded:
@@ -77,14 +77,14 @@ def _dependency_problems(
         except JaxmodError as error:
             loaded[modules] = error.message
     if loaded.get(modules):
-        yield Problem(
+        yield Damage(
             "dependency-gone", loaded[modules], f"Restore that module, or change `depends_on` and run `{_APPLY}`."
         )
 
 
 def _hardware_problems(
     catalog: Catalog, entry: Entry, nodes: Sequence[Node], here: Sequence[Node], standing: Standing
-) -> Iterator[Problem]:
+) -> Iterator[Damage]:
     """Checks each driver that is known for a class: from site.yaml, from a verification job, and from this node."""
     observed, tested = list(nodes), {each.node: each.driver for each in standing.results(entry) if each.is_a_verdict}
     for node in nodes:
@@ -96,32 +96,30 @@ def _hardware_problems(
         for reason in judge(catalog, entry.combination, [node]).reasons:
             if reason.severity == INCOMPATIBLE:
                 message = f"The stack cannot run on {node.name or node.describe()}: {reason.message}"
-                yield Problem(
+                yield Damage(
                     reason.id, message, reason.fix or "Remove that node class from the stack's `nodes` in site.yaml."
                 )
 
 
-def _verification_problems(standing: Standing, entry: Entry) -> Iterator[Problem]:
+def _verification_problems(standing: Standing, entry: Entry) -> Iterator[Damage]:
     for result in standing.results(entry):
         if result.is_bad:
             fix = verify_command(standing.tree, entry, result)
-            yield Problem("verification-failed", f"Verification {result.describe()}.", fix)
+            yield Damage("verification-failed", f"Verification {result.describe()}.", fix)
 
 
-def site_status(
-    catalog: Catalog, tree: Tree, site: Site | None = None, quick: bool = False
-) -> dict[str, list[Problem]]:
+def site_status(catalog: Catalog, tree: Tree, site: Site | None = None, quick: bool = False) -> dict[str, list[Damage]]:
     """The problems of each published stack, and of each one in `site`. `quick` trusts sizes and times."""
     if not site:
         check_is_a_tree(tree)
     arch, index, here = os.uname().machine, read_index(tree), host_gpus(catalog).nodes()
     hashes = None if quick else Hashes()
     loaded: dict[tuple[str, ...], str] = {}
-    pythons: dict[Interpreter, list[Problem]] = {}
+    pythons: dict[Interpreter, list[Damage]] = {}
     layout, standing, wanted = index.layout, standing_of(tree, index, site), {}
     if site:
         wanted = {str(stack.name): stack.nodes_on(arch) for stack in site.stacks if stack.is_for(arch)}
-    status = {name: [Problem("not-published", "The stack is not published.", _APPLY)] for name in wanted}
+    status = {name: [Damage("not-published", "The stack is not published.", _APPLY)] for name in wanted}
     for name, entry in index.entries.items():
         fix = _APPLY if entry.owner == BY_SITE else f"jaxmod install {name} --root {tree.root}"
         status[name] = [
@@ -134,7 +132,7 @@ def site_status(
     if tool := index.tool:
         problems = list(_modulefile_problems(layout, tool["name"], tool["prefix"], _APPLY))
         if message := tool_problem(tree, Path(tool["prefix"]), tool["python"]):
-            problems.append(Problem("jaxmod-module", message, _APPLY))
+            problems.append(Damage("jaxmod-module", message, _APPLY))
         if problems:
             status[tool["name"]] = problems
     return status

@@ -67,7 +67,7 @@ class Library(NamedTuple):
     """From the name of the file itself, if that says more than a soname does."""
 
 
-class Place(NamedTuple):
+class PrefixContents(NamedTuple):
     """What one prefix holds."""
 
     prefix: str
@@ -165,7 +165,7 @@ def _libraries(directory: str) -> Iterator[tuple[str, Library]]:
         yield family, main
 
 
-def place_at(prefix: str) -> Place:
+def place_at(prefix: str) -> PrefixContents:
     directories = tuple(directory for directory in _parts(prefix) if os.path.isdir(directory))
     programs: dict[str, str] = {}
     libraries: dict[str, Library] = {}
@@ -177,10 +177,10 @@ def place_at(prefix: str) -> Place:
         for inner in _LIBRARY_DIRECTORIES:
             for family, library in _libraries(os.path.normpath(f"{directory}/{inner}")):
                 libraries.setdefault(family, library)
-    return Place(prefix, directories, programs, libraries)
+    return PrefixContents(prefix, directories, programs, libraries)
 
 
-def places_in(prefixes: Iterable[str]) -> list[Place]:
+def places_in(prefixes: Iterable[str]) -> list[PrefixContents]:
     """The prefixes that hold some part of CUDA."""
     return [place for place in map(place_at, dict.fromkeys(prefixes)) if place.programs or place.libraries]
 
@@ -254,7 +254,7 @@ def ptxas_version(path: str) -> Version | None:
     return _found(f", V{_DOTTED}", cached("ptxas", path, ask))
 
 
-def cuda_version(place: Place) -> Version | None:
+def cuda_version(place: PrefixContents) -> Version | None:
     runtime = place.libraries.get("libcudart")
 
     def sources() -> Iterator[Version | None]:

@@ -24,7 +24,7 @@ from jaxmod.match.limits import (
     nccl_specifier,
     suits,
 )
-from jaxmod.match.names import StackName, read_name, read_term
+from jaxmod.match.names import Query, StackName, read_name, read_term
 from jaxmod.match.verdict import RANK, Reason, Verdict, judge_build
 from jaxmod.toolkits.module_names import CUDA, CUDNN, NCCL, OTHER
 from jaxmod.toolkits.scan import Scan, SiteModule, scan_site
@@ -327,17 +327,9 @@ def _named(catalog: Catalog, names: Sequence[StackName], text: str) -> list[Stac
     return exact or chosen
 
 
-def search_releases(
-    catalog: Catalog,
-    scan: Scan,
-    term: str,
-    flavors: Collection[str],
-    python: str | None,
-    nodes: Sequence[Node],
-    every_pair: bool = True,
-) -> list[Match]:
-    """`term` is a requirement, `latest`, part of a stack's name or version, or else part of a module's name."""
-    asked = read_term(term)
+def search_releases(catalog: Catalog, scan: Scan, query: Query, every_pair: bool) -> list[Match]:
+    """The term is a requirement, `latest`, part of a stack's name or version, or else part of a module's name."""
+    asked, flavors, python, nodes = read_term(query.term), query.flavors, query.python, query.nodes
     text = asked.text.replace("==", "/")
     names = [
         name

@@ -18,7 +18,7 @@ from jaxmod.gpus.toolkit import LIBDEVICE, PTXAS, Toolkit, stamp_of
 from jaxmod.match.limits import suits
 from jaxmod.toolkits.contents import (
     Library,
-    Place,
+    PrefixContents,
     built_for,
     cached,
     cuda_version,
@@ -57,7 +57,7 @@ def _module_prefixes(modules: Sequence[str], level: Sequence[str]) -> list[list[
 class ToolkitFiles:
     """One copy of each file. CUDA's own come from the toolkit if it has them. Otherwise the last prefix wins."""
 
-    def __init__(self, places: Sequence[Place], for_add_ons: Collection[str] = ()) -> None:
+    def __init__(self, places: Sequence[PrefixContents], for_add_ons: Collection[str] = ()) -> None:
         """`for_add_ons` are the prefixes of cuDNN and NCCL modules. One from conda may hold a toolkit as well."""
         latest_first = list(reversed(places))
         complete = [place for place in latest_first if PTXAS in place.programs and "libcudart" in place.libraries]
@@ -116,7 +116,7 @@ def _checked_prefix(text: str) -> str:
     return prefix
 
 
-def _check_complete(catalog: Catalog, selection: ToolkitFiles, given: str, places: Sequence[Place]) -> None:
+def _check_complete(catalog: Catalog, selection: ToolkitFiles, given: str, places: Sequence[PrefixContents]) -> None:
     where = listed(place.prefix for place in places)
     looked = f" jaxmod looked in {where}." if where and where != given else ""
     if selection.version is None:

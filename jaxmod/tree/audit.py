@@ -92,7 +92,7 @@ def listed_files(listing: Path) -> list[RecordedFile]:
 
 
 def missing_from_library(directory: Path) -> list[str]:
-    """For a Python with no list, as in a tree from a376973: the standard modules and the sources that it lacks."""
+    """For a Python with no list, as in a tree from 0.1.0: the standard modules and the sources that it lacks."""
     program = directory / "bin/python3"
     done = run([program, "-I", "-S", "-B", "-c", _MISSING], MINUTE) if os.access(program, os.X_OK) else None
     if done is None or done.returncode:
@@ -122,10 +122,9 @@ def paths_of(tree: Tree, name: str) -> list[Path]:
     return [path for path in (*own_links, tree.pythons / name, *notes) if os.path.lexists(path)]
 
 
-# Whether a prefix is still intact. `site status` reports what this finds, and the planner repairs it.
+class Damage(NamedTuple):
+    """`site status` reports it, and the planner repairs it."""
 
-
-class Problem(NamedTuple):
     id: str
     message: str
     fix: str
@@ -182,7 +181,7 @@ def _altered(site: Path, files: list[RecordedFile], built: float, note: Path, ev
     return altered
 
 
-def file_problems(tree: Tree, receipt: Receipt, fix: str = "", every_hash: Hashes | None = None) -> Iterator[Problem]:
+def file_problems(tree: Tree, receipt: Receipt, fix: str = "", every_hash: Hashes | None = None) -> Iterator[Damage]:
     """Without `every_hash`, only the files that are missing, or have another size or a later time, are read."""
     prefix, distributions = receipt.prefix, distributions_in(receipt.site_packages)
     files = {name: recorded_files(distribution) for name, distribution in distributions.items()}
@@ -196,12 +195,12 @@ def file_problems(tree: Tree, receipt: Receipt, fix: str = "", every_hash: Hashe
         bad += [f"cuda/{link}" for link in receipt.toolkit.files if not exists(f"{prefix}/cuda/{link}")]
     if receipt.source == "wheels":
         if changed := sorted(distributions.keys() ^ receipt.packages.keys()):
-            yield Problem("packages-changed", f"Packages were added or removed: {first_few(changed)}.", fix)
+            yield Damage("packages-changed", f"Packages were added or removed: {first_few(changed)}.", fix)
     else:
         lines = [line for path in receipt.site_packages.glob("*.pth") for line in path.read_text().splitlines()]
         bad += [line for line in lines if line.startswith("/") and not os.path.isdir(line)]
     if bad:
-        yield Problem("files-changed", f"Files are missing or altered: {first_few(bad)}.", fix)
+        yield Damage("files-changed", f"Files are missing or altered: {first_few(bad)}.", fix)
 
 
 def moved_from(tree: Tree, prefix: str | Path) -> Path | None:
@@ -222,12 +221,12 @@ def python_damage(tree: Tree, directory: Path, every_hash: Hashes | None = None)
     return missing_from_library(directory)
 
 
-def python_problems(receipt: Receipt, fix: str = "", every_hash: Hashes | None = None) -> Iterator[Problem]:
+def python_problems(receipt: Receipt, fix: str = "", every_hash: Hashes | None = None) -> Iterator[Damage]:
     python, tree = receipt.python, Tree(receipt.prefix.parents[1])
     directory = directory_of(tree, python.path)
     if directory and (damage := python_damage(tree, directory, every_hash)):
         message = f"Files of the stack's Python in {directory} are missing or altered: {first_few(damage)}."
-        yield Problem("python-damaged" if os.path.exists(python.path) else "python-gone", message, fix or _REPAIR)
+        yield Damage("python-damaged" if os.path.exists(python.path) else "python-gone", message, fix or _REPAIR)
         return
     try:
         found = inspect_python(python.path, python.library_path).series
@@ -236,17 +235,17 @@ def python_problems(receipt: Receipt, fix: str = "", every_hash: Hashes | None =
     if found != python.series:
         what = f"is now Python {found}" if found else "is gone, or no longer runs"
         message = f"The stack's Python {python.series} at {python.path} {what}."
-        yield Problem("python-gone", message, "Restore that Python, or name another and run `jaxmod site apply`.")
+        yield Damage("python-gone", message, "Restore that Python, or name another and run `jaxmod site apply`.")
 
 
-def cuda_problems(receipt: Receipt) -> Iterator[Problem]:
+def cuda_problems(receipt: Receipt) -> Iterator[Damage]:
     toolkit, fix = receipt.toolkit, "Restore that CUDA, or rebuild the stack with `jaxmod site apply`."
     if toolkit is None or toolkit.source == "wheels" or stamp_of(toolkit.files) == toolkit.stamp:
         return
     if gone := [path for path in toolkit.files.values() if not os.path.exists(path)]:
-        yield Problem("cuda-gone", f"The site's CUDA that this stack uses has lost {first_few(gone)}.", fix)
+        yield Damage("cuda-gone", f"The site's CUDA that this stack uses has lost {first_few(gone)}.", fix)
     else:
-        yield Problem("cuda-changed", "The site's CUDA that this stack uses has changed since the build.", fix)
+        yield Damage("cuda-changed", "The site's CUDA that this stack uses has changed since the build.", fix)
 
 
 def intact_receipt(tree: Tree, prefix: str | Path) -> Receipt | None:
@@ -310,10 +309,9 @@ def rebuild_adds(catalog: Catalog, receipt: Receipt, has_variables: bool) -> Ite
         yield from lacking_wheels(catalog, receipt.combination, site_cuda, receipt.packages).values()
 
 
-# What a stack from an earlier jaxmod would gain. An upgrade rebuilds nothing unasked, so jaxmod only says it.
-
-
 class Rebuild(NamedTuple):
+    """What a stack from an earlier jaxmod would gain. An upgrade rebuilds nothing unasked, so jaxmod only says it."""
+
     adds: list[str]
     command: str
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, cast
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import Damaged, Writer, keys_on_disk, read_record
+from jaxmod.base.files import KINDS, Damaged, Writer, keys_on_disk, read_record
 from jaxmod.base.versions import Version
 from jaxmod.catalog import CPU
 from jaxmod.gpus.nodes import Combination, ForwardCompat, Node
@@ -57,9 +57,6 @@ FORMAT = 1
 BY_INSTALL, BY_SITE = "install", "site"
 RENAMED = "renamed"
 """Among the options in the modulefile of an old name: when that name retired."""
-
-
-# The shapes of the JSON in a tree's index. A stored record may have more keys than these, and keeps them.
 
 
 class Contents(_Contents, total=False):
@@ -114,7 +111,7 @@ class AppliedSite(TypedDict, total=False):
 
 
 def with_unknown_keys(new: R, old: Mapping[str, Any], shape: type) -> R:
-    """`new`, and the keys of `old` that `shape` does not have."""
+    """`new`, and the keys of `old` that `shape` does not have. A later jaxmod may have stored them."""
     unknown = {key: value for key, value in old.items() if key not in shape.__annotations__}
     return cast(R, {**new, **unknown})
 
@@ -303,8 +300,6 @@ class Index:
 
 _TYPES = (str, str, dict, dict, list, dict, str, list)
 """The types of an entry's first fields."""
-_OPERATION_KINDS = {"set", "prepend", "append", "flag", "load", "expand-set", "expand-flag"}
-_OPERATION_KINDS |= {"gpu", "when", "otherwise", "end"}
 
 
 def _entry(row: Any) -> Entry | None:
@@ -316,7 +311,7 @@ def _entry(row: Any) -> Entry | None:
             all(map(isinstance, entry, _TYPES))
             and entry.contents.keys() >= Contents.__required_keys__
             and entry.request.keys() >= {"nodes", "with", "python"}
-            and {kind for kind, _, _ in entry.operations} <= _OPERATION_KINDS
+            and all(kind in KINDS for kind, _, _ in entry.operations)
         )
         if understood and "module" in entry.options:
             check_module_name(entry.module)

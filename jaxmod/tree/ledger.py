@@ -1,6 +1,7 @@
 """jaxmod's record of the prefixes, wheels and Pythons that it made in a root. It deletes and overwrites no others.
 
-A name is recorded before its file is made, so that what a killed run leaves behind is known too.
+A name is recorded before its file is made, so that what a killed run leaves behind is known too. A tree from the
+first release has no ledger, and one can be lost. A file is then adopted only if there is proof that jaxmod made it.
 """
 
 from __future__ import annotations
@@ -30,10 +31,6 @@ FORMAT = 1
 LEDGER = ".jaxmod-ledger.json"
 BEING_DELETED = ".deleting-"
 """A directory gets this before its name first, so that a killed run never leaves half of it under the real name."""
-
-
-# Recognizing jaxmod's files in a tree with no ledger: one from 4b12596, or one whose ledger was lost. A file is adopted
-# only if there is proof that jaxmod made it.
 
 
 def first_written(tree: Tree) -> float | None:
@@ -68,7 +65,7 @@ def wheels_fetched_for(tree: Tree, prefix: Path) -> set[str]:
     """The wheels that jaxmod downloaded for `prefix`.
 
     A wheel is the site's if it was in the root before jaxmod, or if the lock points to that same file. Only a lock
-    from 4b12596 says where a wheel came from, so a later lock adopts no wheels.
+    from the first release says where a wheel came from, so a later lock adopts no wheels.
     """
     since, fetched = first_written(tree), set()
     for pin in locked_pins(prefix):
@@ -97,7 +94,7 @@ def _built(prefix: Path) -> float:
 
 
 def has_old_cache(tree: Tree) -> bool:
-    """Whether 4b12596 made the uv cache at the top of cache/. One that is older than the tree is somebody's own."""
+    """Whether the first release made the uv cache at the top of cache/. One older than the tree is somebody's own."""
     since, used = first_written(tree), uv.Cache(tree.cache).first_used()
     return since is not None and used is not None and since <= used
 

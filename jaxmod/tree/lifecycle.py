@@ -19,7 +19,7 @@ KEEP_DAYS = 30
 
 
 def keep_days(index: Index) -> float | None:
-    """None for a site's tree with no stored keep_days, such as one from 4b12596. Guessing could delete too early."""
+    """None for a site's tree with no stored keep_days, as in the first release. Guessing could delete too early."""
     if "keep_days" in index.site:
         return index.site["keep_days"]
     if index.site or any(entry.owner == BY_SITE for entry in index.entries.values()):

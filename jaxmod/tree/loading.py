@@ -35,7 +35,7 @@ from jaxmod.tree.root import Tree
 
 FORMAT = 1
 IN_VENV = "_jaxmod_venv"
-"""The name of a venv's copy of the package `in_venv`. A venv from a376973 or before has none, and cannot follow."""
+"""The name of a venv's copy of the package `in_venv`. A venv from 0.1.0 has none, and cannot follow."""
 
 
 def at_its_level(layout: Layout, environment: Environment) -> Environment:

@@ -1,4 +1,4 @@
-"""What a prefix holds: its receipt, and the list of its files. A prefix without a receipt is unfinished."""
+"""What a prefix holds: its receipt, and the list of its files. The receipt is written last, to mark it finished."""
 
 from __future__ import annotations
 
@@ -21,9 +21,6 @@ FORMAT = 1
 RECEIPT = "receipt.json"
 
 MANIFEST = ".jaxmod-files.json"
-
-
-# The receipt: what a prefix holds. It is written last, so a prefix without one is unfinished.
 
 
 @dataclass(frozen=True)
@@ -114,7 +111,7 @@ def write_manifest(prefix: Path) -> None:
 
 
 def read_manifest(prefix: Path) -> set[str] | None:
-    """None for a prefix from 4b12596, and for one whose build never finished."""
+    """None for a prefix from the first release, and for one whose build never finished."""
     try:
         return set(json.loads((prefix / MANIFEST).read_bytes()))
     except (OSError, ValueError, TypeError):

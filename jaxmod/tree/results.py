@@ -44,9 +44,6 @@ _STATES = (FAILED, TIMED_OUT, PASSED, PENDING, NEVER_RAN, OUTDATED)
 _LARGEST_READ = 1 << 16
 
 
-# The results of verification, by node class and driver. They are kept outside the prefix, which never changes.
-
-
 def date_of(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
@@ -214,10 +211,6 @@ def latest_by_class(tree: Tree, prefix: Path) -> dict[str, Result]:
     return {result.node: result for result in recorded_results(tree, prefix)}
 
 
-# Which stored results still hold. A result belongs to the setup that it tested, and is outdated once that changes.
-# Everything that shows a result reads it through `Standing`.
-
-
 def job_classes(entry: Entry) -> dict[str, Node]:
     """The node classes that a stack's jobs can go to, by name."""
     unnamed = Node(DEFAULT_CLASS, next((node.gpu for node in entry.nodes if node.gpu), None))
@@ -262,7 +255,7 @@ def _replaces(later: Result, earlier: Result) -> bool:
 
 
 class Standing:
-    """The results of one tree, judged against its present setup."""
+    """The results of one tree, judged against its present setup. Everything that shows a result reads it here."""
 
     def __init__(self, tree: Tree, index: Index, classes: Sequence[Row] = ()) -> None:
         """`classes` are those of a site.yaml, which may not have been applied yet."""

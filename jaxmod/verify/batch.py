@@ -22,7 +22,7 @@ from jaxmod.catalog import Catalog, Gpu
 from jaxmod.gpus.detect import DRIVER_FILE
 from jaxmod.gpus.nodes import Node, for_users, node_class_named
 from jaxmod.probe.parts import checks_in
-from jaxmod.schedulers.slurm import FOR_TASKS, gpu_type_in, gpus_per_node_in, loading_lines
+from jaxmod.schedulers.slurm import FINDING_MODULE, FOR_TASKS, gpu_type_in, gpus_per_node_in, loading_lines
 from jaxmod.tree.index import Entry, Index, read_index
 from jaxmod.tree.layout import Layout
 from jaxmod.tree.loading import environment_of
@@ -57,12 +57,7 @@ fi
 cat {driver_file} > driver.txt 2>/dev/null
 trap 'echo $? > exit.txt' EXIT
 trap 'trap - EXIT; exit 143' TERM
-if ! type module >/dev/null 2>&1; then
-  if [ -n "$LMOD_CMD" ]; then module() {{ eval "$("$LMOD_CMD" bash "$@")"; }}
-  elif [ -n "$MODULES_CMD" ]; then eval "$("$MODULES_CMD" bash autoinit)"
-  else . /etc/profile
-  fi
-fi
+{finding_module}
 nvidia-smi --query-gpu=name --format=csv,noheader > gpu.txt 2>/dev/null
 # A module that sbatch brought along must not make the stack pass. Slurm itself may come from one.
 slurm=$(dirname "$(command -v srun)") conf=$SLURM_CONF
@@ -154,8 +149,9 @@ def script_for(entry: Entry, layout: Layout, node_class: str, shape: Mapping[str
     return _SCRIPT.format(
         modulefile=shlex.quote(str(layout.modulefiles(entry.module)[0])),
         driver_file=DRIVER_FILE,
+        finding_module=FINDING_MODULE,
         node_class=shlex.quote(node_class),
-        loading="\n".join(loading_lines(entry, layout.directory, layout.level)),
+        loading="\n".join(loading_lines(entry, layout)),
         for_tasks="\n".join(FOR_TASKS),
         prefix=shlex.quote(entry.prefix),
         tasks=int(shape["nodes"]) * int(shape["ntasks-per-node"]),
@@ -336,7 +332,7 @@ class _Sender:
 
     def _write_job(self, directory: Path, node: Node) -> dict[str, str]:
         """Returns the options for sbatch."""
-        entry, layout, wants_gpu = self.entry, Layout.of(self.tree), self.receipt.toolkit is not None
+        entry, layout, wants_gpu = self.entry, self.index.layout, self.receipt.toolkit is not None
         network, test = entry.options.get("networks", {}).get(node.name), entry.options.get("test", "")
         options = with_shell_defaults(self.index.slurm_options(node.name), os.environ)
         shape, on_gpus = job_shape(options, wants_gpu, network)

@@ -18,7 +18,7 @@ from jaxmod.base.versions import Version, release_of
 from jaxmod.catalog import Catalog, load_catalog
 from jaxmod.environment.module_system import NoModuleSystem
 from jaxmod.environment.operations import LOAD, NEEDED, Environment
-from jaxmod.gpus.detect import has_driver, host_gpus
+from jaxmod.gpus.detect import Gpus, has_driver, host_gpus
 from jaxmod.gpus.nodes import ForwardCompat, Node
 from jaxmod.gpus.toolkit import (
     INFINIBAND,
@@ -46,9 +46,6 @@ _JAXLIB = "jaxlib/xla_extension.so"
 _LOAD = "import ctypes, sys; ctypes.CDLL(sys.argv[1])"
 
 
-# Checks of a node class's `network`. NCCL loads no plugin without a GPU, so a login node follows its steps by hand.
-
-
 def _load_error(receipt: Receipt, library: str, environ: Mapping[str, str]) -> str:
     done = run([receipt.prefix / "bin/python", "-I", "-S", "-c", _LOAD, library], MINUTE, environ=environ)
     if done.returncode == 0:
@@ -57,6 +54,7 @@ def _load_error(receipt: Receipt, library: str, environ: Mapping[str, str]) -> s
 
 
 def _plugin_outcome(receipt: Receipt, library: str, network: str, environ: Mapping[str, str]) -> tuple[str, str]:
+    """NCCL loads no plugin without a GPU, so a login node follows its steps by hand."""
     # An NCCL that is built into jaxlib is 2.18 or older.
     version = Version("2.18") if library.endswith(_JAXLIB) else receipt.combination.versions.get("nccl")
     plugin = find_plugin(environ, version)
@@ -194,15 +192,20 @@ def verify_here(
     environment: Environment,
     nodes: Sequence[Node],
     extras: Iterable[str],
-    gpu_required: bool = False,
-    options: Options | None = None,
+    options: Options,
 ) -> Result:
-    """Run the probe on this node."""
-    here, options = host_gpus(catalog), options or Options()
-    compat = ForwardCompat.from_json(options.compat) if options.compat else None
-    skip_reason = "" if gpu_required else gpu_skip_reason(catalog, receipt, nodes, here.nodes(), compat)
-    plan = probe_plan(catalog, receipt, nodes, extras, gpu_required, skip_reason, options.test)
-    plan["without_libcuda"] = bool(compat) and not has_driver()
+    """Run the probe on this node. A GPU that the stack was not made for, and cannot use, is left alone."""
+    here, plan = host_gpus(catalog), probe_plan(catalog, receipt, nodes, extras, test=options.test)
+    if plan["cuda"]:
+        compat = ForwardCompat.from_json(options.compat) if options.compat else None
+        plan["cuda"]["gpu_excuse"] = gpu_skip_reason(catalog, receipt, nodes, here.nodes(), compat)
+    return _result_of(plan, receipt, environment, options, here)
+
+
+def _result_of(
+    plan: dict[str, Any], receipt: Receipt, environment: Environment, options: Options, here: Gpus
+) -> Result:
+    plan["without_libcuda"] = bool(options.compat) and not has_driver()
     try:
         environ = _with_the_sites_modules(environment)
     except NoModuleSystem:
@@ -240,13 +243,22 @@ def verify_published(catalog: Catalog, tree: Tree, entry: Entry, gpu_required: b
         raise JaxmodError(f"{entry.name} uses no GPU.", "Leave --require-gpu out, or name a GPU stack.")
     environment = environment_of(tree, entry)
     options = Options.from_json(entry.options)
-    result = verify_here(catalog, receipt, environment, entry.nodes, entry.request["with"], gpu_required, options)
+    if gpu_required:
+        plan = probe_plan(catalog, receipt, entry.nodes, entry.request["with"], test=options.test)
+        result = _result_of(plan, receipt, environment, options, host_gpus(catalog))
+    else:
+        result = verify_here(catalog, receipt, environment, entry.nodes, entry.request["with"], options)
     result = result._replace(
         setup=Standing(tree, read_index(tree)).setup(entry.request["nodes"], entry.options, result)
     )
     # Asking for a GPU on a node that has none says nothing about the prefix, and nor does a module that is missing.
-    had_its_gpu = not gpu_required or not any(check.detail.startswith("no GPU was found") for check in result.failures)
-    if had_its_gpu and not any(check.id == "modules" for check in result.failures):
+    if gpu_required and result.skipped_the_gpu:
+        checks = (
+            Check("gpu", FAILED, f"no GPU was found: {each.detail}") if each.id == "gpu" else each
+            for each in result.checks
+        )
+        return result._replace(status=FAILED, checks=tuple(checks))
+    if not any(check.id == "modules" for check in result.failures):
         with suppress(OSError), tree_umask(tree):
             record_result(tree, receipt.prefix, result)
     return result

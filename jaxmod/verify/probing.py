@@ -16,7 +16,7 @@ from jaxmod.base.installed import modules_of
 from jaxmod.base.process import HOUR, run, without
 from jaxmod.base.text import last_line
 from jaxmod.base.versions import Version, release_of
-from jaxmod.catalog import Catalog, Flavor
+from jaxmod.catalog import Catalog
 from jaxmod.environment.operations import Environment
 from jaxmod.gpus.nodes import ForwardCompat, Node
 from jaxmod.match.choose import in_words, supported_capabilities
@@ -84,11 +84,10 @@ def probe_plan(
     nodes: Sequence[Node] = (),
     extras: Iterable[str] = (),
     gpu_required: bool = False,
-    gpu_excuse: str = "",
     test: str = "",
 ) -> dict[str, Any]:
-    """What the probe should find. With `gpu_excuse`, it leaves a GPU that is present alone, and says why."""
-    combination = receipt.combination
+    """What the probe should find. Given a `gpu_excuse`, it leaves a GPU that is present alone, and says why."""
+    combination, flavor = receipt.combination, receipt.name.flavor
     assert combination.jaxlib
     added = dict.fromkeys(Requirement(extra).name for extra in extras)
     plan: dict[str, Any] = {
@@ -107,11 +106,11 @@ def probe_plan(
             **_pallas(catalog, receipt, targets),
             "files": dict(receipt.toolkit.files),
             "libraries": _libraries(catalog, receipt, list(receipt.toolkit.files)),
-            "versions_module": None if receipt.local else Flavor(receipt.name.flavor).versions_module,
+            "versions_module": None if receipt.local or not flavor else flavor.versions_module,
             "targets": targets,
             "ahead_of_time": catalog.behaviour("ahead-of-time", combination.jaxlib) is not None,
             "gpu_required": gpu_required,
-            "gpu_excuse": gpu_excuse,
+            "gpu_excuse": "",
         }
     return plan
 

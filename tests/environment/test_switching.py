@@ -13,9 +13,10 @@ from jaxmod.environment.operations import Environment, changes_of, entering
 from jaxmod.gpus.nodes import Node
 from jaxmod.publish.jupyter import kernel_files
 from jaxmod.publish.modulefiles import publish, put_entry
-from jaxmod.schedulers.slurm import job_script
+from jaxmod.schedulers.slurm import Job, job_script
 from jaxmod.tree.entries import Options
 from jaxmod.tree.index import read_index
+from jaxmod.tree.layout import Layout
 from jaxmod.tree.root import Tree
 from support.shells import SHELLS, ModuleSystem, users_part
 from support.trees import describe
@@ -47,13 +48,15 @@ def stacks(folder, catalog):
 def test_nothing_of_the_previous_stack_is_left(modules, stacks, folder, way_in):
     first, second = stacks
     show = "env -0 > $OUT"
+    layout = Layout(folder, folder / "modules")
+    kernel = json.loads(*kernel_files(second, layout).values())
     ways_on = {
         "env": f'eval "$({JAXMOD} env {second.name} --shell bash)"; {show}',
         "run": f"{JAXMOD} run {second.name} -- {show}",
         "venv": f"source {folder}/second/bin/activate; {show}",
-        "kernel": f"{shlex.join(json.loads(*kernel_files(second).values())['argv'][:4])} {show}",
-        "job": job_script(second, folder / "modules", command=show),
-        "venv-job": job_script(second, folder / "modules", command=show, venv=folder / "second"),
+        "kernel": f"{shlex.join(kernel['argv'][:4])} {show}",
+        "job": job_script(second, layout, Job(command=show)),
+        "venv-job": job_script(second, layout, Job(command=show, venv=folder / "second")),
     }
     for name, text in ways_on.items():
         write_file(folder / f"{name}.sh", f"{modules.init()}\nOUT={folder}/{name}.out\n{text}")
@@ -86,10 +89,12 @@ def test_env_can_be_undone(stacks, folder, shell):
 
 def test_a_job_does_not_take_the_class_of_the_job_that_sent_it(stacks, folder, bash):
     entry, venv = stacks[1], folder / "second"
-    inner = job_script(entry, folder, command='echo "exported=$CLASS"', venv=venv)
+    inner = job_script(entry, Layout(folder, folder), Job(command='echo "exported=$CLASS"', venv=venv))
     by_hand = f'source {venv}/bin/activate; echo "by-hand=$CLASS"'
     sending = "".join(f"; SLURM_JOB_ID=2 bash -c {shlex.quote(script)}" for script in (inner, by_hand))
-    outer = job_script(entry, folder, command=f'echo "outer=$CLASS"{sending}', venv=venv, node_class="v100")
+    outer = job_script(
+        entry, Layout(folder, folder), Job(command=f'echo "outer=$CLASS"{sending}', venv=venv, node_class="v100")
+    )
     assert bash(outer, env={"SLURM_JOB_ID": "1"}).stdout.split() == ["outer=v100", "exported=", "by-hand="]
 
 

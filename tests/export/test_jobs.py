@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import UNLOCKED, write_file
 from jaxmod.gpus.nodes import Node
-from jaxmod.schedulers.slurm import Shape, in_each_task, job_options, job_script, read_memory, read_time
+from jaxmod.schedulers.slurm import Job, Shape, in_each_task, job_options, job_script, read_memory, read_time
 from jaxmod.tree.index import read_index, write_index
+from jaxmod.tree.layout import Layout
 from jaxmod.tree.root import Tree
 from support.command import jaxmod, jaxmod_json
 from support.shells import ModuleSystem
@@ -98,7 +99,7 @@ def test_each_task_runs_all_of_a_compound_command(slurm, real_stack, real_root, 
 
 def test_a_gpu_job_of_several_nodes_checks_each_and_then_starts_a_task_for_each_gpu(slurm, folder):
     entry = publish_with_python(folder, GPU, 'echo "$1 $SLURM_LOCALID $CUDA_VISIBLE_DEVICES"')
-    script = job_script(entry, folder / "modules", nodes=2, per_node=2, gpu_type="a100")
+    script = job_script(entry, Layout(folder, folder / "modules"), Job(2, 2, gpu_type="a100"))
     status, log = submit(slurm, ModuleSystem("lmod"), folder, script.replace("--nodes=2", "--nodes=1"))
     output = [line for line in log.splitlines() if not line.startswith("jaxmod-job: ")]
     assert (status, sorted(output)) == (0, ["-c 0 0,1", "train.py 0 0,1", "train.py 1 0,1"])
@@ -126,7 +127,7 @@ def test_a_gpu_job_of_several_nodes_checks_each_and_then_starts_a_task_for_each_
     ],
 )
 def test_the_log_starts_with_the_facts_even_where_the_module_does_not_load(folder, environ, smi, facts):
-    write_file(folder / "job.sh", job_script(describe(folder, GPU), folder))
+    write_file(folder / "job.sh", job_script(describe(folder, GPU), Layout(folder, folder), Job()))
     write_file(folder / "bin/module", "#!/bin/sh\nexit 1\n", 0o755)
     (folder / "bin/timeout").symlink_to("/usr/bin/timeout")
     if smi:
@@ -187,7 +188,7 @@ def test_what_would_fail_in_the_queue_is_refused_now(export, folder):
     assert re.search("give 24:00:00.*give 64G", export(GPU, "--time=24:00", "--mem=64").stderr, re.DOTALL)
     assert "--mem needs --format sbatch" in jaxmod("export", "jax", "--mem=2G", status=2).stderr
     with pytest.raises(JaxmodError, match="cannot be an option"):
-        job_script(describe(folder, CPU), folder, slurm={"partition": "a\nb"})
+        job_script(describe(folder, CPU), Layout(folder, folder), Job(slurm={"partition": "a\nb"}))
 
 
 @pytest.mark.parametrize(
@@ -257,7 +258,9 @@ def test_no_other_option_of_sbatch_reaches_a_user_under_any_abbreviation(slurm):
 
 @pytest.mark.parametrize("command", ["srun -l python a.py", "cd a && X=1 /opt/bin/mpirun python a.py"])
 def test_a_command_that_starts_its_own_tasks_runs_once(folder, command):
-    assert job_script(describe(folder, CPU), folder, nodes=2, command=command).splitlines()[-1] == command
+    assert (
+        job_script(describe(folder, CPU), Layout(folder, folder), Job(2, command=command)).splitlines()[-1] == command
+    )
 
 
 WORDS = st.lists(st.text(st.sampled_from("a =-'\"$`\\\n!*#&|;>(é"), max_size=6), min_size=1, max_size=3)

@@ -177,6 +177,7 @@ def modulefile(session):
 
     from jaxmod.gpus.detect import DRIVER_FILE
     from jaxmod.publish.render import stack_modulefiles
+    from jaxmod.tree.layout import Layout
     from support.trees import describe
 
     entry = describe(session.scratch, "jax/0.4.28-cuda12")
@@ -184,7 +185,8 @@ def modulefile(session):
         entry.contents["oldest_driver"] = oldest
         lua = LuaRuntime()
         lua.execute(LMOD)
-        lua.execute(stack_modulefiles(entry, os.environ.get("DRIVER_FILE", DRIVER_FILE))[f"{entry.name}.lua"])
+        layout, driver_file = Layout(session.scratch, session.scratch), os.environ.get("DRIVER_FILE", DRIVER_FILE)
+        lua.execute(stack_modulefiles(entry, layout, driver_file=driver_file)[f"{entry.name}.lua"])
         said = "\n".join(lua.globals().said.values())
         (session.out / f"modulefile-{oldest}.txt").write_text(said)
         session.expect(f"modulefile: {'warns' if warns else 'is silent'} if it needs {oldest}", bool(said) == warns)

@@ -13,6 +13,7 @@ from jaxmod.base.files import write_file
 from jaxmod.environment.operations import Environment, check_variable, commands_for, entering
 from jaxmod.publish.render import lua, stack_modulefiles, tcl
 from jaxmod.tree.entries import Options
+from jaxmod.tree.layout import Layout
 from support.shells import SHELLS, export, need, users_part
 from support.trees import describe, publish_described
 
@@ -135,7 +136,9 @@ def test_help_whatis_and_show(modules, folder):
 )
 def test_an_old_driver_gives_one_warning_and_still_loads(modules, folder, line, warnings):
     (folder / "version").write_text(line and f"{line}\nGCC version:  gcc version 8.5.0 20210514 (GCC)\n")
-    for name, text in stack_modulefiles(describe(folder, A), str(folder / "version")).items():
+    for name, text in stack_modulefiles(
+        describe(folder, A), Layout(folder, folder), driver_file=str(folder / "version")
+    ).items():
         write_file(folder / "modules" / name, text)
     session = modules.run(f"module use {folder}/modules", f"module load {A}", "snapshot", "module unload jax")
     assert session.snapshots[0]["LOADEDMODULES"] == A

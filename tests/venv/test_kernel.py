@@ -7,6 +7,7 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 from jaxmod.publish.jupyter import kernel_files
+from jaxmod.tree.layout import Layout
 from support.command import jaxmod, jaxmod_json
 from support.trees import describe
 
@@ -38,7 +39,7 @@ def test_a_real_kernel_needs_no_module(real_stack, real_root):
 
 def test_a_published_kernel_loads_the_sites_cuda_modules(modules, folder):
     entry = describe(folder, "jax/0.4.28-cuda12-site", modules=["cuda/12.4"])
-    ((path, text),) = kernel_files(entry).items()
+    ((path, text),) = kernel_files(entry, Layout(folder, folder)).items()
     assert path == "jax-0.4.28-cuda12-site/kernel.json"
     command = [*json.loads(text)["argv"][:4], "/usr/bin/env"]
     assert "is gone" in subprocess.run(command, capture_output=True, text=True).stderr
