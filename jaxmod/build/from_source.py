@@ -192,8 +192,9 @@ class SourceBuilder:
         secrets, request = self.relay.client.sources.secrets, self.request
         if not secrets.knows(url):
             stated = tuple(text for text in request.project.packages if "://" in text)
-            solver = Solver(self.relay, self.scratch / ".cache", self.shell if request.project.build else None)
-            solver.attempt(Problem(request.target, stated=stated, build=request.project.build))
+            solver = Solver(self.relay, self.scratch / ".cache", self.shell)
+            built = tuple(pin.name for pin in self.lock.pins if pin.source)
+            solver.attempt(Problem(request.target, stated=stated, build=built))
         return secrets.real(url)
 
     def _download(self, pin: Pin, target: Path) -> None:
@@ -245,7 +246,7 @@ class SourceBuilder:
         url = self._at_hand(pin, directory)
         if pin.source.is_a_wheel:
             return local_path(url)
-        options = [f"--python={self.request.python.path}", *uv.source_options(self.request.project.build)]
+        options = [f"--python={self.request.python.path}", *uv.source_options([*self.request.project.build, pin.name])]
         options += self._date_options(pin)
         # Where a build asks for jax, it gets this release. Only the stack's own wheel directory may have an old one.
         jax = [f"{each.name}=={each.version}" for each in self.lock.pins if is_part_of_jax(each.name)]

@@ -202,13 +202,35 @@ class Catalog:
 
         platform = rows("platforms")[0]
         shared = {**rows("kernels")[0], "platforms": {"x86_64": platform}}
-        builds = [
-            _build(jaxlib, Flavor.cuda(Version(row["built_cuda"])[0]), {**shared, **row}, row["source"])
-            for row in rows("wheels")
-        ]
+        builds: list[Build] = []
+        for row in rows("wheels"):
+            build = _build(jaxlib, Flavor.cuda(Version(row["built_cuda"])[0]), {**shared, **row}, row["source"])
+            # An extra names only the wheel for the newest cuDNN, which comes first.
+            builds.append(build if builds and builds[-1].flavor == build.flavor else self._with_extra(build))
         if jaxlib not in self.releases:
             builds.append(_build(jaxlib, CPU, shared, platform["source"]))
         return builds
+
+    def _with_extra(self, build: Build) -> Build:
+        """A monolithic build with the wheels of NVIDIA's that its release's extra names, if it has one."""
+
+        def wheels(table: str) -> dict[str, str]:
+            for row in self.tables["legacy"]["extras"][table]:
+                if row["flavor"] == build.flavor and parse_range(row["jaxlib"]).admits(build.jaxlib):
+                    return {str(self.distribution(name, build.flavor)): text for name, text in row["wheels"].items()}
+            return {}
+
+        if not (requires := wheels("requires")):
+            return build
+        # NVIDIA's wheels of that time ask for an older glibc than jaxlib does.
+        platforms = {arch: each._replace(nvidia_glibc=each.glibc) for arch, each in build.platforms.items()}
+        return build._replace(requires=requires, period=wheels("period"), platforms=platforms)
+
+    def old_extra(self, jax: Version | None, flavor: str | None) -> Build | None:
+        """The monolithic build that can take CUDA from NVIDIA's wheels, as `jax[cuda12_pip]` did."""
+        release = self.release(jax) if jax else None
+        builds = self.builds(release.jaxlib) if release else ()
+        return next((build for build in builds if build.local and build.requires and build.flavor == flavor), None)
 
     @property
     def first_tagged_jaxlib(self) -> Version:
@@ -260,6 +282,11 @@ class Catalog:
     def held_packages(self) -> list[str]:
         """JAX's dependencies whose later versions have broken old releases."""
         return list(self.tables["issues"]["held_packages"])
+
+    @property
+    def undeclared_users(self) -> frozenset[str]:
+        """The packages that use JAX without requiring it."""
+        return frozenset(self.tables["issues"]["undeclared_users"])
 
     def undeclared(self, jax: Version) -> list[Undeclared]:
         rows = self.tables["issues"]["undeclared"]

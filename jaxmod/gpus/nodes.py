@@ -125,6 +125,8 @@ class Combination(NamedTuple):
     from_wheels: bool = False
     """Whether it is to be installed from the package index alone, CUDA included."""
     compat: ForwardCompat | None = None
+    old_extras: bool = False
+    """Whether `from_wheels` allows a monolithic jaxlib too. The index has none, so one is never taken unasked."""
 
 
 def node_class_named(classes: Sequence[Node], name: str, hint: str = "") -> Node:

@@ -13,7 +13,7 @@ from jaxmod.catalog.facts import DEFAULT_GPU_FLAVOR
 from jaxmod.gpus.nodes import Combination, Node
 from jaxmod.match.limits import INCOMPATIBLE, OK, UNKNOWN, hard_first, node_limits
 from jaxmod.match.names import StackName, read_name
-from jaxmod.match.verdict import RANK, Reason, Verdict, judge, judge_build, nearest_inside
+from jaxmod.match.verdict import ON_THE_SITES_CUDA, RANK, Reason, Verdict, judge, judge_build, nearest_inside
 
 
 def name_of(verdict: Verdict) -> StackName:
@@ -33,7 +33,7 @@ def _others(catalog: Catalog, combination: Combination, nodes: Sequence[Node]) -
         for flavor in dict.fromkeys(build.flavor for build in catalog.builds(release.jaxlib)):
             if (flavor == CPU) == cpu and not release.yanked:
                 other = combination._replace(jax=release.jax, jaxlib=None, local="", flavor=flavor, versions=versions)
-                yield judge(catalog, other, nodes)
+                yield judge(catalog, other._replace(old_extras=other.old_extras and release.jax == asked), nodes)
 
 
 def alternative(catalog: Catalog, combination: Combination, nodes: Sequence[Node], failed: Verdict) -> Verdict | None:
@@ -138,6 +138,25 @@ def candidates(catalog: Catalog, name: StackName, wanted: Combination, nodes: Se
         yield from best_first(verdicts, nodes)
 
 
+def asks_for_an_old_extra(catalog: Catalog, flavor: Flavor | None, releases: Iterable[Release]) -> bool:
+    """Whether only a monolithic jaxlib has the flavor, among the `releases` that are allowed, newest first."""
+    if flavor in (None, CPU):
+        return False
+    for release in releases:
+        if any(build.flavor == flavor and build.platforms for build in release.builds):
+            return False
+        if catalog.old_extra(release.jax, flavor):
+            return True
+    return False
+
+
+def old_extra_for(catalog: Catalog, wanted: Combination, nodes: Sequence[Node]) -> StackName | None:
+    """The name by which to get `wanted.jax` with NVIDIA's wheels and a monolithic jaxlib, if that runs on the nodes."""
+    named = wanted._replace(from_wheels=True, old_extras=True)
+    verdicts = candidates(catalog, StackName(wanted.jax), named, nodes)
+    return next((name_of(verdict) for verdict in verdicts if verdict.build and verdict.build.local), None)
+
+
 def _nearest_flavor(catalog: Catalog, wanted: Combination, nodes: Sequence[Node]) -> Flavor:
     """Of a release's GPU flavors, the one that breaks the fewest rules. The CPU flavor is never implied."""
     assert wanted.jax
@@ -162,7 +181,14 @@ def refusal(catalog: Catalog, name: StackName, wanted: Combination, nodes: Seque
         catalog, wanted._replace(flavor=name.flavor or _nearest_flavor(catalog, wanted, nodes)), nodes
     )
     reasons = [reason for reason in verdict.reasons if reason.severity == INCOMPATIBLE]
-    fixes = [reason.fix for reason in reasons]
+    real = [reason for reason in reasons if reason.fix != ON_THE_SITES_CUDA]
+    if real and not judge(catalog, wanted._replace(from_wheels=False), nodes).runs:
+        # No CUDA would help, so it does not matter that this jaxlib brings none.
+        reasons = real
+    # Where one reason leaves no way but another stack, following the advice for the rest would only lead back here.
+    fixes = [] if other and any("jax" in reason.change for reason in reasons) else [each.fix for each in reasons]
+    if name.version and not (name.flavor or wanted.versions) and (old := old_extra_for(catalog, wanted, nodes)):
+        fixes.insert(0, f"Use {old}, which takes NVIDIA's wheels, and jaxlib from JAX's own page of wheels.")
     if other:
         fixes.append(f"Use {name_of(other)}.")
     if name.version and not name.flavor and _installs_for_the_cpu(catalog, wanted, nodes):

@@ -28,7 +28,8 @@ def goes_with(catalog: Catalog, other: FrameworkRelease, release: Release, build
     wheel = catalog.distribution("ptxas", build.flavor)
     if wheel and wheel in build.period:
         pins.update(catalog.versions_in({wheel: build.period[wheel]}, build.flavor))
-    return judge_build(catalog, release, build, Combination(versions=pins, from_wheels=True), nodes).runs
+    combination = Combination(versions=pins, from_wheels=True, old_extras=True)
+    return judge_build(catalog, release, build, combination, nodes).runs
 
 
 def newest_stack_for(catalog: Catalog, other: FrameworkRelease, nodes: Sequence[Node]) -> StackName | None:

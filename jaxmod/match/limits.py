@@ -58,6 +58,8 @@ def build_limits(catalog: Catalog, build: Build, from_wheels: bool) -> Iterator[
         return
     who = f"jaxlib {build.jaxlib}+{build.local}" if build.local else f"jaxlib {build.jaxlib}"
     yield from _library_limits(who, build.cuda, build.built_cudnn, build.source)
+    if build.local and not from_wheels:
+        return
     if specifier := build.requires.get(catalog.distribution("nccl", build.flavor) or ""):
         yield _nccl_limit(who, specifier, build.source)
     if not from_wheels:
@@ -92,7 +94,8 @@ def nccl_specifier(catalog: Catalog, build: Build) -> str | None:
     external = catalog.behaviour("external-nccl", build.jaxlib)
     if not (external and build.cuda_major):
         return None
-    return build.requires.get(catalog.distribution("nccl", build.flavor) or "", f">={external['floor']}")
+    requires = {} if build.local else build.requires
+    return requires.get(catalog.distribution("nccl", build.flavor) or "", f">={external['floor']}")
 
 
 def needs_library(catalog: Catalog, component: Component, jaxlib: Version, has_plugin: bool, gpu_count: int) -> bool:
@@ -190,7 +193,9 @@ def issue_limits(catalog: Catalog, facts: Mapping[str, Version], node: Node) -> 
             if any(key in known and span.covers(known[key]) for key, span in issue.unless.items()):
                 continue
             name = node.name if issue.when.keys() & {"gpu", "gpu_count", "driver"} else ""
-            yield Limit(issue.id, severity, (issue.component,), issue.allowed, issue.message, issue.source, name)
+            limit = Limit(issue.id, severity, (issue.component,), issue.allowed, issue.message, issue.source, name)
+            # A driver compiles what an old ptxas cannot, if it is as new as the ptxas that is wanted.
+            yield limit._replace(from_driver=issue.id == "ptxas-too-old" and "driver" in issue.when)
 
 
 def software_limits(

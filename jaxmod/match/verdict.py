@@ -23,6 +23,7 @@ from jaxmod.match.limits import (
 )
 
 RANK = {OK: 0, DEGRADED: 1, UNKNOWN: 2, INCOMPATIBLE: 3}
+ON_THE_SITES_CUDA = "For the site's CUDA, give --cuda-module or --cuda-prefix; `jaxmod query --site` shows what fits."
 _UPDATE = "Run `jaxmod catalog update`."
 
 
@@ -184,9 +185,9 @@ def _platform(catalog: Catalog, build: Build, combination: Combination, node: No
     who = f"jaxlib {build.jaxlib}" + (f" for CUDA {build.cuda_major}" if build.cuda_major else "")
     arch = node.cpu and node.cpu.arch
     platforms = [platform for name, platform in build.platforms.items() if arch in (None, name)]
-    if combination.from_wheels and build.local:
-        fix = "`jaxmod query --site` shows the modules that fit. Then install with --cuda-module or --cuda-prefix."
-        yield reason("no-wheel", f"{who} does not come with CUDA, so it needs the site's.", fix)
+    if combination.from_wheels and build.local and not (build.requires and combination.old_extras):
+        needs = "the site's or NVIDIA's wheels" if build.requires else "the site's"
+        yield reason("no-wheel", f"{who} does not come with CUDA, so it needs {needs}.", ON_THE_SITES_CUDA)
         return
     if not platforms:
         yield reason("no-wheel", f"The wheels of {who} are missing or incomplete for {arch or 'every CPU'}.")

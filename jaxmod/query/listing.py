@@ -36,14 +36,22 @@ def how_many_left_out(count: int, requirements: str) -> str:
     return wrapped(f"{count} that {fault} {are} left out; --all says why.", 4)
 
 
+def _with_nvidias_wheels(stacks: Sequence[Found]) -> list[str]:
+    """For the first of these old stacks that had an extra such as `cuda12_pip`."""
+    names = [stack.name for stack in stacks if stack.verdict.build and stack.verdict.build.requires]
+    said = "    To take NVIDIA's wheels, and jaxlib from JAX's own page of wheels:"
+    return [said, f"      jaxmod install {names[0]}"] if names else []
+
+
 def left_out_lines(stacks: Sequence[Found], requirements: str = "") -> list[str]:
     """What follows a listing or a detail view, for the matching stacks that it does not show."""
     lines = []
     if on_site := [stack for stack in stacks if stack.needs_site_cuda]:
         newest = max(stack.name.version or () for stack in on_site)
         flavors = listed(sorted({str(stack.name.flavor) for stack in on_site}), "or")
-        said = f"For {flavors}, {_span(on_site)} does not come with CUDA, so it needs the site's."
-        lines += [wrapped(f"{said} To see which modules fit:", 4), f"      jaxmod query --site {newest}"]
+        said = f"For {flavors}, {_span(on_site)} does not come with CUDA."
+        lines += [wrapped(f"{said} To see which of the site's modules fit:", 4), f"      jaxmod query --site {newest}"]
+        lines += _with_nvidias_wheels(on_site)
     if gone := [stack for stack in stacks if _is_gone(stack)]:
         said = f"For the CPU, the package index no longer has the jaxlib of {_span(gone)}."
         lines.append(wrapped(f"{said} {gone[0].verdict.reasons[0].fix}", 4))
@@ -191,6 +199,7 @@ def detail(catalog: Catalog, stack: Found, hardware: str, install_options: str =
         commands = ["    To install it:", f"      jaxmod install {stack.name}{install_options}"]
     elif stack.needs_site_cuda:
         commands = ["    To see which of the site's modules fit:", f"      jaxmod query --site {stack.name}"]
+        commands[:0] = _with_nvidias_wheels([stack])
     lines = heading(f"jax: {stack.module}")
     for title, paragraphs in sections.items():
         if paragraphs:

@@ -22,6 +22,8 @@ from jaxmod.base.files import sha256_of, write_file
 from jaxmod.base.installed import packed_wheel
 from jaxmod.base.text import listed
 from jaxmod.catalog import Build, Catalog
+from jaxmod.gpus.nodes import Combination
+from jaxmod.match.choose import advise, name_of
 from jaxmod.resolve.request import Request
 from jaxmod.sources.http import Client
 from jaxmod.sources.settings import Sources
@@ -121,6 +123,13 @@ def untagged_url(catalog: Catalog, build: Build, python: str) -> str:
     return f"{bucket(catalog)}/{build.local}/jaxlib-{build.jaxlib}-cp{python.replace('.', '')}-none-{platform}.whl"
 
 
+def _or_from_the_index(catalog: Catalog, request: Request) -> str:
+    wanted = Combination(request.release.jax, local=request.build.local, from_wheels=True, compat=request.compat)
+    other = advise(catalog, wanted, request.nodes)[1]
+    relax = " with --relax" if request.project.jax else ""
+    return f" Or use {name_of(other)}{relax}, which needs only the package index." if other else ""
+
+
 class OldWheels:
     """Finds them, in the wheel directories first, and hands them to uv as files. A recent release needs none."""
 
@@ -174,7 +183,8 @@ class OldWheels:
 
         wanted = f"jaxlib {build.jaxlib}+{build.local} for Python {python}"
         place = "in a directory" if tagged else f"in a directory named {build.local}"
-        hint = f"Put that wheel {place}, and {_DIRECTORIES}."
+        origin = shown_url(release_page(catalog) if tagged else untagged_url(catalog, build, python))
+        hint = f"Download that wheel elsewhere, from {origin}. Put it {place}, and {_DIRECTORIES}."
         in_directories = list(self._in_directories())
         file = best(iter(in_directories))
         same = (each for each in in_directories if tagged or each.path.parent.name == build.local)
@@ -193,6 +203,7 @@ class OldWheels:
                     raise JaxmodError(f"{shown_url(page)} does not list it.")
             wheel = self._local_copy(file)
         except JaxmodError as error:
+            hint += _or_from_the_index(catalog, self._request)
             raise JaxmodError(f"Cannot get {wanted}. {error.message}", hint) from error
         # The untagged wheels of all CUDA versions have one name. A build tag keeps them apart in the wheelhouse.
         tag = "" if tagged else f"0{build.local}-"

@@ -28,10 +28,9 @@ def named_python(text: str) -> Interpreter:
 
 
 def wanted_by(stack: WantedStack) -> Combination:
-    from_wheels = not stack.cuda
-    return Combination(
-        stack.name.version, None, stack.name.flavor, "", series_of(stack.python, named_python), {}, from_wheels
-    )
+    name, python = stack.name, series_of(stack.python, named_python)
+    wanted = Combination(name.version, flavor=name.flavor, python=python, from_wheels=not stack.cuda)
+    return wanted._replace(old_extras=stack.source == "wheels")
 
 
 def _impossible(catalog: Catalog, stack: WantedStack, nodes: Sequence[Node]) -> Iterator[str]:

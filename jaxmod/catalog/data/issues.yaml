@@ -3,6 +3,9 @@ format: 1
 # JAX's dependencies whose later versions have broken old releases. A venv keeps the stack's own.
 held_packages: [numpy, scipy, ml-dtypes]
 
+# Packages that use JAX and require it only in an extra, or not at all, as the METADATA of their wheels shows.
+undeclared_users: [dm-haiku, dm-pix, jmp, tensorflow-probability, tfp-nightly]
+
 # What JAX needs at run time and does not declare, so that a lock adds it. `package` may be a part of CUDA, which
 # a stack on the site's CUDA takes from there; with `old_wheels`, it is only for a +cudaNN jaxlib whose site has none.
 # JAX documents tensorstore, tensorflow and jax-triton as optional, and flatbuffers too from 0.4.36, so they are left out.
@@ -119,6 +122,13 @@ issues:
     component: ptxas
     allowed: '>=12.3.2'
     message: XLA will not use the ptxas of CUDA 12.3.1, which miscompiles
+    source: *excluded
+  - id: ptxas-miscompiles
+    severity: degraded
+    when: {jaxlib: <0.4.22, ptxas: 12.3.103}
+    component: ptxas
+    allowed: '>=12.3.107'
+    message: ptxas 12.3.103 miscompiles, so later releases of XLA will not use it
     source: *excluded
   - id: ptxas-too-old
     severity: degraded

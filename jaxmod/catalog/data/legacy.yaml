@@ -155,3 +155,68 @@ wheels:
      source: &symbol "reports that these wheels need cudnnSetCTCLossDescriptorEx, a symbol that is new in cuDNN 7.6"}
   - {jaxlib: <=0.1.56, local: cuda100, cuda: 10.0, built_cuda: 10.0, built_cudnn: 7.6, source: *symbol}
   - {jaxlib: <=0.1.49, local: cuda92, cuda: 9.2, built_cuda: 9.2, built_cudnn: 7.6, source: *symbol}
+
+# The extras cuda11_pip and cuda12_pip took such a wheel, and CUDA from NVIDIA's wheels, which go by the ids in cuda.yaml.
+# These are the releases for which no plugin can do the same. In both tables the first row that fits applies.
+extras:
+  source: requires.txt in jax's sdists from 0.4.8 to 0.4.15, and METADATA in its wheels from 0.4.16 to 0.4.22
+  requires:
+    - {jaxlib: 0.4.7, flavor: cuda12, wheels: {cuda: '', ptxas: '', cudnn: '', cublas: '', cufft: '', cusolver: '', cusparse: ''}}
+    - {jaxlib: '>=0.4.9,<=0.4.10', flavor: cuda12, wheels: {cuda: '', ptxas: '', cudnn: '', cublas: '', cufft: '', cusolver: '',
+       cusparse: '', cupti: ''}}
+    - {jaxlib: '>=0.4.11,<=0.4.16', flavor: cuda12, wheels: {cuda: '', ptxas: '', cudnn: '>=8.9', cublas: '', cufft: '',
+       cusolver: '', cusparse: '', cupti: ''}}
+    - {jaxlib: 0.4.17, flavor: cuda12, wheels: {cuda: '>=12.2.140', ptxas: '>=12.2.140', cudnn: '>=8.9', cublas: '>=12.2.5.6',
+       cufft: '>=11.0.8.103', cusolver: '>=11.5.2', cusparse: '>=12.1.2.141', cupti: '>=12.2.142'}}
+    - {jaxlib: 0.4.18, flavor: cuda12, wheels: {cuda: '>=12.2.140', ptxas: '>=12.2.140', cudnn: '>=8.9', cublas: '>=12.2.5.6',
+       cufft: '>=11.0.8.103', cusolver: '>=11.5.2', cusparse: '>=12.1.2.141', cupti: '>=12.2.142', nccl: '>=2.18.3'}}
+    - {jaxlib: '>=0.4.19,<=0.4.22', flavor: cuda12, wheels: {cuda: '>=12.2.140', ptxas: '>=12.2.140', cudnn: '>=8.9',
+       cublas: '>=12.2.5.6', cufft: '>=11.0.8.103', cusolver: '>=11.5.2', cusparse: '>=12.1.2.141', cupti: '>=12.2.142',
+       nccl: '>=2.18.3', nvjitlink: '>=12.2'}}
+    - {jaxlib: 0.4.7, flavor: cuda11, wheels: {cuda: '>=11.8', ptxas: '>=11.8', cudnn: '>=8.6', cublas: '>=11.11', cufft: '>=10.9',
+       cusolver: '>=11.4', cusparse: '>=11.7'}}
+    - {jaxlib: '>=0.4.9,<=0.4.10', flavor: cuda11, wheels: {cuda: '>=11.8', ptxas: '>=11.8', cudnn: '>=8.6', cublas: '>=11.11',
+       cufft: '>=10.9', cusolver: '>=11.4', cusparse: '>=11.7', cupti: '>=11.8'}}
+    - {jaxlib: '>=0.4.11,<=0.4.17', flavor: cuda11, wheels: {cuda: '>=11.8', ptxas: '>=11.8', cudnn: '>=8.8', cublas: '>=11.11',
+       cufft: '>=10.9', cusolver: '>=11.4', cusparse: '>=11.7', cupti: '>=11.8'}}
+    - {jaxlib: '>=0.4.18,<=0.4.21', flavor: cuda11, wheels: {cuda: '>=11.8', ptxas: '>=11.8', cudnn: '>=8.8', cublas: '>=11.11',
+       cufft: '>=10.9', cusolver: '>=11.4', cusparse: '>=11.7', cupti: '>=11.8', nccl: '>=2.18.3'}}
+  # From the package index: the newest of each on the release's cut-off date.
+  period:
+    - {jaxlib: '>=0.4.21,<=0.4.22', flavor: cuda12, wheels: {cuda: 12.3.101, ptxas: 12.3.107, cudnn: 8.9.7.29,
+       cublas: 12.3.4.1, cufft: 11.0.12.1, cusolver: 11.5.4.101, cusparse: 12.2.0.103, cupti: 12.3.101, nccl: 2.19.3,
+       nvrtc: 12.3.107, nvjitlink: 12.3.101}}
+    - {jaxlib: '>=0.4.19,<=0.4.20', flavor: cuda12, wheels: {cuda: 12.3.101, ptxas: 12.3.103, cudnn: 8.9.6.50,
+       cublas: 12.3.4.1, cufft: 11.0.12.1, cusolver: 11.5.4.101, cusparse: 12.2.0.103, cupti: 12.3.101, nccl: 2.19.3,
+       nvrtc: 12.3.103, nvjitlink: 12.3.101}}
+    - {jaxlib: 0.4.18, flavor: cuda12, wheels: {cuda: 12.3.52, ptxas: 12.3.52, cudnn: 8.9.6.50, cublas: 12.3.2.9,
+       cufft: 11.0.11.19, cusolver: 11.5.3.52, cusparse: 12.1.3.153, cupti: 12.3.52, nccl: 2.19.3, nvrtc: 12.3.52,
+       nvjitlink: 12.3.52}}
+    - {jaxlib: 0.4.17, flavor: cuda12, wheels: {cuda: 12.3.52, ptxas: 12.3.52, cudnn: 8.9.6.50, cublas: 12.3.2.9,
+       cufft: 11.0.11.19, cusolver: 11.5.3.52, cusparse: 12.1.3.153, cupti: 12.3.52, nvrtc: 12.3.52,
+       nvjitlink: 12.3.52}}
+    - {jaxlib: '>=0.4.15,<=0.4.16', flavor: cuda12, wheels: {cuda: 12.2.140, ptxas: 12.2.140, cudnn: 8.9.4.25,
+       cublas: 12.2.5.6, cufft: 11.0.8.103, cusolver: 11.5.2.141, cusparse: 12.1.2.141, cupti: 12.2.142,
+       nvrtc: 12.2.140, nvjitlink: 12.2.140}}
+    - {jaxlib: 0.4.14, flavor: cuda12, wheels: {cuda: 12.2.128, ptxas: 12.2.128, cudnn: 8.9.4.25, cublas: 12.2.4.5,
+       cufft: 11.0.8.91, cusolver: 11.5.1.129, cusparse: 12.1.2.129, cupti: 12.2.131, nvrtc: 12.2.128,
+       nvjitlink: 12.2.128}}
+    - {jaxlib: '>=0.4.11,<=0.4.13', flavor: cuda12, wheels: {cuda: 12.2.53, ptxas: 12.2.91, cudnn: 8.9.2.26,
+       cublas: 12.2.1.16, cufft: 11.0.8.15, cusolver: 11.5.0.53, cusparse: 12.1.1.53, cupti: 12.2.60, nvrtc: 12.2.91,
+       nvjitlink: 12.2.91}}
+    - {jaxlib: '>=0.4.9,<=0.4.10', flavor: cuda12, wheels: {cuda: 12.1.105, ptxas: 12.1.105, cudnn: 8.9.2.26,
+       cublas: 12.1.3.1, cufft: 11.0.2.54, cusolver: 11.4.5.107, cusparse: 12.1.0.106, cupti: 12.1.105, nvrtc: 12.1.105,
+       nvjitlink: 12.1.105}}
+    - {jaxlib: 0.4.7, flavor: cuda12, wheels: {cuda: 12.1.105, ptxas: 12.1.105, cudnn: 8.9.0.131, cublas: 12.1.3.1,
+       cufft: 11.0.2.54, cusolver: 11.4.5.107, cusparse: 12.1.0.106, nvrtc: 12.1.105, nvjitlink: 12.1.105}}
+    - {jaxlib: '>=0.4.18,<=0.4.21', flavor: cuda11, wheels: {cuda: 11.8.89, ptxas: 11.8.89, cudnn: 8.9.6.50,
+       cublas: 11.11.3.6, cufft: 10.9.0.58, cusolver: 11.4.1.48, cusparse: 11.7.5.86, cupti: 11.8.87, nccl: 2.19.3,
+       nvrtc: 11.8.89}}
+    - {jaxlib: 0.4.17, flavor: cuda11, wheels: {cuda: 11.8.89, ptxas: 11.8.89, cudnn: 8.9.6.50, cublas: 11.11.3.6,
+       cufft: 10.9.0.58, cusolver: 11.4.1.48, cusparse: 11.7.5.86, cupti: 11.8.87, nvrtc: 11.8.89}}
+    - {jaxlib: '>=0.4.14,<=0.4.16', flavor: cuda11, wheels: {cuda: 11.8.89, ptxas: 11.8.89, cudnn: 8.9.4.25,
+       cublas: 11.11.3.6, cufft: 10.9.0.58, cusolver: 11.4.1.48, cusparse: 11.7.5.86, cupti: 11.8.87, nvrtc: 11.8.89}}
+    - {jaxlib: '>=0.4.9,<=0.4.13', flavor: cuda11, wheels: {cuda: 11.8.89, ptxas: 11.8.89, cudnn: 8.9.2.26,
+       cublas: 11.11.3.6, cufft: 10.9.0.58, cusolver: 11.4.1.48, cusparse: 11.7.5.86, cupti: 11.8.87, nvrtc: 11.8.89}}
+    - {jaxlib: 0.4.7, flavor: cuda11, wheels: {cuda: 11.8.89, ptxas: 11.8.89, cudnn: 8.9.0.131, cublas: 11.11.3.6,
+       cufft: 10.9.0.58, cusolver: 11.4.1.48, cusparse: 11.7.5.86, nvrtc: 11.8.89}}
