@@ -4,12 +4,12 @@ import itertools
 import os
 import signal
 import subprocess
-import sys
 import tempfile
 import threading
 from contextlib import contextmanager
 
 from support.shells import ModuleSystem
+from support.warm import run_python
 
 # Runs jaxmod, and signals it at its Nth change to the disk or start of a program. With N = 0 it only counts them.
 _KILLED = """
@@ -32,11 +32,9 @@ finally:
 
 
 def killed_at(point, root, command, number=signal.SIGKILL):
-    arguments = map(str, [point, int(number), root, *command])
     # A killed run cannot remove its temporary files, and a program that it started may still be writing them.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        environ = {**os.environ, "TMPDIR": scratch}
-        return subprocess.run([sys.executable, "-c", _KILLED, *arguments], env=environ, capture_output=True, text=True)
+        return run_python(_KILLED, [point, int(number), root, *command], {**os.environ, "TMPDIR": scratch})
 
 
 def count_points(root, command):
