@@ -10,6 +10,7 @@ from jaxmod.base.versions import Version
 from jaxmod.deploy.wanted import compat_in
 from jaxmod.publish.render import stack_modulefiles
 from jaxmod.tree.entries import Options
+from jaxmod.tree.layout import Layout
 from support.command import jaxmod, jaxmod_json
 from support.shells import ModuleSystem, need
 from support.sites import SiteFile
@@ -44,7 +45,7 @@ def test_a_published_module_is_judged_by_it(compat, folder, gpu, driver, reason)
 def test_the_module_warns_only_on_a_driver_that_it_does_not_support(compat, folder, modules, driver, warns):
     write_file(folder / "version", f"NVRM version: NVIDIA UNIX x86_64 Kernel Module  {driver}  Tue\n")
     entry = describe(folder, NAME, Options(compat=compat_in(str(compat))))
-    for name, text in stack_modulefiles(entry, str(folder / "version")).items():
+    for name, text in stack_modulefiles(entry, Layout(folder, folder), driver_file=str(folder / "version")).items():
         write_file(folder / "modules" / name, text)
     session = modules.run(f"module use {folder}/modules", f"module load {NAME}", "snapshot")
     assert f"{compat}/compat" in session.snapshots[0]["LD_LIBRARY_PATH"].split(":")
