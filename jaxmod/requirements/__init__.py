@@ -2,5 +2,6 @@
 
 In: `--with` and `-r`.
 Out: named requirements and a `Project`.
-Start at `read_requirements` in `reading.py`.
+Start at `read_requirements` in `reading.py`, which reads pip's lines. The other formats are first turned into those, as
+a `Declared`, by `pyproject.py`, `conda.py` and `locks.py`.
 """

@@ -43,6 +43,26 @@ def applying(requirements: Iterable[str], python: str, arch: str) -> list[Requir
     return [each for each in parsed if each.marker is None or each.marker.evaluate(platform)]
 
 
+def may_apply(marker: object) -> bool:
+    """Whether a marker is true on this machine for some Python."""
+    texts = [f"any; {marker}"]
+    return not marker or any(applying(texts, f"3.{minor}.99", os.uname().machine) for minor in range(16, 6, -1))
+
+
+def marked(text: str, *markers: object) -> str:
+    """A requirement that holds only where its own marker and all of `markers` are true."""
+    if not any(markers):
+        return text
+    start, *own = re.split(r"\s;|;\s" if "://" in text else ";", text, maxsplit=1)
+    return f"{start} ; " + " and ".join(f"({marker})" for marker in (*own, *markers) if marker)
+
+
+def name_in(text: str) -> str:
+    """The name that a requirement starts with; empty for an option, a path or a URL."""
+    match = re.match(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:$|[\[@;(<>=!~]|\s--?[a-z])", text)
+    return canonicalize_name(match[1]) if match and not match[1].endswith(_ARCHIVES) else ""
+
+
 def is_exact(requirement: Requirement) -> bool:
     pins = (each for each in requirement.specifier if each.operator in ("==", "==="))
     return bool(requirement.url) or any("*" not in pin.version for pin in pins)
@@ -164,6 +184,46 @@ class Project:
         return found
 
 
+@dataclass(frozen=True)
+class Selection:
+    """The parts of a project to read, by their normalized names."""
+
+    extras: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+
+
+@dataclass
+class Declared:
+    """What a file of any format says, in pip's terms. Each reader fills one in, and `reading.py` adds them up."""
+
+    file: Path
+    name: str = ""
+    """The project's, if pip could install it."""
+    lines: list[str] = field(default_factory=list)
+    """As in a requirements.txt."""
+    constraints: list[str] = field(default_factory=list)
+    overrides: list[str] = field(default_factory=list)
+    excluded: list[str] = field(default_factory=list)
+    locked: list[str] = field(default_factory=list)
+    """The pins of its lock."""
+    index_of: dict[str, str] = field(default_factory=dict)
+    """The one index that a package may come from."""
+    requires_python: list[str] = field(default_factory=list)
+    python: str = ""
+    published_before: str = ""
+    prereleases: bool = False
+    build: set[str] = field(default_factory=set)
+    loose: set[str] = field(default_factory=set)
+    groups: set[str] = field(default_factory=set)
+    """All that it has."""
+    notes: dict[str, list[str]] = field(default_factory=dict)
+    """Sentences with `{}`, and the things to list there."""
+
+    def note(self, sentence: str, *things: str) -> None:
+        if things:
+            self.notes.setdefault(sentence, []).extend(things)
+
+
 def given_project(packages: Iterable[str], build: Iterable[str], published_before: str | None, **more: Any) -> Project:
     """From the options of a command."""
     date = "" if published_before is None else read_date(published_before)
@@ -178,7 +238,7 @@ def split_extras(text: str) -> tuple[str, str]:
     return (match[1], match[2] or "") if match else (text, "")
 
 
-def _as_url(place: str, directory: Path) -> str:
+def package_url(place: str, directory: Path) -> str:
     """A URL keeps its variables. Those of a local path hold no secret, and say which package is meant."""
     if place.startswith(("${", "git+${")) and not re.match(r"file:|[^:]*$", expanded(place)):
         return place
@@ -204,7 +264,7 @@ def canonical(text: str, directory: Path = Path()) -> str:
         hint = "Give its version instead. To use a wheel that you have, put the wheel in a --find-links directory."
         raise JaxmodError(f"{requirement.name} cannot come from a URL.", hint)
     if requirement.url:
-        requirement.url = _as_url(requirement.url, directory)
+        requirement.url = package_url(requirement.url, directory)
     return str(requirement)
 
 
@@ -218,7 +278,7 @@ def typed_requirement(text: str, directory: Path = Path()) -> str:
     text = text.strip()
     if editable := re.fullmatch(r"(?:-e|--editable)[ =]*(.+)", text):
         place, extras = split_extras(editable[1])
-        return f"{EDITABLE}{_as_url(place, directory)}{extras}"
+        return f"{EDITABLE}{package_url(place, directory)}{extras}"
     place, extras = split_extras(text)
     is_a_url = re.match(r"[\w+]+://|(git\+)?\$\{", place)
     has_a_name = not is_a_url and re.match(r"[\w.-]+(\[.*\])? *[@;]", text)
@@ -227,7 +287,7 @@ def typed_requirement(text: str, directory: Path = Path()) -> str:
         hint = f"Give it as `-r {redact(file)}{extras}`, or under `requirements` in site.yaml."
         raise JaxmodError(f"{redact(file)} is a file of requirements, not a package.", hint)
     if not has_a_name and (is_a_url or "/" in place or place in (".", "..") or place.endswith(_ARCHIVES)):
-        return _as_url(place, directory) + extras
+        return package_url(place, directory) + extras
     return canonical(text, directory)
 
 

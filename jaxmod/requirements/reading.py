@@ -1,252 +1,512 @@
-"""From `--with` and `-r` to a list of named packages and a Project. Order and comments make no difference."""
+"""From `--with` and `-r` to a Project. Every format arrives here as pip's lines, whose order makes no difference."""
 
 from __future__ import annotations
 
+import configparser
 import os
 import re
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from urllib.parse import parse_qsl, unquote
 
-from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import Specifier, SpecifierSet
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import parse_toml
-from jaxmod.base.text import listed
+from jaxmod.base.text import first_few, listed
 from jaxmod.catalog import Catalog
+from jaxmod.requirements import conda, locks
 from jaxmod.requirements.project import (
-    EDITABLE,
+    Declared,
     Project,
+    Selection,
     canonical,
     is_named,
     is_part_of_jax,
     known_name,
+    marked,
+    may_apply,
+    name_in,
+    package_url,
     split_extras,
     typed_requirement,
     with_url,
 )
+from jaxmod.requirements.pyproject import MAIN, PythonProject, read_pipfile
 from jaxmod.sources import uv
-from jaxmod.sources.secrets import Secrets, Written, expanded, limited_text, variables_for_uv, written_in
-from jaxmod.sources.settings import FileSources, NamedSources, Sources, default_index
+from jaxmod.sources.secrets import INCLUDE, Secrets, expanded, has_login, limited_text, logical_lines
+from jaxmod.sources.settings import FileSources, NamedSources, Sources, is_a_page_of_jax, is_the_public_index
 from jaxmod.sources.urls import MASK, as_url, file_name, local_path, redact
-from jaxmod.sources.uv_reader import RequirementsFile, RequirementsReader
+from jaxmod.sources.uv_reader import as_uv_writes
 
-# The dependencies in a pyproject.toml, as lines of a requirements file. uv has no command that lists them.
+_PYTHON_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_OTHER_FILES = ("Pipfile", "requirements.txt", "environment.yml", "environment.yaml", "pylock.toml")
+_FILE_OF_LOCK = {"uv.lock": "pyproject.toml", "poetry.lock": "pyproject.toml", "Pipfile.lock": "Pipfile"}
 
+_PLACES = {"-i": "index-url", "--pypi-url": "index-url", "-f": "find-links"}
+_PLACES |= {f"--{name}": name for name in ("index-url", "extra-index-url", "find-links")}
+_WITH_A_VALUE = {"--hash", "--no-binary", "--only-binary", "--trusted-host", "--use-feature", "--config-settings", "-C"}
+_WITH_A_VALUE |= {"--global-option", "--install-option", *_PLACES}
+_FLAGS = {"--pre", "--no-index", "--prefer-binary", "--require-hashes", "--no-deps", "--upgrade", "-U"}
+_FLAGS |= {"--no-cache-dir", "--no-build-isolation"}
 
-class Pyproject:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        table = parse_toml(limited_text(path))
-        self._project, self._tools = table.get("project", {}), table.get("tool", {})
-        self.name = str(canonicalize_name(self._project.get("name", "")))
-        self.requires_python = str(self._project.get("requires-python", ""))
-        extras = self._project.get("optional-dependencies", {})
-        self._extras = {str(canonicalize_name(extra)): texts for extra, texts in extras.items()}
-        sources = self._tools.get("uv", {}).get("sources", {})
-        self._sources = {str(canonicalize_name(name)): source for name, source in sources.items()}
+_CONDA_LINE = re.compile(r"[\w.-]+=[^=\s;]+(=\S+)?|\S+\.(conda|tar\.bz2)(#\w+)?|@EXPLICIT")
+_BUILT_BY_CONDA = re.compile(
+    r"file:///(home/conda/|croot/|tmp/|opt/|private/|var/folders/|[A-Z]:|.*(conda-bld|/work$))"
+)
+_FOR_OTHER_HARDWARE = re.compile(r"libtpu(-nightly)?|jax-metal")
+_IN_NO_INDEX = re.compile(r"pkg[-_]resources *== *0\.0\.0")
+_JAX_S_REPOSITORY = re.compile(r"github\.com[/:](?:google|jax-ml)/jax(?:\.git)?(?:$|[@/#])")
+_OF_NVIDIA = re.compile(r"nvidia-.*-cu\d+")
+_FEWEST_IN_A_FREEZE = 3
+"""Fewer pins on NVIDIA's wheels were written on purpose."""
+_MOST_LISTED = 8
 
-    def _unlisted(self, what: str) -> JaxmodError:
-        name = self.name or "NAME"
-        hint = f"Add the project itself, so that jaxmod builds it: --with {self.path.parent} --build {name}"
-        return JaxmodError(f"{self.path} does not list its {what} under [project].", hint)
-
-    def _place(self, name: str, source: Mapping[str, Any]) -> str | None:
-        """None for a package from an index."""
-        subdirectory = f"#subdirectory={source['subdirectory']}" if "subdirectory" in source else ""
-        if "git" in source:
-            reference = source.get("rev") or source.get("tag") or source.get("branch")
-            return f"git+{source['git']}{f'@{reference}' if reference else ''}{subdirectory}"
-        if "url" in source:
-            return f"{source['url']}{subdirectory}"
-        if "path" in source:
-            return Path(os.path.abspath(self.path.parent / source["path"])).as_uri()
-        if "workspace" in source:
-            raise self._unlisted(f"source of {name}")
-        return None
-
-    def _from_its_source(self, requirement: Requirement) -> Iterator[str]:
-        """Apply [tool.uv.sources]. The same name on the index may be someone else's package."""
-        sources = self._sources.get(canonicalize_name(requirement.name), {})
-        for source in sources if isinstance(sources, list) else [sources]:
-            place = self._place(requirement.name, source)
-            markers = [f"({marker})" for marker in (requirement.marker, source.get("marker")) if marker]
-            extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
-            where = f" @ {place}" if place else str(requirement.specifier)
-            if requirement.url:
-                where = f" @ {requirement.url}"
-            yield requirement.name + extras + where + (f" ; {' and '.join(markers)}" if markers else "")
-
-    def _expanded(self, texts: Iterable[str], done: set[str]) -> Iterator[str]:
-        for requirement in map(Requirement, texts):
-            if canonicalize_name(requirement.name) == self.name:
-                yield from self._of_extras(requirement.extras, done)
-            else:
-                yield from self._from_its_source(requirement)
-
-    def _of_extras(self, extras: Iterable[str], done: set[str]) -> Iterator[str]:
-        for extra in sorted(set(map(str, map(canonicalize_name, extras))) - done):
-            if "optional-dependencies" in self._project.get("dynamic", ()):
-                raise self._unlisted("extras")
-            if extra not in self._extras:
-                hint = f"Choose from {listed(self._extras)}." if self._extras else ""
-                raise JaxmodError(f"{self.path} has no extra {extra!r}.", hint)
-            done.add(extra)
-            yield from self._expanded(self._extras[extra], done)
-
-    def _dependencies(self) -> Iterator[str]:
-        if self._project and "dependencies" not in self._project.get("dynamic", ()):
-            yield from self._expanded(self._project.get("dependencies", ()), set())
-            return
-        files = self._tools.get("setuptools", {}).get("dynamic", {}).get("dependencies", {}).get("file")
-        if not files:
-            raise self._unlisted("dependencies")
-        if isinstance(files, str):
-            files = [files]
-        for file in files:
-            yield f"-r {self.path.parent / file}"
-
-    def lines(self, extras: Iterable[str]) -> list[str]:
-        return [*self._dependencies(), *self._of_extras(extras, set())]
+_DOWNLOAD = "Download the file, and give its path."
+_FROZEN_IN_CONDA = "The file has the paths where conda built {}, so these come from the index instead."
+_NOT_FOR_A_STACK = "A stack has no use for {}, which jaxmod leaves out."
+_ITSELF = "Only the dependencies of {{}} are taken. To add the project itself, give `--build {}`."
 
 
-def _stated_hashes(written: Written, requirements: Iterable[str], what: str) -> dict[str, frozenset[str]]:
-    """By package. A line with no name is known by the end of its path."""
-
-    def last_part(url: str) -> str:
-        return file_name(os.path.expandvars(split_extras(url.rstrip(";"))[0]).rstrip("/"))
-
-    by_file = {last_part(each.url): each.name for each in map(Requirement, requirements) if each.url}
-    stated: dict[str, frozenset[str]] = {}
-    for line, hashes in written.hashes:
-        place = re.split(r"\s+(?:--hash|;)|;\s", line.removeprefix(EDITABLE))[0].strip()
-        start = re.match(r"([A-Za-z0-9][\w.-]*) *(?:\[.*?\] *)?(?:$|[@;(<>=!~])", place)
-        is_a_file = not start or (place.endswith((".whl", ".tar.gz", ".zip")) and "@" not in start[0])
-        name = canonicalize_name(start[1]) if start and not is_a_file else by_file.get(last_part(place))
-        if name is None or "sha256" not in hashes:
-            hint = "Write `NAME @ PLACE` or `NAME==VERSION`, and then `--hash=sha256:...`."
-            raise JaxmodError(f"{what}: jaxmod cannot check the hash of {redact(place)[:200]}.", hint)
-        stated[name] = stated.get(name, frozenset()) | hashes["sha256"]
-    return stated
+def _without_old_liberties(text: str) -> str:
+    """Until 2024, pip took `>=1.2.*` as `>=1.2`, and a lower bound that is no version as none."""
+    bounds, semicolon, marker = text.partition(";")
+    bounds = re.sub(r"([<>]=?\s*[\d.]+)\.\*", r"\1", bounds)
+    return re.sub(r">=?\s*[A-Za-z]+\s*$", "", bounds) + semicolon + marker
 
 
-class _Reader:
-    def __init__(self, catalog: Catalog, directory: Path, sources: Callable[[], Sources]) -> None:
-        self._directory, self._sources = directory, sources
-        self._cuda_wheels = {name for flavor in catalog.cuda_flavors for name in catalog.cuda_wheels(flavor)}
-        self.packages: set[str] = set()
-        self.constraints: set[str] = set()
-        self.editable: set[str] = set()
-        self.hashes: dict[str, frozenset[str]] = {}
-        self.secrets = Secrets()
-        self.files: dict[str, FileSources | None] = {}
-        self.python = SpecifierSet()
+def _normalized(bound: Specifier) -> str:
+    is_a_version = bound.operator != "===" and "*" not in bound.version
+    return f"{bound.operator}{Version(bound.version)}" if is_a_version else str(bound)
 
-    def _read(self, path: Path, what: str, urls: Sequence[str]) -> RequirementsFile:
-        with tempfile.TemporaryDirectory() as scratch:
-            reader = RequirementsReader(path, self._directory, Path(scratch), variables_for_uv(urls))
-            try:
-                try:
-                    names = reader.names(None)
-                except uv.UvFailed:
-                    names = reader.names(self._sources().uv_environ())
-                return reader.read(names)
-            except uv.UvFailed as failure:
-                # A variable that is not set is the likeliest cause, and this raises for it.
-                expanded(" ".join(urls).replace("${PROJECT_ROOT}", ""))
-                said = re.sub(r"(?:cause|Caused by): ", "", failure.message).replace(str(path), what)
-                hint = ""
-                if "git+" in said or failure.failed_source:
-                    hint = (
-                        "Write a directory or URL as `NAME @ PLACE`, so that jaxmod need not open it to learn the name."
-                    )
-                raise JaxmodError(f"Cannot read {what}: {said[:1000]}", hint) from None
+
+def _options(text: str) -> Iterator[tuple[str, str]]:
+    words = iter(shlex.split(text))
+    for word in words:
+        option, value = (word[:2], word[2:].lstrip("=")) if word[1:2] != "-" else word.partition("=")[::2]
+        if option not in _WITH_A_VALUE | _FLAGS:
+            raise ValueError(f"{word[:60]} is not an option of a requirements file")
+        if option in _WITH_A_VALUE and not (value := value or next(words, "")):
+            raise ValueError(f"{option} needs a value")
+        yield option, value
+
+
+@contextmanager
+def _blaming(place: object) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, AttributeError, LookupError, SyntaxError, configparser.Error) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0].rstrip(".")
+        if isinstance(error, TypeError | AttributeError):
+            cause = f"a value is of the wrong kind ({cause})"
+        raise JaxmodError(f"Cannot read {place}: {redact(cause)[:500]}.") from error
+
+
+def _file_in(directory: Path, sources: Callable[[], Sources]) -> tuple[Path, list[str]]:
+    """The file that the project's own tool would read, and the others that list packages."""
+    names = [name for name in ("pixi.toml", *_OTHER_FILES) if (directory / name).is_file()]
+    if own := [name for name in _PYTHON_FILES if (directory / name).is_file()]:
+        project = PythonProject(directory / own[0], sources)
+        if "project" not in project.table and not project.tools.keys() & {"poetry", "pixi", "uv"}:
+            own = own[1:] or own if own[0] == "pyproject.toml" else own
+        if project.lists_dependencies or "pixi" in project.tools:
+            names.insert(int("pixi.toml" in names), own[0])
+        elif not names and project.is_installable:
+            names = own[:1]
+    if not names:
+        others = sorted(path.name for pattern in ("*req*.txt", "*env*.y*ml") for path in directory.glob(pattern))
+        others += [f"requirements/{path.name}" for path in sorted(directory.glob("requirements/*.txt"))]
+        if len(others) != 1:
+            hint = f"Give one of its files: {listed(others, 'or')}." if others else "Give the file itself to -r."
+            raise JaxmodError(f"{directory} has no pyproject.toml, setup.py, requirements.txt or the like.", hint)
+        names = others
+    return directory / names[0], names[1:]
+
+
+def _declared_in(path: Path, selection: Selection, sources: Callable[[], Sources]) -> Declared:
+    lock = path.name if path.suffix == ".lock" else ""
+    if lock == "pixi.lock":
+        path = path.with_name("pixi.toml" if path.with_name("pixi.toml").is_file() else "pyproject.toml")
+    path = path.with_name(_FILE_OF_LOCK.get(lock, path.name))
+    if not path.is_file():
+        raise JaxmodError(f"{lock} does not say what its project asks for, and there is no {path}.")
+    if path.name == "pixi.toml":
+        return conda.read_pixi(path, selection, sources)
+    if path.suffix.lower() == ".toml" and locks.is_a_pylock(locks.lock_text(path)):
+        return locks.read_pylock(path, selection)
+    if path.suffix.lower() == ".toml" or path.name in _PYTHON_FILES:
+        project = PythonProject(path, sources)
+        beside = [name for name in ("pixi.lock", "uv.lock", "poetry.lock") if path.with_name(name).is_file()]
+        if (
+            path.name == "pyproject.toml"
+            and "pixi" in project.tools
+            and [lock, *beside, "pixi.lock"][not lock] == "pixi.lock"
+        ):
+            return conda.read_pixi(path, selection, sources)
+        return project.read(selection, lock)
+    if selection.extras:
+        raise JaxmodError(f"{path} cannot take [{','.join(selection.extras)}]: a file of this kind has no extras.")
+    if path.name == "Pipfile":
+        return read_pipfile(path, selection)
+    if path.suffix.lower() in (".yml", ".yaml"):
+        return conda.read_environment(path)
+    return Declared(path, lines=[f"-r {path}"])
+
+
+def _preferred_python(directory: Path) -> str:
+    file = directory / ".python-version"
+    lines = logical_lines(limited_text(file)) if file.is_file() else ()
+    found = (re.match(r"(?:c?python[-@]?)?(3\.\d+)", line) for _, line in lines)
+    return next((match[1] for match in found if match), "")
+
+
+@dataclass
+class _Found:
+    """What all the files and `--with` add up to."""
+
+    packages: list[Requirement] = field(default_factory=list)
+    constraints: list[Requirement] = field(default_factory=list)
+    overrides: list[Requirement] = field(default_factory=list)
+    editable: set[str] = field(default_factory=set)
+    hashes: dict[str, frozenset[str]] = field(default_factory=dict)
+    secrets: Secrets = field(default_factory=Secrets)
+
+
+class _Lines:
+    """Reads the lines of one file, and of those that it includes, as pip does. Paths start at `directory`."""
+
+    def __init__(
+        self, found: _Found, declared: Declared, directory: Path, sources: Callable[[], Sources], earlier: Sequence[str]
+    ) -> None:
+        self._found, self._declared, self._directory = found, declared, directory
+        self._sources, self._earlier = sources, earlier
+        self._places: dict[str, list[str]] = {option: [] for option in _PLACES.values()}
+        self._included: set[tuple[str, int]] = set()
+        self._has_secrets = False
+
+    def _start_of(self, path: str) -> Path:
+        """pip starts a relative path at the current directory. Whoever wrote the file was in its own."""
+        here, beside = self._directory / path, self._declared.file.parent
+        is_here = any((here / name).is_file() for name in _PYTHON_FILES) if here.is_dir() else here.exists()
+        return self._directory if is_here or not (beside / path).exists() else beside
+
+    def _url(self, written: str) -> tuple[str, dict[str, str]]:
+        """In its stored form, and the settings in its fragment."""
+        place, _, fragment = written.partition("#")
+        top = self._declared.file.parent.as_uri()
+        place = re.sub(r"^(\{root:uri\}|(file:///?)?\$\{PROJECT_ROOT\})", lambda _: top, place)
+        place = re.sub(r"^git\+(\w+@[\w.-]+):", r"git+ssh://\1/", place)
+        if not has_login(place):
+            place = package_url(place, self._start_of(place.removeprefix("file:")))
+        settings = dict(parse_qsl(fragment))
+        inside = f"#subdirectory={settings['subdirectory']}" if "subdirectory" in settings else ""
+        return self._found.secrets.package(place + inside), settings
+
+    def _name_of(self, url: str) -> str:
+        """Of the package at a stored URL."""
+        secrets = self._found.secrets
+        if name := known_name(url, [with_url(each, secrets.stored) for each in self._earlier]):
+            return name
+        if _JAX_S_REPOSITORY.search(url):
+            return "jax"
+        path = local_path(url) / url.partition("#subdirectory=")[2]
+        if url.startswith("file:") and not local_path(url).exists():
+            raise JaxmodError(f"There is no file or directory {local_path(url)}.")
+        if file_name(url).endswith(".whl"):
+            return name_in(file_name(url).partition("-")[0])
+        if url.startswith("file:") and path.is_dir():
+            with _blaming(path):
+                if name := PythonProject(path / "pyproject.toml", self._sources).name():
+                    return name
+        try:
+            return as_uv_writes([secrets.real(url)], self._sources().uv_environ())[0].name
+        except uv.UvFailed as failure:
+            said = re.sub(r"(?:cause|Caused by): ", "", failure.message)
+            hint = "Write a directory or URL as `NAME @ PLACE`, so that jaxmod need not open it to learn the name."
+            raise JaxmodError(f"Cannot read {redact(url)}: {said[:1000]}", hint) from None
+
+    def _release_at(self, requirement: str, url: str) -> str:
+        """For JAX from a URL. A stack is made of a release's own wheels."""
+        release = re.search(
+            r"(?:/jax\w*-|[@/](?:jax(?:lib)?-)?v)(\d+\.\d+\.[\d.]*\d(?:\+[\w.]+)?)(?:$|[-#]|\.tar|\.zip)", unquote(url)
+        )
+        is_upstream = _JAX_S_REPOSITORY.search(url)
+        if not (is_upstream or (release and not url.startswith(("file:", "git+")))):
+            return canonical(f"{requirement} @ {url}")
+        self._declared.note(
+            "JAX cannot come from a URL, so jaxmod takes a release: {}.",
+            text := requirement + (f"=={release[1]}" if release else ""),
+        )
+        return text
+
+    def _with_place(self, text: str) -> str:
+        """For a line with a path or a URL, which may lack a name."""
+        text, *marker = re.split(r"\s;|;\s", text, maxsplit=1)
+        named = re.fullmatch(r"([\w.-]+) *(\[.*?\])? *@ *(.+)", text.strip())
+        place, extras = (named[3], named[2] or "") if named else split_extras(text.strip().strip("'\""))
+        if named and _BUILT_BY_CONDA.match(place) and not local_path(place).exists():
+            wheel = re.search(r"-(\d[^-/]*)-[^/]+\.whl", place)
+            name = conda.index_name(conda.Spec(named[1])) and named[1]
+            self._declared.note(_FROZEN_IN_CONDA if name else conda.LEFT_OUT, named[1])
+            self._declared.loose.add(name_in(named[1]))
+            return f"{name}=={wheel[1]}" if name and wheel else name
+        url, settings = self._url(place)
+        egg = re.match(r"([\w.-]+?)(?:-\d[\w.]*|==.*)?(\[.*\])?$", settings.get("egg", ""))
+        name = name_in(named[1] if named else egg[1] if egg and not url.startswith("file:") else self._name_of(url))
+        extras = extras or (egg and egg[2]) or ""
+        if is_part_of_jax(name):
+            return marked(self._release_at(name + extras, url), *marker)
+        if "sha256" in settings:
+            self._add_hash(name, f"sha256:{settings['sha256']}")
+        self._has_secrets |= MASK in url
+        return marked(f"{name}{extras} @ {url}", *marker)
+
+    def _parsed(self, text: str) -> Requirement | None:
+        """In one spelling. None for what a stack has no use for."""
+        if "@" in text.partition(";")[0] or not name_in(text):
+            if not name_in(text) and not re.match(r"[.~$]|\S*/|\S+\.(whl|gz|zip)", text):
+                raise ValueError(f"{text[:100]!r} is not a requirement")
+            text = self._with_place(text)
+        else:
+            text = _without_old_liberties(expanded(text))
+        if not text:
+            return None
+        try:
+            requirement = Requirement(text)
+        except InvalidRequirement as error:
+            raise ValueError(f"{text[:100]!r} is not a requirement") from error
+        requirement.name = canonicalize_name(requirement.name)
+        requirement.extras = set(map(canonicalize_name, requirement.extras))
+        requirement.specifier = SpecifierSet(",".join(map(_normalized, requirement.specifier)))
+        if _IN_NO_INDEX.match(text) or _FOR_OTHER_HARDWARE.fullmatch(requirement.name):
+            self._declared.note(_NOT_FOR_A_STACK, *([requirement.name] if may_apply(requirement.marker) else []))
+            return None
+        if requirement.name == "jax" and "tpu" in requirement.extras:
+            requirement.extras.remove("tpu")
+            self._declared.note(_NOT_FOR_A_STACK, *(["JAX's extra tpu"] if may_apply(requirement.marker) else []))
+        return requirement
+
+    def _add_hash(self, name: str, value: str) -> None:
+        algorithm, _, digest = value.partition(":")
+        hashes = self._found.hashes
+        hashes[name] = hashes.get(name, frozenset()) | ({digest.lower()} if algorithm == "sha256" else set())
 
     def _stored_place(self, place: str, beside: Path) -> str:
         """Of an index or a directory of wheels."""
-        if place.startswith("${") and "://" in os.path.expandvars(place):
+        if place.startswith("${") and "://" in expanded(place):
             return place
         if "://" not in place:
-            place = os.path.expandvars(place)
+            place = os.path.expanduser(expanded(place))
             place = str(beside / place if (beside / place).exists() else self._directory / place)
-        return self.secrets.index(as_url(place))
+        return self._found.secrets.index(as_url(place))
 
-    def add_file(self, path: Path, what: str) -> FileSources | None:
-        """Returns what a later run has to know of the file, if anything."""
-        written = written_in(path)
-        self.secrets.learn(written.urls)
-        file = self._read(path, what, written.urls)
-        requirements = [canonical(with_url(text, self.secrets.stored)) for text in file.requirements]
-        constraints = [canonical(with_url(text, self.secrets.stored)) for text in file.constraints]
-        for text in requirements:
-            # A frozen environment lists CUDA's wheels, but whether a stack has them depends on its flavor.
-            (self.constraints if Requirement(text).name in self._cuda_wheels else self.packages).add(text)
-        self.constraints.update(constraints)
-        self.editable.update(file.editable)
-        self.hashes.update(_stated_hashes(written, [*requirements, *constraints], what))
-
-        def places(*options: str) -> tuple[str, ...]:
-            named = (place for option in options for place in file.options.get(option, []))
-            return tuple(self._stored_place(each, path.parent) for each in named if each.rstrip("/") != default_index())
-
-        named = FileSources(what, places("extra-index-url", "index-url"), places("find-links"))
-        has_secrets = any(MASK in text for text in (*requirements, *constraints))
-        return named if named.indexes or named.wheel_folders or has_secrets else None
-
-    def add_lines(self, lines: Iterable[str], what: str) -> FileSources | None:
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".txt") as file:
-            file.write("\n".join(lines))
-            file.flush()
-            return self.add_file(Path(file.name), what)
-
-    def add_typed(self, text: str, earlier: Sequence[str]) -> None:
-        if is_named(text):
-            self.packages.add(with_url(text, self.secrets.package))
+    def _include(self, path: Path, into: list[Requirement]) -> None:
+        if (key := (os.path.realpath(path), id(into))) in self._included:
             return
-        written, extras = split_extras(text.removeprefix(EDITABLE))
-        url = self.secrets.package(written)
-        if name := known_name(url, [with_url(each, self.secrets.stored) for each in earlier]):
-            self.packages.add(canonical(f"{name}{extras} @ {url}"))
-        elif url.startswith("file:") and not local_path(url).exists():
-            raise JaxmodError(f"There is no file or directory {local_path(url)}.")
-        else:
-            self.add_lines([text], redact(url))
+        self._included.add(key)
+        specs = []
+        for number, line in logical_lines(limited_text(path)):
+            with _blaming(f"{path}:{number}"):
+                if not _CONDA_LINE.fullmatch(line):
+                    self.add(line, into, path.parent)
+                elif line.endswith("=pypi_0"):
+                    self.add("==".join(line.split("=")[:2]), into)
+                elif line != "@EXPLICIT":
+                    specs.append(conda.parse_spec(line))
+        if specs:
+            of_conda = replace(self._declared, lines=[str(each) for each in into])
+            with _blaming(path):
+                conda.add_specs(of_conda, specs)
+            for line in of_conda.lines[len(into) :]:
+                self.add(line, into)
 
-    def add_pyproject(self, path: Path, extras: str, build: Sequence[str]) -> FileSources | None:
-        try:
-            project = Pyproject(path)
-            lines = project.lines(re.findall(r"[\w.-]+", extras))
-            self.python &= SpecifierSet(project.requires_python)
-        except (ValueError, TypeError, AttributeError) as error:
-            raise JaxmodError(f"Cannot read {path}: {redact(str(error))}") from error
-        if project.name in build:
-            lines.append(f"{project.name}{extras} @ {path.parent.as_uri()}")
-        return self.add_lines(lines, str(path))
+    def add(self, line: str, into: list[Requirement], beside: Path | None = None) -> None:
+        beside = beside or self._declared.file.parent
+        if include := INCLUDE.fullmatch(line):
+            name = expanded(include[2].strip("'\"")).removeprefix("file://")
+            if "://" in name:
+                raise JaxmodError(f"{self._declared.file} includes the URL {redact(name)}.", _DOWNLOAD)
+            return self._include(beside / name, self._found.constraints if "c" in include[1][:3] else into)
+        editable = re.match(r"(-e|--editable)[ =]*", line)
+        text, *rest = re.split(r"(?:^|\s)(?=--?[A-Za-z])", line[editable.end() if editable else 0 :], maxsplit=1)
+        requirement = self._parsed(text) if text else None
+        for option, value in _options("".join(rest)):
+            if option == "--hash" and requirement:
+                self._add_hash(requirement.name, value)
+            elif option in _PLACES:
+                self._places[_PLACES[option]].append(self._stored_place(value, beside))
+            elif option == "--pre":
+                self._declared.prereleases = True
+            elif option in ("--no-index", "--no-binary", "--no-deps"):
+                self._declared.note("jaxmod does not use pip's option {}.", option)
+        if requirement is None:
+            return None
+        if not self._found.hashes.get(requirement.name, True):
+            raise JaxmodError(f"jaxmod cannot check the hash of {requirement.name}.", "Give it as `--hash=sha256:...`.")
+        if requirement.name == "python":
+            return conda.add_python(self._declared, str(requirement.specifier))
+        if editable and requirement.url:
+            self._found.editable.add(requirement.name)
+        return into.append(requirement)
 
-    def add_path(self, text: str, build: Sequence[str]) -> None:
+    def sources(self) -> FileSources | None:
+        """What a later run has to know of the file, if anything."""
+        file, index_of = self._declared.file, {}
+        indexes = [*self._places["extra-index-url"], *self._places["index-url"][-1:]]
+        indexes = [url for url in dict.fromkeys(indexes) if not is_the_public_index(url)]
+        for name, url in sorted(self._declared.index_of.items()):
+            if url and not is_the_public_index(url):
+                index_of[name] = "" if is_a_page_of_jax(url) else self._stored_place(url, file.parent)
+            elif indexes:
+                index_of[name] = ""
+        index_of = {name: url for name, url in index_of.items() if not is_part_of_jax(name)}
+        directories = tuple(dict.fromkeys(self._places["find-links"]))
+        named = FileSources(str(file), tuple(indexes), directories, tuple(index_of.items()))
+        return named if named.places or self._has_secrets else None
+
+
+def _respell_markers(requirements: Iterable[Requirement]) -> None:
+    """uv has one spelling for all the markers that mean the same, and stored requests have that."""
+    having = [each for each in requirements if each.marker]
+    markers = sorted({str(each.marker) for each in having})
+    if markers:
+        written = as_uv_writes([f"m{number} ; {marker}" for number, marker in enumerate(markers)])
+        spelled = {markers[int(each.name[1:])]: each.marker for each in written}
+        for requirement in having:
+            requirement.marker = spelled[str(requirement.marker)]
+
+
+class _Reader:
+    def __init__(self, asked: Project, directory: Path, sources: Callable[[], Sources], earlier: Sequence[str]) -> None:
+        self._asked, self._directory, self._sources, self._earlier = asked, directory, sources, earlier
+        self._found = _Found()
+        self._typed: set[str] = set()
+        self._locked: list[Requirement] = []
+        self._declared: list[Declared] = []
+        self._files: dict[str, FileSources | None] = {}
+
+    def add_typed(self, text: str) -> None:
+        if is_named(text):
+            self._typed.add(with_url(text, self._found.secrets.package))
+            return
+        lines = _Lines(self._found, Declared(self._directory / "-"), self._directory, self._sources, self._earlier)
+        lines.add(text, self._found.packages)
+
+    def add_path(self, text: str) -> None:
         name, extras = split_extras(text)
-        path = Path(os.path.abspath(self._directory / os.path.expanduser(name)))
-        if path.is_dir():
-            path = path / "pyproject.toml"
         if "://" in name:
-            raise JaxmodError(f"-r takes a file, and {redact(name)} is a URL.", "Download the file, and give its path.")
-        if not path.is_file():
+            raise JaxmodError(f"-r takes a file or a directory, and {redact(name)} is a URL.", _DOWNLOAD)
+        given = path = Path(os.path.abspath(self._directory / os.path.expanduser(name)))
+        selection = Selection(
+            *(tuple(map(name_in, each)) for each in (re.findall(r"[\w.-]+", extras), self._asked.groups))
+        )
+        if not (path.is_file() or path.is_dir()):
             raise JaxmodError(f"There is no file {path}.")
-        wrong_kind = f"{path} is neither a requirements.txt nor a pyproject.toml."
-        if path.name in ("setup.py", "setup.cfg"):
-            raise JaxmodError(wrong_kind, f"Add the project itself: --with {path.parent} --build NAME")
-        if path.suffix in (".yml", ".yaml", ".json") or path.name in ("uv.lock", "poetry.lock", "pylock.toml"):
-            raise JaxmodError(wrong_kind, "Export it as a requirements.txt, and give that file to -r.")
-        if path.suffix.lower() == ".toml":
-            self.files[str(path)] = self.add_pyproject(path, extras, build)
-        elif extras:
-            raise JaxmodError(f"{path} cannot take {extras}: only a pyproject.toml has extras.")
-        else:
-            self.files[str(path)] = self.add_file(path, str(path))
+        with _blaming(given):
+            path, others = _file_in(path, self._sources) if path.is_dir() else (path, [])
+        with _blaming(path):
+            declared = _declared_in(path, selection, self._sources)
+        if others:
+            declared.note(f"jaxmod read {path.name}. To read {{}} instead, give that file to -r.", listed(others, "or"))
+        is_pip_s = given == path and declared.lines == [f"-r {path}"]
+        self._add_declared(declared, self._directory if is_pip_s else path.parent, extras)
+
+    def _add_declared(self, declared: Declared, directory: Path, extras: str) -> None:
+        found, top = self._found, declared.file.parent
+        lines = _Lines(found, declared, directory, self._sources, self._earlier)
+        if declared.name in self._asked.build:
+            declared.lines.append(f"{declared.name}{extras} @ {top.as_uri()}")
+        lists = (declared.lines, declared.constraints, declared.overrides, declared.locked)
+        for texts, into in zip(lists, (found.packages, found.constraints, found.overrides, self._locked), strict=True):
+            with _blaming(declared.file):
+                for line in texts:
+                    lines.add(line.strip(), into)
+        declared.python = declared.python or _preferred_python(top)
+        self._files[str(declared.file)] = lines.sources()
+        self._declared.append(declared)
+
+    def _jax_of_local_projects(self) -> Iterator[str]:
+        """What `-e .` or a workspace's member says of JAX, which only a build would show otherwise."""
+        for each in self._found.packages:
+            if each.url and each.url.startswith("file:") and local_path(each.url).is_dir():
+                with suppress(JaxmodError), _blaming(each.url):
+                    project = PythonProject(local_path(each.url) / "pyproject.toml", self._sources)
+                    for line in project.written_lines(sorted(each.extras)):
+                        if is_part_of_jax(name_in(line)) and "@" not in line:
+                            yield canonical(marked(line, each.marker))
+
+    def _notes(self, names: set[str]) -> Iterator[str]:
+        notes: dict[str, list[str]] = {}
+        for declared in self._declared:
+            if declared.name and declared.name not in names:
+                declared.note(_ITSELF.format(declared.name), declared.name)
+            for sentence, things in declared.notes.items():
+                notes.setdefault(sentence, []).extend(things)
+        for sentence, things in notes.items():
+            things = list(dict.fromkeys(things))
+            yield sentence.replace("{}", listed(things) if len(things) <= _MOST_LISTED else first_few(things))
+
+    def project(self, catalog: Catalog) -> Project:
+        asked, found, files = self._asked, self._found, self._declared
+        groups = {MAIN}.union(*(each.groups for each in files))
+        locks.check_parts(
+            listed(self._files) or "The request", "group", list(map(name_in, asked.groups)), sorted(groups)
+        )
+        _respell_markers([*found.packages, *found.constraints, *found.overrides])
+        # A frozen environment lists CUDA's wheels, but whether a stack has them depends on its flavor.
+        cuda = {name for flavor in catalog.cuda_flavors for name in catalog.cuda_wheels(flavor)}
+        packages = self._typed | {str(each) for each in found.packages if each.name not in cuda}
+        bounds = [*found.constraints, *self._locked, *(each for each in found.packages if each.name in cuda)]
+        constraints = set(map(str, bounds))
+        of_nvidia = {
+            each.name for each in (*bounds, *found.packages) if each.name in cuda or _OF_NVIDIA.fullmatch(each.name)
+        }
+        if len(of_nvidia) < _FEWEST_IN_A_FREEZE:
+            of_nvidia &= {each.name for each in self._locked}
+        of_jax = {text for text in packages | constraints if is_part_of_jax(name_in(text))}
+        jax = of_jax.union(self._jax_of_local_projects())
+        for override in (each for each in found.overrides if is_part_of_jax(each.name) and may_apply(each.marker)):
+            jax = {
+                re.split(r"[<>=!~;]", text)[0] if name_in(text) == override.name and text not in constraints else text
+                for text in jax
+            }
+            jax.add(str(override))
+        with _blaming(listed(self._files)):
+            python = SpecifierSet(
+                _without_old_liberties(",".join(text for each in files for text in each.requires_python))
+            )
+        dates = [each.published_before for each in files if each.published_before]
+        return replace(
+            asked,
+            packages=tuple(sorted(packages - of_jax)),
+            constraints=tuple(sorted(constraints - of_jax)),
+            build=tuple(sorted(set(asked.build).union(*(each.build for each in files)))),
+            published_before=asked.published_before or min(dates, default=""),
+            requires_python=str(python),
+            jax=tuple(sorted(jax)),
+            hashes=found.hashes,
+            editable=frozenset(found.editable),
+            named=NamedSources(tuple(filter(None, self._files.values())), found.secrets, tuple(self._files)),
+            overrides=tuple(sorted({str(each) for each in found.overrides if not is_part_of_jax(each.name)})),
+            excluded=tuple(sorted({name for each in files for name in each.excluded})),
+            prereleases=asked.prereleases or any(each.prereleases for each in files),
+            loose=frozenset(of_nvidia.union(*(each.loose for each in files)) - set(map(name_in, self._typed))),
+            python=next((each.python for each in files if each.python), ""),
+            directories=tuple(dict.fromkeys(_top_of(each.file) for each in files)),
+            notes=tuple(self._notes(set(map(name_in, packages)))),
+        )
+
+
+def _top_of(file: Path) -> Path:
+    """A file such as requirements/gpu.txt is one level below its project's code."""
+    is_below = re.fullmatch(r"requirements|reqs|envs?|environments?|conda|docker|scripts|ci", file.parent.name)
+    has_a_project = any(file.with_name(name).is_file() for name in _PYTHON_FILES)
+    return file.parents[1] if is_below and not has_a_project else file.parent
 
 
 def read_requirements(
@@ -262,19 +522,9 @@ def read_requirements(
     `earlier` has the packages that the stack was last locked for.
     """
     directory = directory.absolute()
-    reader = _Reader(catalog, directory, sources)
+    reader = _Reader(project, directory, sources, earlier)
     for text in project.packages:
-        reader.add_typed(typed_requirement(text, directory), earlier)
+        reader.add_typed(typed_requirement(text, directory))
     for file in files:
-        reader.add_path(file, project.build)
-    of_jax = {text for text in reader.packages | reader.constraints if is_part_of_jax(Requirement(text).name)}
-    return replace(
-        project,
-        packages=tuple(sorted(reader.packages - of_jax)),
-        constraints=tuple(sorted(reader.constraints - of_jax)),
-        requires_python=str(reader.python),
-        jax=tuple(sorted(of_jax)),
-        hashes=reader.hashes,
-        editable=frozenset(reader.editable),
-        named=NamedSources(tuple(filter(None, reader.files.values())), reader.secrets, tuple(reader.files)),
-    )
+        reader.add_path(file)
+    return reader.project(catalog)

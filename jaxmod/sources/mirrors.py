@@ -92,6 +92,9 @@ class Relay:
         self.listings = Listings(self.client)
         self._downloads, self._have, self.progress = downloads, have, progress
         self._indexes = [_examined(self.client, url, sample) for url in sources.indexes]
+        if sources.index_of:
+            # uv's pip interface cannot tie a package to an index, so the others must seem not to have it.
+            self._indexes = [index._replace(needs_relay=True) for index in self._indexes]
         self._wheels: dict[str, _Wheel] = {}
         self._pages: dict[str, bytes] = {}
         # Other users of this host must not reach the index through the admin's login.

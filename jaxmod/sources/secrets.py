@@ -28,8 +28,7 @@ from jaxmod.sources.urls import MASK, as_url, escaped_login, is_common_word
 MAX_BYTES = 4 << 20
 """Of one file. A lock of 300 packages with every hash has about a quarter of that."""
 _WRITTEN_URL = re.compile(r"""(?:[a-z][\w+]*://|(?:git\+)?(?=\$\{))[^\s"'<>]+""")
-_INCLUDE = re.compile(r"(?:-r|-c|--requirement|--constraint)[ \t=]*(.+)")
-_HASH = re.compile(r"(?:--hash[ \t=]+|[#&](?=sha256=))(\w+)[:=](\w+)")
+INCLUDE = re.compile(r"(-r|-c|--requirement|--constraint)s?[ \t=]*(.+)")
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 _URL = re.compile(r"[a-z][\w+]*://\S+")
@@ -58,57 +57,51 @@ _SHORTEST_TOKEN = 8
 _FIELD_WITH_URL = re.compile(rb"(?m)^(?:Requires-Dist|Project-URL|Home-page|Download-URL): .*://.*")
 
 
-class Written(NamedTuple):
-    urls: list[str]
-    """Also those that start with a variable."""
-    hashes: list[tuple[str, dict[str, set[str]]]]
-    """Each line that has any, with its hashes by algorithm."""
-
-
-def limited_text(path: Path) -> str:
+def limited_text(path: Path, limit: int = MAX_BYTES) -> str:
     if not path.is_file():
         raise JaxmodError(f"There is no file {path}.")
-    if path.stat().st_size > MAX_BYTES:
+    if path.stat().st_size > limit:
         hint = "Check that it is the right file. A longer list can be split into files that include each other with -r."
-        raise JaxmodError(f"{path} is over the limit of {MAX_BYTES >> 20} MiB for a file of requirements.", hint)
+        raise JaxmodError(f"{path} is over the limit of {limit >> 20} MiB for a file of requirements.", hint)
     with path.open("rb") as stream:
-        return read_text(stream, MAX_BYTES)
+        return read_text(stream, limit)
 
 
-def _lines(path: Path) -> Iterator[str]:
-    """Of the file and all that it includes, joined where they continue, and without comments."""
+def logical_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Those of a requirements.txt with their numbers, joined where they continue, and without comments."""
+    joined, first = "", 0
+    for number, line in enumerate([*text.split("\n"), ""], 1):
+        first = first or number
+        joined += re.sub(r"(^|\s)#.*", "", line).rstrip()
+        if joined.endswith("\\"):
+            joined = joined[:-1]
+            continue
+        if joined.strip():
+            yield first, " ".join(joined.split())
+        joined, first = "", 0
+
+
+def urls_in(path: Path) -> Iterator[str]:
+    """Those in the file and in all that it includes, also if they start with a variable."""
     left, seen = [path], set()
     while left:
         path = left.pop()
         if os.path.realpath(path) in seen:
             continue
         seen.add(os.path.realpath(path))
-        text = re.sub(r"(?m)(^|[ \t])#.*", "", limited_text(path))
-        for line in map(str.strip, text.replace("\\\n", " ").splitlines()):
-            include = _INCLUDE.fullmatch(line)
-            name = include and os.path.expandvars(include[1].strip("'\"")).removeprefix("file://")
-            if name and "://" not in name:
+        for _, line in logical_lines(limited_text(path)):
+            include = INCLUDE.fullmatch(line.removeprefix("- "))
+            name = include and os.path.expandvars(include[2].strip("'\"")).removeprefix("file://")
+            if name and (path.parent / name).is_file():
                 left.append(path.parent / name)
             else:
-                yield line
-
-
-def written_in(path: Path) -> Written:
-    written = Written([], [])
-    for line in _lines(path):
-        written.urls.extend(url.rstrip(",;") for url in _WRITTEN_URL.findall(line))
-        hashes: dict[str, set[str]] = {}
-        for algorithm, digest in _HASH.findall(line):
-            hashes.setdefault(algorithm, set()).add(digest.lower())
-        if hashes:
-            written.hashes.append((line, hashes))
-    return written
+                yield from (url.rstrip(",;") for url in _WRITTEN_URL.findall(line))
 
 
 def urls_of_project(directory: Path) -> list[str]:
     """The URLs in the files where a project lists its dependencies."""
     paths = (directory / name for name in ("pyproject.toml", "setup.cfg", "setup.py", "requirements.txt"))
-    return [url for path in paths if path.is_file() for url in written_in(path).urls if "://" in url]
+    return [url for path in paths if path.is_file() for url in urls_in(path) if "://" in url]
 
 
 class _Url(NamedTuple):
@@ -297,7 +290,7 @@ class Secrets:
     def _read_files(self) -> None:
         for file in self.files:
             with suppress(JaxmodError, OSError):
-                urls = written_in(Path(file)).urls
+                urls = list(urls_in(Path(file)))
                 self.learn(urls)
                 for url in urls:
                     self.index(as_url(url))

@@ -6,7 +6,7 @@ import configparser
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -20,8 +20,12 @@ from jaxmod.sources.uv import index_settings, named_logins, stored_login
 
 KEY = "sources"
 TO_FORGET = "If no package comes from there, take it out of the file, and give the file with -r again."
-_OF_JAX = "/jax-releases/"
-"""Many projects name JAX's own page of old wheels, which a cluster may not reach. No private package is there."""
+_JAX_S_PAGES = re.compile(r"https?://storage\.googleapis\.com/(jax|libtpu)-[\w-]*(releases|wheels)(/.*)?")
+
+
+def is_a_page_of_jax(url: str) -> bool:
+    """Many projects name these, and a cluster may not reach them. The catalog knows which wheels are there."""
+    return bool(_JAX_S_PAGES.fullmatch(url))
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,10 @@ class Sources:
     """The places that only pip's configuration names. pip carries on if one is down."""
     named_in: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The file of requirements that names a place."""
+    index_of: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The one index that a package may come from."""
+    explicit: frozenset[str] = field(default=frozenset(), repr=False)
+    """The extra indexes that serve only the packages which `index_of` gives them."""
     asked_by_site: tuple[str, ...] = ()
     """What the stacks of a site ask for. An index that has one of these is alive, even if it has no front page."""
     secrets: Secrets = field(default_factory=Secrets, repr=False, compare=False)
@@ -51,6 +59,9 @@ class Sources:
     def indexes(self) -> tuple[str, ...]:
         """In the order in which uv asks them."""
         return (*self.extra_indexes, self.index) if self.index else ()
+
+    def serves(self, place: str, name: str) -> bool:
+        return place == self.index_of[name] if name in self.index_of else place not in self.explicit
 
     def stored_url(self, url: str) -> str:
         """A wheel's URL without this machine's secrets."""
@@ -79,13 +90,16 @@ class Sources:
             wheel_folders=tuple(places[url] for url in self.wheel_folders),
             optional=frozenset(places[url] for url in self.optional if url in places),
             named_in={places[url]: file for url, file in self.named_in.items()},
+            index_of={name: places[url] for name, url in self.index_of.items()},
+            explicit=frozenset(places[url] for url in self.explicit),
         )
 
     def uv_environ(self) -> dict[str, str]:
         """These settings for uv. On its command line, other users could read the credentials."""
+        extras = [url for url in self.extra_indexes if url not in self.explicit]
         settings = {
             "UV_DEFAULT_INDEX": self.index,
-            "UV_INDEX": " ".join(self.extra_indexes) if self.index else None,
+            "UV_INDEX": " ".join(extras) if self.index else None,
             "UV_FIND_LINKS": ",".join(as_url(directory) for directory in self.wheel_folders),
             "UV_INSECURE_HOST": " ".join(self.trusted_hosts),
             "SSL_CERT_FILE": self.certificates,
@@ -142,6 +156,11 @@ def default_index() -> str:
     return index_settings(user_settings=False)["index-url"][0]
 
 
+def is_the_public_index(url: str) -> bool:
+    """Also under its older name, which has `python.` before the last word."""
+    return url.rstrip("/").replace(".python.org/", ".org/") == default_index()
+
+
 def configured_sources() -> Sources:
     """uv's main index if one is set, else pip's, else the public one; and the extra indexes and directories of both."""
     pip, uv = _pip_settings(), index_settings(user_settings=True)
@@ -177,6 +196,12 @@ class FileSources(NamedTuple):
     file: str
     indexes: tuple[str, ...] = ()
     wheel_folders: tuple[str, ...] = ()
+    index_of: tuple[tuple[str, str], ...] = ()
+    """Packages, each with its one index. An empty URL stands for the main index."""
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        return (*self.indexes, *self.wheel_folders, *(f"{name}={url}" for name, url in self.index_of))
 
 
 @dataclass(frozen=True)
@@ -189,25 +214,31 @@ class NamedSources:
     @property
     def portable(self) -> list[str]:
         """The places, in a form that is the same in every checkout."""
-        places = (place for each in self.files for place in (*each.indexes, *each.wheel_folders))
+        places = (place for each in self.files for place in each.places)
         return sorted({re.sub(r"^file://.*/(?=[^/])", "file:", place) for place in places})
 
     def option_lines(self) -> list[str]:
         """As a file of requirements has them."""
-        indexes = [f"--extra-index-url {place}" for each in self.files for place in each.indexes]
+        urls = (url for each in self.files for url in (*each.indexes, *dict(each.index_of).values()))
+        indexes = [f"--extra-index-url {url}" for url in dict.fromkeys(urls) if url]
         return indexes + [f"--find-links {place}" for each in self.files for place in each.wheel_folders]
 
     def to_json(self) -> dict[str, Any]:
         rows = []
-        for file, indexes, directories in self.files:
-            row = {"file": file, "indexes": list(indexes), "wheel_folders": list(directories)}
+        for file, indexes, directories, pinned in self.files:
+            row = {"file": file, "indexes": [*indexes], "wheel_folders": [*directories], "index_of": dict(pinned)}
             rows.append({key: value for key, value in row.items() if value})
         return {KEY: rows} if rows else {}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> NamedSources:
         files = tuple(
-            FileSources(row["file"], tuple(row.get("indexes", ())), tuple(row.get("wheel_folders", ())))
+            FileSources(
+                row["file"],
+                tuple(row.get("indexes", ())),
+                tuple(row.get("wheel_folders", ())),
+                tuple(row.get("index_of", {}).items()),
+            )
             for row in record.get(KEY, ())
         )
         return cls(files, Secrets(each.file for each in files))
@@ -231,17 +262,28 @@ class NamedSources:
     def added_to(self, configured: Sources) -> Sources:
         """These come before the configured ones, and none of them may fail."""
         sources = replace(configured, secrets=self.secrets)
-        indexes = {self._real(place, each.file): each.file for each in self.files for place in each.indexes}
-        directories = {self._real(place, each.file): each.file for each in self.files for place in each.wheel_folders}
-        if not (indexes or directories):
+        named: dict[str, str] = {}
+
+        def real(places: Iterable[str], file: str) -> list[str]:
+            urls = [self._real(place, file) for place in places if not is_a_page_of_jax(place)]
+            named.update(dict.fromkeys(urls, file))
+            return urls
+
+        indexes = [url for each in self.files for url in real(each.indexes, each.file)]
+        directories = [url for each in self.files for url in real(each.wheel_folders, each.file)]
+        index_of: dict[str, str] = {}
+        for each in self.files:
+            for name, place in each.index_of:
+                index_of.update((name, url) for url in (real([place], each.file) if place else [sources.index]) if url)
+        if not (named or index_of):
             return sources
-        named = indexes | directories
+        extras = dict.fromkeys([*indexes, *sources.extra_indexes, *index_of.values()])
         return replace(
             sources,
-            extra_indexes=tuple(
-                each for each in dict.fromkeys([*indexes, *sources.extra_indexes]) if each != sources.index
-            ),
+            extra_indexes=tuple(each for each in extras if each != sources.index),
             wheel_folders=tuple(dict.fromkeys([*directories, *sources.wheel_folders])),
-            optional=sources.optional.difference(named) | {each for each in directories if _OF_JAX in each},
+            optional=sources.optional.difference(named),
             named_in=named,
+            index_of=index_of,
+            explicit=frozenset(index_of.values()).difference(indexes, sources.indexes),
         ).with_logins()

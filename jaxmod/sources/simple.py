@@ -230,6 +230,8 @@ class Listings:
         self.own_places = [*self._sources.extra_indexes, *directories] if self._sources.index else []
 
     def page(self, index: str, name: str) -> list[dict[str, Any]]:
+        if not self._sources.serves(index, name):
+            return []
         if (index, name) not in self._pages:
             self._pages[index, name] = list_files(self._client, name, index)
         return self._pages[index, name]
@@ -237,6 +239,8 @@ class Listings:
     def at(self, place: str, name: str) -> list[ListedFile]:
         if place not in self._sources.wheel_folders:
             return list(_parsed(place, self.page(place, name)))
+        if not self._sources.serves(place, name):
+            return []
         if (place, "") not in self._pages:
             self._pages[place, ""] = list(files_in(self._client, place, lambda name: False))
         return [file for file in _parsed(place, self._pages[place, ""]) if file.name == name]
@@ -291,14 +295,14 @@ class Listings:
         """
         sources = self._sources
         for place in (place for place, answers in sources.answers.items() if not answers):
-            if place not in sources.named_in and ".nvidia." not in f".{urlsplit(place).hostname}":
+            if ".nvidia." not in f".{urlsplit(place).hostname}":
                 raise JaxmodError(
                     f"pip's configuration names {shown_url(place)}, which is down, and may have these packages.",
                     "Try again later. If no package comes from there, take it out of pip's configuration.",
                 )
         for index in sources.extra_indexes:
             file = sources.named_in.get(index)
-            if index.startswith("file:") or not (file or secret_words(index)):
+            if index.startswith("file:") or index in sources.explicit or not (file or secret_words(index)):
                 continue
             # One in pip's configuration may serve other projects, and would have refused a wrong login outright.
             if index in sources.optional and urlsplit(index).username:
@@ -320,7 +324,7 @@ def without_dead_places(sources: Sources, progress: Progress) -> Sources:
     for place in sorted(sources.optional - sources.answers.keys()):
         client = Client(sources, patient=False)
         sources.answers[place] = True
-        if place not in sources.named_in and (urlsplit(place).username or secret_words(place)):
+        if urlsplit(place).username or secret_words(place):
             continue
         try:
             if place in sources.extra_indexes:
@@ -331,8 +335,7 @@ def without_dead_places(sources: Sources, progress: Progress) -> Sources:
             if isinstance(error, LoginRefused):
                 continue
             sources.answers[place] = False
-            who = "A requirements file" if place in sources.named_in else "pip's configuration"
-            progress.warn(f"{who} names {shown_url(place)}, which jaxmod is skipping. {error.message}")
+            progress.warn(f"pip's configuration names {shown_url(place)}, which jaxmod is skipping. {error.message}")
     return replace(
         sources,
         extra_indexes=tuple(place for place in sources.extra_indexes if sources.answers.get(place, True)),

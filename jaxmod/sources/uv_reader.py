@@ -1,83 +1,73 @@
-"""Having uv read what a project asks for. Only this file and uv.py know uv."""
+"""What only uv can say of a project. Only this file and uv.py know uv."""
 
 from __future__ import annotations
 
+import json
+import shutil
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
-from urllib.parse import parse_qsl, urlsplit
 
 from packaging.requirements import Requirement
 
 from jaxmod.base.files import parse_toml
-from jaxmod.base.installed import write_stub
-from jaxmod.sources.uv import Caller, emitted_options, lines_in, output_of, run_uv
+from jaxmod.sources.uv import Caller, lines_in, output_of, run_uv
+
+# Asks a build backend for a project's metadata (PEP 517), or else for the tools that it lacks.
+_ASK_BACKEND = """
+import importlib, json, os, pathlib, sys, zipfile
+plan = json.load(sys.stdin)
+sys.path[:] = [os.path.abspath(each) for each in plan["path"]] + sys.path[1:]
+module, _, inside = plan["backend"].partition(":")
+backend, out = importlib.import_module(module), plan["out"]
+for name in filter(None, inside.split(".")):
+    backend = getattr(backend, name)
+needs = getattr(backend, "get_requires_for_build_wheel", list)() if plan["first"] else []
+if set(needs) - {"wheel"}:
+    pathlib.Path(out, "needs").write_text("\\n".join(needs))
+elif hasattr(backend, "prepare_metadata_for_build_wheel"):
+    backend.prepare_metadata_for_build_wheel(out)
+else:
+    zipfile.ZipFile(os.path.join(out, backend.build_wheel(out))).extractall(out)
+"""
+_OLD_SETUPTOOLS = "setuptools<81"
+"""Old setup.py files import pkg_resources, which later releases lack."""
 
 
-class RequirementsFile(NamedTuple):
-    requirements: list[str]
-    constraints: list[str]
-    editable: list[str]
-    """By name."""
-    options: dict[str, list[str]]
-    """The indexes and directories that it names, by the names of pip's options."""
+def as_uv_writes(lines: Sequence[str], environ: Mapping[str, str] | None = None) -> list[Requirement]:
+    """Each with a name, and with uv's spelling of its marker. With no `environ`, uv stays offline."""
+    with tempfile.TemporaryDirectory() as scratch:
+        project = lines_in(Path(scratch, "pyproject.toml"), ["[project]", "name = 'jaxmod-reader'", "version = '0'"])
+        command = ["add", f"--project={scratch}", f"--requirements={lines_in(Path(scratch, 'lines.txt'), lines)}"]
+        command += ["--frozen", "--raw", "--no-workspace", f"--python={sys.executable}"]
+        output_of(run_uv([*command, "--offline"] if environ is None else command, None, environ=environ))
+        return list(map(Requirement, parse_toml(project.read_text(encoding="utf-8"))["project"]["dependencies"]))
 
 
-def _url_in(row: Mapping[str, Any], directory: Path) -> str:
-    if path := row.get("path") or row.get("directory") or row.get("editable"):
-        return Path(directory, path).as_uri()
-    url, settings = row.get("url", ""), dict(row)
-    if "git" in row:
-        parts = urlsplit(row["git"])
-        settings = dict(parse_qsl(parts.query))
-        reference = settings.get("rev") or settings.get("tag") or settings.get("branch")
-        url = "git+" + parts._replace(query="", fragment="").geturl() + (f"@{reference}" if reference else "")
-    return str(url + (f"#subdirectory={settings['subdirectory']}" if "subdirectory" in settings else ""))
+def exported(directory: Path, options: Sequence[str]) -> list[str]:
+    """The pins in a project's uv.lock, with their markers. `options` choose the extras and groups."""
+    command = ["export", f"--project={directory}", "--frozen", "--offline", "--no-default-groups", "--no-emit-local"]
+    return output_of(run_uv([*command, "--no-hashes", "--no-annotate", "--no-header", *options], None)).splitlines()
 
 
-def _requirement_in(row: Mapping[str, Any], directory: Path) -> str:
-    text = row["name"] + (f"[{','.join(row['extras'])}]" if "extras" in row else "")
-    url = _url_in(row, directory)
-    text += f" @ {url}" if url else row.get("specifier", "")
-    return str(text + (f" ; {row['marker']}" if "marker" in row else ""))
-
-
-class RequirementsReader:
-    """uv reads a requirements file as pip does, but no one command of its prints all that the file says.
-
-    Each method has uv read the file for a command that does print a part. They work in `scratch` and install nothing
-    else. `directory` is where relative paths start.
-    """
-
-    def __init__(self, path: Path, directory: Path, scratch: Path, variables: Mapping[str, str]) -> None:
-        self._path, self._directory, self._scratch, self._variables = path, directory, scratch, variables
-
-    def _run(self, arguments: Sequence[str | Path], environ: Mapping[str, str] | None = None) -> str:
-        command, environ = [*arguments, f"--python={sys.executable}"], {**self._variables, **(environ or {})}
-        return output_of(run_uv(command, self._scratch / "cache", environ=environ, caller=Caller(cwd=self._directory)))
-
-    def names(self, environ: Mapping[str, str] | None) -> list[str]:
-        """A path or URL with no name may have to be fetched for it. With no `environ`, uv stays offline."""
-        project = lines_in(self._scratch / "pyproject.toml", ["[project]", "name = 'jaxmod-reader'", "version = '0'"])
-        options = ["--frozen", "--raw", "--no-workspace", *([] if environ else ["--offline"])]
-        self._run(["add", f"--project={self._scratch}", f"--requirements={self._path}", *options], environ)
-        dependencies = parse_toml(project.read_text(encoding="utf-8"))["project"].get("dependencies", [])
-        return [Requirement(text).name for text in dependencies]
-
-    def read(self, names: Sequence[str]) -> RequirementsFile:
-        """The receipt of a tool lists each requirement and constraint, also those that were excluded."""
-        leave_out = ["--offline", f"--excludes={lines_in(self._scratch / 'names.txt', names)}"]
-        tool = write_stub(self._scratch, "jaxmod-reader", "0", entry_points="[console_scripts]\nreader = none:none")
-        places = {"UV_TOOL_DIR": f"{self._scratch}/tools", "UV_TOOL_BIN_DIR": f"{self._scratch}/bin"}
-        self._run(["tool", "install", tool, f"--with-requirements={self._path}", *leave_out], places)
-        receipt = parse_toml((self._scratch / "tools/jaxmod-reader/uv-receipt.toml").read_text(encoding="utf-8"))
-        rows = [row for row in receipt["tool"]["requirements"] if row["name"] != "jaxmod-reader"]
-        constraints = receipt["tool"].get("constraints", [])
-        emit = ["--emit-index-url", "--emit-find-links", "--no-header"]
-        return RequirementsFile(
-            requirements=[_requirement_in(row, self._directory) for row in rows],
-            constraints=[_requirement_in(row, self._directory) for row in constraints],
-            editable=[row["name"] for row in rows if "editable" in row],
-            options=emitted_options(self._run(["pip", "compile", self._path, *leave_out, *emit])),
-        )
+def computed_metadata(copy: Path, system: Mapping[str, list[str] | str], environ: Mapping[str, str]) -> str:
+    """Run the build backend that `system`, a [build-system], names. It may write into `copy`."""
+    tools = [*system.get("requires", [_OLD_SETUPTOOLS]), "wheel"]
+    backend = system.get("build-backend", "setuptools.build_meta:__legacy__")
+    # The version is of no interest, and the copy has no history to take it from.
+    environ = {**environ, "SETUPTOOLS_SCM_PRETEND_VERSION": "0", "PDM_BUILD_SCM_VERSION": "0"}
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch, "out")
+        for first in (True, False):
+            out.mkdir()
+            plan = {"backend": backend, "path": system.get("backend-path", []), "out": str(out), "first": first}
+            command = ["run", "--no-project", "--isolated", f"--python={sys.executable}"]
+            command += [*(f"--with={tool}" for tool in tools), "python", "-c", _ASK_BACKEND]
+            caller = Caller(cwd=copy)
+            output_of(run_uv(command, Path(scratch, "cache"), stdin=json.dumps(plan), environ=environ, caller=caller))
+            if not (out / "needs").exists():
+                break
+            tools += (out / "needs").read_text().splitlines()
+            shutil.rmtree(out)
+        return next(out.glob("*.dist-info/METADATA")).read_text(encoding="utf-8")

@@ -80,11 +80,11 @@ def test_a_pyproject_with_extras(read, folder):
         ("r.txt", "flax\nflax optax\n", "flax optax"),
         ("r.txt", "-r absent.txt", "absent.txt"),
         ("r.txt", "jax @ git+https://example.org/jax", "cannot come from a URL"),
-        ("r.txt[gpu]", "flax", "only a pyproject.toml has extras"),
+        ("r.txt[gpu]", "flax", "has no extras"),
         ("pyproject.toml[gpu]", PYPROJECT, "Choose from train, log and docs"),
         ("pyproject.toml", "[project", "Cannot read"),
-        ("pyproject.toml", "[tool.poetry]", "--build NAME"),
-        ("environment.yml", "name: x", "neither"),
+        ("pyproject.toml", "[tool.ruff]", "neither"),
+        ("environment.yml", "name: x", "no list of `dependencies`"),
     ],
 )
 def test_a_bad_file_is_refused(read, folder, name, content, words):

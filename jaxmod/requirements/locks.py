@@ -1,0 +1,248 @@
+"""The locks of uv, Poetry and Pipenv, and pylock.toml. Each gives pins, which bound what its project asks for."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import parse_toml
+from jaxmod.base.text import listed
+from jaxmod.requirements.project import Declared, Selection, is_part_of_jax, marked, may_apply, name_in
+from jaxmod.sources.secrets import limited_text
+from jaxmod.sources.uv import UvFailed
+from jaxmod.sources.uv_reader import exported
+
+_MAX_BYTES = 64 << 20
+_TRUE, _FALSE = "python_version >= '0'", "python_version < '0'"
+_STALE = "The lock is older than the project's file, which decides for {}."
+
+
+def lock_text(path: Path) -> str:
+    return limited_text(path, _MAX_BYTES)
+
+
+def place_of(source: Mapping[str, Any], directory: Path) -> str:
+    """The URL in a table such as `{git = "...", tag = "v1"}`, which all the tools write alike; or nothing."""
+    inside = f"#subdirectory={source['subdirectory']}" if source.get("subdirectory") else ""
+    if git := source.get("git"):
+        url = re.sub(r"^(\w+@[\w.-]+):", r"ssh://\1/", git.removeprefix("git+"))
+        reference = next(filter(None, map(source.get, ("rev", "tag", "branch", "ref"))), "")
+        return f"git+{url}@{reference}{inside}" if reference else f"git+{url}{inside}"
+    place = source.get("url") or source.get("path") or source.get("file")
+    if place and "://" not in place:
+        place = Path(os.path.abspath(directory / os.path.expanduser(place))).as_uri()
+    return f"{place}{inside}" if place else ""
+
+
+def _for_selection(marker: str, selection: Selection) -> str:
+    """With the answer in the place of each question about an extra or a group."""
+
+    def answer(name: str, among: Sequence[str], negated: object) -> str:
+        return _TRUE if (canonicalize_name(name) in among) != bool(negated) else _FALSE
+
+    marker = re.sub(r"""extra *(?:==|(!=)) *['"](.*?)['"]""", lambda m: answer(m[2], selection.extras, m[1]), marker)
+    return re.sub(
+        r"""['"]([\w.-]+)['"] +(not +)?in +(extras|dependency_groups)""",
+        lambda m: answer(m[1], selection.extras if m[3] == "extras" else selection.groups, m[2]),
+        marker,
+    )
+
+
+def _git_reference(url: str) -> tuple[str, str]:
+    """The repository's path, and the branch, tag or commit."""
+    path, _, reference = urlsplit(url).path.partition("@")
+    return path.rstrip("/").removesuffix(".git").lower(), "" if reference == "HEAD" else reference
+
+
+def _contradicts(asked: Requirement, pin: Requirement, references: Mapping[str, str]) -> bool:
+    if asked.marker and pin.marker and not may_apply(f"({asked.marker}) and ({pin.marker})"):
+        return False
+    if not (asked.url or pin.url):
+        return not asked.specifier.contains(next(iter(pin.specifier)).version.removesuffix(".*"), prereleases=True)
+    if not (asked.url and pin.url and asked.url.startswith("git+")):
+        # With only a name, the file may leave the URL to one of its dependencies.
+        return bool(asked.url) and asked.url != pin.url
+    (repository, reference), (locked, commit) = _git_reference(asked.url), _git_reference(pin.url)
+    return repository != locked or references.get(commit, reference) not in (reference or "HEAD", reference)
+
+
+def add_pins(declared: Declared, texts: Sequence[str], references: Mapping[str, str] | None = None) -> None:
+    """Where the project's file has moved on, it wins. `references` has the branch or tag of each locked commit."""
+    pins: dict[str, list[Requirement]] = {}
+    for pin in map(Requirement, texts):
+        pins.setdefault(canonicalize_name(pin.name), []).append(pin)
+    overridden = set(map(name_in, declared.overrides))
+    stale, bounded = set(), set()
+    for number, line in enumerate([*declared.lines, *declared.constraints, *declared.overrides]):
+        is_direct, name = number < len(declared.lines), name_in(line)
+        if not name or name in declared.excluded or (name in overridden and line not in declared.overrides):
+            continue
+        asked = Requirement(line)
+        if not may_apply(asked.marker) or (asked.url or "").startswith("file:"):
+            continue
+        if asked.specifier or asked.url:
+            bounded.add(name)
+        if any(_contradicts(asked, pin, references or {}) for pin in pins.get(name, ())):
+            stale.add(name)
+        elif name not in pins:
+            stale.update([name] if is_direct and not asked.url and name not in map(name_in, declared.locked) else [])
+        elif asked.url and asked.url.startswith("git+") and is_direct:
+            # The file's own URL stays, for its login.
+            commit = _git_reference(pins.pop(name)[0].url or "")[1]
+            url = re.sub(r"^(git\+[^/]*//[^/]*[^@#]*)[^#]*", rf"\1@{commit}", asked.url)
+            declared.lines[number] = line.replace(asked.url, url)
+    declared.note(_STALE, *sorted(stale))
+    if any(map(is_part_of_jax, stale & pins.keys())):
+        stale.update(filter(is_part_of_jax, pins))
+    declared.locked += [str(pin) for name in pins.keys() - stale for pin in pins[name]]
+    if stale:
+        declared.loose |= pins.keys() - stale - bounded
+
+
+def add_uv_lock(declared: Declared, path: Path, selection: Selection, everything: bool) -> None:
+    """`everything` is for the root of a workspace that is no project itself."""
+    text = lock_text(path)
+    members = ["--all-packages"] if everything else []
+    parts = [*(f"--extra={each}" for each in selection.extras), *(f"--group={each}" for each in selection.groups)]
+    lines = None
+    # The lock may be older than an extra or a group.
+    with suppress(UvFailed):
+        lines = exported(declared.file.parent, [*members, *parts])
+    try:
+        lines = exported(declared.file.parent, members) if lines is None else lines
+    except UvFailed as failure:
+        raise JaxmodError(f"Cannot read {path}: {failure.message[:500]}", "Run `uv lock` to write it again.") from None
+    references = {}
+    for query, commit in re.findall(r'(?m)^source = \{ git = "[^"?#]*\??([^"#]*)#(\w+)"', text):
+        settings = dict(parse_qsl(query))
+        references[commit] = settings.get("rev") or settings.get("tag") or settings.get("branch") or ""
+    add_pins(declared, list(filter(name_in, lines)), references)
+
+
+def _poetry_markers(package: Mapping[str, Any], selection: Selection) -> str:
+    markers = package.get("markers", "")
+    if isinstance(markers, dict):
+        groups = [group for group in package["groups"] if canonicalize_name(group) in ("main", *selection.groups)]
+        markers = " or ".join(f"({markers.get(group, _TRUE)})" for group in groups) or _FALSE
+    return _for_selection(markers, selection)
+
+
+def add_poetry_lock(declared: Declared, path: Path, selection: Selection) -> None:
+    # The lists of files are nine tenths of the text, and of the time to parse it.
+    text = re.sub(r"(?m)^ *\{file = .*\n", "", lock_text(path))
+    by_name: dict[str, list[tuple[str, str]]] = {}
+    references = {}
+    packages = parse_toml(text).get("package", ())
+    for package in packages:
+        name, source = str(canonicalize_name(package["name"])), package.get("source", {})
+        pin = f"{name}=={package['version']}"
+        if source.get("type") == "git":
+            references[source["resolved_reference"]] = source["reference"]
+            table = {
+                "git": source["url"],
+                "rev": source["resolved_reference"],
+                "subdirectory": source.get("subdirectory"),
+            }
+            pin = f"{name} @ {place_of(table, path.parent)}"
+        elif source.get("type") == "url":
+            pin = f"{name} @ {place_of(source, path.parent)}"
+        elif source.get("type") in ("directory", "file"):
+            continue
+        by_name.setdefault(name, []).append((pin, _poetry_markers(package, selection)))
+    pins = []
+    for name, found in by_name.items():
+        if len(found) == 1:
+            pins.append(found[0][0])
+        elif all(marker for _, marker in found):
+            pins += [marked(pin, marker) for pin, marker in found]
+        else:
+            # Poetry 1 does not say which is for which platform or Python, but the bounds that led to them will.
+            versions = [Version(Version(pin.partition("==")[2]).public) for pin, _ in found if " @ " not in pin]
+            declared.locked += [f"{name}>={min(versions)},<={max(versions)}"] if versions else []
+    add_pins(declared, pins, references)
+
+
+def add_pipfile_lock(declared: Declared, path: Path) -> None:
+    pins: dict[str, str] = {}
+    for section, packages in sorted(json.loads(lock_text(path)).items()):
+        for name, entry in packages.items() if section != "_meta" else ():
+            if "git" in entry:
+                pins.setdefault(name, f"{name} @ {place_of(entry, path.parent)}")
+            elif "version" in entry:
+                pins.setdefault(name, name + entry["version"])
+    add_pins(declared, list(pins.values()))
+
+
+def is_a_pylock(text: str) -> bool:
+    return bool(re.search(r"""(?m)^["']?lock-version["']? *=""", text))
+
+
+def _pylock_place(package: Mapping[str, Any], directory: Path) -> str:
+    if vcs := package.get("vcs"):
+        url = vcs.get("url") or place_of({"path": vcs["path"]}, directory)
+        return place_of({"git": url, "rev": vcs["commit-id"], "subdirectory": vcs.get("subdirectory")}, directory)
+    return place_of(package.get("directory") or package.get("archive") or {}, directory)
+
+
+def _pylock_lines(declared: Declared, table: Mapping[str, Any], selection: Selection) -> Iterator[tuple[str, str]]:
+    """Each pin, and the options that follow it in a requirements.txt."""
+    for package in table.get("packages", ()):
+        name, place = str(canonicalize_name(package["name"])), _pylock_place(package, declared.file.parent)
+        files = [*package.get("wheels", ()), *filter(None, map(package.get, ("sdist", "archive")))]
+        hashes = [f" --hash=sha256:{file['hashes']['sha256']}" for file in files if "sha256" in file.get("hashes", {})]
+        if not place and "version" not in package:
+            filename = files[0].get("name") or unquote(files[0].get("url") or files[0]["path"]).rpartition("/")[2]
+            package["version"] = filename.removesuffix(".tar.gz")[len(name) + 1 :].partition("-")[0]
+        if package.get("directory", {}).get("editable"):
+            name = f"-e {name}"
+        if "index" in package:
+            declared.index_of[name] = package["index"]
+        if "sdist" in package and not package.get("wheels") and table.get("created-by") == "jaxmod":
+            declared.build.add(name)
+        pin = f"{name} @ {place}" if place else f"{name}=={package['version']}"
+        yield marked(pin, _for_selection(package.get("marker", ""), selection)), "".join(hashes)
+
+
+def read_pylock(path: Path, selection: Selection) -> Declared:
+    """It does not say which packages were asked for, so all of them are."""
+    table, declared = parse_toml(lock_text(path)), Declared(path)
+    if not str(table.get("lock-version")).startswith("1."):
+        raise ValueError(f"its lock-version is {table.get('lock-version')}, and jaxmod knows only 1")
+    check_parts(path, "extra", selection.extras, table.get("extras", ()))
+    declared.groups = set(map(str, map(canonicalize_name, table.get("dependency-groups", ()))))
+    groups = (*selection.groups, *map(canonicalize_name, table.get("default-groups", ())))
+    declared.lines = [pin + rest for pin, rest in _pylock_lines(declared, table, Selection(selection.extras, groups))]
+    declared.requires_python = [table.get("requires-python", "")]
+    ours = table.get("tool", {}).get("jaxmod", {})
+    if flavor := re.search(r"-(cpu|cuda\d+)\b", ours.get("stack", "")):
+        declared.lines.append(f"jax[{flavor[1]}]")
+    for row in ours.get("sources", ()):
+        declared.lines += [f"--extra-index-url {url}" for url in row.get("indexes", ())]
+        declared.lines += [f"--find-links {url}" for url in row.get("wheel_folders", ())]
+        declared.index_of.update(row.get("index_of", {}))
+    return declared
+
+
+def add_pylock(declared: Declared, path: Path, selection: Selection) -> None:
+    locked = read_pylock(path, Selection(groups=selection.groups))
+    pins = (line.partition(" --hash")[0] for line in locked.lines if "==" in line or " @ git+" in line)
+    add_pins(declared, list(filter(name_in, pins)))
+
+
+def check_parts(path: Path | str, kind: str, asked: Sequence[str], has: Iterable[str]) -> None:
+    """That each extra or group is one of the file's."""
+    known = list(map(canonicalize_name, has))
+    for name in asked:
+        if name not in known:
+            raise JaxmodError(f"{path} has no {kind} {name!r}.", f"Choose from {listed(known)}." if known else "")
