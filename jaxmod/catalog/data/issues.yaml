@@ -127,7 +127,7 @@ issues:
     severity: degraded
     when: {jaxlib: <0.4.22, ptxas: 12.3.103}
     component: ptxas
-    allowed: '>=12.3.107'
+    allowed: <12.3.103
     message: ptxas 12.3.103 miscompiles, so later releases of XLA will not use it
     source: *excluded
   - id: ptxas-too-old
