@@ -58,10 +58,9 @@ def _deleting(site, *command):
     dry = jaxmod(*command, "--dry-run", "--json", status=None)
     assert files_in(site.root) == before
     real = jaxmod(*command, "--json", status=dry.returncode)
-    if dry.returncode == 0:
-        listed = json.loads(dry.stdout)["paths"]
-        assert sorted(json.loads(real.stdout)["paths"]) == sorted(listed)
-        assert_deleted_exactly(listed, before, files_in(site.root))
+    listed = [] if dry.returncode else json.loads(dry.stdout)["paths"]
+    assert dry.returncode or sorted(json.loads(real.stdout)["paths"]) == sorted(listed)
+    assert_deleted_exactly(listed, before, files_in(site.root))
 
 
 def _random_command(chance, site, name):
@@ -114,6 +113,15 @@ def test_random_commands_leave_foreign_files_alone(index, folder, seed):
         assert {path: state_of(path) for path in foreign} == foreign, command
         assert {path: path.stat().st_mode for path in directory_modes} == directory_modes, command
         _assert_every_module_loads(site.root, ModuleSystem(["lmod", "tcl"][number % 2]))
+
+    # Chance may have left those two nothing to delete, so each now gets a build of its own.
+    root = ["--root", site.root]
+    old, new = (Path(jaxmod_json("install", f"{OWN}-last", *more, *root)["prefix"]) for more in ([], ["--with=flax"]))
+    for command, prefix in ((["site", "gc", "--grace=0"], old), (["remove", f"{OWN}-last"], new)):
+        assert prefix.exists()
+        _deleting(site, *command, *root)
+        assert not prefix.exists(), command
+        assert {path: state_of(path) for path in foreign} == foreign, command
 
 
 def test_the_sites_own_copy_of_a_wheel_is_used_and_kept(index, folder):

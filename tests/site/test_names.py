@@ -1,7 +1,5 @@
 """A site's own names and directories, beside its own modules."""
 
-from contextlib import suppress
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -207,15 +205,33 @@ def test_a_template_that_does_not_suit_a_stack(folder, template, said):
     assert said in site.run("plan", status=2).stderr
 
 
-PIECES = ["JAX", "/", "/", "..", ".", "-", "{version}", "{label}", "{cuda}", "{python}", "{", "}", " ", "$", "\n", "1"]
+LABELS = st.sampled_from(["", "-a.b"])
+FIELDS = {"{version}": "0.6.2", "{flavor}": "cuda12", "{cuda}": "12.9", "{python}": "3.12"}
+FIRST = st.sampled_from(["JAX", "1", *FIELDS])
+LATER = st.lists(FIRST | st.sampled_from(["..", ".", "-", "_", "+", "{label}"]), max_size=4).map("".join)
+TEMPLATES = st.lists(st.tuples(FIRST, LATER).map("".join), min_size=2, max_size=5).map("/".join)
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join), st.sampled_from(["", "-a.b"]))
-def test_any_template_that_is_taken_gives_a_plain_name(template, label):
-    with suppress(JaxmodError):
+def name_from(template, label):
+    stack = stored_name(f"jax/0.6.2-cuda12{label}")
+    return module_name(read_template(template), stack, {"cuda": "12.9.1"}, "3.12")
+
+
+@given(TEMPLATES, LABELS)
+def test_a_valid_template_is_taken_and_gives_a_plain_name(template, label):
+    expected = template.format(label=label, **{field.strip("{}"): text for field, text in FIELDS.items()})
+    assert name_from(template, label) == expected
+    check_module_name(expected)
+
+
+@given(TEMPLATES, LABELS, st.sampled_from(["/", "/../", "/.", "/-", "/{label}", "{", "}", " ", "$", "\n"]), st.data())
+def test_a_template_with_a_stray_piece_is_refused_or_still_gives_a_plain_name(template, label, piece, data):
+    place = data.draw(st.integers(0, len(template)))
+    template = template[:place] + piece + template[place:]
+    try:
         read_template(template)
-        name = module_name(template, stored_name(f"jax/0.6.2-cuda12{label}"), {"cuda": "12.9.1"}, "3.12")
-        try:
-            check_module_name(name)
-        except JaxmodError as error:
-            pytest.fail(str(error))
+    except JaxmodError as error:
+        assert error.hint
+    else:
+        assert piece in ("/", "/{label}")
+        check_module_name(name_from(template, label))
