@@ -14,6 +14,7 @@ from jaxmod.gpus.detect import given_nodes
 from jaxmod.gpus.nodes import Combination, read_cpu
 from jaxmod.match.choose import advise, candidates, name_of, refusal
 from jaxmod.match.names import StackName, read_combination, read_name
+from jaxmod.match.verdict import judge
 from jaxmod.query.stacks import installable_stacks
 from jaxmod.resolve.request import possible_requests
 from jaxmod.tree.fingerprint import Inputs
@@ -157,11 +158,12 @@ PYTHONS = maybe("3.7", "3.9", "3.10", "3.12", "3.13t", "3.14")
 @pytest.mark.long
 @given(st.fixed_dictionaries(HARDWARE), PYTHONS)
 def test_whatever_query_offers_check_accepts(hardware, python):
-    for stack in installable_stacks(CATALOG, nodes_of(**hardware), python):
+    nodes = nodes_of(**hardware)
+    for stack in installable_stacks(CATALOG, nodes, python):
         if stack.fits:
             expected = {name: stack.version_of(CATALOG, name) for name in ("cuda", "cudnn")}
-            assert check(name=str(stack.name), python=python, **hardware)[0].runs
-            assert check(name=str(stack.name), python=python, **expected, **hardware)[0].runs
+            for versions in ({}, expected):
+                assert judge(CATALOG, read_combination(name=str(stack.name), python=python, **versions), nodes).runs
 
 
 @settings(max_examples=150)
