@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 COMPUTE = "import jax, jax.scipy.linalg; assert jax.numpy.ones(3).sum() == 3"
-_TO_REACH_THE_INDEX = re.compile(r"PIP_|UV_|XDG_|SSL_|REQUESTS_|.*_proxy", re.IGNORECASE)
+_TO_REACH_THE_INDEX = re.compile(r"PIP_|UV_|XDG_|SSL_|REQUESTS_|TMPDIR|.*_proxy", re.IGNORECASE)
 
 
 @dataclass
