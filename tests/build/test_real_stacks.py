@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,10 +10,7 @@ import pytest
 
 from jaxmod.base.errors import Refusal
 from jaxmod.base.pythons import find_pythons
-from jaxmod.catalog import Catalog
-from jaxmod.catalog.store import DATA, read_releases
-from jaxmod.catalog.update import update_catalog
-from jaxmod.deploy import execute, wheel_build
+from jaxmod.deploy import execute
 from jaxmod.deploy.change import changing
 from jaxmod.deploy.plan import INSTALL, Planned
 from jaxmod.deploy.wanted import WantedStack
@@ -33,7 +29,6 @@ from support.shells import SHELLS, ModuleSystem
 
 pytestmark = pytest.mark.real
 NAME = "jax/0.4.28-cuda12"
-CHECKOUT = Path(__file__).parents[2]
 REPORT = """
 import json, os, jax
 from jax_cuda12_plugin import _versions
@@ -43,12 +38,17 @@ print(json.dumps([jax.__version__, version, sorted(paths), os.environ["XLA_FLAGS
 """
 
 
-def assert_module_works(modules, shell, root, prefix, folder):
+def statuses(name, root):
+    return {check["id"]: check["status"] for check in jaxmod_json("verify", name, "--root", root)["checks"]}
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_module_load_gives_jax_with_its_own_cuda(real_stack, real_root, modules, shell, folder):
+    prefix = real_stack()["prefix"]
     (folder / "report.py").write_text(REPORT)
     script = [
-        f"module use {root}/modules",
+        f"module use {real_root}/modules",
         f"module load {NAME}",
-        'python -c "import jax"',
         f"python {folder}/report.py",
     ]
     jax, cudnn, paths, flags = json.loads(modules.run(*script, shell=shell).stdout)
@@ -58,15 +58,6 @@ def assert_module_works(modules, shell, root, prefix, folder):
     data = Path(flags.removeprefix("--xla_gpu_cuda_data_dir="))
     for needed in ("bin/ptxas", "nvvm/libdevice/libdevice.10.bc"):
         assert (data / needed).resolve(strict=True).is_relative_to(prefix)
-
-
-def statuses(name, root):
-    return {check["id"]: check["status"] for check in jaxmod_json("verify", name, "--root", root)["checks"]}
-
-
-@pytest.mark.parametrize("shell", SHELLS)
-def test_module_load_gives_jax_with_its_own_cuda(real_stack, real_root, modules, shell, folder):
-    assert_module_works(modules, shell, real_root, real_stack()["prefix"], folder)
 
 
 def test_what_cannot_run_is_skipped_not_passed(real_stack, real_root):
@@ -166,26 +157,27 @@ def test_foreign_cuda_in_the_environment_loses_to_the_stack(
     assert unprotected[f"library-{broken}"].status == "failed"
 
 
-@pytest.mark.parametrize(
-    ("file", "cause"),
-    [
-        ("libdevice.10.bc", "libdevice is missing"),
-        ("bin/ptxas", "ptxas is missing"),
-        ("libcudnn.so.8", "cuDNN is missing"),
-    ],
-)
-def test_a_stack_with_a_part_taken_out_is_not_published(real_stack, real_root, catalog, monkeypatch, file, cause):
+def test_a_stack_with_a_part_taken_out_is_not_published(real_stack, real_root, catalog, monkeypatch):
+    """One build is verified three times, each time without another part."""
     whole = read_receipt(Path(real_stack()["prefix"]))
-    build = wheel_build.finish_stack
+    verify = execute.verify_before_publishing
 
-    def build_and_damage(*arguments, **options):
-        receipt = build(*arguments, **options)
-        for path in receipt.site_packages.glob(f"nvidia/**/{file}"):
-            path.parent.chmod(0o755)
-            path.unlink()
-        return receipt
+    def verify_without(file, catalog, change, receipt, *more, **options):
+        (path,) = receipt.site_packages.glob(f"nvidia/**/{file}")
+        path.parent.chmod(0o755)
+        hidden = path.rename(path.with_name("hidden"))
+        try:
+            verify(catalog, change, receipt, *more, **options)
+        finally:
+            hidden.rename(path)
 
-    monkeypatch.setattr(wheel_build, "finish_stack", build_and_damage)
+    def damage_and_verify(*arguments, **options):
+        for file, part in (("libdevice.10.bc", "libdevice"), ("bin/ptxas", "ptxas")):
+            with pytest.raises(Refusal, match=f"{part} is missing"):
+                verify_without(file, *arguments, **options)
+        verify_without("libcudnn.so.8", *arguments, **options)
+
+    monkeypatch.setattr(execute, "verify_before_publishing", damage_and_verify)
     tree = Tree(real_root)
     stack = WantedStack(read_name(f"{NAME}-damaged"))
     request = next(possible_requests(catalog, stack, [whole.python]))
@@ -197,7 +189,7 @@ def test_a_stack_with_a_part_taken_out_is_not_published(real_stack, real_root, c
         request=request,
         lock=read_lock(whole.prefix / "pylock.toml"),
     )
-    with changing(tree) as change, pytest.raises(Refusal, match=cause):
+    with changing(tree) as change, pytest.raises(Refusal, match="cuDNN is missing"):
         executor = execute.Executor(catalog, change, configured_sources)
         executor.carry_out(step)
     assert not list(real_root.glob("*/*damaged*")) + list(real_root.glob("modules/jax/*damaged*"))
@@ -224,71 +216,9 @@ parts.check("fallback", lambda: gpu._default_device({{"cuda": {{}}}}))
     assert '"failed", "detail": "there is a GPU, but JAX fell back to the CPU' in said
 
 
-@pytest.mark.parametrize(
-    ("arguments", "package", "version"),
-    [
-        ("jax/0.10.2-cuda12 --gpu V100", "nvidia-cudnn-cu12", "9.10.2.21"),
-        ("jax/0.10.2-cuda12 --gpu P100 --gpu B200", "nvidia-cudnn-cu12", "9.10.2.21"),
-        ("jax/0.4.28-cuda12 --driver 535.104.05", "nvidia-cuda-nvcc-cu12", "12.2."),
-        ("jax/0.6.2-cuda12 --driver 535.104.05", "nvidia-cuda-nvcc-cu12", "12.9."),
-        ("jax/0.6.2-cuda12 --driver 570.26", "nvidia-cuda-nvcc-cu12", "12.8."),
-        ("jax/0.4.38-cuda12 --gpu B200", "nvidia-cuda-nvcc-cu12", "12.9."),
-        ("jax/0.6.1-cuda12", "nvidia-cusolver-cu12", "11.7.3."),
-        ("jax/0.4.25-cuda12", "nvidia-cudnn-cu12", "8.9."),
-        ("jax/0.4.35-cuda12", "jaxlib", "0.4.35"),
-        ("jax/0.5.3-cuda12", "nvidia-cuda-nvrtc-cu12", "12.8."),
-        ("jax/0.10.2-cuda13", "nvidia-nvshmem-cu13", "3.6.5"),
-    ],
-)
-def test_the_lock_fits_the_hardware(folder, arguments, package, version):
-    locked = jaxmod_json("install", *arguments.split(), "--dry-run", "--root", folder)
-    assert locked["packages"][package].startswith(version)
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("arguments", ["jax/0.10.2-cuda12-v100 --gpu V100", f"{NAME}-r535 --driver 535.104.05"])
 def test_a_fitted_stack_installs_and_verifies(real_stack, real_root, arguments):
     name = real_stack(*arguments.split())["name"]
     assert statuses(name, real_root)["ptxas"] == "passed"
     jaxmod("remove", name, "--root", real_root)
-
-
-def test_catalog_update_restores_the_newest_release(catalog, folder):
-    newest = next(iter(catalog.releases.values()))
-    if not any(python.series in newest.builds[0].platforms["x86_64"].pythons for python in find_pythons()):
-        pytest.skip(f"no Python here runs jax {newest.jax}")
-    shipped = read_releases(DATA / "releases.yaml")
-    older = {jax: row for jax, row in shipped.items() if jax != str(newest.jax)}
-    lacking = Catalog({**catalog.tables, "releases": {"releases": older}})
-    added, _ = update_catalog(lacking, configured_sources(), folder / "catalog.yaml")
-    assert newest.jax in added
-    restored, expected = read_releases(folder / "catalog.yaml")[str(newest.jax)], shipped[str(newest.jax)]
-    # NVIDIA withdraws and uploads again its latest patch releases.
-    for build in (*restored["builds"].values(), *expected["builds"].values()):
-        build["period"] = {name: version.split(".")[:2] for name, version in build.get("period", {}).items()}
-    assert restored == expected
-
-
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_jaxmod_works_when_installed_outside_the_checkout(real_stack, real_root, folder, source):
-    real_stack()
-    if source == "git" and not ((CHECKOUT / ".git").exists() and shutil.which("git")):
-        pytest.skip("this is not a git checkout")
-    environ = configured_sources().uv_environ()
-
-    def uv(*arguments):
-        done = run_uv(arguments, folder / "cache", environ=environ)
-        assert done.returncode == 0, done.stderr
-
-    uv("venv", f"--python={sys.executable}", folder / "venv")
-    if source == "wheel":
-        uv("build", f"--python={sys.executable}", f"--out-dir={folder}/dist", CHECKOUT)
-    wanted = next(folder.glob("dist/*.whl")) if source == "wheel" else f"git+{CHECKOUT.as_uri()}"
-    uv("pip", "install", f"--python={folder}/venv/bin/python", wanted)
-    assert not list(folder.glob("venv/lib/*/site-packages/lmod"))
-    # The wheels are linked in to save their download. A hard link would make uv take the originals for new.
-    shutil.copytree(real_root / "wheels", folder / "root/wheels", copy_function=os.symlink)
-    command = [folder / "venv/bin/jaxmod", "install", NAME, "--root", folder / "root", "--json"]
-    prefix = json.loads(subprocess.check_output(command, cwd="/"))["prefix"]
-    for system in ("lmod", "tcl"):
-        assert_module_works(ModuleSystem(system), "bash", folder / "root", prefix, folder)

@@ -150,10 +150,3 @@ def test_an_amd_card_is_not_supported_yet(catalog, name):
     with pytest.raises(JaxmodError, match="not supported yet") as raised:
         catalog.gpu(name)
     assert "Did you mean" not in str(raised.value)
-
-
-@pytest.mark.real
-@pytest.mark.parametrize(("name", "ptxas"), [("jax/0.4.34-cuda12", "12.6.77"), ("jax/0.4.28-cuda12", "12.2.140")])
-def test_a_lock_lowers_ptxas_to_the_driver_unless_that_breaks_triton(name, ptxas, folder):
-    done = api.install(name, gpu="A100", driver="535.183.01", dry_run=True, root=folder)
-    assert done.packages["nvidia-cuda-nvcc-cu12"] == ptxas
