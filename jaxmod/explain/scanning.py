@@ -238,9 +238,6 @@ def scan(stream: IO[bytes], file: str) -> list[Hit]:
     return sorted(hits, key=lambda hit: (hit.line, order[hit.pattern]))
 
 
-# Opening a plain or compressed log. A binary file is refused, since "no known problem" would be a false answer.
-
-
 class _Rewound(io.RawIOBase):
     """A stream whose start has been read already. A pipe cannot seek."""
 
@@ -257,6 +254,7 @@ def _with_sample(stream: IO[bytes]) -> tuple[bytes, IO[bytes]]:
 
 
 def _check_is_text(name: str, sample: bytes) -> None:
+    """For a binary file, "no known problem" would be a false answer."""
     shown = "Standard input" if name == "-" else name
     for magic, command in _UNPACKERS.items():
         if sample.startswith(magic):

@@ -11,8 +11,6 @@ from jaxmod.catalog.catalog import other_vendor
 from jaxmod.match.limits import OK
 from jaxmod.match.names import read_term
 from jaxmod.query.stacks import DESCRIPTION, HAS_THEM, NOT_ON_THE_INDEX, Found
-from jaxmod.tree.index import read_index
-from jaxmod.tree.layout import Layout
 
 
 def _span(stacks: Sequence[Found]) -> str:
@@ -122,10 +120,10 @@ def _by_flavor(catalog: Catalog, stacks: Sequence[Found]) -> Iterator[str]:
 
 def _commands_for(stack: Found, requirements: str) -> list[str]:
     """`requirements` are the options that gave them."""
-    if stack.tree is None:
+    if stack.published_in is None:
         return [f"jaxmod install {stack.name}{requirements}"]
     if stack.suits == HAS_THEM:
-        return Layout.of(stack.tree).load_commands(stack.module)
+        return stack.published_in.layout.load_commands(stack.module)
     return [f"jaxmod venv DIR --stack {stack.module}{requirements}"]
 
 
@@ -139,11 +137,15 @@ def _example(stacks: Sequence[Found]) -> Found:
     return min(stacks, key=rank)
 
 
-def listing(catalog: Catalog, stacks: Sequence[Found], hardware: str, left_out: int = 0, requirements: str = "") -> str:
+def listing(catalog: Catalog, stacks: Sequence[Found], hardware: str, requirements: str = "") -> str:
     lines = [*heading("jax"), "    Description:", wrapped(DESCRIPTION, 6), wrapped(hardware, 6)]
-    for tree in dict.fromkeys(stack.tree for stack in stacks):
-        title = f"Published in {Layout.of(tree).directory}:" if tree else "Can be installed:"
-        lines += ["", wrapped(title, 4), *_by_flavor(catalog, [stack for stack in stacks if stack.tree == tree])]
+    for index in dict.fromkeys(stack.published_in for stack in stacks):
+        title = f"Published in {index.layout.directory}:" if index else "Can be installed:"
+        lines += [
+            "",
+            wrapped(title, 4),
+            *_by_flavor(catalog, [stack for stack in stacks if stack.published_in is index]),
+        ]
     example = _example(stacks)
     has_a_star = example.preferred and example.fits
     if requirements and example.suits:
@@ -153,8 +155,6 @@ def listing(catalog: Catalog, stacks: Sequence[Found], hardware: str, left_out: 
         legend = "* marks the preferred stack. " if has_a_star else ""
         lines += ["", f"    {legend}For details, give a full name:"]
         lines.append(f"      jaxmod query {example.module}")
-    if left_out:
-        lines.append(how_many_left_out(left_out, requirements))
     return "\n".join(lines)
 
 
@@ -187,13 +187,13 @@ def detail(catalog: Catalog, stack: Found, hardware: str, install_options: str =
         "Supported GPUs": list(_gpu_lines(catalog, capabilities)),
     }
     commands = []
-    if entry and stack.tree:
-        results = Standing(stack.tree, read_index(stack.tree)).results(entry)
+    if entry and stack.published_in:
+        results = Standing(stack.published_in.tree, stack.published_in).results(entry)
         sections["Verified"] = [result.describe() for result in results]
         sections["It also loads"] = [name for kind, name, _ in entry.operations if kind == "load"]
         commands = [
             "    To load it:",
-            *(f"      {command}" for command in Layout.of(stack.tree).load_commands(entry.module)),
+            *(f"      {command}" for command in stack.published_in.layout.load_commands(entry.module)),
         ]
     elif stack.fits:
         commands = ["    To install it:", f"      jaxmod install {stack.name}{install_options}"]
@@ -221,6 +221,6 @@ def answer(
     elif len(shown) == 1 and not requirements:
         lines = [detail(catalog, shown[0], hardware, options)]
     else:
-        lines = [listing(catalog, shown, hardware, requirements=requirements)]
+        lines = [listing(catalog, shown, hardware, requirements)]
     seen = set(map(id, shown))
     return "\n".join(lines + left_out_lines([stack for stack in found if id(stack) not in seen], requirements))
