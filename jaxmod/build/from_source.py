@@ -11,7 +11,6 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import filterfalse
 from pathlib import Path
 
 from packaging.utils import parse_wheel_filename
@@ -29,12 +28,11 @@ from jaxmod.requirements.source import (
     DIRECTORY,
     GIT,
     SDIST,
+    SourceFiles,
     check_nothing_private,
-    digest_of,
+    copy_project,
     has_digest,
-    holds_credentials,
-    ignored_below_the_top,
-    source_files,
+    ignored_but_built,
 )
 from jaxmod.resolve.request import Request
 from jaxmod.resolve.solver import Problem, Solver, build_failure
@@ -136,21 +134,6 @@ def check_links(catalog: Catalog, wheel: Path, toolkit: Toolkit | None, own: lis
                     raise JaxmodError(f"{package} was built against the CUDA in {directory}, not the stack's.", hint)
 
 
-def _copy_project(directory: Path, target: Path) -> None:
-    """A build in place would write into the project, and reuse object files that were made for another stack."""
-    for file in filterfalse(holds_credentials, source_files(directory)):
-        copy = target / file.relative_to(directory)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        if file.is_file():
-            shutil.copy(file, copy)
-            copy.chmod(copy.stat().st_mode | 0o200)
-        else:
-            copy.symlink_to(file.resolve())
-    # Many projects take their version from git.
-    if (directory / ".git").exists():
-        (target / ".git").symlink_to(directory / ".git")
-
-
 @dataclass
 class SourceBuilder:
     """For one stack. The stack's wheels are unpacked in `beside_cache`, and all else happens in `scratch`."""
@@ -225,7 +208,10 @@ class SourceBuilder:
             if not has_digest(local_path(source.place), source.digest):
                 hint = "Lock it again with `jaxmod install` or `jaxmod site lock`."
                 raise JaxmodError(f"{local_path(source.place)} has changed since it was locked.", hint)
-            _copy_project(local_path(source.place), copy)
+            files = SourceFiles(local_path(source.place))
+            for path, why in sorted(files.left_out.items()):
+                self.relay.progress.warn(f"{path} {why}")
+            copy = copy_project(files, directory / "source")
         else:
             self._download(pin, copy)
         return source._replace(place=copy.as_uri()).url()
@@ -295,13 +281,9 @@ def ignored_files_in(prefix: Path, lock: Lock) -> list[str]:
     for pin in lock.pins:
         if pin.source and pin.source.kind == DIRECTORY and (directory := local_path(pin.source.place)).is_dir():
             places = list(prefix.glob("lib/python*/site-packages"))
-            paths = {
-                file: str(file.relative_to(directory)).removeprefix("src/") for file in ignored_below_the_top(directory)
-            }
-            copied = [str(file) for file, path in paths.items() if any((each / path).is_file() for each in places)]
-            # With today's digest, the build made such a file itself.
-            if copied and digest_of(directory) != pin.source.digest:
-                found += copied
+            for file in ignored_but_built(directory, pin.source.digest):
+                path = str(file.relative_to(directory)).removeprefix("src/")
+                found += [str(file)] if any((each / path).is_file() for each in places) else []
     return found
 
 

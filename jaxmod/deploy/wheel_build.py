@@ -21,7 +21,6 @@ from jaxmod.build.prefix import check_wheel, finish_stack, first_clash, install_
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.change import Change
 from jaxmod.deploy.space import can_hard_link, check_room, space_needed
-from jaxmod.requirements.source import DIRECTORY, holds_credentials, source_files
 from jaxmod.resolve.request import Request
 from jaxmod.sources import uv
 from jaxmod.sources.http import partial_file
@@ -189,9 +188,6 @@ class WheelBuild:
                 assert pin.source
                 if not pin.source.is_a_wheel:
                     change.progress.step(f"Building {pin.name} from source")
-                if pin.source.kind == DIRECTORY and _has_source(pin):
-                    for file in filter(holds_credentials, source_files(local_path(pin.source.place))):
-                        change.progress.warn(f"{file} is private, so the build does not see it.")
                 built = _keep(change, pin, builder.build(pin), secrets)
                 if pin.sha256 not in ("", built.sha256) and not rebuild:
                     change.progress.warn(

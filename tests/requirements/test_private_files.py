@@ -1,11 +1,13 @@
 """What a project's owner keeps from other users stays out of a stack."""
 
+import hashlib
+
 import pytest
 
 from jaxmod import api
 from jaxmod.base.errors import Refusal
-from jaxmod.base.files import write_file
-from jaxmod.requirements.source import check_nothing_private, digest_of, has_digest, ignored_below_the_top, source_files
+from jaxmod.base.files import sha256_of, write_file
+from jaxmod.requirements.source import SourceFiles, check_nothing_private, has_digest, ignored_but_built
 from support.index import make_wheel
 from support.projects import commit, project
 
@@ -56,17 +58,18 @@ def test_git_ignores_files_below_the_top_too_and_an_earlier_lock_holds(folder):
     app = project(folder / "models/app", "app")
     write_file(app / "token.txt", "x")
     write_file(folder / ".gitignore", "token.txt")
-    earlier = digest_of(app)
+    hashes = (f"{file.name}\0{sha256_of(file)}\0" for file in sorted(app.iterdir()))
+    earlier = hashlib.sha256("".join(hashes).encode()).hexdigest()
     commit(folder)
-    assert [path.name for path in source_files(app)] == ["backend.py", "code.txt", "pyproject.toml"]
+    assert sorted(path.name for path in SourceFiles(app).files) == ["backend.py", "code.txt", "pyproject.toml"]
     assert has_digest(app, earlier)
-    assert ignored_below_the_top(app) == [app / "token.txt"]
+    assert ignored_but_built(app, earlier) == [app / "token.txt"]
 
 
 def test_a_project_that_a_checkout_ignores_whole_keeps_its_files(folder):
     write_file(folder / ".gitignore", "vendor/")
     commit(folder)
-    assert len(source_files(project(folder / "vendor/app", "app"))) == 3
+    assert len(SourceFiles(project(folder / "vendor/app", "app")).files) == 3
 
 
 @pytest.mark.long
