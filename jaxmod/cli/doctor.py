@@ -13,7 +13,9 @@ from jaxmod.tree.lookup import catalog_for, published_in, visible_trees
 
 
 @click.command()
-@click.option("--python", metavar="PATH", help="The Python or venv to examine. Default: the first python on PATH.")
+@click.option(
+    "--python", metavar="PATH", help="The Python or venv to examine. Default: the active one, else the project's."
+)
 @hardware_options
 @click.option("--node", "node_class", metavar="CLASS", help="Check against this node class of the site.")
 @root_option
@@ -30,9 +32,10 @@ def doctor(
 
     The report shows which jax, jaxlib, plugin, CUDA libraries, ptxas and libdevice JAX would use. It ends with the
     commands that fix any problems, and can be pasted into a help ticket. The exit status is 1 if something is wrong.
+
+    In a project's directory, the commands are those of its own tool: uv, Poetry or pixi.
     """
     from jaxmod.doctor import report as ticket
-    from jaxmod.doctor.installation import find_python
     from jaxmod.doctor.report import diagnose
     from jaxmod.gpus.detect import given_or_detected, host_gpus
     from jaxmod.query import stacks
@@ -47,7 +50,7 @@ def doctor(
         nodes = stacks.node_class(list(map(read_index, trees)), node_class)
     else:
         nodes = given_or_detected(catalog, gpus, drivers)
-    report = diagnose(catalog, trees, find_python(python), nodes, host_gpus(catalog))
+    report = diagnose(catalog, trees, python, nodes, host_gpus(catalog))
     if as_json:
         print_json(ticket.to_json(report, os.environ))
     else:

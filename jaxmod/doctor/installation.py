@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import signal
+import stat
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +16,11 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
 from jaxmod.base.errors import JaxmodError
+from jaxmod.base.files import parse_toml
 from jaxmod.base.installed import Graph, distributions_in, origin_of, recorded_files
 from jaxmod.base.process import run
 from jaxmod.base.text import last_line
@@ -135,6 +140,96 @@ class Answer(NamedTuple):
     """What the process wrote to standard error, and how it ended if that was badly."""
 
 
+UV, POETRY, PIXI = "uv", "poetry", "pixi"
+
+
+class Workspace(NamedTuple):
+    """A project's directory, and its environment."""
+
+    directory: Path
+    tool: str
+    """The program that keeps the environment in step with a lock, and so undoes what pip does. Empty for none."""
+    prefix: Path | None
+    """None if the environment has not been made."""
+
+    @property
+    def declared(self) -> dict[str, set[str]]:
+        """The project's own dependencies, each with its extras."""
+        pyproject = _toml(self.directory / "pyproject.toml")
+        of_tool = pyproject.get("tool", {}).get(self.tool, {})
+        if self.tool == PIXI:
+            of_tool = _toml(self.directory / "pixi.toml") or of_tool
+        found: dict[str, set[str]] = {}
+        for name, value in of_tool.get("pypi-dependencies" if self.tool == PIXI else "dependencies", {}).items():
+            found[canonicalize_name(name)] = set(value.get("extras", ()) if isinstance(value, dict) else ())
+        for text in pyproject.get("project", {}).get("dependencies", ()):
+            with suppress(InvalidRequirement):
+                requirement = Requirement(text)
+                found.setdefault(canonicalize_name(requirement.name), set()).update(requirement.extras)
+        return found
+
+    @property
+    def requires_python(self) -> str:
+        return str(_toml(self.directory / "pyproject.toml").get("project", {}).get("requires-python", ""))
+
+    @property
+    def locked(self) -> dict[str, set[str]]:
+        """The versions of each package in uv's or Poetry's lock."""
+        versions: dict[str, set[str]] = {}
+        for package in _toml(self.directory / f"{self.tool}.lock").get("package", ()):
+            versions.setdefault(canonicalize_name(package["name"]), set()).add(package.get("version", ""))
+        return versions
+
+
+def _toml(path: Path) -> dict[str, Any]:
+    """Empty for a file that cannot be read. The project's own tool reports that."""
+    try:
+        return parse_toml(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError):
+        return {}
+
+
+def _workspace_in(directory: Path, environ: Mapping[str, str]) -> Workspace | None:
+    def has(name: str) -> bool:
+        return os.path.exists(directory / name)
+
+    tools, places = _toml(directory / "pyproject.toml").get("tool", {}), [directory / ".venv"]
+    found = []
+    if has("uv.lock"):
+        found.append((UV, [directory / (environ.get("UV_PROJECT_ENVIRONMENT") or ".venv")]))
+    if has("pixi.toml") or PIXI in tools:
+        found.append((PIXI, [directory / ".pixi/envs/default", *sorted(directory.glob(".pixi/envs/*"))]))
+    if has("poetry.lock"):
+        # Poetry keeps most environments in its cache, under a name that it derives from several settings.
+        if poetry := shutil.which(POETRY, path=environ.get("PATH", "")):
+            said = run([poetry, "env", "info", "--path"], SECONDS, environ=environ, cwd=directory).stdout
+            places = [*map(Path, said.splitlines()[-1:]), *places]
+        found.append((POETRY, places))
+    if any(map(has, ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", ".git"))):
+        found.append(("", [directory / ".venv", directory / "venv"]))
+    for tool, prefixes in found:
+        for prefix in prefixes:
+            if os.path.exists(prefix / "bin/python"):
+                return Workspace(directory, "" if os.path.exists(prefix / RECORD) else tool, prefix)
+    return Workspace(directory, found[0][0], None) if found and found[0][0] else None
+
+
+def workspace_above(start: Path, environ: Mapping[str, str]) -> Workspace | None:
+    """The nearest project. doctor runs its Python, so it takes none from a directory such as /tmp."""
+    for directory in (start, *start.parents):
+        if directory != start and directory.stat().st_mode & stat.S_IWOTH:
+            break
+        if workspace := _workspace_in(directory, environ):
+            return workspace
+    return None
+
+
+def has_an_active_environment(environ: Mapping[str, str]) -> bool:
+    """Many shells start in conda's base environment, which nobody chose."""
+    in_conda = environ.get("CONDA_PREFIX") and environ.get("CONDA_DEFAULT_ENV") != "base"
+    return bool(in_conda or environ.get("VIRTUAL_ENV") or environ.get("JAXMOD_PREFIX"))
+
+
 def find_python(text: str | None) -> str:
     """Symlinks are not resolved, since a venv is known by the path through which its Python is started."""
     names = [os.path.expanduser(text), f"{os.path.expanduser(text)}/bin/python"] if text else ["python", "python3"]
@@ -171,6 +266,12 @@ class Installation:
     """In the order of the search path, so the first of a name is the one in use."""
     modules: Mapping[str, Sequence[str]]
     """The file and the version of jax and of jaxlib. Metadata can be missing or stale; these are what is imported."""
+    workspace: Workspace | None = None
+    """The project whose environment this is."""
+
+    @property
+    def tool(self) -> str:
+        return self.workspace.tool if self.workspace else ""
 
     @cached_property
     def distributions(self) -> dict[str, Distribution]:

@@ -5,6 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Sequence
 
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.text import listed
 from jaxmod.base.versions import Version
@@ -12,7 +15,7 @@ from jaxmod.catalog import CPU, Catalog
 from jaxmod.catalog.store import name_history
 from jaxmod.doctor import repairs
 from jaxmod.doctor.companions import NoSuitingVersion, suiting_versions
-from jaxmod.doctor.installation import Case, Installation, asked_for, directories_in, entry_of, same_file
+from jaxmod.doctor.installation import Case, Installation, Workspace, asked_for, directories_in, entry_of, same_file
 from jaxmod.doctor.repairs import pip_commands
 from jaxmod.doctor.switching import Destination, Search, WrongPython, loaded_stack, loading, move
 from jaxmod.explain.findings import (
@@ -25,7 +28,9 @@ from jaxmod.explain.findings import (
     running,
 )
 from jaxmod.gpus.nodes import Combination
+from jaxmod.match.choose import candidates, name_of
 from jaxmod.match.limits import INCOMPATIBLE
+from jaxmod.match.names import StackName
 from jaxmod.match.verdict import judge
 from jaxmod.tree.index import BY_SITE
 from jaxmod.tree.receipt import Receipt
@@ -137,6 +142,48 @@ def _left_after_the_shell(case: Case, findings: Sequence[Finding]) -> list[Findi
     return left
 
 
+def _another_jax(search: Search, workspace: Workspace) -> Remedy:
+    """For a project: another build of its JAX, or else the nearest release. A stack would not be the project's."""
+    catalog, _, installation, software, nodes = search.case
+    wanted, name = (
+        Combination(python=installation.series, from_wheels=True),
+        StackName(flavor=None if search.needs_gpu else CPU),
+    )
+    order = [*catalog.releases]
+    position = sum(version > software.jax for version in order) if software.jax else 0
+    for version in sorted(order, key=lambda version: abs(order.index(version) - position)):
+        for verdict in filter(search.cures, candidates(catalog, name._replace(version=version), wanted, nodes)):
+            if requirements := repairs.requirements_for(catalog, verdict, wanted, nodes):
+                flavor = name_of(verdict).flavor
+                old = [each for each in installation.plugins if each != flavor and installation.from_wheels]
+                wheels = {wheel for each in old for wheel in (*each.plugin_wheels, *catalog.cuda_wheels(each))}
+                removals = sorted(wheels & installation.distributions.keys())
+                commands = pip_commands(installation, removals, [f"jax=={version}", *requirements])
+                changes = [f"The project gets JAX {version} for {flavor}."]
+                oldest = min(Version(each.rstrip("t")) for each in verdict.build.pythons) if verdict.build else None
+                if (
+                    oldest
+                    and workspace.requires_python
+                    and f"3.{oldest[1] - 1}.99" in SpecifierSet(workspace.requires_python)
+                ):
+                    changes.append(f"First raise requires-python in pyproject.toml to {oldest}, as that JAX needs.")
+                return Remedy(commands, changes + repairs.lasting(installation, removals, ["jax"]))
+    return Remedy([], [])
+
+
+def _out_of_step(installation: Installation, findings: Sequence[Finding]) -> Remedy:
+    """Where the packages at fault are not those of the project's lock, the lock may well be right."""
+    if not (installation.workspace and installation.tool):
+        return Remedy([], [])
+    locked = installation.workspace.locked
+    names = {"jax", "jaxlib", *(each.package for each in findings)}
+    names |= {Requirement(text).name for each in findings for text in each.requirements} & installation.packages.keys()
+    if not (others := sorted(name for name in names & locked.keys() if installation.version(name) not in locked[name])):
+        return Remedy([], [])
+    change = f"The environment does not have the locked version of {listed(others)}. Afterwards, run doctor again."
+    return Remedy([repairs.syncing(installation.workspace)], [change])
+
+
 def _elsewhere(case: Case, left: Sequence[Finding]) -> Remedy:
     catalog, _, installation, software, nodes = case
     histories = [name_history(each.name) for each in left if each.name]
@@ -151,6 +198,11 @@ def _elsewhere(case: Case, left: Sequence[Finding]) -> Remedy:
     # A stack that cures what is fatal is taken even if no stack cures the rest.
     faults = {each.id for each in left if each.severity == INCOMPATIBLE} or {each.id for each in left}
     search = Search(case, faults, suits)
+    # Another release is no cure for a failure that no rule explains.
+    by_the_rules = any(histories) or faults & {reason.id for reason in judge(catalog, software, nodes).reasons}
+    in_a_project = by_the_rules and installation.tool and repairs.can_change(installation)
+    if in_a_project and installation.workspace and (remedy := _another_jax(search, installation.workspace)).commands:
+        return remedy
     destination = search.best()
     if destination is None:
         return Remedy([], ["No stack that jaxmod can install fixes these problems on this hardware."])
@@ -172,6 +224,8 @@ def plan_remedy(case: Case, findings: Sequence[Finding], failing: Collection[str
         case = case._replace(software=installation.stack_below.combination)
     if installation.stack and any(each.id in _LOST_FILES for each in left):
         parts.append(_lost_files(installation, installation.stack))
+    elif left and (sync := _out_of_step(installation, left)).commands:
+        parts.append(sync)
     elif left:
         try:
             parts.append(_in_place(case, left, failing))

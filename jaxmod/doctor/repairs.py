@@ -1,4 +1,4 @@
-"""Repairing an environment in place with pip, without changing the version of JAX."""
+"""Repairing an environment in place, with pip or with its project's own tool."""
 
 from __future__ import annotations
 
@@ -13,14 +13,19 @@ from packaging.utils import canonicalize_name
 from jaxmod.base.files import keys_on_disk, read_text
 from jaxmod.base.text import listed
 from jaxmod.base.versions import Range, release_of
-from jaxmod.catalog import CPU, Catalog
+from jaxmod.catalog import CPU, Catalog, Flavor
 from jaxmod.doctor.installation import (
+    PIXI,
+    POETRY,
+    UV,
     Installation,
+    Workspace,
     directories_in,
     framework_packages,
     inside,
     on_jax,
     own_packages,
+    same_file,
     source_of,
     unmet_by,
 )
@@ -44,7 +49,9 @@ from jaxmod.tree.receipt import held_packages
 
 
 def can_change(installation: Installation) -> bool:
-    """Whether pip manages this environment, and this user has permission to change it."""
+    """Whether pip or a project's tool manages this environment, and this user has permission to change it."""
+    if installation.workspace and installation.tool:
+        return os.access(installation.workspace.directory, os.W_OK)
     if installation.stack_below:
         return not inside(installation.prefix, installation.stack_below.prefix)
     if installation.about.get("externally_managed") or not installation.from_wheels:
@@ -58,7 +65,7 @@ def can_change(installation: Installation) -> bool:
     return os.access(jax.directory, os.W_OK) and not on_pythonpath
 
 
-def pip_commands(installation: Installation, removals: Sequence[str], wanted: Sequence[str] = ()) -> list[Command]:
+def _with_pip(installation: Installation, removals: Sequence[str], wanted: Sequence[str] = ()) -> list[Command]:
     """None where pip cannot change this environment. A venv with no pip, as uv makes them, gets uv's commands."""
     commands = []
     for action, words in (("uninstall", removals), ("install", wanted)):
@@ -70,6 +77,94 @@ def pip_commands(installation: Installation, removals: Sequence[str], wanted: Se
         else:
             commands.append(running(*uv.users_command(action, installation.python, words, installation.environ)))
     return commands
+
+
+def _tool(workspace: Workspace, action: str, *words: str) -> Command:
+    """Poetry and a workspace of uv's would take the project of the working directory."""
+    option = {UV: "--project", POETRY: "--directory", PIXI: "--manifest-path"}[workspace.tool]
+    place = [] if same_file(os.getcwd(), str(workspace.directory)) else [f"{option}={workspace.directory}"]
+    return running(workspace.tool, *action.split(), *place, *words)
+
+
+def syncing(workspace: Workspace) -> Command:
+    """It leaves the packages that the lock does not have."""
+    return _tool(workspace, "sync --inexact" if workspace.tool == UV else "install")
+
+
+def _as_dependency(installation: Installation, requirement: Requirement, declared: Collection[str]) -> str:
+    """A project is locked for other systems and older Pythons too, which may have no wheel of this version."""
+    if requirement.name in declared or installation.tool == PIXI:
+        return str(requirement)
+    linux, python = 'sys_platform == "linux"', f'python_version >= "{installation.series.removesuffix("t")}"'
+    if requirement.name.startswith("nvidia-"):
+        return f"{requirement}; {linux}"
+    return f"{requirement}; {python} and {linux}" if Flavor.of_plugin(requirement.name) else f"{requirement}; {python}"
+
+
+def _from_conda(installation: Installation, workspace: Workspace, wanted: dict[str, Requirement]) -> list[Command]:
+    """Takes out of `wanted` what pixi has from conda-forge, whose jaxlib has no plugin and brings its own CUDA."""
+    commands, specs = [], []
+    flavor = next(filter(None, map(Flavor.of_plugin, wanted)), None)
+    if flavor and not installation.from_wheels:
+        commands.append(_tool(workspace, "workspace system-requirements add", "cuda", str(flavor.cuda_major)))
+        specs = [f"jaxlib{wanted.pop('jaxlib').specifier} {flavor}*".replace("==", " ")]
+        for name in [name for name in wanted if name.startswith("nvidia-") or Flavor.of_plugin(name)]:
+            bounds = wanted.pop(name).specifier
+            if "cudnn" in name:
+                specs.append(f"cudnn{bounds}")
+    of_conda = {name for name, each in installation.distributions.items() if each.installer == "conda"}
+    specs += [str(wanted.pop(name)) for name in sorted(of_conda & wanted.keys())]
+    return [*commands, _tool(workspace, "add", *specs)] if specs else []
+
+
+def _in_the_project(
+    installation: Installation, workspace: Workspace, removals: Sequence[str], requirements: Sequence[str]
+) -> list[Command]:
+    wanted, declared = {each.name: each for each in map(Requirement, requirements)}, workspace.declared
+    gone = set(removals) - wanted.keys()
+    going = sorted(gone & declared.keys())
+    # An extra of jax would bring the plugin back, and `add` keeps the extras that a dependency has.
+    flavors = set(filter(None, map(Flavor.of_plugin, gone)))
+    extras = declared.get("jax", set())
+    if (
+        bringing := {extra for extra in extras if extra == "cuda" or extra.startswith(tuple(flavors))}
+        if flavors
+        else set()
+    ):
+        going.append("jax")
+        wanted.setdefault("jax", Requirement(f"jax=={installation.version('jax')}")).extras = extras - bringing
+    commands = _with_pip(installation, removals)
+    pypi = ["--pypi"] if workspace.tool == PIXI else []
+    if going:
+        only_the_lock = {UV: "--no-sync", POETRY: "--lock", PIXI: "--no-install"}[workspace.tool]
+        commands.append(_tool(workspace, "remove", *pypi, only_the_lock, *going))
+    if workspace.tool == PIXI:
+        commands += _from_conda(installation, workspace, wanted)
+    if wanted:
+        texts = (_as_dependency(installation, each, declared) for each in wanted.values())
+        commands.append(_tool(workspace, "add", *pypi, *texts))
+    return commands
+
+
+def pip_commands(installation: Installation, removals: Sequence[str], wanted: Sequence[str] = ()) -> list[Command]:
+    """What uninstalls and installs packages for good. A project's tool would undo what pip does, so it is used."""
+    if installation.workspace and installation.tool and can_change(installation):
+        return _in_the_project(installation, installation.workspace, removals, wanted)
+    return _with_pip(installation, removals, wanted)
+
+
+def lasting(installation: Installation, removals: Collection[str], wanted: Collection[str]) -> list[str]:
+    """What the user must know of a repair in a project."""
+    workspace = installation.workspace
+    if not (workspace and workspace.tool):
+        return []
+    changes = [f"This changes the project's dependencies and its lock, so {workspace.tool} keeps the fix."] * bool(
+        wanted
+    )
+    staying = (set(removals) - set(wanted)) & workspace.locked.keys()
+    if plugins := sorted(set(filter(None, map(Flavor.of_plugin, staying)))):
+        changes.append(f"If an extra or a group of the project asks for {listed(plugins)}, take that out too.")
+    return changes
 
 
 def _constraint_files(installation: Installation) -> Iterable[str]:
@@ -154,18 +249,18 @@ def with_pip(
         staying = [name for name in ("jax", "jaxlib", "numpy") if name not in wanted and installation.version(name)]
         kept = [f"{name}=={installation.version(name).partition('+')[0]}" for name in staying]
 
-    requirements = [*map(str, wanted.values()), *kept, *named] if wanted else []
+    if installation.tool:
+        # The lock keeps the other packages in place, or moves them as needed.
+        requirements = list(map(str, wanted.values()))
+    else:
+        requirements = [*map(str, wanted.values()), *kept, *named] if wanted else []
     commands, changes = pip_commands(installation, removals_of(findings), requirements), []
     for name, version in versions.items():
         if name in installation.distributions:
             changes.append(f"{name} changes from {installation.version(name)} to {version}.")
     if named:
         changes.append(f"{listed(named)} may also change version, to stay compatible.")
-    if (installation.prefix.parent / "uv.lock").exists():
-        changes.append(
-            "`uv run` and `uv sync` will undo this fix, unless you add the same requirements to pyproject.toml."
-        )
-    return Remedy(commands, changes)
+    return Remedy(commands, changes + lasting(installation, removals_of(findings), wanted))
 
 
 def _stranded_by(catalog: Catalog, installation: Installation, removals: Collection[str]) -> set[str]:
@@ -247,13 +342,18 @@ def for_a_gpu(catalog: Catalog, software: Combination, nodes: Sequence[Node]) ->
         return ()
     wanted = Combination(python=software.python, from_wheels=True)
     verdict = next(candidates(catalog, StackName(software.jax), wanted, nodes), None)
-    if verdict is None or verdict.build is None:
+    return requirements_for(catalog, verdict, wanted, nodes) if verdict else ()
+
+
+def requirements_for(catalog: Catalog, found: Verdict, wanted: Combination, nodes: Sequence[Node]) -> tuple[str, ...]:
+    """jaxlib, the plugin and NVIDIA's wheels for a release. Empty for one whose GPU build is not on the index."""
+    build = found.build
+    if not (build and found.release) or build.local:
         return ()
-    build = verdict.build
     components = {catalog.distribution(name, build.flavor): name for name in catalog.components}
     # Some limits depend on the version of another library, so they are judged with those that would be taken.
     taken = catalog.versions_in(build.period, build.flavor)
-    verdict = judge(catalog, wanted._replace(jax=software.jax, flavor=build.flavor, versions=taken), nodes)
+    verdict = judge(catalog, wanted._replace(jax=found.release.jax, flavor=build.flavor, versions=taken), nodes)
     requirements = [f"{name}=={build.jaxlib}" for name in ("jaxlib", *build.plugin_wheels)]
     for wheel in build.period:
         requirements.append(requirement_for(verdict, components.get(wheel, wheel), wheel))

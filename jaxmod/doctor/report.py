@@ -6,9 +6,12 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from jaxmod import __version__
+from jaxmod.base.errors import JaxmodError
 from jaxmod.base.text import first_few, last_line, wrapped
 from jaxmod.base.versions import Version, parse_cudnn, release_of
 from jaxmod.catalog import CPU, Catalog, Flavor
@@ -25,7 +28,19 @@ from jaxmod.doctor.faults import (
     reasons_against,
     software_of,
 )
-from jaxmod.doctor.installation import Answer, Case, Installation, Part, ask, examine
+from jaxmod.doctor.installation import (
+    UV,
+    Answer,
+    Case,
+    Installation,
+    Part,
+    ask,
+    examine,
+    find_python,
+    has_an_active_environment,
+    same_file,
+    workspace_above,
+)
 from jaxmod.doctor.remedy import plan_remedy, remedy_for_python
 from jaxmod.doctor.repairs import for_a_gpu
 from jaxmod.doctor.switching import wrong_python
@@ -125,7 +140,8 @@ def _absent(installation: Installation) -> Finding | None:
         if not file or not as_version(installation.version(name)):
             loaded = installation.environ.get("JAXMOD_PREFIX")
             aside = " A JAX module is loaded, but this Python does not see it." if loaded else ""
-            return finding_for("jax-missing", f"{installation.python} has no {name}.{aside}", "Load a JAX module.")
+            fix = "Install JAX in the project." if installation.tool else "Load a JAX module."
+            return finding_for("jax-missing", f"{installation.python} has no {name}.{aside}", fix)
     return None
 
 
@@ -268,11 +284,31 @@ def _is_first_on_path(python: str, environ: Mapping[str, str]) -> bool:
     return python == os.path.abspath(next(filter(None, found), "/"))
 
 
-def diagnose(catalog: Catalog, trees: Sequence[Tree], python: str, nodes: Sequence[Node], here: Gpus) -> Report:
-    """`nodes` is the hardware to judge for, and `here` is what this node has."""
+def _examined(named: str | None, environ: Mapping[str, str]) -> tuple[Installation, list[str]]:
+    """The Python that was named, or else the active one, or else the project's. A note says which project."""
+    nearest, notes = workspace_above(Path.cwd(), environ), []
+    if nearest and not (named or has_an_active_environment(environ)):
+        if nearest.prefix is None:
+            making = "uv sync" if nearest.tool == UV else f"{nearest.tool} install"
+            hint = f"Make it with `{making}`. To examine another Python, give --python."
+            raise JaxmodError(f"The project in {nearest.directory} has no environment yet.", hint)
+        named = str(nearest.prefix)
+    installation = examine(find_python(named), environ)
+    if not (nearest and nearest.prefix and same_file(str(nearest.prefix), str(installation.prefix))):
+        nearest = workspace_above(installation.prefix.parent, environ)
+    if nearest and nearest.prefix and same_file(str(nearest.prefix), str(installation.prefix)):
+        title = f"{nearest.tool} project".strip()
+        notes.append(f"This is {nearest.prefix}, the environment of the {title} in {nearest.directory}.")
+        installation = replace(installation, workspace=nearest)
+    return installation, notes
+
+
+def diagnose(catalog: Catalog, trees: Sequence[Tree], named: str | None, nodes: Sequence[Node], here: Gpus) -> Report:
+    """`named` is a Python or a venv. `nodes` is the hardware to judge for, and `here` is what this node has."""
     environ = os.environ
-    installation = examine(python, environ)
-    examination = _Examination(catalog, trees, installation, nodes, here)
+    installation, notes = _examined(named, environ)
+    python, examination = installation.python, _Examination(catalog, trees, installation, nodes, here)
+    examination.notes += notes
     wrong = wrong_python(installation) if _is_first_on_path(python, environ) else None
     if wrong:
         findings, cure = [wrong.finding], remedy_for_python(catalog, installation, wrong)

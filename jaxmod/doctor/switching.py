@@ -66,10 +66,10 @@ class Search:
     suits: Callable[[Version], bool]
 
     @property
-    def _needs_gpu(self) -> bool:
+    def needs_gpu(self) -> bool:
         return any(node.gpu for node in self.case.nodes) or self.case.software.flavor not in (None, CPU)
 
-    def _cures(self, verdict: Verdict) -> bool:
+    def cures(self, verdict: Verdict) -> bool:
         if not (verdict.runs and verdict.release and self.suits(verdict.release.jax)):
             return False
         return self.faults.isdisjoint(reason.id for reason in verdict.reasons)
@@ -83,7 +83,7 @@ class Search:
                 verdict = judge(self.case.catalog, entry.combination, self.case.nodes)
                 if (in_use and same_file(str(in_use.prefix), entry.prefix)) or entry.is_an_application:
                     continue
-                if self._cures(verdict) and not (self._needs_gpu and entry.stack.flavor == CPU):
+                if self.cures(verdict) and not (self.needs_gpu and entry.stack.flavor == CPU):
                     choices.append(
                         ((RANK[verdict.status], entry.stack.flavor != self.case.software.flavor), tree, entry)
                     )
@@ -91,14 +91,14 @@ class Search:
         return [Destination(tree, entry.stack, entry) for _, tree, entry in choices]
 
     def _installable(self, jax: Version | None) -> Iterator[Destination]:
-        flavor = CPU if self.case.software.flavor == CPU and not self._needs_gpu else None
+        flavor = CPU if self.case.software.flavor == CPU and not self.needs_gpu else None
         below = self.case.installation.stack_below
         # One of our venvs can stay where it is if the new stack has its Python.
         pythons = [below.python] if below and self.case.installation.is_our_venv else []
         for python in [*pythons, None]:
             wanted = Combination(python=python.series if python else None, from_wheels=True)
             verdicts = list(
-                filter(self._cures, candidates(self.case.catalog, StackName(jax, flavor), wanted, self.case.nodes))
+                filter(self.cures, candidates(self.case.catalog, StackName(jax, flavor), wanted, self.case.nodes))
             )
             if jax:
                 verdicts.sort(key=lambda verdict: name_of(verdict).flavor != self.case.software.flavor)
