@@ -201,7 +201,7 @@ def settle_stacks(
                 raise refusal(catalog, name, wanted, nodes)
         else:
             pythons, fresh = tee(pythons)
-            request = next(possible_requests(catalog, Inputs(name, tuple(nodes)), fresh, toolkit))
+            request = next(possible_requests(catalog, Inputs(name, tuple(nodes), source="spack"), fresh, toolkit))
             verdict = judge_build(catalog, request.release, request.build, request.combination, nodes)
             interpreter = request.python
         assert verdict.release and verdict.build
