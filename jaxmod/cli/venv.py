@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 
 import click
 from click.core import ParameterSource
@@ -11,6 +10,7 @@ from click.core import ParameterSource
 from jaxmod.cli.options import (
     ProjectOptions,
     complete_published,
+    hardware_options,
     json_option,
     print_json,
     project_options,
@@ -50,18 +50,22 @@ def venv(
     add packages, to change the stack, or to repair a venv that you have moved or copied.
     """
     from jaxmod.cli.options import TerminalProgress
+    from jaxmod.explain.findings import activation
     from jaxmod.venv.create import WantedVenv, directory_at, make_venv
+    from jaxmod.venv.kernel import install_exported_kernels
 
     restore_umask()
     tree = tree_at(root)
     wanted = WantedVenv(directory_at(directory), stack, asked.project(), asked.files, not no_check)
-    made, packages = make_venv(catalog_for(tree), tree, wanted, TerminalProgress())
+    catalog, progress = catalog_for(tree), TerminalProgress()
+    made, packages = make_venv(catalog, tree, wanted, progress)
+    for added in install_exported_kernels(catalog, tree, made, asked.files, progress):
+        progress.step(f'Added the kernel {added.name}. Jupyter lists it as "{added.display_name}".')
     if as_json:
         print_json({"path": made.directory, "stack": made.stack, "prefix": made.prefix, "packages": packages})
         return
-    ending = {"fish": ".fish", "csh": ".csh", "tcsh": ".csh"}.get(os.path.basename(os.environ.get("SHELL", "")), "")
     click.echo(f"{made.directory} is ready, on top of {made.stack}. To use it:")
-    click.echo(f"  source {shlex.quote(f'{made.directory}/bin/activate{ending}')}")
+    click.echo(f"  {activation(made.directory).text(os.environ.get('SHELL', 'sh'))}")
 
 
 @click.command()
@@ -107,11 +111,12 @@ def kernel(
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["requirements", "conda", "sbatch", "cyclonedx"]),
+    type=click.Choice(["requirements", "pylock", "uv", "conda", "sbatch", "cyclonedx"]),
     default="requirements",
     show_default=True,
-    help="Hashed pins for pip, a conda-forge command, a Slurm job script, or an SBOM.",
+    help="Pins for pip, a pylock.toml, lines for a uv project, a conda command, a Slurm job script, or an SBOM.",
 )
+@hardware_options
 @click.option("--nodes", type=click.IntRange(1), default=1, metavar="N", help="sbatch: the number of nodes.")
 @click.option(
     "--gpus-per-node",
@@ -150,6 +155,8 @@ def kernel(
 def export(
     name: str | None,
     form: str,
+    gpus: tuple[str, ...],
+    drivers: tuple[str, ...],
     nodes: int,
     per_node: int,
     gpu_type: str,
@@ -160,21 +167,17 @@ def export(
     as_json: bool,
     **slurm: str | int | None,
 ) -> None:
-    """Print a stack as pins for pip, a conda command, a job script or an SBOM.
+    """Print a stack as pins, a lock, lines for a uv project, a conda command, a job script or an SBOM.
 
     Without NAME, this exports the loaded stack, else the default stack. The sbatch and cyclonedx formats need an
-    installed stack.
+    installed stack. `jaxmod venv DIR -r FILE` makes a venv again from the pylock format, with its kernel.
+
+    The uv format is for --gpu and --driver, or for this node. Without NAME, it keeps the JAX of the project in this
+    directory if that can run there.
     """
     from jaxmod.cli.options import TerminalProgress
-    from jaxmod.export.formats import (
-        export_conda,
-        export_job,
-        export_requirements,
-        export_sbom,
-        export_venv_conda,
-        export_venv_requirements,
-        venv_to_export,
-    )
+    from jaxmod.export import formats
+    from jaxmod.gpus.detect import given_or_detected
     from jaxmod.schedulers.slurm import COMMAND, Job
     from jaxmod.venv.create import directory_at
 
@@ -183,23 +186,27 @@ def export(
         is_for_jobs = option.name in (*_FOR_JOBS, *slurm)
         if is_for_jobs and form != "sbatch" and ctx.get_parameter_source(str(option.name)) != ParameterSource.DEFAULT:
             raise click.UsageError(f"{'/'.join(option.opts)} needs --format sbatch.")
-    tree = tree_at(root)
+    if (gpus or drivers) and form != "uv":
+        raise click.UsageError("--gpu and --driver need --format uv. For a job, give --gpu-type.")
+    tree, progress = tree_at(root), TerminalProgress()
     catalog = catalog_for(tree)
+    own = None if venv is None or form == "sbatch" else formats.venv_to_export(catalog, venv, name)
     if form == "sbatch":
         options = {key: str(value) for key, value in slurm.items() if value}
         directory = None if venv is None else directory_at(venv)
         job = Job(nodes, per_node, command or COMMAND, options, directory, node_class or "", gpu_type)
-        stack, text = export_job(catalog, tree, name, job, TerminalProgress())
+        stack, text = formats.export_job(catalog, tree, name, job, progress)
     elif form == "cyclonedx":
-        stack, text = export_sbom(catalog, tree, name, None if venv is None else venv_to_export(catalog, venv, name))
-    elif venv is not None and form == "conda":
-        stack, text = export_venv_conda(catalog, venv_to_export(catalog, venv, name))
-    elif venv is not None:
-        stack, text = export_venv_requirements(venv_to_export(catalog, venv, name))
+        stack, text = formats.export_sbom(catalog, tree, name, own)
     elif form == "conda":
-        stack, text = export_conda(catalog, tree, name)
+        stack, text = formats.export_venv_conda(catalog, own) if own else formats.export_conda(catalog, tree, name)
+    elif form == "uv":
+        hardware = given_or_detected(catalog, gpus, drivers)
+        stack, text = formats.export_uv(catalog, tree, own.stack if own else name, hardware, progress)
+    elif form == "pylock":
+        stack, text = formats.export_pylock(formats.locked(catalog, tree, name, own, progress), progress)
     else:
-        stack, text = export_requirements(catalog, tree, name, TerminalProgress())
+        stack, text = formats.export_requirements(formats.locked(catalog, tree, name, own, progress))
     if as_json:
         print_json({"name": stack, "format": form, "text": text})
     else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -15,14 +15,23 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import keys_on_disk, remove_directory, remove_if_empty, target_of_temporary, write_user_file
+from jaxmod.base.files import (
+    keys_on_disk,
+    parse_toml,
+    remove_directory,
+    remove_if_empty,
+    target_of_temporary,
+    write_user_file,
+)
 from jaxmod.base.installed import distributions_in, installed_in
 from jaxmod.base.text import SILENT, Progress, listed
 from jaxmod.catalog import Catalog
 from jaxmod.environment.operations import Environment
 from jaxmod.in_venv import DECISION, RECORD, Place
 from jaxmod.in_venv.following import follow
-from jaxmod.requirements.project import Project
+from jaxmod.match.names import StackName, stored_name
+from jaxmod.publish.jupyter import kernel_name
+from jaxmod.requirements.project import Project, applying, specifier_of
 from jaxmod.requirements.reading import read_requirements
 from jaxmod.sources import uv
 from jaxmod.sources.settings import Sources, configured_sources
@@ -76,15 +85,56 @@ def _objections(project: Project, entry: Entry) -> list[str]:
     return objections
 
 
-def _stack_for(project: Project, trees: Sequence[Tree]) -> tuple[Tree, Entry]:
-    """The loaded or default stack, or else the best that has the JAX which the requirements ask for."""
-    found, entry = find_module(trees, None)
-    if _objections(project, entry):
-        for tree in trees:
-            for other in read_index(tree).ranked():
-                if not (other.is_an_application or _objections(project, other)):
-                    return tree, other
-    return found, entry
+class Exported(NamedTuple):
+    """What `jaxmod export --format pylock` says besides the packages."""
+
+    stack: StackName | None = None
+    kernels: Sequence[tuple[str | None, str | None]] = ()
+    """The name and the title of each, where they are not the usual ones."""
+
+
+def exported_in(files: Iterable[str]) -> Exported:
+    for file in files:
+        path = Path(file, "pylock.toml") if os.path.isdir(file) else Path(file)
+        if path.suffix != ".toml" or not path.is_file():
+            continue
+        try:
+            document = parse_toml(path.read_text(encoding="utf-8-sig"))
+            if "lock-version" in document and (ours := document.get("tool", {}).get("jaxmod")):
+                rows = [(row.get("name"), row.get("display-name")) for row in ours.get("kernels", ())]
+                kernels = [(name and kernel_name(name), title and title.strip()) for name, title in rows]
+                return Exported(stored_name(ours["stack"]), kernels)
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise JaxmodError(f"{path} is damaged: {error!r}.", "Export it again.") from error
+    return Exported()
+
+
+def _stack_for(
+    catalog: Catalog, project: Project, trees: Sequence[Tree], made_on: StackName | None
+) -> tuple[Tree, Entry]:
+    """The loaded or default stack, or else the best whose JAX and other fixed packages suit the requirements.
+
+    An exported venv needs a stack like the one that it was `made_on`, and takes that very one if it is there.
+    """
+
+    def keeps_the_pins(entry: Entry) -> bool:
+        stated = applying([*project.packages, *project.constraints], entry.contents["python"], entry.contents["arch"])
+        held = held_packages(catalog, read_receipt(Path(entry.prefix))) if _works(Path(entry.prefix)) else {}
+        return all(specifier_of(name, stated).contains(version, prereleases=True) for name, version in held.items())
+
+    entries = [(tree, entry) for tree in trees for entry in read_index(tree).ranked()]
+    if made_on:
+        entries = [each for each in entries if each[1].stack[:2] == made_on[:2]]
+        entries.sort(key=lambda each: (each[1].stack != made_on, each[1].is_an_application))
+    else:
+        entries = [find_module(trees, None), *(each for each in entries if not each[1].is_an_application)]
+    suiting = [each for each in entries if not _objections(project, each[1])]
+    if best := next((each for each in suiting if keeps_the_pins(each[1])), None):
+        return best
+    if made_on:
+        hint = f"Build one with `jaxmod install {made_on._replace(label='lock')} -r FILE`, and run this again."
+        raise JaxmodError(f"No published stack has the Python and the versions of {made_on} in this lock.", hint)
+    return (suiting or entries)[0]
 
 
 def _check_suits(project: Project, receipt: Receipt) -> None:
@@ -101,9 +151,10 @@ def _works(prefix: Path) -> bool:
     return (prefix / RECEIPT).exists() and (prefix / "bin/python").exists()
 
 
-def _planned(tree: Tree, directory: Path, stack: str | None, before: Venv | None, project: Project) -> Venv:
+def _planned(catalog: Catalog, tree: Tree, asked: WantedVenv, before: Venv | None) -> Venv:
     """The build that is published now. A venv whose stack has been removed stays for as long as its build works."""
-    trees = visible_trees(tree)
+    directory, stack, project, files, _ = asked
+    trees, made_on = visible_trees(tree), exported_in(files).stack
     if before and stack:
         trees.append(Tree(before.root))
     elif before:
@@ -111,7 +162,7 @@ def _planned(tree: Tree, directory: Path, stack: str | None, before: Venv | None
             return before
         stack, trees = before.stack, [Tree(before.root), *trees]
     trees = list(dict.fromkeys(trees))
-    found, entry = _stack_for(project, trees) if stack is None else find_module(trees, stack)
+    found, entry = _stack_for(catalog, project, trees, made_on) if stack is None else find_module(trees, stack)
     operations = environment_of(found, entry).operations
     return Venv(directory, entry.name, found.root, Path(entry.prefix), operations, entry.packages)
 
@@ -298,7 +349,7 @@ def make_venv(
 
     Runs on one directory take turns, also from several hosts.
     """
-    directory, stack, project, files, check = asked
+    directory, _, project, files, check = asked
     configured = cache(configured_sources)
     wanted = read_requirements(catalog, project, files, configured)
     created = [each for each in (directory, *directory.parents) if not os.path.lexists(each)]
@@ -308,7 +359,7 @@ def make_venv(
         with locked_briefly(directory / _LOCKS, progress):
             _check_is_free(directory)
             before = read_venv(directory) if os.path.exists(directory / RECORD) else None
-            planned = _planned(tree, directory, stack, before, wanted)
+            planned = _planned(catalog, tree, asked._replace(project=wanted), before)
             index = read_index(Tree(planned.root))
             if planned.stack in index.entries and (notice := deprecation_of(index, index.entries[planned.stack])):
                 progress.warn(notice)

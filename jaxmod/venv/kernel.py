@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import shlex
+import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from jaxmod.base.errors import JaxmodError
-from jaxmod.base.files import write_user_file
+from jaxmod.base.files import keys_on_disk, write_user_file
 from jaxmod.base.text import SILENT, Progress
 from jaxmod.catalog import Catalog
 from jaxmod.environment.operations import Environment
@@ -23,12 +25,12 @@ from jaxmod.publish.jupyter import (
     with_added_keys,
 )
 from jaxmod.requirements.project import Project
-from jaxmod.tree.loading import read_venv
+from jaxmod.tree.loading import Venv, read_venv
 from jaxmod.tree.lookup import find_module, visible_trees
 from jaxmod.tree.receipt import read_receipt
 from jaxmod.tree.root import Tree
-from jaxmod.venv.create import WantedVenv, directory_at, make_venv, rely_on
-from jaxmod.venv.own_packages import active_venv, helper_venvs, kernels_directory
+from jaxmod.venv.create import WantedVenv, directory_at, exported_in, make_venv, rely_on
+from jaxmod.venv.own_packages import active_venv, helper_venvs, kernels_directory, kernels_of_venv
 
 
 class Kernel(NamedTuple):
@@ -67,6 +69,10 @@ def _has_ipykernel(environment: Path) -> bool:
     return any(environment.glob("lib/*/site-packages/ipykernel"))
 
 
+def _usual_names(venv: Venv) -> tuple[str, str]:
+    return kernel_name(f"{venv.directory.name}-{venv.stack}"), f"{venv.directory.name} ({venv.stack})"
+
+
 def install_kernel(
     catalog: Catalog,
     tree: Tree,
@@ -80,7 +86,7 @@ def install_kernel(
     if named:
         venv = read_venv(named)
         stack, prefix = venv.stack, venv.prefix
-        default_name, default_title = f"{named.name}-{stack}", f"{named.name} ({stack})"
+        default_name, default_title = _usual_names(venv)
     else:
         _, entry = find_module(visible_trees(tree), target)
         stack, prefix = entry.name, Path(entry.prefix)
@@ -108,3 +114,27 @@ def install_kernel(
     spec = kernel_spec(title, stack, python, setup)
     write_user_file(path, with_added_keys(path, spec))
     return Kernel(name, title, path.parent, stack, python)
+
+
+def kernels_to_export(venv: Venv) -> list[dict[str, str]]:
+    """For a pylock.toml. A name that comes from the venv's directory is left out, since the next one may differ."""
+    rows = []
+    for name in kernels_of_venv(venv.directory):
+        names = {"name": name, "display-name": keys_on_disk(kernels_directory() / name / SPEC).get("display_name")}
+        rows.append({key: text for key, text in names.items() if text and text not in _usual_names(venv)})
+    return rows
+
+
+def install_exported_kernels(
+    catalog: Catalog, tree: Tree, venv: Venv, files: Sequence[str], progress: Progress
+) -> list[Kernel]:
+    """Those of the venv from which one of `files` was exported. Another venv's kernel keeps its name."""
+    kernels = []
+    for name, title in exported_in(files).kernels:
+        try:
+            _check_is_ours(kernels_directory() / kernel_name(name or _usual_names(venv)[0]) / SPEC, venv.directory)
+        except JaxmodError:
+            name = kernel_name(f"{name or _usual_names(venv)[0]}-{zlib.crc32(bytes(venv.directory)):08x}")
+            title = f"{title or venv.stack} ({venv.directory})"
+        kernels.append(install_kernel(catalog, tree, str(venv.directory), name, title, progress))
+    return kernels
