@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import dataclasses
+import os
 import shlex
 import sys
+from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
@@ -25,6 +29,8 @@ from jaxmod.deploy import retiring
 from jaxmod.deploy.deletion import Garbage
 from jaxmod.deploy.plan import KEEP
 from jaxmod.gpus.detect import given_or_detected
+from jaxmod.requirements.removed_names import removed_names
+from jaxmod.resolve.pinning import NeedsBuilds
 from jaxmod.site.docs import page_kept_true
 from jaxmod.tree.index import read_index
 from jaxmod.tree.layout import Layout
@@ -38,12 +44,19 @@ from jaxmod.verify.here import verify_published
 _WORST_FIRST = (FAILED, TIMED_OUT, NEVER_RAN, PENDING, PASSED)
 
 
-def _print_as_json(done: installing.Installed, tree: Tree, dry_run: bool) -> None:
+def _removed_names(done: installing.Installed) -> list[str]:
+    request = done.step.request
+    directories = [Path(os.path.relpath(directory)) for directory in request.project.directories]
+    return list(map(str, removed_names(directories, request.release.jax)))
+
+
+def _print_as_json(done: installing.Installed, tree: Tree, dry_run: bool, removed: Sequence[str]) -> None:
     step = done.step
     result = {key: getattr(step, key) for key in ("name", "module", "prefix", "packages", "action")}
     result |= {key: getattr(done, key) for key in ("files", "download_bytes", "untested_on_gpu")}
     result |= {"python": step.request.python.path, "changed": step.action != KEEP}
     result |= {"modulepath": Layout.of(tree).directory, "verdict": done.verdict.status}
+    result |= {"notes": step.lock.notes, "removed_names": removed}
     if dry_run and step.from_spack:
         result["spack_installs"] = done.spack_installs
     print_json(result | {"reasons": [reason.to_json() for reason in done.verdict.reasons]})
@@ -107,6 +120,8 @@ def _print_plan(done: installing.Installed) -> None:
     "--library-path/--no-library-path", default=None, help="Whether the module puts CUDA first on LD_LIBRARY_PATH."
 )
 @click.option("--rebuild", is_flag=True, help="Build a new prefix even if the published one is intact.")
+@click.option("--upgrade", is_flag=True, help="Lock the stack again: follow git branches, and take later releases.")
+@click.option("--replace", is_flag=True, help="Let this project take the place of another in the same stack.")
 @click.option("--dry-run", is_flag=True, help="Show the packages and the download size, and change nothing.")
 @root_option
 @json_option
@@ -127,6 +142,8 @@ def install(
     source: str | None,
     library_path: bool | None,
     rebuild: bool,
+    upgrade: bool,
+    replace: bool,
     dry_run: bool,
     root: str | None,
     as_json: bool,
@@ -163,17 +180,26 @@ def install(
         test=test,
         cuda_compat=cuda_compat,
         description=description,
+        upgrade=upgrade,
+        replace=replace,
     )
-    if dry_run:
-        done = installing.plan_install(catalog, tree, wanted, progress, rebuild)
-    else:
-        done = installing.install(catalog, tree, wanted, progress, rebuild)
+    work = installing.plan_install if dry_run else installing.install
+    try:
+        done = work(catalog, tree, wanted, progress, rebuild)
+    except NeedsBuilds as needs:
+        if not (sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(f"{needs.message} Go on?", err=True)):
+            raise
+        wanted = dataclasses.replace(wanted, project=dataclasses.replace(wanted.project, build_missing=True))
+        done = work(catalog, tree, wanted, progress, rebuild)
+    removed = _removed_names(done) if asked.relax else []
     if as_json:
-        _print_as_json(done, tree, dry_run)
+        _print_as_json(done, tree, dry_run, removed)
     elif dry_run:
         _print_plan(done)
     else:
         _print_how_to_use(done, tree, bool(root))
+    if removed and not as_json:
+        click.echo("\n  ".join([f"The project uses names that JAX {done.step.request.release.jax} lacks:", *removed]))
 
 
 def warn_of_dependents(garbage: Garbage, dry_run: bool, progress: Progress) -> Dependents:

@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -105,7 +105,13 @@ def project_options(command: Callable[..., None]) -> Callable[..., None]:
         help="A project's directory, or one of its files of requirements, with any extras in brackets. Repeatable.",
     )
     @click.option("--extra", "extras", multiple=True, metavar="NAME", help="An extra of the project. Repeatable.")
-    @click.option("--group", "groups", multiple=True, metavar="NAME", help="A group of the project. Repeatable.")
+    @click.option(
+        "--group",
+        "groups",
+        multiple=True,
+        metavar="NAME",
+        help="A group of the project, besides its default ones. `main` leaves those out. Repeatable.",
+    )
     @click.option("--build", multiple=True, metavar="NAME", help="A package to build from source. Repeatable.")
     @click.option("--build-missing", is_flag=True, help="Build every package that has no wheel.")
     @click.option("--relax", is_flag=True, help="Move the fewest pins, to the nearest JAX that the GPUs can run.")
@@ -162,7 +168,9 @@ class TerminalProgress(Progress):
         self._warned: set[str] = set()
 
     def step(self, message: str) -> None:
-        click.echo(message, file=sys.stderr)
+        # The work goes on when its reader has left, as under `2>&1 | head`.
+        with suppress(BrokenPipeError):
+            click.echo(message, file=sys.stderr)
 
     def warn(self, message: str) -> None:
         if message not in self._warned:

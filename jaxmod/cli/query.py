@@ -67,7 +67,7 @@ def _suiting(
     from jaxmod.sources.settings import configured_sources
 
     wanted = read_requirements(catalog, asked.project(), asked.files, configured_sources)
-    return suiting(catalog, found, wanted, nodes, python, configured_sources, TerminalProgress())
+    return suiting(catalog, found, wanted, nodes, python, TerminalProgress())
 
 
 @click.command()

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 import re
-import tempfile
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from jaxmod.base.errors import JaxmodError
+from jaxmod.base.errors import JaxmodError, Refusal
 from jaxmod.base.files import closed_to_others
 from jaxmod.base.pythons import MANAGED
-from jaxmod.base.text import SILENT, Progress, check_safe, first_few, line_of_text
+from jaxmod.base.text import SILENT, Progress, check_safe, first_few, line_of_text, listed
 from jaxmod.build.fetch import missing, size_of
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.access import readability_warnings
@@ -23,17 +23,21 @@ from jaxmod.deploy.change import changing, read_state
 from jaxmod.deploy.deletion import announce_copies, copied_prefixes, delete_copies
 from jaxmod.deploy.execute import Executor
 from jaxmod.deploy.plan import Planned, Planner, warn_of
-from jaxmod.deploy.space import expects_hard_links, files_needed
+from jaxmod.deploy.space import expects_hard_links, files_estimated, files_needed
 from jaxmod.deploy.stack_pythons import is_inside
 from jaxmod.deploy.wanted import WantedStack, site_cuda
+from jaxmod.gpus.detect import arch_of_nodes
 from jaxmod.gpus.nodes import Node
 from jaxmod.match.choose import known_name
 from jaxmod.match.limits import INCOMPATIBLE
 from jaxmod.match.verdict import Verdict, judge
 from jaxmod.requirements.project import Project, request_without_secrets
-from jaxmod.resolve.choosing import best_request
+from jaxmod.resolve.choosing import Chooser
+from jaxmod.resolve.pinning import NeedsBuilds
+from jaxmod.resolve.request import Unsatisfiable
 from jaxmod.resolve.resolver import judge_lock
-from jaxmod.sources.settings import Sources, configured_sources
+from jaxmod.resolve.solver import Solvers
+from jaxmod.sources.settings import configured_sources
 from jaxmod.tree.entries import Options, read_test
 from jaxmod.tree.index import BY_SITE, Entry, Index, read_index
 from jaxmod.tree.layout import Layout, names_an_application, read_dependency, read_template
@@ -64,6 +68,9 @@ class Wanted:
     description: str | None = None
     cuda_compat: str | None = None
     """A directory, or else a module."""
+    upgrade: bool = False
+    replace: bool = False
+    """Whether this project may take the place of another."""
 
 
 def _published_packages(entry: Entry, stack: WantedStack) -> tuple[str, ...]:
@@ -113,7 +120,10 @@ def _over_published(catalog: Catalog, wanted: Wanted, asked: WantedStack, entry:
     same_packages = set(_published_packages(entry, stack)) <= set(stack.project.packages)
     build = asked.project.build or (published.build if same_packages else ())
     published_before = asked.project.published_before or published.published_before
-    stack = replace(stack, project=replace(stack.project, build=build, published_before=published_before))
+    project = replace(stack.project, build=build, published_before=published_before)
+    stack = replace(
+        stack, project=replace(project, build_missing=asked.project.build_missing, relax=asked.project.relax)
+    )
     if asked.cuda or wanted.source:
         stack = replace(stack, cuda=asked.cuda)
     if wanted.source:
@@ -169,42 +179,113 @@ def _with_label(index: Index, stack: WantedStack) -> WantedStack:
     return replace(stack, name=stack.name._replace(label=label))
 
 
-def _with_full_name(planner: Planner, stack: WantedStack, progress: Progress) -> WantedStack:
-    """Expand `jax` or `jax/0.6.2` for this hardware and these packages. Raises if no such stack can run."""
-    requests = planner.requests_for(planner.with_compat(stack))
-    first = next(requests)
-    entry = planner.index.entries.get(str(first.name))
-    is_published = entry is not None and _published_packages(entry, stack) == stack.project.packages
-    if stack.name.flavor or not stack.project.packages or stack.source != "wheels" or is_published:
+def _is_installed(entry: Entry, stack: WantedStack) -> bool:
+    project, published = stack.project, WantedStack.as_published(entry).project
+    same_bounds = (project.constraints, project.overrides) == (published.constraints, published.overrides)
+    same_date = project.published_before in ("", published.published_before)
+    return _published_packages(entry, stack) == project.packages and same_bounds and same_date
+
+
+def _chosen(planner: Planner, stack: WantedStack) -> WantedStack:
+    """Expand `jax` or `jax/0.6.2`, and settle the Python, for this hardware and these packages."""
+    requests, entries, project = planner.requests_for(planner.with_compat(stack)), planner.index.entries, stack.project
+    try:
+        first = next(requests)
+    except JaxmodError:
+        if not (project.requires_python and (project.relax or ("python" in project.loose and stack.python))):
+            raise
+        notes = (*project.notes, f"The project's bound on Python, {project.requires_python}, is left out.")
+        return _chosen(planner, replace(stack, project=replace(project, requires_python="", notes=notes)))
+    if not stack.project.packages or stack.source != "wheels":
         return replace(stack, name=first.name)
-    progress.step(f"Choosing the JAX for {first_few(stack.project.names)}")
-    possible = [first, *requests]
-    if names_an_application(stack.options.module):
-        # A published application keeps its JAX release for as long as that release still fits.
-        possible.sort(key=lambda request: str(request.name) not in planner.index.entries)
-    sources = stack.project.named.added_to(planner.sources())
-    assert planner.uv_cache
-    best = best_request(planner.catalog, possible, sources, planner.uv_cache, progress)
-    usual = next(request.python for request in possible if request.name == best.name)
-    if best.python == usual:
+    requests = chain([first], requests)
+    # A published project or application keeps its JAX release for as long as that release still fits.
+    own = {name for name, entry in entries.items() if entry.stack.label == stack.name.label and not planner.upgrade}
+    installed = {name for name in own if _is_installed(entries[name], stack)}
+    if installed or (own and names_an_application(stack.options.module)):
+        possible = list(requests)
+        if same := [each for each in possible if str(each.name) in installed]:
+            return replace(stack, name=same[0].name)
+        requests = iter(sorted(possible, key=lambda request: str(request.name) not in own))
+    if not stack.name.version:
+        planner.progress.step(f"Choosing the JAX for {first_few(stack.project.names)}")
+    best = Chooser(planner.catalog, planner.solver_for(stack, first), requests, bool(stack.name.version)).best()
+    if stack.python:
         return replace(stack, name=best.name)
     is_managed = is_inside(planner.tree, best.python)
     return replace(stack, name=best.name, python=f"{MANAGED}@{best.python.series}" if is_managed else best.python.path)
 
 
-def wanted_stack(
-    catalog: Catalog, index: Index, wanted: Wanted, sources: Callable[[], Sources], scratch: Path, progress: Progress
-) -> WantedStack:
-    tree = index.tree
+class _AnotherProject(Refusal):
+    """The stack holds another project."""
+
+
+def _check_same_project(stack: WantedStack, entry: Entry) -> None:
+    """An earlier release kept no record of a stack's project, so there only a lost package shows another."""
+    published, project = WantedStack.as_published(entry).project, stack.project
+    if published.directories:
+        is_another = set(published.directories).isdisjoint(project.directories) and not _is_installed(entry, stack)
+    else:
+        is_another = bool(project.directories) and not set(published.names) <= set(project.names)
+    if is_another and project.packages and entry.owner != BY_SITE:
+        holds = (
+            f"the project in {listed(published.directories)}" if published.directories else first_few(published.names)
+        )
+        name = re.sub(r"[^a-z0-9]+", "-", (*project.directories, Path("mine"))[0].name.lower()).strip("-") or "mine"
+        hint = f"To have both, give this one a module of its own: --module {name}/1. To replace it, add --replace."
+        raise _AnotherProject(f"{entry.module} already holds {holds}.", hint)
+
+
+def wanted_stack(planner: Planner, wanted: Wanted) -> WantedStack:
+    catalog, index = planner.catalog, planner.index
     earlier = [text for entry in index.entries.values() for text in entry.request["with"]]
-    stack = _as_asked(catalog, tree, wanted).with_requirements_read(catalog, sources, Path(), earlier)
-    stack = _with_label(index, stack)
+    stack = _as_asked(catalog, planner.tree, wanted)
+    stack = _with_label(index, stack.with_requirements_read(catalog, planner.solvers.sources, Path(), earlier))
     if str(stack.name) not in index.entries:
-        planner = Planner(catalog, tree, index, Ledger(), sources, SILENT, stack.arch, uv_cache=scratch)
-        stack = _with_full_name(planner, stack, progress)
+        stack = _chosen(planner, stack)
     if entry := index.entries.get(str(stack.name)):
+        if not wanted.replace:
+            _check_same_project(stack, entry)
         return _over_published(catalog, wanted, stack, entry)
     return stack
+
+
+def _with_relax(planner: Planner, wanted: Wanted) -> str:
+    """What --relax would give; empty if it does not help. Advice that has been tried cannot go in a circle."""
+    relaxed = replace(wanted, project=replace(wanted.project, relax=True), replace=True)
+    planner.progress.step("Trying what --relax would give")
+    planner = replace(planner, progress=SILENT)
+    try:
+        stack = wanted_stack(planner, relaxed)
+        try:
+            _planned(planner, stack, False)
+        except NeedsBuilds as needs:
+            builds = f"moves the fewest pins, and builds {listed(needs.names)} from source"
+            return f"With `--relax --build-missing`, jaxmod takes {stack.name}, {builds}."
+    except JaxmodError:
+        return ""
+    return f"With `--relax`, jaxmod takes {stack.name}, and moves the fewest pins."
+
+
+@contextmanager
+def _advising(planner: Planner, wanted: Wanted) -> Iterator[None]:
+    try:
+        yield
+    except (Refusal, Unsatisfiable) as error:
+        if wanted.requirements and not wanted.project.relax and not isinstance(error, _AnotherProject):
+            error.hint = "\n".join(filter(None, [error.hint, _with_relax(planner, wanted)]))
+        raise
+
+
+def _planner(catalog: Catalog, index: Index, ledger: Ledger, solvers: Solvers, wanted: Wanted) -> Planner:
+    arch = arch_of_nodes(wanted.nodes)
+    return Planner(catalog, index.tree, index, ledger, solvers, solvers.progress, arch, wanted.upgrade)
+
+
+def _planned(planner: Planner, stack: WantedStack, rebuild: bool) -> Planned:
+    if stack.arch != planner.arch:
+        planner = replace(planner, arch=stack.arch)
+    return planner.plan(stack, rebuild=rebuild)
 
 
 class Installed(NamedTuple):
@@ -244,17 +325,18 @@ def plan_install(
     """What `install` would do. Nothing is written."""
     check_safe(tree.root, "The root")
     index, ledger = read_state(tree)
-    sources = cache(configured_sources)
-    with tempfile.TemporaryDirectory() as scratch:
-        stack = wanted_stack(catalog, index, wanted, sources, Path(scratch), progress)
-        planner = Planner(catalog, tree, index, ledger, sources, progress, stack.arch, uv_cache=Path(scratch))
-        step = planner.plan(stack, rebuild=rebuild)
-        if not step.from_spack:
-            spack_installs: dict[str, str] = {}
-            files = files_needed(tree, [step.lock] if step.builds else [], expects_hard_links(tree, ledger), sources)
+    spack_installs: dict[str, str] = {}
+    with Solvers(cache(configured_sources), progress, [tree.wheels]) as solvers:
+        planner = _planner(catalog, index, ledger, solvers, wanted)
+        with _advising(planner, wanted):
+            step, files = _planned(planner, wanted_stack(planner, wanted), rebuild), None
+        if step.from_spack:
+            step, spack_installs = _ask_spack(planner, step, solvers.cache / "spack")
+        elif step.builds and wanted.requirements:
+            files = files_estimated(tree, step.lock)
         else:
-            step, spack_installs = _ask_spack(planner, step, Path(scratch, "spack"))
-            files = None
+            locks = [step.lock] if step.builds else []
+            files = files_needed(tree, locks, expects_hard_links(tree, ledger), solvers.sources)
     verdict = judge_lock(catalog, step.request, step.packages)
     warn_of(verdict, step.name, progress)
     announce_copies(_copies_of(tree, index, ledger, step), progress)
@@ -266,22 +348,22 @@ def install(
 ) -> Installed:
     """Lock, fetch, build, verify and publish. For a stack that is already installed, all of that is skipped."""
     tree.check_usable()
-    before, sources = read_index(tree), cache(configured_sources)
+    before = read_index(tree)
     with ExitStack() as cleanup:
-        # The index's pages may hold tokens, so uv keeps them outside the root.
-        scratch = cleanup.enter_context(tempfile.TemporaryDirectory())
+        solvers = cleanup.enter_context(Solvers(cache(configured_sources), progress, [tree.wheels]))
         # A request that is refused must not even create the root.
-        stack = wanted_stack(catalog, before, wanted, sources, Path(scratch), progress)
+        planner = _planner(catalog, before, Ledger(), solvers, wanted)
+        with _advising(planner, wanted):
+            stack = wanted_stack(planner, wanted)
         change = cleanup.enter_context(changing(tree, progress))
-        if change.index.entries != before.entries:
-            stack = wanted_stack(catalog, change.index, wanted, sources, Path(scratch), progress)
-        planner = Planner(
-            catalog, tree, change.index, change.ledger, sources, progress, stack.arch, uv_cache=Path(scratch)
-        )
-        step = planner.plan(stack, rebuild=rebuild)
+        planner = _planner(catalog, change.index, change.ledger, solvers, wanted)
+        with _advising(planner, wanted):
+            if change.index.entries != before.entries:
+                stack = wanted_stack(planner, wanted)
+            step = _planned(planner, stack, rebuild)
         download = _download_size(tree, step)
         copies = _copies_of(tree, change.index, change.ledger, step)
-        step = Executor(catalog, change, sources).carry_out(step)
+        step = Executor(catalog, change, solvers.sources).carry_out(step)
         delete_copies(change, copies)
     # A tree in a closed home is meant for its owner alone.
     if closed_to_others(tree.root) is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import count
@@ -25,13 +25,15 @@ from jaxmod.deploy.wheel_build import build_shell
 from jaxmod.gpus.nodes import Combination, describe_nodes
 from jaxmod.match.choose import candidates, in_words, refusal
 from jaxmod.match.limits import INCOMPATIBLE
+from jaxmod.match.names import StackName
 from jaxmod.match.verdict import Verdict
 from jaxmod.publish.modulefiles import check_module_name_is_free
+from jaxmod.requirements.source import GIT
 from jaxmod.resolve.pinning import check_no_swap, has_other_hash, passed_over, unusable_wheels
 from jaxmod.resolve.request import Request
 from jaxmod.resolve.resolver import judge_lock, lock_stack, locked_combination, wheel_preference
-from jaxmod.resolve.solver import solving
-from jaxmod.sources.settings import NamedSources, Sources
+from jaxmod.resolve.solver import Solver, Solvers
+from jaxmod.sources.settings import NamedSources
 from jaxmod.sources.simple import without_dead_places
 from jaxmod.tree.audit import completed, intact_receipt, lacking_wheels
 from jaxmod.tree.entries import Options, lacks_an_operation
@@ -172,16 +174,13 @@ class Planner:
     tree: Tree
     index: Index
     ledger: Ledger
-    sources: Callable[[], Sources]
-    """Called only where a stack has to be locked, so that other runs need no index and no credentials."""
+    solvers: Solvers
+    """Used only where a stack has to be locked, so that other runs need no index and no credentials."""
     progress: Progress
     arch: str = os.uname().machine
     upgrade: bool = False
     elsewhere: bool = False
     """Whether the stacks may be built on another machine, whose Python this one need not have."""
-    uv_cache: Path | None = None
-    wheelhouses: Sequence[Path] = ()
-    """Directories that may already have the wheels, besides the tree's own."""
     locked: bool = False
     """Whether only a stored lock may be used."""
     layout: Layout | None = None
@@ -211,7 +210,8 @@ class Planner:
         entry, here = self.index.entries.get(str(stack.name)), replace(stack, nodes=stack.nodes_on(self.arch))
         pythons = self.pythons.candidates(stack, entry, stored.made_for.get("python") if stored else None)
         try:
-            yield from requests_for(self.catalog, here, pythons, self._layout.level)
+            for request in requests_for(self.catalog, here, pythons, self._layout.level):
+                yield replace(request, may_build=self._built_before(request.name) if owner == BY_INSTALL else ())
         except NoPython as error:
             if owner != BY_INSTALL or stack.python or stack.source != "wheels":
                 raise self._how_to_get_a_python(stack, error) from None
@@ -223,6 +223,11 @@ class Planner:
             self.progress.warn(f"{error.message} The stack will use a Python that uv installs in {self.tree.pythons}.")
             yield first
             yield from managed
+
+    def _built_before(self, name: StackName) -> tuple[str, ...]:
+        entry = self.index.entries.get(str(name))
+        lock = entry and published_lock(entry, self.tree)
+        return tuple(pin.name for pin in lock.pins if pin.source) if lock else ()
 
     def _how_to_get_a_python(self, stack: WantedStack, error: NoPython) -> JaxmodError:
         """Installing the Python that was asked for is no cure if the stack has no wheels for it."""
@@ -322,6 +327,9 @@ class Planner:
             return self._new_lock(step, lock)
         if problem:
             raise Refusal(problem, "Lock it again with `jaxmod site lock --upgrade`.")
+        for pin in lock.pins if step.rebuild else ():
+            if pin.source and pin.source.kind == GIT:
+                self.progress.step(f"{pin.name} stays at commit {pin.source.digest[:12]}. --upgrade follows a branch.")
         return self._completed(request, lock) if step.rebuild and not self.locked else lock
 
     def _completed(self, request: Request, lock: Lock) -> Lock:
@@ -330,10 +338,8 @@ class Planner:
         if not lacking:
             return lock
         try:
-            with solving(self.sources(), request.release, self.progress, self.uv_cache) as solver:
-                fresh = lock_stack(
-                    self.catalog, replace(request, project=replace(request.project, packages=())), solver
-                )
+            plain = replace(request, project=replace(request.project, packages=(), build=()))
+            fresh = lock_stack(self.catalog, plain, self.solvers.of(request.project, request.release))
         except JaxmodError as error:
             self.progress.warn(f"{request.name} is rebuilt without {listed(lacking)}. {error.message}")
             return lock
@@ -348,7 +354,7 @@ class Planner:
         before = NamedSources.from_json(entry.request).portable if entry else lock.made_for.get(SEARCHED, [])
         if set(named.portable) - set(before):
             try:
-                names = passed_over(lock, without_dead_places(named.added_to(self.sources()), self.progress))
+                names = passed_over(lock, without_dead_places(named.added_to(self.solvers.sources()), self.progress))
             except JaxmodError as error:
                 # A site's lock was made elsewhere, and serves a cluster with no network.
                 if step.owner != BY_SITE:
@@ -370,10 +376,10 @@ class Planner:
             return f"{request.name} is locked to {unusable[0]}, too new for glibc {request.glibc}."
         return ""
 
-    def _shell_for_sources(self, step: Planned) -> dict[str, str] | None:
-        if not step.stack.project.build:
-            return None
-        return self._shell_with(self.pythons.modules_here(step.stack) or ())
+    def solver_for(self, stack: WantedStack, request: Request) -> Solver:
+        builds = stack.project.build or stack.project.build_missing or request.may_build
+        shell = self._shell_with(self.pythons.modules_here(stack) or ()) if builds else None
+        return self.solvers.of(stack.project, request.release, shell)
 
     def _new_lock(self, step: Planned, earlier: Lock | None) -> Lock:
         request = step.request
@@ -384,13 +390,14 @@ class Planner:
             )
         purposes = [describe_nodes(request.nodes), f"Python {request.python.version} on {request.arch}"]
         self.progress.step(f"Locking {request.name} for {listed(filter(None, purposes))}")
-        wheelhouses = [self.tree.wheels, *self.wheelhouses]
-        sources = request.project.named.added_to(self.sources())
-        shell = self._shell_for_sources(step)
-        with solving(sources, request.release, self.progress, self.uv_cache, wheelhouses, shell) as solver:
-            lock = lock_stack(self.catalog, request, solver)
+        solver = self.solver_for(step.stack, request)
+        lock = lock_stack(self.catalog, request, solver, self.progress)
         if earlier:
-            check_no_swap(request, earlier, lock, without_dead_places(sources, self.progress))
+            check_no_swap(request, earlier, lock, solver.relay.client.sources)
+        lock = replace(lock, notes=(*request.project.notes, *lock.notes))
+        if lock.notes and request.project.packages:
+            notes = "".join(f"\n  - {note}" for note in lock.notes)
+            self.progress.step(f"How {request.name} differs from the requirements:{notes}")
         return lock
 
     def _action(self, step: Planned, entry: Entry) -> str:

@@ -23,6 +23,9 @@ from jaxmod.tree.ledger import Ledger, uv_cache
 from jaxmod.tree.lock import Lock, Pin
 from jaxmod.tree.root import Tree
 
+_FILES_BY_SIZE = {"python": (1.0, 0.5), "compiled": (1.0, 0.5), "cuda": (20.0, 0.0)}
+"""A factor and a power of a wheel's bytes."""
+
 
 def _device(path: Path) -> int:
     return nearest_existing(path).stat().st_dev
@@ -135,3 +138,13 @@ def files_needed(
         if not (tree.wheels / filename).exists():
             count += 1
     return count
+
+
+def files_estimated(tree: Tree, lock: Lock) -> int:
+    """From the wheels' sizes alone. For a whole project, listing each wheel takes several times as long as the lock."""
+    count = 0.0
+    for pin in lock.from_index:
+        kind = "cuda" if pin.name.startswith("nvidia-") else "python" if "-none-any" in pin.filename else "compiled"
+        factor, power = _FILES_BY_SIZE[kind]
+        count += factor * (pin.size or 0) ** power
+    return round(count)

@@ -257,7 +257,10 @@ class StackPythons:
                 if not on_another_machine:
                     raise
         else:
-            yield from (python for python in self._on_this_machine(modules) if series in (None, python.series))
+            preferred = series or ".".join(stack.project.python.split(".")[:2])
+            yield from (python for python in self._on_this_machine(modules) if preferred in ("", python.series))
+            if preferred and not series:
+                yield from (python for python in self._on_this_machine(modules) if python.series != preferred)
         yield from on_another_machine
         if series and not named:
             hint = f"Install Python {series}, set `python: managed`, or run `jaxmod site lock --upgrade`."

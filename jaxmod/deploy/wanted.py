@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jaxmod.base.elf import library_directories, section_data
 from jaxmod.base.errors import JaxmodError, Refusal
@@ -72,7 +72,7 @@ class WantedStack(Inputs):
         external = entry.request.get("cuda")
         secrets = NamedSources.from_json(entry.request).secrets
         request = request_without_secrets(entry.request, secrets)
-        project = Project.from_json(request)
+        project = replace(Project.from_json(request), directories=tuple(map(Path, request.get("directories", ()))))
         return cls(
             name=entry.stack,
             nodes=tuple(entry.nodes),
@@ -104,7 +104,7 @@ def requests_for(
         from jaxmod.toolkits.scan import site_toolkit
 
         toolkit = site_toolkit(catalog, stack.cuda.modules, stack.cuda.prefixes, level)
-    compat = ForwardCompat.from_json(stack.options.compat) if stack.options.compat else None
+    compat = stack.options.compat
     try:
         yield from possible_requests(catalog, stack, pythons, toolkit, compat)
     except Refusal as refusal:
@@ -134,38 +134,36 @@ def _first_library(directories: Iterable[str | Path]) -> Path | None:
     return next(filter(Path.is_file, libraries), None)
 
 
-def compat_in(directory: str) -> dict[str, Any]:
-    """The value of `Options.compat` for the cuda-compat in `directory`."""
+def compat_in(directory: str) -> ForwardCompat:
     library = _first_library(Path(directory, name) for name in _SUBDIRECTORIES)
     compat = library and _read(library)
     if not (library and compat):
         hint = f"Give the directory that contains cuda-compat's {_LIBRARY}, such as /usr/local/cuda/compat."
         raise JaxmodError(f"{directory} does not hold cuda-compat.", hint)
     check_safe(library.parent, "The directory of cuda-compat")
-    return {**compat.to_json(), "libraries": str(library.parent)}
+    return compat._replace(libraries=str(library.parent))
 
 
-def compat_from(environ: Mapping[str, str]) -> dict[str, Any]:
-    """The value of `Options.compat` for the modules that are loaded in `environ`. Empty if none is cuda-compat."""
+def compat_from(environ: Mapping[str, str]) -> ForwardCompat | None:
+    """None if none of the modules that are loaded in `environ` is cuda-compat."""
     library = _first_library(library_directories(environ))
-    compat = library and _read(library)
-    return compat.to_json() if compat else {}
+    return _read(library) if library else None
 
 
 def compat_of(
     stack: WantedStack, entry: Entry | None, with_its_modules: Callable[[], Mapping[str, str] | None], elsewhere: bool
-) -> dict[str, Any]:
+) -> ForwardCompat | None:
     """Any module in `depends_on` may provide cuda-compat. Off the cluster, the published `entry` supplies the value."""
     directory = stack.options.compat_directory
     named = directory or stack.compat_module
     if stack.name.flavor == CPU and named:
         raise JaxmodError(f"{stack.name} uses no CUDA, so it cannot use cuda-compat.", "Leave cuda-compat out.")
     if stack.name.flavor == CPU or not (named or stack.options.depends_on):
-        return {}
+        return None
     if directory and (os.path.isdir(directory) or not elsewhere):
         return compat_in(directory)
     environ = None if directory else with_its_modules()
-    published = entry.options.get("compat", {}) if entry else {}
+    published = entry.combination.compat if entry else None
     compat = published if environ is None else compat_from(environ)
     if named and not compat:
         hint = "Run this on the cluster, and check that the module puts a libcuda.so.1 on LD_LIBRARY_PATH."

@@ -33,7 +33,7 @@ from jaxmod.explain.findings import (
     in_one_line,
     setting,
 )
-from jaxmod.gpus.nodes import Combination, ForwardCompat, Node
+from jaxmod.gpus.nodes import Combination, Node
 from jaxmod.gpus.toolkit import (
     INFINIBAND,
     LIBDEVICE,
@@ -344,8 +344,7 @@ def software_of(catalog: Catalog, installation: Installation) -> Combination:
     if not re.match(r"cuda\d\d", local):
         local = ""
     jax = release_of(installation.version("jax"))
-    found = compat_from(installation.environ)
-    compat = ForwardCompat.from_json(found) if found else None
+    compat = compat_from(installation.environ)
     return Combination(jax, release_of(jaxlib), flavor, local, installation.series, versions, compat=compat)
 
 

@@ -101,13 +101,16 @@ class ForwardCompat(NamedTuple):
 
     driver: Version
     branches: tuple[int, ...]
+    libraries: str = ""
+    """Its directory, unless a module puts that on the library path."""
 
     def to_json(self) -> dict[str, Any]:
-        return {"driver": str(self.driver), "branches": list(self.branches)}
+        place = {"libraries": self.libraries} if self.libraries else {}
+        return {"driver": str(self.driver), "branches": list(self.branches), **place}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> ForwardCompat:
-        return cls(Version(record["driver"]), tuple(record["branches"]))
+        return cls(Version(record["driver"]), tuple(record["branches"]), record.get("libraries", ""))
 
 
 class Combination(NamedTuple):

@@ -1,113 +1,226 @@
-"""Which releases of JAX suit a project. Each is tried with the resolver, since bounds may be deep in dependencies."""
+"""Which releases of JAX suit a project. The resolver says, since bounds may be deep in dependencies."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
+from functools import cached_property
+from itertools import dropwhile, groupby, islice, takewhile, tee
+from typing import TypeVar
 
+from packaging.requirements import Requirement
 from packaging.version import Version
 
-from jaxmod.base.text import Progress
+from jaxmod.base.versions import Version as JaxVersion
+from jaxmod.base.versions import release_of
 from jaxmod.catalog import CPU, Build, Catalog, Release
+from jaxmod.catalog.facts import cutoff_of
 from jaxmod.gpus.nodes import Node
 from jaxmod.match.frameworks import goes_with
-from jaxmod.requirements.project import Project, specifier_of
+from jaxmod.match.names import StackName
+from jaxmod.requirements.project import Project, is_exact
 from jaxmod.resolve.conflicts import foreign_wheels, frameworks_in, other_plugins
-from jaxmod.resolve.cutoff import open_ended
-from jaxmod.resolve.request import Request
-from jaxmod.resolve.solver import Problem, Solution, Solver, Target, solving
-from jaxmod.sources.settings import Sources
+from jaxmod.resolve.cutoff import fallen_back, with_pins_lifted
+from jaxmod.resolve.pinning import with_compiled
+from jaxmod.resolve.relaxing import loosened
+from jaxmod.resolve.request import Request, cannot_run, wanted_software
+from jaxmod.resolve.resolver import Resolver, cuda_requirements
+from jaxmod.resolve.solver import Problem, Solution, Solver, Target
+
+T = TypeVar("T")
 
 
-class Trials:
-    def __init__(self, catalog: Catalog, solver: Solver, requirements: Project, targets: Iterable[Target]) -> None:
-        self._catalog, self._solver, self._requirements = catalog, solver, requirements
-        self._best: dict[str, Version] = {}
-        """The newest version of each package that resolves with the others, on any JAX and any target."""
-        self.targets = []
-        """The targets on which the packages resolve with some JAX."""
-        for target in targets:
-            if (solution := solver.attempt(self._problem(target))) is None:
-                continue
-            self.targets.append(target)
-            for name in solution.keys() & open_ended(self._problem(target)):
-                self._best[name] = max(Version(solution[name].version), self._best.get(name, Version("0")))
+def unbound(catalog: Catalog, project: Project, target: Target, newest: Release) -> Problem:
+    """The project as its own tool would resolve it, with any JAX up to `newest`.
 
-    def _problem(self, target: Target) -> Problem:
-        project = self._requirements
-        provided = other_plugins(self._catalog, CPU)
-        return Problem(target, (), project.packages, project.constraints, provided=provided, build=project.build)
+    JAX is only a constraint, so that the packages choose it and not the other way round. They may choose a release
+    whose jaxlib has left the index.
+    """
+    constraints = (f"jax<={newest.jax}",)
+    provided = ("jaxlib", *other_plugins(catalog, CPU))
+    cutoff = project.cutoff("") or None
+    problem = Problem.of(project, target, constraints=constraints, provided=provided, cutoff=cutoff)
+    return with_pins_lifted(problem)
 
-    def solution(self, release: Release, target: Target, kept: Mapping[str, str] | None = None) -> Solution | None:
-        """`kept` has the versions that a published stack pins."""
-        if target not in self.targets:
-            return None
-        problem = self._problem(target)
-        caps = {}
-        if "numpy" in release.period and not problem.bounds_of("numpy"):
-            caps["numpy"] = release.period["numpy"]
-        problem = replace(problem, base=(f"jax=={release.jax}", f"jaxlib=={release.jaxlib}"), caps=caps)
-        return self._solver.attempt(problem.constrained(f"{name}=={pin}" for name, pin in (kept or {}).items()))
 
-    def falls_back(self, release: Release, target: Target, solution: Solution) -> bool:
-        """Whether a package is older than it would be without this JAX, at the cut-off."""
-        problem = self._problem(target)
-        cutoff = self._requirements.cutoff(release.cutoff)
-        for name in solution.keys() & self._best.keys():
-            expected = self._solver.releases.newest(name, problem.bounds_of(name), cutoff)
-            floor = min(expected.version, self._best[name]) if expected else self._best[name]
-            if Version(solution[name].version) < floor:
-                return True
-        return False
+def brings_cuda(catalog: Catalog, solution: Solution) -> bool:
+    return not foreign_wheels(catalog).isdisjoint(solution) and bool(frameworks_in(catalog, solution))
 
-    def brings_cuda(self, solution: Solution) -> bool:
-        has_cuda = not foreign_wheels(self._catalog).isdisjoint(solution)
-        return has_cuda and bool(frameworks_in(self._catalog, solution))
 
-    def could_share_cuda(self, release: Release, build: Build, nodes: Sequence[Node], target: Target) -> bool:
-        """A quick test before `solution`, since it asks no index."""
-        alone = self._solver.attempt(self._problem(target))
-        return alone is not None and self.shares_cuda(release, build, nodes, alone)
-
-    def shares_cuda(self, release: Release, build: Build, nodes: Sequence[Node], solution: Solution) -> bool:
-        """Whether some release of each framework, no newer than the solution's, can share the stack's CUDA."""
-        if build.flavor == CPU or not self.brings_cuda(solution):
-            return True
-        project = self._requirements
-        stated = self.targets[0].applying([*project.packages, *project.constraints])
-        for framework in frameworks_in(self._catalog, solution):
-            newest, specifier = Version(solution[framework.name].version), specifier_of(framework.name, stated)
-            allowed = []
-            for other in framework.releases:
-                is_older = other.version[:2] < newest.release[:2]
-                if other.version[:2] == newest.release[:2] or (is_older and specifier.contains(str(other.version))):
-                    allowed.append(other)
-            # A release that the catalog does not know is taken to be like the last that it does.
-            if not allowed and newest.release > framework.releases[-1].version:
-                allowed = [framework.releases[-1]]
-            if not any(goes_with(self._catalog, other, release, build, nodes) for other in allowed):
-                return False
+def shares_cuda(
+    catalog: Catalog, problem: Problem, solution: Solution, stack: tuple[Release, Build], nodes: Sequence[Node]
+) -> bool:
+    """Whether some release of each framework, no newer than the solution's, can share a stack's CUDA."""
+    release, build = stack
+    if build.flavor == CPU or not brings_cuda(catalog, solution):
         return True
+    for framework in frameworks_in(catalog, solution):
+        newest, specifier = Version(solution[framework.name].version), problem.bounds_of(framework.name)
+        allowed = []
+        for other in framework.releases:
+            is_older = other.version[:2] < newest.release[:2]
+            if other.version[:2] == newest.release[:2] or (is_older and specifier.contains(str(other.version))):
+                allowed.append(other)
+        # A release that the catalog does not know is taken to be like the last that it does.
+        if not allowed and newest.release > framework.releases[-1].version:
+            allowed = [framework.releases[-1]]
+        if not any(goes_with(catalog, other, release, build, nodes) for other in allowed):
+            return False
+    return True
 
 
-def best_request(
-    catalog: Catalog, requests: Sequence[Request], sources: Sources, cache: Path, progress: Progress
-) -> Request:
-    """`requests` are best first. If none suits, the first is returned, and its lock will say why."""
-    first = requests[0]
-    targets = {request.python.series: request.target for request in reversed(requests)}
-    with solving(sources, first.release, progress, cache) as solver:
-        trials = Trials(catalog, solver, first.project, targets.values())
-        with_old_packages = []
+def date_of(catalog: Catalog, solver: Solver, problem: Problem, solution: Solution) -> str | None:
+    """When the project was kept up, if it holds a package that uses JAX at an old release.
+
+    Metadata seldom has an upper bound on JAX, so the resolver would pair such a release with today's JAX.
+    """
+    dated = {name: chosen for name, chosen in solution.items() if chosen.uploaded}
+    capped = set(filter(problem.is_capped, dated))
+    if not capped:
+        return None
+    users = solver.users_of_jax(problem, catalog.undeclared_users) & dated.keys()
+    newest = solver.each_alone(problem.at_any_date(), sorted(users & capped))
+    if not any(Version(dated[name].version) < Version(chosen.version) for name, chosen in newest.items()):
+        return None
+    floors = [f"{name}{problem.bounds_of(name)}" for name in sorted(users - capped) if problem.bounds_of(name)]
+    releases = [*(dated[name] for name in users & capped), *solver.each_alone(problem, floors, oldest=True).values()]
+    return max(chosen.uploaded or "" for chosen in releases)
+
+
+def _further_and_further(items: Sequence[T]) -> list[T]:
+    """The first three, then twice as far each time, and the last."""
+    positions = {0, 1, 2, 4, 8, 16, 32, 64, len(items) - 1}
+    return [item for position, item in enumerate(items) if position in positions]
+
+
+class Chooser:
+    """Of the stacks that the hardware allows, best first, takes the one that the project is written for."""
+
+    def __init__(self, catalog: Catalog, solver: Solver, requests: Iterator[Request], is_named: bool) -> None:
+        """`is_named` says that the user chose the release, so that only the flavor and the Python are open."""
+        self._catalog, self._solver, self._unread = catalog, solver, requests
+        self._lacking: dict[Target, int] = {}
+        self._first = first = next(self._requests())
+        exact = any(map(is_exact, first.target.applying(first.project.jax)))
+        self._is_pinned = is_named or exact or bool(first.leaves_its_jax)
+
+    def _requests(self) -> Iterator[Request]:
+        """Lazily, since finding each further Python takes time."""
+        self._unread, again = tee(self._unread)
+        return again
+
+    def _on_each_python(self, stack: Request | None = None) -> Iterator[Request]:
+        requests = self._requests()
+        if stack:
+            from_there = dropwhile(lambda request: request.name != stack.name, requests)
+            requests = takewhile(lambda request: request.name == stack.name, from_there)
+        seen = set()
         for request in requests:
-            target = targets[request.python.series]
-            if not trials.could_share_cuda(request.release, request.build, request.nodes, target):
-                continue
-            solution = trials.solution(request.release, target)
-            if solution is None or not trials.shares_cuda(request.release, request.build, request.nodes, solution):
-                continue
-            if not trials.falls_back(request.release, target, solution):
-                return request
-            with_old_packages.append(request)
-    return with_old_packages[0] if with_old_packages else first
+            if request.python.series not in seen:
+                seen.add(request.python.series)
+                yield request
+
+    def _by_wheels(self, stack: Request | None = None) -> Iterator[Request]:
+        """First the Pythons for which the project's pins have wheels, and the one that it resolves on by itself."""
+        alone = self._alone if stack and not self._is_pinned else None
+        known = (each for each in self._on_each_python(stack) if alone and each.target == alone[0].target)
+        yield from (likeliest := list(islice(known, 1)) if alone else [])
+        others = []
+        for request in self._on_each_python(stack):
+            if request.target not in self._lacking:
+                self._lacking[request.target] = self._solver.lacking_wheels(Problem.of(request.project, request.target))
+            if self._lacking[request.target]:
+                others.append(request)
+            elif request not in likeliest:
+                yield request
+        yield from sorted((x for x in others if x not in likeliest), key=lambda each: self._lacking[each.target])
+
+    @cached_property
+    def _alone(self) -> tuple[Problem, Solution] | None:
+        catalog, solver, project = self._catalog, self._solver, self._first.project
+        # A source from an index would only be opened in vain, for a release that the cut-off then rules out.
+        from_urls = tuple(each.name for each in map(Requirement, project.packages) if each.url)
+        may_build = from_urls if project.build_missing else self._first.may_build
+
+        def problem_of(project: Project, target: Target | None = None) -> Problem:
+            target = target or next(self._by_wheels()).target
+            return replace(unbound(catalog, project, target, self._first.release), may_build=may_build)
+
+        strict = (problem_of(project, request.target) for request in self._by_wheels())
+        with ThreadPoolExecutor(1) as pool:
+            # Meanwhile, uv fetches what it needs to know of JAX and CUDA.
+            pool.submit(
+                solver.attempt,
+                Problem(self._first.target, cuda_requirements(self._first), cutoff=self._first.release.cutoff),
+            )
+            problem = next(filter(solver.can_solve, strict), None)
+        problem = problem or with_compiled(solver, problem_of(loosened(solver, project, problem_of)), ())
+        return (problem, solver.solve(problem)) if solver.can_solve(problem) else None
+
+    def _each_stack(self) -> Iterator[Request]:
+        return (next(requests) for _, requests in groupby(self._requests(), lambda request: request.name))
+
+    def _stacks(self) -> Iterator[Request]:
+        """One request for each stack that may fit."""
+        for stack in takewhile(lambda stack: not stack.leaves_its_jax, self._each_stack()):
+            if not self._alone or shares_cuda(self._catalog, *self._alone, (stack.release, stack.build), stack.nodes):
+                yield stack
+
+    def _to_try(self) -> Iterator[Request]:
+        """The likeliest stack first: the one that the resolver would take, unless old pins date the project."""
+        stacks, day = self._stacks(), self._first.project.cutoff("")
+        if self._alone and (kept_up := date_of(self._catalog, self._solver, *self._alone)):
+            day = min(filter(None, [day, cutoff_of(kept_up)]))
+        newer: list[Request] = []
+        for stack in stacks:
+            if stack.release.jax > self._newest_jax:
+                newer = [stack]
+            elif day and stack.release.date > day:
+                newer.append(stack)
+            else:
+                yield stack
+                break
+        yield from _further_and_further(newer[::-1]) if day else ()
+        yield from _further_and_further(list(stacks))
+        yield from newer if not day else ()
+
+    @property
+    def _newest_jax(self) -> JaxVersion:
+        chosen = self._alone and self._alone[1].get("jax")
+        return release_of(chosen.version) if chosen else self._first.release.jax
+
+    def _tried(self, stack: Request) -> tuple[tuple[int, ...], Request] | None:
+        """The stack on its best Python, with the counts of what is wrong there."""
+        tried: list[tuple[tuple[int, ...], Request]] = []
+        for request in self._by_wheels(stack):
+            if tried and self._lacking.get(request.target, 0) > self._lacking.get(tried[0][1].target, 0):
+                break
+            if answer := Resolver(self._catalog, request, self._solver).attempt():
+                problem, solution = answer
+                old = fallen_back(self._solver, problem, solution).keys()
+                for_jax = old and old & self._solver.users_of_jax(problem, self._catalog.undeclared_users)
+                compiled = [name for name in problem.compiled if name in solution and solution[name].is_source]
+                tried.append(((len(for_jax), len(compiled), len(old)), request))
+                if not any(tried[-1][0]):
+                    break
+        return min(tried, key=lambda each: each[0], default=None)
+
+    def best(self) -> Request:
+        """If none can be locked, the likeliest is returned, and its lock will say why."""
+        first, is_pinned = self._first, self._is_pinned
+        likeliest, with_old_packages = None, None
+        for stack in islice(self._each_stack(), 3) if is_pinned else self._to_try():
+            likeliest = likeliest or stack
+            if tried := self._tried(stack):
+                (fallen, *_), request = tried
+                if not fallen or is_pinned:
+                    return request
+                with_old_packages = with_old_packages or request
+        if likeliest and not (with_old_packages or is_pinned) and self._newest_jax < likeliest.release.jax:
+            allowed = (each.release.jax for each in self._each_stack())
+            if self._newest_jax in self._catalog.all_releases and self._newest_jax < min(allowed):
+                because = f"The requirements allow no JAX after {self._newest_jax}"
+                wanted, any_name = wanted_software(None, first.toolkit), replace(first, name=StackName())
+                raise cannot_run(self._catalog, any_name, wanted, self._newest_jax, because)
+        return with_old_packages or next(self._by_wheels(likeliest or first))

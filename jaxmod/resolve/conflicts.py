@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
 
 from jaxmod.base.pythons import Interpreter
 from jaxmod.base.text import listed
@@ -18,7 +17,7 @@ from jaxmod.catalog.facts import Framework
 from jaxmod.gpus.nodes import Node
 from jaxmod.match.frameworks import working_pairs
 from jaxmod.resolve.cutoff import jax_that_suits
-from jaxmod.resolve.solver import NoSolution, Problem, Solution, Solver, Target, fewest
+from jaxmod.resolve.solver import Problem, Solution, Solver, Target, fewest
 from jaxmod.sources import uv
 
 
@@ -46,14 +45,6 @@ def _only(problem: Problem, texts: Collection[str]) -> Problem:
     return replace(
         problem, stated=stated, stated_constraints=tuple(set(texts).intersection(problem.stated_constraints))
     )
-
-
-def _failure(solver: Solver, problem: Problem) -> uv.UvFailed | None:
-    try:
-        solver.solve(problem)
-    except NoSolution as error:
-        return error.failure
-    return None
 
 
 def _pythons_that_suit(solver: Solver, problem: Problem, pythons: Sequence[str]) -> list[str]:
@@ -91,7 +82,12 @@ def _among_themselves(solver: Solver, alone: Problem, failure: uv.UvFailed, pyth
         return lacking
     if len(texts) > 1:
         return Conflict(f"{listed(texts)} conflict.{_facts(failure)}", "Loosen one of them, or leave one out.")
-    newest = solver.releases.newest(Requirement(texts[0]).name, SpecifierSet())
+    name, (public, _, build) = Requirement(texts[0]).name, texts[0].partition(";")[0].partition("+")
+    if build and "==" in public:
+        whose, path = ("PyTorch's", f", whose path is /whl/{build}") if "torch" in name else ("its makers'", "")
+        hint = f"Add `--extra-index-url URL` to the file for that index{path}. Or ask for {public}, the usual build."
+        return Conflict(f"No index here has {texts[0]}: +{build} builds are only on {whose} own index.", hint)
+    newest = solver.releases.newest(name)
     hint = f"Check the version: the newest is {newest.version}." if newest else "Check the version."
     return Conflict(f"No release meets {texts[0]} for {alone.target}.{_facts(failure)}", hint)
 
@@ -100,10 +96,13 @@ def _conflict(
     catalog: Catalog, solver: Solver, problem: Problem, held: Collection[str], jax: str, pythons: Sequence[str]
 ) -> Conflict:
     problem = problem.at_any_date([name for name in held if not problem.bounds_of(name)])
-    texts = [*problem.stated_constraints, *problem.stated]
+    texts, failure = [*problem.stated_constraints, *problem.stated], solver.failure(problem)
+    suspects = [text for text in texts if failure and Requirement(text).name in failure.mentioned]
+    if not solver.can_solve(_only(problem, suspects)):
+        texts = suspects
     problem = _only(problem, fewest(texts, lambda some: not solver.can_solve(_only(problem, some))))
     culprits = listed([*problem.stated, *problem.stated_constraints])
-    failure = _failure(solver, problem)
+    failure = solver.failure(problem)
     assert failure
     if not culprits:
         cause = f"The index lacks wheels that JAX {jax} needs for {problem.target}.{_facts(failure)}"
@@ -112,7 +111,7 @@ def _conflict(
         return Conflict(cause, "Check that the index is complete, or try another release or --python.")
 
     alone = replace(problem, base=(), constraints=(), caps={})
-    if own_failure := _failure(solver, alone):
+    if own_failure := solver.failure(alone):
         return _among_themselves(solver, alone, own_failure, pythons)
     if uncapped := solver.attempt(problem.at_any_date()):
         needed = fewest(list(problem.caps), lambda names: solver.can_solve(problem.lifted(names)))

@@ -18,15 +18,14 @@ from jaxmod.base.versions import release_of
 from jaxmod.catalog import Catalog
 from jaxmod.match.frameworks import newest_stack_for
 from jaxmod.requirements.project import is_exact
-from jaxmod.resolve.solver import Chosen, Listed, NoSolution, Problem, Solution, Solver, Target, fewest
+from jaxmod.resolve.solver import Chosen, NoSolution, Problem, Solution, Solver, Target
 
 _FAR_DAYS = 90
 
 
 def with_pins_lifted(problem: Problem) -> Problem:
     """Exempt exact pins from the cut-off."""
-    stated = problem.target.applying([*problem.stated, *problem.stated_constraints])
-    return problem.lifted({requirement.name for requirement in stated if is_exact(requirement)})
+    return problem.lifted({requirement.name for requirement in problem.all_stated if is_exact(requirement)})
 
 
 def _is_late(problem: Problem, name: str, chosen: Chosen) -> bool:
@@ -65,14 +64,10 @@ def past_the_cutoff(solver: Solver, problem: Problem, held: Collection[str]) -> 
     free = solver.solve(problem.at_any_date(held))
     late = [name for name, chosen in free.items() if name not in held and _is_late(problem, name, chosen)]
     asked = {requirement.name for requirement in problem.target.applying(problem.stated)}
-
-    def is_enough(names: list[str]) -> bool:
-        return solver.can_solve(problem.lifted(names))
-
-    if not is_enough(late):
+    # Those that the user asked for come last, so that they are the ones to stay where either would do.
+    needed = solver.fewest_changes(sorted(late, key=lambda name: name in asked), problem.lifted)
+    if needed is None:
         return problem.at_any_date(held), free
-    late_and_asked = [name for name in late if name in asked]
-    needed = fewest(late_and_asked if is_enough(late_and_asked) else late, is_enough)
     lifted = problem.lifted(needed)
     for name in needed:
         too_early = problem.cutoff_of(name)
@@ -85,21 +80,25 @@ def past_the_cutoff(solver: Solver, problem: Problem, held: Collection[str]) -> 
 
 def open_ended(problem: Problem) -> list[str]:
     """The packages that the user asked for without an exact version, except JAX's own dependencies."""
-    stated = problem.target.applying([*problem.stated, *problem.stated_constraints])
-    fixed = {requirement.name for requirement in stated if is_exact(requirement)}
+    fixed = {requirement.name for requirement in problem.all_stated if is_exact(requirement)}
     return sorted({each.name for each in problem.target.applying(problem.stated)} - fixed - problem.caps.keys())
 
 
-def fallen_back(solver: Solver, problem: Problem, solution: Solution) -> dict[str, Listed]:
+def _is_far(earlier: str, later: str) -> bool:
+    return (date.fromisoformat(later) - date.fromisoformat(earlier)).days > _FAR_DAYS
+
+
+def fallen_back(solver: Solver, problem: Problem, solution: Solution) -> Solution:
     """The packages that resolved to a much older release than the cut-off allows, each with the newest allowed."""
-    found = {}
-    for name in open_ended(problem):
-        chosen, expected = solution.get(name), solver.releases.newest(name, problem.bounds_of(name), problem.cutoff)
-        if not (chosen and chosen.uploaded and expected) or Version(chosen.version) >= expected.version:
-            continue
-        if (date.fromisoformat(expected.uploaded) - date.fromisoformat(chosen.uploaded)).days > _FAR_DAYS:
-            found[name] = expected
-    return found
+    days = {name: solution[name].uploaded or "" for name in open_ended(problem) if name in solution}
+    old = [name for name, day in days.items() if day and _is_far(day, problem.cutoff or str(date.today()))]
+    wanted = [f"{name}{problem.bounds_of(name)}" for name in old]
+    return {
+        name: expected
+        for name, expected in solver.each_alone(replace(problem, own_cutoffs={}), wanted).items()
+        if Version(solution[name].version) < Version(expected.version)
+        and _is_far(days[name], expected.uploaded or days[name])
+    }
 
 
 def without_fallbacks(solver: Solver, problem: Problem, held: Collection[str]) -> tuple[Problem, Solution]:
@@ -118,9 +117,8 @@ def jax_that_suits(catalog: Catalog, solver: Solver, problem: Problem) -> str:
     others = [Interpreter("", release_of(series)) for series in pythons if not series.endswith("t")]
     for python in (problem.target.python, *others):
         target = Target(python, problem.target.arch, problem.target.glibc)
-        base = (f"jax<={newest.jax}",)
-        alone = Problem(target, base, problem.stated, problem.stated_constraints, build=problem.build)
-        if solution := solver.attempt(replace(alone, provided=problem.provided)):
+        alone = replace(problem.at_any_date(), target=target, base=(f"jax<={newest.jax}",), constraints=())
+        if solution := solver.attempt(alone):
             on_python = "" if python.series == problem.target.python.series else f" on Python {python.series}"
             return f"JAX {solution['jax'].version}{on_python}"
     return ""

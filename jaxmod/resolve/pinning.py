@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +21,8 @@ from jaxmod.base.text import listed
 from jaxmod.requirements.project import is_part_of_jax, specifier_of
 from jaxmod.requirements.source import SDIST, Source, url_source
 from jaxmod.resolve.legacy import OldWheels
-from jaxmod.resolve.request import Request
-from jaxmod.resolve.solver import Chosen, Solution, url_of
+from jaxmod.resolve.request import Request, Unsatisfiable
+from jaxmod.resolve.solver import Chosen, Problem, Solution, Solver, url_of
 from jaxmod.sources.http import Client
 from jaxmod.sources.mirrors import Relay
 from jaxmod.sources.settings import Sources
@@ -31,25 +33,50 @@ from jaxmod.tree.lock import Lock, Pin
 _OLD_NAMES = {17: "manylinux2014", 12: "manylinux2010", 5: "manylinux1"}
 
 
-class Unsatisfiable(JaxmodError):
-    """The index answered, but no set of wheels meets the request."""
+class NeedsBuilds(JaxmodError):
+    """The stack resolves, but some of its packages have no wheel."""
 
-
-def _not_named(names: list[str]) -> Unsatisfiable:
-    options = " ".join(f"--build {name}" for name in names)
-    hint = f"To allow that, add `{options}`, or `build: [{', '.join(names)}]` in site.yaml."
-    return Unsatisfiable(f"{listed(names)} would have to be built from source, which runs its code.", hint)
+    def __init__(self, names: Sequence[str], hint: str) -> None:
+        its = "its" if len(names) == 1 else "their"
+        super().__init__(f"{listed(names)} would have to be built from source, which runs {its} code.", hint)
+        self.names = names
 
 
 def check_sources(request: Request) -> None:
-    """Before the resolver opens any of them."""
-    urls = {each.name: each.url for each in request.target.applying(request.project.packages) if each.url}
-    for name, url in urls.items():
+    for requirement in request.target.applying(request.project.packages):
+        url = requirement.url or ""
         if url.startswith("file:") and not local_path(url).exists():
-            hint = f"Restore that path, or list the stack's packages again without {name}."
+            hint = f"Restore that path, or list the stack's packages again without {requirement.name}."
             raise JaxmodError(f"Cannot lock {request.name}: {local_path(url)} is not there.", hint)
-    if names := sorted(name for name, url in urls.items() if ".whl" not in url and name not in request.project.build):
-        raise _not_named(names)
+
+
+def with_compiled(solver: Solver, problem: Problem, held: Collection[str]) -> Problem:
+    """As a last resort, a package that has wheels for other Pythons or platforms comes from its source."""
+    tried = problem
+    while not solver.can_solve(tried) and (failure := solver.failure(tried.at_any_date(held))):
+        if not (names := set(failure.without_wheels) - set(tried.compiled)):
+            return problem
+        tried = replace(tried, compiled=(*tried.compiled, *sorted(names)))
+    return tried
+
+
+def _pythons_with_wheels(solver: Solver, releases: Mapping[str, str]) -> list[str]:
+    series = []
+    for name, version in releases.items():
+        files = (file for file in solver.releases.wheels_of(name, version) if "linux" in file)
+        series.append({int(minor) for file in files for minor in re.findall(r"-cp3(\d+)-", file)})
+    return [f"3.{minor}" for minor in sorted(set.intersection(*series))] if series else []
+
+
+def check_may_build(solver: Solver, problem: Problem, solution: Solution) -> None:
+    names = [name for name, chosen in sorted(solution.items()) if chosen.is_source and not problem.may_run(name)]
+    if not names:
+        return
+    hint = "To allow that, add `--build-missing`, or `build_missing: true` in site.yaml."
+    compiled = {name: solution[name].version for name in names if name in problem.compiled}
+    if pythons := _pythons_with_wheels(solver, compiled):
+        hint += f" Or give `--python {pythons[-1]}`, which has wheels for {listed(compiled)}."
+    raise NeedsBuilds(names, hint)
 
 
 def has_other_hash(request: Request, pin: Pin) -> bool:
@@ -106,7 +133,7 @@ class Pinner:
         if old := self._old.pin(chosen.record):
             return old
         source = url_source(chosen.record)
-        is_built = name in self._request.project.build
+        is_built = name in self._request.project.build or chosen.is_source
         pin = self._from_source(name, chosen, source) if source or is_built else self._best_wheel(name, chosen)
         if has_other_hash(self._request, pin):
             raise Unsatisfiable(
@@ -118,8 +145,6 @@ class Pinner:
     def pins(self, solution: Solution) -> tuple[Pin, ...]:
         pins = tuple(self._pin(name, chosen) for name, chosen in sorted(solution.items()))
         build = self._request.project.build
-        if names := [pin.name for pin in pins if pin.source and not pin.source.is_a_wheel and pin.name not in build]:
-            raise _not_named(names)
         if unused := [name for name in build if name not in solution]:
             hint = "Add the package with --with, or under `with` in site.yaml."
             raise Unsatisfiable(f"{listed(unused)} is to be built from source, but the stack does not need it.", hint)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import platform
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import tee
 
 from jaxmod.base.errors import JaxmodError, Refusal
@@ -15,12 +16,16 @@ from jaxmod.catalog import CPU, Build, Catalog, Flavor, Release
 from jaxmod.gpus.detect import oldest_glibc
 from jaxmod.gpus.nodes import Combination, ForwardCompat, Node
 from jaxmod.gpus.toolkit import Toolkit
-from jaxmod.match.choose import candidates, refusal
+from jaxmod.match.choose import asks_for_an_old_extra, candidates, refusal
 from jaxmod.match.names import StackName
 from jaxmod.match.verdict import Verdict
-from jaxmod.requirements.project import Project
+from jaxmod.requirements.project import Project, applying
 from jaxmod.resolve.solver import Target
 from jaxmod.tree.fingerprint import Fingerprint, Inputs
+
+
+class Unsatisfiable(JaxmodError):
+    """No set of packages meets the request."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +36,13 @@ class Request(Inputs):
     toolkit: Toolkit | None = None
     """An external CUDA. Without one, a GPU stack takes NVIDIA's wheels."""
     compat: ForwardCompat | None = None
+    may_build: tuple[str, ...] = ()
+    """The packages that the stack has been built with from source, so that nobody is asked for them again."""
+
+    @property
+    def leaves_its_jax(self) -> list[str]:
+        """The project's bounds on JAX that this release breaks, which only `relax` allows."""
+        return self.project.objections(self.release.jax, self.build.jaxlib, self.python.series, self.arch)
 
     @property
     def glibc(self) -> Version | None:
@@ -38,7 +50,7 @@ class Request(Inputs):
 
     @property
     def combination(self) -> Combination:
-        wanted = wanted_software(self.build.flavor, self.toolkit)
+        wanted = wanted_software(self.build.flavor, self.toolkit)._replace(old_extras=True)
         return wanted._replace(
             jax=self.release.jax, local=self.build.local, python=self.python.series, compat=self.compat
         )
@@ -58,18 +70,76 @@ def wanted_software(flavor: Flavor | None, toolkit: Toolkit | None) -> Combinati
     return Combination(flavor=flavor, versions={name: Version(text) for name, text in toolkit.versions.items()})
 
 
-def _unmet(catalog: Catalog, name: StackName, project: Project, objections: Sequence[str]) -> JaxmodError:
-    wanted = listed(dict.fromkeys(objections))
-    python, arch = platform.python_version(), platform.machine()
-    releases = catalog.all_releases.values()
-    allowed = [each.jax for each in releases if not project.objections(each.jax, each.jaxlib, python, arch)]
+def _series(catalog: Catalog, arch: str) -> list[str]:
+    """Every Python that some JAX on the index runs on, oldest first."""
+    builds = (build for release in catalog.releases.values() for build in release.builds if arch in build.platforms)
+    return sorted({each.removesuffix("t") for build in builds for each in build.platforms[arch].pythons}, key=Version)
+
+
+def pythons_by_markers(catalog: Catalog, project: Project, arch: str) -> Callable[[str], bool]:
+    """Whether a file is meant for a Python. One that was exported for others loses most of its lines on this one."""
+    texts = [*project.packages, *project.jax]
+
+    @cache
+    def count(series: str) -> int:
+        return len({each.name for each in applying(texts, series, arch)})
+
+    if not any("python_" in text for text in texts):
+        return lambda series: True
+    most = max(map(count, _series(catalog, arch)))
+    return lambda series: 2 * count(series.removesuffix("t")) >= most
+
+
+def _allowed_releases(catalog: Catalog, inputs: Inputs) -> list[Release]:
+    """By the project's own bounds, on any Python that it is meant for. The newest is first."""
+    project, arch, releases = inputs.project, inputs.arch, catalog.all_releases.values()
+    if not project.jax:
+        return list(releases)
+    is_meant_for = pythons_by_markers(catalog, project, arch)
+    pythons = [each for each in _series(catalog, arch) if is_meant_for(each)]
+    pythons = [each for each in pythons if project.allows_python(f"{each}.99")] or pythons
+    return [x for x in releases if not all(project.objections(x.jax, x.jaxlib, each, arch) for each in pythons)]
+
+
+def _nearest_first(catalog: Catalog, inputs: Inputs, verdicts: Iterable[Verdict]) -> list[Verdict]:
+    """A newer release wins a tie."""
+    position = {jax: number for number, jax in enumerate(catalog.all_releases)}
+    allowed = [position[release.jax] for release in _allowed_releases(catalog, inputs)] or [0]
+
+    def distance(verdict: Verdict) -> int:
+        return min(abs(position[verdict.release.jax] - each) for each in allowed) if verdict.release else 0
+
+    return sorted(verdicts, key=distance)
+
+
+def cannot_run(catalog: Catalog, inputs: Inputs, wanted: Combination, jax: Version, because: str) -> Refusal:
+    """For a project that needs a release which the nodes cannot run: the reason, and each way out."""
+    why = refusal(catalog, inputs.name._replace(version=jax), wanted, inputs.nodes)
+    # Naming another release would only be refused again, for the same pin.
+    hint = re.sub(rf"(?:Or use|Use) jax/(?!{re.escape(str(jax))}-)[\w.]+-cuda\d+\. ?", "", why.hint)
+    return Refusal(f"{because}, and {why.message}", hint.strip())
+
+
+def _unmet(catalog: Catalog, inputs: Inputs, wanted: Combination, objections: Sequence[str]) -> JaxmodError:
+    because, name = f"The requirements ask for {listed(dict.fromkeys(objections))}", inputs.name
+    allowed = _allowed_releases(catalog, inputs)
     if not allowed:
-        return JaxmodError(f"No release of JAX meets {listed(project.jax)}.", "`jaxmod query` lists the releases.")
+        return Unsatisfiable(f"No release of JAX meets {listed(inputs.project.jax)}.", "`jaxmod query` lists them.")
     if name.version:
-        hint = f"Use jax/{allowed[0]}, or change the requirement. `jaxmod install jax` picks a release that fits."
-        return JaxmodError(f"The requirements ask for {wanted}, but {name} is another release.", hint)
-    hint = f"`jaxmod install jax/{allowed[0]}` says why."
-    return Refusal(f"No stack with {wanted} can be installed for this hardware.", hint)
+        hint = f"Use jax/{allowed[0].jax}, or change the requirement. `jaxmod install jax` picks a release that fits."
+        return Unsatisfiable(f"{because}, but {name} is another release.", hint)
+    return cannot_run(catalog, inputs, wanted, allowed[0].jax, because)
+
+
+def _verdicts(catalog: Catalog, inputs: Inputs, wanted: Combination, flavor_is_named: bool) -> Iterable[Verdict]:
+    verdicts: Iterable[Verdict] = candidates(catalog, inputs.name, wanted, inputs.nodes)
+    if not inputs.project.relax:
+        return verdicts
+    if not flavor_is_named and inputs.name.flavor != CPU:
+        # The project's own flavor may be too old for these GPUs, as CUDA 11 is for Blackwell.
+        any_flavor = inputs.name._replace(flavor=None), wanted._replace(flavor=None)
+        verdicts = list(verdicts) or candidates(catalog, *any_flavor, inputs.nodes)
+    return _nearest_first(catalog, inputs, verdicts)
 
 
 def possible_requests(
@@ -81,30 +151,35 @@ def possible_requests(
 ) -> Iterator[Request]:
     """Every stack that the name can mean, best first, on each of `pythons` that suits it. Raises if there is none."""
     name, nodes, project, arch = inputs.name, inputs.nodes, inputs.project, inputs.arch
-    if name.flavor is None:
-        name = name._replace(flavor=project.flavor(platform.python_version(), arch))
+    flavor_is_named, is_meant_for = name.flavor is not None, pythons_by_markers(catalog, project, arch)
+    if project.jax and not flavor_is_named:
+        flavors = (project.flavor(each, arch) for each in reversed(_series(catalog, arch)) if is_meant_for(each))
+        name = name._replace(flavor=next(filter(None, flavors), None))
+        inputs = replace(inputs, name=name)
     if toolkit and name.flavor == CPU:
         raise JaxmodError(f"{name} uses no CUDA.", "Leave out the CUDA modules and prefixes, or choose a GPU stack.")
-    wanted = wanted_software(name.flavor, toolkit)._replace(compat=compat)
+    releases = (each for each in _allowed_releases(catalog, inputs) if name.version in (None, each.jax))
+    old_extras = (
+        inputs.source == "wheels" and not project.relax and asks_for_an_old_extra(catalog, name.flavor, releases)
+    )
+    wanted = wanted_software(name.flavor, toolkit)._replace(compat=compat, old_extras=old_extras)
     needed: list[str] = []
     objections: list[str] = []
     found_one = False
-    for general in candidates(catalog, name, wanted, nodes):
+    for general in _verdicts(catalog, inputs, wanted, flavor_is_named):
         assert general.release and general.build
         full_name = StackName(general.release.jax, general.build.flavor, name.label)
         its_pythons = general.build.platforms[arch].pythons
-        against = {
-            each: project.objections(general.release.jax, general.build.jaxlib, each, arch) for each in its_pythons
-        }
-        allowed = [series for series in its_pythons if not against[series]]
+        meant = list(filter(is_meant_for, its_pythons)) or list(filter(is_meant_for, _series(catalog, arch)))
+        against = {each: project.objections(general.release.jax, general.build.jaxlib, each, arch) for each in meant}
+        allowed = [series for series in meant if project.relax or not against[series]]
         if not allowed:
-            objections += against[its_pythons[-1]]
+            objections += against[meant[-1]]
             continue
         pythons, fresh = tee(pythons)
-        for python, verdict in _with_each(catalog, full_name, wanted, nodes, fresh):
+        suiting = (each for each in fresh if each.series in allowed and project.allows_python(str(each.version)))
+        for python, verdict in _with_each(catalog, full_name, wanted._replace(flavor=full_name.flavor), nodes, suiting):
             assert verdict.release and verdict.build
-            if against.get(python.series) or not project.allows_python(str(python.version)):
-                continue
             for directory in python.library_path:
                 check_safe(directory, "Python's library directory")
             found_one = True
@@ -119,19 +194,22 @@ def possible_requests(
                 toolkit=toolkit,
                 compat=compat,
             )
-        needed = needed or [series for series in allowed if project.allows_python(f"{series.removesuffix('t')}.99")]
+        usable = (series for series in allowed if series in its_pythons)
+        needed = needed or [series for series in usable if project.allows_python(f"{series.removesuffix('t')}.99")]
         if not needed and name.version:
-            message = f"The project needs Python {project.requires_python}, but {name} supports only {listed(allowed)}."
+            asked = project.requires_python or listed(meant, "or")
+            message = f"The project needs Python {asked}, but {name} supports only {listed(its_pythons)}."
             raise JaxmodError(message, "Use another release of JAX.")
     if found_one:
         return
     if not needed and objections:
-        raise _unmet(catalog, name, project, objections)
+        raise _unmet(catalog, inputs, wanted, objections)
     if not needed:
         raise refusal(catalog, name, wanted, nodes)
     found = listed(dict.fromkeys(python.series for python in pythons)) or "no Python"
     newest = [series for series in needed if not series.endswith("t")][-1]
-    raise NoPython(f"{name} needs Python {listed(needed, 'or')}, and jaxmod found {found}.", newest)
+    who = name if name.version or not project.packages else "The project"
+    raise NoPython(f"{who} needs Python {listed(needed, 'or')}, and jaxmod found {found}.", newest)
 
 
 def _with_each(

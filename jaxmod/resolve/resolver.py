@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from packaging import tags
 from packaging.requirements import Requirement
 
 from jaxmod.base.errors import Refusal
-from jaxmod.base.text import first_few, listed
+from jaxmod.base.text import SILENT, Progress, first_few, listed
 from jaxmod.base.versions import release_of
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.catalog.facts import Framework
@@ -18,6 +20,7 @@ from jaxmod.gpus.nodes import Combination
 from jaxmod.match.choose import in_words
 from jaxmod.match.limits import INCOMPATIBLE, TOOLKIT, Limit, hard_first, software_limits
 from jaxmod.match.verdict import Verdict, as_cuda_sees, judge_build, known_versions
+from jaxmod.requirements.project import Project
 from jaxmod.resolve.conflicts import (
     explain_conflict,
     foreign_wheels,
@@ -29,8 +32,9 @@ from jaxmod.resolve.conflicts import (
 )
 from jaxmod.resolve.cutoff import fallback_warnings, past_the_cutoff, with_pins_lifted, without_fallbacks
 from jaxmod.resolve.legacy import OldWheels
-from jaxmod.resolve.pinning import Pinner, Unsatisfiable, check_sources, usable_tags
-from jaxmod.resolve.request import Request
+from jaxmod.resolve.pinning import Pinner, check_may_build, check_sources, usable_tags, with_compiled
+from jaxmod.resolve.relaxing import loosened, movable_names, moved_pins, notes_on, outdated_pins, without_bounds
+from jaxmod.resolve.request import Request, Unsatisfiable
 from jaxmod.resolve.solver import NoSolution, Problem, Solution, Solver, fewest
 from jaxmod.sources import uv
 from jaxmod.tree.audit import undeclared_wheels
@@ -57,41 +61,49 @@ def wheel_preference(request: Request) -> dict[tags.Tag, int]:
     return usable_tags(request.python, request.arch, request.glibc or uv.NEWEST_GLIBC)
 
 
+def cuda_requirements(request: Request) -> tuple[str, ...]:
+    """jax's extras are of no use here: some are missing, and some pin a jaxlib that the plugin does not fit."""
+    build = request.build
+    wheels = [] if request.toolkit else [name + specifier for name, specifier in build.requires.items()]
+    return (*(f"{name}=={build.jaxlib}" for name in build.plugin_wheels), *wheels)
+
+
 def _versions(solution: Solution) -> dict[str, str]:
     return {name: chosen.version for name, chosen in solution.items() if chosen.version}
 
 
-class _Resolver:
+class _Conflict(Exception):
+    """Saying why takes many questions, so that waits until it is needed."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+
+class Resolver:
+    """Locks one request. Its solver remembers each answer, so asking twice costs little."""
+
     def __init__(self, catalog: Catalog, request: Request, solver: Solver) -> None:
-        self.catalog, self.request, self.solver, self.progress = catalog, request, solver, solver.relay.progress
+        self.catalog, self.request, self.solver = catalog, request, solver
+        self.warnings: list[str] = []
         self.period = {**request.release.period, **request.build.period}
         self.held = {"numpy", *request.build.period}
         """The packages that keep JAX's cut-off date, unless the user names them."""
         self.undeclared = undeclared_wheels(catalog, request.combination, request.toolkit).keys()
         self.old = OldWheels(catalog, request, solver.relay.client.sources, wheel_preference(request))
 
-    def _cuda_requirements(self) -> list[str]:
-        """jax's extras are of no use here: some are missing, and some pin a jaxlib that the plugin does not fit."""
-        build = self.request.build
-        named = [f"{name}=={build.jaxlib}" for name in build.plugin_wheels]
-        if self.request.toolkit is None:
-            named += [name + specifier for name, specifier in build.requires.items()]
-        return named
-
-    def first_problem(self) -> Problem:
-        request, project = self.request, self.request.project
+    def first_problem(self, project: Project) -> Problem:
+        request = self.request
         # JAX and what it needs keep their own cut-off, wherever `published_before` puts that of the rest.
         own = ("jax", "jaxlib", *request.build.plugin_wheels, *self.period) if project.published_before else ()
-        problem = Problem(
-            target=request.target,
-            base=(*self.old.requirements.values(), "pip", *self._cuda_requirements(), *self.undeclared),
-            stated=request.project.packages,
-            stated_constraints=project.constraints,
+        problem = Problem.of(
+            project,
+            request.target,
+            base=(*self.old.requirements.values(), "pip", *cuda_requirements(request), *self.undeclared),
             caps=self.period,
             cutoff=project.cutoff(request.release.cutoff),
             own_cutoffs=dict.fromkeys(own, request.release.cutoff) | dict.fromkeys(self.old.beyond_period),
             provided=other_plugins(self.catalog, request.build.flavor),
-            build=project.build,
+            may_build=request.may_build,
         )
         return with_pins_lifted(problem)
 
@@ -171,7 +183,7 @@ class _Resolver:
         solution = self._newest_that_runs(one_cuda)
         titles = listed(framework.title for framework in frameworks)
         if solution is None and flavor == CPU:
-            self.progress.warn(f"No index offers a CPU build of {titles}, so the stack will include NVIDIA's wheels.")
+            self.warnings = [f"No index offers a CPU build of {titles}, so the stack will include NVIDIA's wheels."]
             one_cuda, solution = problem, self._newest_that_runs(problem)
         if solution is None:
             asked = [text for text in request.project.packages if frameworks_in(self.catalog, [Requirement(text).name])]
@@ -203,11 +215,10 @@ class _Resolver:
             hint = f"Ask for its CUDA {request.build.cuda_major} build, or use a stack with the CUDA that it needs."
             raise Refusal(f"{culprits} would bring a second CUDA into {request.name}: {first_few(found)}.", hint)
 
-    def solution(self) -> Solution:
-        request, problem, held = self.request, self.first_problem(), self.held
-        if from_urls := tuple(text for text in problem.stated if Requirement(text).url):
-            # A project of today needs today's build tools to give its metadata, which uv then remembers.
-            self.solver.attempt(Problem(problem.target, stated=from_urls, build=problem.build))
+    def _solved(self, project: Project) -> tuple[Problem, Solution]:
+        """Raises _Conflict, which is cheap, or a Refusal by the rules."""
+        request, problem, held = self.request, self.first_problem(project), self.held
+        problem = with_compiled(self.solver, problem, self._keeping_caps(problem))
         if frameworks := self.frameworks_for(problem):
             problem, held = self.with_frameworks(problem, frameworks), {"numpy"}
         elif request.toolkit:
@@ -215,37 +226,100 @@ class _Resolver:
         try:
             problem, solution = without_fallbacks(self.solver, problem, held)
         except NoSolution:
-            raise self.conflict(problem) from None
+            raise _Conflict(problem) from None
         solution = self.within_limits(problem, solution, held)
         self._check_one_cuda(problem, solution)
-        for warning in fallback_warnings(self.catalog, self.solver, problem, solution, request.name):
-            self.progress.warn(warning)
-        return solution
-
-    def lock(self) -> Lock:
-        catalog, request, relay = self.catalog, self.request, self.solver.relay
-        solution = self.solution()
-        verdict = judge_lock(catalog, request, _versions(solution))
+        verdict = judge_lock(self.catalog, request, _versions(solution))
         if verdict.status == INCOMPATIBLE:
             reasons = in_words(reason for reason in verdict.reasons if reason.severity == INCOMPATIBLE)
             hint = "The requirements rule out every version that would run. Loosen them, or try another JAX release."
             raise Refusal(f"{request.name} cannot run. {reasons}", hint)
+        return problem, solution
+
+    def _keeping_caps(self, problem: Problem) -> list[str]:
+        return [name for name in self.held if not problem.bounds_of(name)]
+
+    def _at_any_date(self, project: Project) -> Problem:
+        problem = self.first_problem(project)
+        return problem.at_any_date(self._keeping_caps(problem))
+
+    def _works(self, project: Project) -> bool:
+        try:
+            self._solved(project)
+        except (_Conflict, Refusal):
+            return False
+        return True
+
+    def _loosened(self) -> Project:
+        """The project, less the fewest bounds that stand in the way and may give way."""
+        project = self.request.project
+        movable = movable_names(project, self.request.target)
+        if not movable:
+            return project
+        if not self.solver.can_solve(self.first_problem(project)):
+            project = loosened(self.solver, project, self._at_any_date)
+        if not self._works(project):
+            # The pins resolve, so a rule stands in the way. NVIDIA's wheels are only tested together.
+            cuda = [name for name in movable if name.startswith("nvidia-")]
+            ruled = {*(issue.component for issue in self.catalog.issues), *(x.name for x in self.catalog.frameworks)}
+            groups = [cuda, *([name] for name in movable if name in ruled)]
+
+            def is_enough(some: list[list[str]]) -> bool:
+                return self._works(without_bounds(project, [name for group in some for name in group]))
+
+            if is_enough(groups):
+                project = without_bounds(project, [name for group in fewest(groups, is_enough) for name in group])
+        return project
+
+    @cached_property
+    def answer(self) -> tuple[Problem, Solution]:
+        project = self._loosened()
+        problem, solution = self._solved(project)
+        if self.request.leaves_its_jax and (
+            outdated := outdated_pins(self.catalog, self.solver, self.request, problem, solution)
+        ):
+            with suppress(_Conflict, Refusal):
+                return self._solved(loosened(self.solver, without_bounds(project, outdated), self._at_any_date))
+        return problem, solution
+
+    def attempt(self) -> tuple[Problem, Solution] | None:
+        try:
+            return self.answer
+        except (_Conflict, Refusal):
+            return None
+
+    def lock(self, progress: Progress) -> Lock:
+        request, relay = self.request, self.solver.relay
+        try:
+            problem, solution = self.answer
+        except _Conflict as conflict:
+            raise self.conflict(conflict.problem) from None
+        check_may_build(self.solver, problem, solution)
+        for warning in (*self.warnings, *fallback_warnings(self.catalog, self.solver, problem, solution, request.name)):
+            progress.warn(warning)
         fixed = {"jax", "jaxlib", "pip", *self.period, *request.build.plugin_wheels}
         if unbounded := sorted(self.solver.undated.intersection(solution) - fixed):
-            self.progress.warn(
+            progress.warn(
                 f"The index gives no upload dates for {listed(unbounded)}, or only the dates when it mirrored them. "
                 "The locked versions may be too new for this JAX."
             )
         if request.project.packages:
             relay.listings.check_indexes_exist(solution)
-        pins = []
-        for pin in Pinner(request, relay, self.old, wheel_preference(request)).pins(solution):
+        pins, moved = [], moved_pins(request.project, request.target, solution)
+        hashes = {name: each for name, each in request.project.hashes.items() if name not in moved}
+        pinner = Pinner(
+            replace(request, project=replace(request.project, hashes=hashes)),
+            relay,
+            self.old,
+            wheel_preference(request),
+        )
+        for pin in pinner.pins(solution):
             # Many mirrors do not list sizes.
             size = None if pin.source else pin.size or relay.client.head(pin.url).size
             pins.append(replace(pin, size=size, url=relay.client.sources.stored_url(pin.url)))
-        return Lock(tuple(pins), made_for(request), fresh=True)
+        return Lock(tuple(pins), made_for(request), fresh=True, notes=tuple(notes_on(request, problem, solution)))
 
 
-def lock_stack(catalog: Catalog, request: Request, solver: Solver) -> Lock:
+def lock_stack(catalog: Catalog, request: Request, solver: Solver, progress: Progress = SILENT) -> Lock:
     check_sources(request)
-    return _Resolver(catalog, request, solver).lock()
+    return Resolver(catalog, request, solver).lock(progress)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 import tempfile
 import textwrap
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -22,7 +24,8 @@ from jaxmod.base.files import user_directory
 from jaxmod.base.pythons import Interpreter
 from jaxmod.base.text import SILENT, Progress, listed
 from jaxmod.catalog import Release
-from jaxmod.requirements.project import applying, specifier_of, with_url
+from jaxmod.catalog.facts import cutoff_of
+from jaxmod.requirements.project import Project, applying, is_part_of_jax, specifier_of, with_url
 from jaxmod.sources import uv
 from jaxmod.sources.mirrors import CHECK_THE_NETWORK, NO_DATE, Relay, Sample, relayed
 from jaxmod.sources.secrets import urls_of_project, variables_for_uv
@@ -32,6 +35,9 @@ from jaxmod.sources.urls import local_path, shown_url
 _LINES_SHOWN = 15
 
 T = TypeVar("T")
+ANY = "*"
+_NEVER_BUILT = ("jaxlib", "ml-dtypes", "numpy", "scipy")
+"""Unless asked for by name. Naming them at once spares the download of their large sources."""
 
 
 class Listed(NamedTuple):
@@ -58,8 +64,15 @@ class Releases:
             self._listed[name] = set(self._read(name))
         return [each for each in self._listed[name] if specifier.contains(each.version)]
 
-    def newest(self, name: str, specifier: SpecifierSet, cutoff: str | None = None) -> Listed | None:
-        releases = self.within(name, specifier)
+    def wheels_of(self, name: str, version: str) -> list[str]:
+        """The names of a release's wheels, for every platform."""
+        sources, listings = self._relay.client.sources, self._relay.listings
+        files = (file for place in (*sources.indexes, *sources.wheel_folders) for file in listings.at(place, name))
+        names = (file.record["filename"] for file in files if file.version == Version(version))
+        return [name for name in names if name.endswith(".whl")]
+
+    def newest(self, name: str, specifier: SpecifierSet | None = None, cutoff: str | None = None) -> Listed | None:
+        releases = self.within(name, specifier or SpecifierSet())
         if cutoff:
             releases = [each for each in releases if each.uploaded <= cutoff]
         return max(releases, default=None)
@@ -165,13 +178,44 @@ class Problem:
     provided: tuple[str, ...] = ()
     """Packages to leave out, whatever requires them."""
     build: tuple[str, ...] = ()
+    """Packages to take from source, even if they have wheels. Their code may run."""
+    overrides: tuple[str, ...] = ()
+    prereleases: bool = False
+    sdists: bool = False
+    """Whether a release that was published with no wheel at all counts, as it does for pip."""
+    compiled: tuple[str, ...] = ()
+    """With `sdists`, the packages whose source also counts where they have wheels, but none that fits."""
+    may_build: tuple[str, ...] = ()
+    """The other packages whose code may run, or ANY. The needs of any other source may stay unknown."""
+
+    @classmethod
+    def of(cls, project: Project, target: Target, **more: Any) -> Problem:
+        """What the project itself asks."""
+        provided = (*project.excluded, *more.pop("provided", ()))
+        may_build = (*more.pop("may_build", ()), *([ANY] if project.build_missing else []))
+        asked = cls(target, stated=project.packages, stated_constraints=project.constraints, sdists=True)
+        asked = replace(asked, build=project.build, overrides=project.overrides, prereleases=project.prereleases)
+        return replace(asked, provided=provided, may_build=may_build, **more)
+
+    @cached_property
+    def all_stated(self) -> list[Requirement]:
+        """The user's requirements, constraints and overrides that apply to the target."""
+        overrides = self.target.applying(self.overrides)
+        others = self.target.applying([*self.stated, *self.stated_constraints])
+        return [*overrides, *(each for each in others if each.name not in {other.name for other in overrides})]
+
+    def may_run(self, name: str) -> bool:
+        return not {name, ANY}.isdisjoint((*self.build, *self.may_build))
 
     def cutoff_of(self, name: str) -> str | None:
         return self.own_cutoffs.get(name, self.cutoff)
 
     def bounds_of(self, name: str) -> SpecifierSet:
         """What the user says of a package's version."""
-        return specifier_of(name, self.target.applying([*self.stated, *self.stated_constraints]))
+        return specifier_of(name, self.all_stated)
+
+    def is_capped(self, name: str) -> bool:
+        return any(each.operator in ("==", "===", "<", "<=", "~=") for each in self.bounds_of(name))
 
     def constrained(self, constraints: Iterable[str]) -> Problem:
         return replace(self, constraints=(*self.constraints, *constraints))
@@ -193,7 +237,12 @@ class Chosen(NamedTuple):
     uploaded: str | None
     """The day of its first file, if the index says."""
     record: Mapping[str, Any]
-    """As a pylock.toml has it."""
+    """As a pylock.toml has it. Empty for a source at a URL that was not allowed to run."""
+
+    @property
+    def is_source(self) -> bool:
+        url = self.record.get("archive", {}).get("url") or self.record.get("archive", {}).get("path", "")
+        return not (self.record.get("wheels") or url.partition("?")[0].endswith(".whl"))
 
 
 Solution = dict[str, Chosen]
@@ -228,6 +277,10 @@ class Solver:
         self._uv = uv.Resolver(relay.uv_environ(), cache, shell)
         self.private, self._secrets = PrivatePackages(relay), relay.client.sources.secrets
         self._answers: dict[str, Solution | NoSolution] = {}
+        self._opened: set[tuple[str, str]] = set()
+        self._unopened: set[tuple[str, str]] = set()
+        self._compiled: set[str] = set()
+        """The packages that were seen to have wheels, but none for some target."""
 
     @property
     def undated(self) -> set[str]:
@@ -255,20 +308,94 @@ class Solver:
         self._secrets.learn(urls)
         return variables_for_uv(urls)
 
-    def _records(self, problem: Problem) -> list[dict[str, Any]]:
+    def _question(self, problem: Problem, stable: Iterable[str] = ()) -> uv.Question:
         def real(texts: Iterable[str]) -> list[str]:
             return [with_url(text, self._secrets.real) for text in texts]
 
+        base = {Requirement(text).name: text for text in problem.base}
+        compiled = {*_NEVER_BUILT, *base, *problem.caps} | (self._compiled - set(problem.compiled))
+        wheels_only = compiled - set(problem.build) if problem.sdists else [":all:"]
+        options = [*_target_options(problem.target), *uv.wheel_options(wheels_only), *uv.source_options(problem.build)]
+        unopened = sorted(each for each in self._unopened if not problem.may_run(each[0]))
         caps = [f"{name}<={cap}" for name, cap in problem.caps.items()]
-        return self._uv.resolve(
-            [*problem.base, *real(problem.stated)],
-            [*caps, *real(problem.stated_constraints), *problem.constraints],
-            problem.provided,
-            problem.cutoff,
-            problem.own_cutoffs,
-            [*_target_options(problem.target), *uv.source_options(problem.build)],
-            self._variables(problem) | problem.target.python.environ(),
+        return uv.Question(
+            requirements=[*problem.base, *real(problem.stated)],
+            options=[*options, *uv.prerelease_options(problem.prereleases, stable)],
+            variables=self._variables(problem) | problem.target.python.environ(),
+            constraints=[*caps, *real(problem.stated_constraints), *problem.constraints],
+            # An override frees JAX from other packages' bounds, and never from the stack's own.
+            overrides=[base.get(Requirement(text).name, text) for text in real(problem.overrides)],
+            excludes=[*problem.provided, *(name for name, version in unopened if not version)],
+            cutoff=problem.cutoff,
+            own_cutoffs=problem.own_cutoffs,
+            without_needs=[(name, version) for name, version in unopened if version],
         )
+
+    def _is_newly_compiled(self, problem: Problem, name: str, version: str) -> bool:
+        """Whether a release has wheels, though none that fits. Another release or Python then beats a build."""
+        known = (*problem.build, *problem.compiled, *self._compiled)
+        if not version or name in known or not self.releases.wheels_of(name, version):
+            return False
+        self._compiled.add(name)
+        return True
+
+    def _open(self, problem: Problem, name: str, version: str) -> None:
+        """An sdist gets the build tools of its time first. A project at a URL may need today's."""
+        question, names = self._question(problem), {name}
+        from_urls = [text for text in question.requirements if Requirement(text).url]
+        wanted = [f"{name}=={version}"] if version else [x for x in from_urls if Requirement(x).name == name]
+        alone = uv.Question(wanted or from_urls, _target_options(problem.target), question.variables)
+        released = self.releases.within(name, SpecifierSet(f"=={version}")) if version else []
+        cutoffs = [None, *(cutoff_of(each.uploaded) for each in released[:1])]
+        while True:
+            try:
+                return self._uv.open_sources(names, alone._replace(cutoff=cutoffs[-1]))
+            except uv.UvFailed as failure:
+                if more := set(filter(problem.may_run, failure.unbuilt_urls)) - names:
+                    names |= more
+                elif failure.failed_source not in names:
+                    return None
+                elif cutoffs.pop() is None:
+                    raise self.relay.error or build_failure(failure.failed_source, failure) from None
+
+    def _records(self, problem: Problem, stable: Collection[str] = ()) -> list[dict[str, Any]]:
+        """uv stops at each source that would have to run, and is asked again once that is settled."""
+        while True:
+            try:
+                records = self._uv.resolve(self._question(problem, stable))
+            except uv.UvFailed as failure:
+                if not (source := failure.unopened) or source in self._opened:
+                    raise
+                if self._is_newly_compiled(problem, *source):
+                    continue
+                if problem.may_run(source[0]):
+                    self._open(problem, *source)
+                    self._opened.add(source)
+                elif source in self._unopened:
+                    raise
+                else:
+                    self._unopened.add(source)
+                continue
+            sdists = [each for each in records if "sdist" in each and not each.get("wheels")]
+            if not [each for each in sdists if self._is_newly_compiled(problem, each["name"], each["version"])]:
+                return records
+
+    def _unasked_prereleases(self, problem: Problem, records: Sequence[dict[str, Any]]) -> list[str]:
+        """uv takes one where no final release fits, as when the cut-off hides that. A package may ask for one too."""
+        versions = {each["name"]: each["version"] for each in records if each.get("wheels") or "sdist" in each}
+        unasked = []
+        for name in (name for name, version in versions.items() if Version(version).is_prerelease):
+            if problem.prereleases or problem.bounds_of(name).prereleases or not self.releases.newest(name):
+                continue
+            others = [f"{other}=={version}" for other, version in versions.items() if other != name]
+            try:
+                self._records(problem.constrained(others), [name])
+            except uv.UvFailed as failure:
+                needs = (needed for _, needed in failure.dependencies if needed.startswith(name))
+                if any(re.search(r"\d\.?(a|b|rc|dev)\d", needed.removeprefix(name)) for needed in needs):
+                    continue
+            unasked.append(name)
+        return unasked
 
     def _vetted(self, problem: Problem, records: Sequence[dict[str, Any]]) -> dict[str, Mapping[str, Any] | None]:
         """With each URL in its stored form, and None for a public package in the place of a private one."""
@@ -290,9 +417,13 @@ class Solver:
 
     def _ask(self, problem: Problem) -> Solution | NoSolution:
         defended: set[str] = set()
+        stable: list[str] = []
         while True:
             try:
-                records = self._records(problem)
+                records = self._records(problem, stable)
+                if unasked := self._unasked_prereleases(problem, records):
+                    stable += unasked
+                    continue
             except uv.UvFailed as failure:
                 error = self._error(failure)
                 if isinstance(error, NoSolution):
@@ -301,7 +432,9 @@ class Solver:
             vetted = self._vetted(problem, records)
             public = {each["name"]: each["version"] for each in records if vetted[each["name"]] is None}
             if not public:
-                return {name: _chosen(record) for name, record in vetted.items() if record}
+                solution = {name: _chosen(record) for name, record in vetted.items() if record}
+                shut = (name for name, version in self._unopened if not version and not problem.may_run(name))
+                return solution | {name: Chosen("", None, {}) for name in shut}
             for name, version in public.items():
                 # The second time, both places have this version, and the private file does not fit.
                 against = [f"{name}!={version}"] if name in defended else self.private.against_public(name)
@@ -325,6 +458,51 @@ class Solver:
     def can_solve(self, problem: Problem) -> bool:
         return self.attempt(problem) is not None
 
+    def failure(self, problem: Problem) -> uv.UvFailed | None:
+        try:
+            self.solve(problem)
+        except NoSolution as error:
+            return error.failure
+        return None
+
+    def each_alone(self, problem: Problem, requirements: Sequence[str], oldest: bool = False) -> Solution:
+        """The newest or oldest release by the cut-off that meets each, whatever it needs. Empty if one has none."""
+        alone = replace(problem, base=(), stated=tuple(requirements), stated_constraints=(), constraints=(), caps={})
+        try:
+            records = self._uv.each_alone(self._question(replace(alone, overrides=())), oldest) if requirements else []
+        except uv.UvFailed:
+            return {}
+        return {record["name"]: _chosen(record) for record in records}
+
+    def lacking_wheels(self, problem: Problem) -> int:
+        """How many of the packages that the user bounds have no wheel for the target. It takes no resolving."""
+        bounded = sorted({each.name for each in problem.all_stated if each.specifier and not each.url})
+        wanted = [f"{name}{problem.bounds_of(name)}" for name in bounded if not name.startswith("nvidia-")]
+        question = uv.Question(wanted, _target_options(problem.target), problem.target.python.environ())
+        try:
+            return sum("wheels" not in record for record in self._uv.each_alone(question, False)) if wanted else 0
+        except uv.UvFailed:
+            return len(wanted)
+
+    def users_of_jax(self, problem: Problem, undeclared: Iterable[str] = ()) -> set[str]:
+        """The packages of a solved problem that need JAX, however indirectly. The `undeclared` ones do not say so."""
+        graph, found = self._uv.dependents(self._question(problem)), set()
+        waiting = ["jax", "jaxlib", *undeclared]
+        while waiting:
+            if (name := waiting.pop()) not in found:
+                found.add(name)
+                waiting += graph.get(name, [])
+        return {name for name in found if not is_part_of_jax(name)}
+
+    def fewest_changes(self, names: Sequence[str], changed: Callable[[list[str]], Problem]) -> list[str] | None:
+        """A minimal set of `names` with which `changed` can be solved, if any. Each failure says which to try next."""
+        tried: list[str] = []
+        while failure := self.failure(changed(tried)):
+            if not (rest := [name for name in names if name not in tried]):
+                return None
+            tried += [name for name in rest if name in failure.mentioned] or rest
+        return fewest(tried, lambda some: self.can_solve(changed(some)))
+
 
 @contextmanager
 def solving(
@@ -344,6 +522,29 @@ def solving(
         cache, sample = cache or Path(scratch), Sample(str(release.jax), release.date)
         with relayed(sources, sample, cache / "jaxmod-downloads", progress, wheelhouses) as relay:
             yield Solver(relay, cache, shell)
+
+
+class Solvers(ExitStack):
+    """Keeps the last solver of a command, so that choosing a stack and locking it ask each question once.
+
+    The cache is temporary, since an index's pages may hold tokens.
+    """
+
+    def __init__(self, sources: Callable[[], Sources], progress: Progress, wheelhouses: Sequence[Path]) -> None:
+        super().__init__()
+        self.sources, self.progress, self._wheelhouses = sources, progress, wheelhouses
+        self.cache = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        self._open = self.enter_context(ExitStack())
+        self._last: tuple[object, Solver] | None = None
+
+    def of(self, project: Project, release: Release, shell: Mapping[str, str] | None = None) -> Solver:
+        purpose = (project.named, project.named.secrets, shell)
+        if self._last is None or self._last[0] != purpose:
+            self._open.close()
+            sources = project.named.added_to(self.sources())
+            opening = solving(sources, release, self.progress, self.cache, self._wheelhouses, shell)
+            self._last = purpose, self._open.enter_context(opening)
+        return self._last[1]
 
 
 def fewest(items: Sequence[T], is_enough: Callable[[list[T]], bool]) -> list[T]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,6 +26,7 @@ from jaxmod.deploy.tool import update_tool
 from jaxmod.deploy.wanted import WantedStack, arch_of
 from jaxmod.gpus.nodes import NODE_KEYS
 from jaxmod.publish.modulefiles import check_name_is_free
+from jaxmod.resolve.solver import Solvers
 from jaxmod.site.model import Site, check_owns_tree, remember_site
 from jaxmod.site.planning import How, SiteSteps, store_lock
 from jaxmod.tree.index import Index
@@ -157,7 +158,7 @@ def node_rows(site: Site, arch: str, index: Index) -> list[dict[str, Any]]:
 
 
 def _apply(catalog: Catalog, change: Change, planned: SiteSteps, wheelhouse: Path) -> list[Step]:
-    executor = Executor(catalog, change, lambda: planned.sources, [wheelhouse])
+    executor = Executor(catalog, change, planned.solvers.sources, [wheelhouse])
     runner = StepRunner(planned, executor)
     steps = runner.run_all()
     try:
@@ -205,15 +206,15 @@ def apply_site(catalog: Catalog, site: Site, how: How, progress: Progress = SILE
         raise JaxmodError(f"There is no wheelhouse at {how.wheelhouse}.", "`jaxmod site fetch` fills one.")
     if site.group:
         check_is_member(site.group)
-    # The index's pages may hold tokens, so uv keeps them outside the root.
-    with changing(tree, progress) as change, tempfile.TemporaryDirectory() as scratch:
+    solvers = Solvers(cache(site.sources), progress, [tree.wheels, site.wheelhouse])
+    with solvers, changing(tree, progress) as change:
         index = change.index
         if not how.take_over:
             check_owns_tree(site, tree, index)
         change.set_group(site.group, site.root)
         remember_site(site, index, how.locked)
         index.site["nodes"] = node_rows(site, arch, index)
-        planned = SiteSteps(catalog, site, arch, index, change.ledger, progress, how, Path(scratch), elsewhere=False)
+        planned = SiteSteps(catalog, site, arch, index, change.ledger, progress, how, solvers, elsewhere=False)
         _check_room_for_modules(site, planned.layout, index)
         change.set_layout(planned.layout)
         copies = all_copied_prefixes(tree, index, change.ledger)

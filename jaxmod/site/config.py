@@ -318,6 +318,8 @@ class _Reader:
             project=Project(
                 packages=tuple(sorted(extras)),
                 build=tuple(sorted(set(document.scalars(keys.get("build"), "build", read_build_name)))),
+                build_missing=switch("build_missing"),
+                groups=document.scalars(keys.get("groups"), "groups", read_build_name),
                 published_before=document.scalar(keys.get("published_before"), "published_before", read_date) or "",
             ),
             files=document.scalars(keys.get("requirements"), "requirements", self._path),

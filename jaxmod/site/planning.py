@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ from jaxmod.gpus.nodes import read_cpu
 from jaxmod.match.verdict import judge
 from jaxmod.requirements.project import STORED_KEYS
 from jaxmod.resolve.resolver import locked_combination
+from jaxmod.resolve.solver import Solvers
 from jaxmod.site.model import Site, check_owns_tree, site_id
 from jaxmod.site.problems import layout_for, wanted_by
 from jaxmod.sources.settings import Sources
@@ -58,13 +59,9 @@ class SiteSteps:
     ledger: Ledger
     progress: Progress
     how: How
-    uv_cache: Path
+    solvers: Solvers
     elsewhere: bool
     _by_module: dict[str, str] = field(default_factory=dict)
-
-    @cached_property
-    def sources(self) -> Sources:
-        return self.site.sources()
 
     @cached_property
     def layout(self) -> Layout:
@@ -77,13 +74,11 @@ class SiteSteps:
             tree=self.index.tree,
             index=self.index,
             ledger=self.ledger,
-            sources=lambda: self.sources,
+            solvers=self.solvers,
             progress=self.progress,
             arch=self.arch,
             upgrade=self.how.upgrade,
             elsewhere=self.elsewhere,
-            uv_cache=self.uv_cache,
-            wheelhouses=[self.site.wheelhouse],
             locked=self.how.locked,
             layout=self.layout,
         )
@@ -99,9 +94,11 @@ class SiteSteps:
         if entry:
             earlier += entry.request["with"]
         try:
-            return stack.with_requirements_read(self.catalog, lambda: self.sources, self.site.path.parent, earlier)
+            stack = stack.with_requirements_read(self.catalog, self.solvers.sources, self.site.path.parent, earlier)
         except JaxmodError as error:
             raise JaxmodError(f"{self.site.path}:{stack.line}: {error.message}", error.hint) from error
+        # Each admin has a checkout of their own.
+        return replace(stack, project=replace(stack.project, directories=()))
 
     def step(self, stack: WantedStack) -> Planned | Failed:
         path = self.site.lock_path(stack.name, self.arch)
@@ -170,10 +167,11 @@ def architectures_of(site: Site, arch: str | None) -> list[str]:
 
 
 def _site_steps(catalog: Catalog, site: Site, arch: str | None, progress: Progress, how: How) -> Iterator[SiteSteps]:
-    with tempfile.TemporaryDirectory() as scratch:
-        for each in architectures_of(site, arch):
-            index, ledger = read_state(site.tree(each))
-            yield SiteSteps(catalog, site, each, index, ledger, progress, how, Path(scratch), elsewhere=True)
+    sources = cache(site.sources)
+    for each in architectures_of(site, arch):
+        tree = site.tree(each)
+        with Solvers(sources, progress, [tree.wheels, site.wheelhouse]) as solvers:
+            yield SiteSteps(catalog, site, each, *read_state(tree), progress, how, solvers, elsewhere=True)
 
 
 def plan_site(catalog: Catalog, site: Site, arch: str | None, how: How, progress: Progress = SILENT) -> list[Step]:
@@ -247,7 +245,7 @@ def _lock_and_fetch(planned: SiteSteps, step: Planned, wheelhouse: Path | None) 
     project = step.stack.project
 
     def sources() -> Sources:
-        return project.named.added_to(planned.sources)
+        return project.named.added_to(planned.solvers.sources())
 
     lock = _with_hashes(step.lock, sources, wheelhouse, planned.progress)
     store_lock(planned.site, step, lock)

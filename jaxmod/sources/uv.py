@@ -19,6 +19,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import tomli_w
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from uv import find_uv_bin
@@ -38,6 +39,8 @@ _CONNECTION_SETTINGS = (
     "UV_SYSTEM_CERTS",
 )
 _INDEX_SETTINGS = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_INDEX", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS")
+_NO_PYTHON = "/jaxmod-runs-no-source"
+"""As PYTHONHOME, it stops a build backend before any of its code runs. uv's own questions to Python ignore it."""
 _GLIBC_MINORS = (17, 28, *range(31, 41))
 NEWEST_GLIBC = (2, _GLIBC_MINORS[-1])
 
@@ -81,6 +84,11 @@ class UvFailed(JaxmodError):
         return [(_plain_term(package), _plain_term(needed)) for package, needed in pairs]
 
     @property
+    def mentioned(self) -> set[str]:
+        """Every word of the message that could be a package's name."""
+        return set(re.findall(r"[a-z0-9][a-z0-9-]*", self.message))
+
+    @property
     def not_found(self) -> list[str]:
         return self._names(r"([\w.-]+) was not found in the")
 
@@ -103,6 +111,12 @@ class UvFailed(JaxmodError):
         """The package whose source could not be fetched or built, if that is what failed."""
         names = self._names(r"Failed to (?:download and )?build `([\w.-]+)")
         return names[0] if names else ""
+
+    @property
+    def unopened(self) -> tuple[str, str] | None:
+        """The source that would have to run to give its requirements: its name, and its version unless it has a URL."""
+        match = re.search(r"Failed to (?:download and )?build `([\w.-]+)(?:==([^`]+))?", self.output)
+        return (canonicalize_name(match[1]), match[2] or "") if match and _NO_PYTHON in self.output else None
 
     @property
     def failed_url(self) -> str:
@@ -235,11 +249,13 @@ def platform_option(arch: str, glibc: Sequence[int]) -> str:
     return f"--python-platform={arch}-manylinux_2_{nearest}"
 
 
+def _strategy(environ: Mapping[str, str]) -> str:
+    return "--index-strategy=unsafe-first-match" if "UV_DEFAULT_INDEX" in environ else "--no-index"
+
+
 def index_options(environ: Mapping[str, str]) -> list[str]:
     """Wheels only, from the first index that has a version which fits. `environ` is `Sources.uv_environ`."""
-    if "UV_DEFAULT_INDEX" in environ:
-        return ["--only-binary=:all:", "--index-strategy=unsafe-first-match"]
-    return ["--only-binary=:all:", "--no-index"]
+    return [*wheel_options([":all:"]), _strategy(environ)]
 
 
 def blocked_for_lack_of_dates(output: str) -> set[str]:
@@ -266,46 +282,86 @@ def source_options(names: Iterable[str]) -> list[str]:
     return [f"--no-binary={name}" for name in names]
 
 
+def wheel_options(names: Iterable[str]) -> list[str]:
+    return [f"--only-binary={name}" for name in sorted(names)]
+
+
 def lines_in(path: Path, lines: Iterable[str]) -> Path:
     path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     return path
 
 
+def prerelease_options(allowed: bool, forbidden: Iterable[str]) -> list[str]:
+    return ["--prerelease=allow"] if allowed else [f"--prerelease-package={name}=disallow" for name in forbidden]
+
+
+class Question(NamedTuple):
+    requirements: Sequence[str]
+    options: Sequence[str]
+    variables: Mapping[str, str]
+    """Those that the Python in `options` needs to start, and those in the packages' own URLs."""
+    constraints: Sequence[str] = ()
+    overrides: Sequence[str] = ()
+    excludes: Sequence[str] = ()
+    cutoff: str | None = None
+    own_cutoffs: Mapping[str, str | None] = {}
+    without_needs: Sequence[tuple[str, str]] = ()
+    """The releases that are taken to require nothing, by name and version."""
+
+
 class Resolver:
-    """Resolves requirements against the indexes that `environ` names. Any source is examined under `shell`."""
+    """Resolves against the indexes that `environ` names. Only `open_sources` runs a package's code, under `shell`."""
 
     def __init__(self, environ: Mapping[str, str], cache: Path, shell: Mapping[str, str] | None = None) -> None:
-        self._environ, self._cache, self._shell = environ, cache, shell
+        self._cache, self._shell, self._strategy = cache, shell, _strategy(environ)
+        self._environ = without(environ, "UV_INDEX", "UV_DEFAULT_INDEX")
+        # The cache lasts for one command. Without this, each question would fetch every page from many mirrors again.
+        kept = {"cache-control": {"api": "max-age=86400", "files": "max-age=86400"}}
+        self._indexes: list[dict[str, Any]] = [{"url": url, **kept} for url in environ.get("UV_INDEX", "").split()]
+        self._indexes += [{"url": url, "default": True, **kept} for url in environ.get("UV_DEFAULT_INDEX", "").split()]
         self.undated: set[str] = set()
         """The packages to which the cut-off could not be applied, since their index gives no upload dates."""
 
-    def resolve(
-        self,
-        requirements: Iterable[str],
-        constraints: Iterable[str],
-        provided: Iterable[str],
-        cutoff: str | None,
-        own_cutoffs: Mapping[str, str | None],
-        options: Sequence[str],
-        variables: Mapping[str, str],
-    ) -> list[dict[str, Any]]:
-        """The packages, as a pylock.toml has them. Those in `provided` are left out.
-
-        `variables` are those that the Python in `options` needs to start, and those in the packages' own URLs.
-        """
-        wanted, environ = "\n".join(requirements), {**self._environ, **variables}
+    def _compile(self, question: Question, options: Sequence[str], environ: Mapping[str, str]) -> str:
+        stand_ins = [{"name": name, "version": version} for name, version in question.without_needs]
         with tempfile.TemporaryDirectory() as scratch:
-            command = ["pip", "compile", "-", "--format=pylock.toml", "--no-header", *index_options(self._environ)]
-            command.append(f"--constraints={lines_in(Path(scratch, 'constraints'), constraints)}")
-            command.append(f"--excludes={lines_in(Path(scratch, 'provided'), provided)}")
+            settings = Path(scratch, "uv.toml")
+            settings.write_text(tomli_w.dumps({"index": self._indexes, "dependency-metadata": stand_ins}), "utf-8")
+            command = ["pip", "compile", "-", "--no-header", f"--config-file={settings}", self._strategy]
+            for kind in ("constraints", "overrides", "excludes"):
+                command.append(f"--{kind}={lines_in(Path(scratch, kind), getattr(question, kind))}")
+            wanted, environ = "\n".join(question.requirements), {**self._environ, **question.variables, **environ}
             while True:
-                dates = date_options(cutoff, {**own_cutoffs, **dict.fromkeys(self.undated)})
-                arguments = [*command, *options, *dates]
+                dates = date_options(question.cutoff, {**question.own_cutoffs, **dict.fromkeys(self.undated)})
+                arguments = [*command, *question.options, *options, *dates]
                 done = run_uv(arguments, self._cache, stdin=wanted, environ=environ, caller=Caller(shell=self._shell))
                 newly_undated = blocked_for_lack_of_dates(done.stderr) - self.undated
                 if not done.returncode or not newly_undated:
-                    return list(parse_toml(output_of(done)).get("packages", []))
+                    return output_of(done)
                 self.undated |= newly_undated
+
+    def _without_builds(self, question: Question, *options: str) -> str:
+        return self._compile(question, ["--no-build-isolation", *options], {"PYTHONHOME": _NO_PYTHON})
+
+    def _packages(self, question: Question, *options: str) -> list[dict[str, Any]]:
+        return list(parse_toml(self._without_builds(question, "--format=pylock.toml", *options)).get("packages", []))
+
+    def resolve(self, question: Question) -> list[dict[str, Any]]:
+        """The packages, as a pylock.toml has them."""
+        return self._packages(question)
+
+    def each_alone(self, question: Question, oldest: bool) -> list[dict[str, Any]]:
+        """The newest or oldest release that meets each requirement, whatever that release needs."""
+        return self._packages(question, "--no-deps", f"--resolution={'lowest' if oldest else 'highest'}")
+
+    def dependents(self, question: Question) -> dict[str, list[str]]:
+        """For each package of the solution, those that require it."""
+        text = self._without_builds(question, "--annotation-style=line")
+        return {name: via.split(", ") for name, via in re.findall(r"^([\w.-]+).*# via (.+)$", text, re.MULTILINE)}
+
+    def open_sources(self, names: Iterable[str], question: Question) -> None:
+        """Let the sources of these packages run to give their requirements, which uv then remembers."""
+        self._compile(question, [*wheel_options([":all:"]), *source_options(names)], {})
 
 
 def _with_indexes_as_input(requirements: Iterable[str], environ: Mapping[str, str]) -> tuple[str, dict[str, str]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, cast
 
 from packaging.requirements import Requirement
@@ -16,7 +16,7 @@ from jaxmod.base.text import last_line
 from jaxmod.base.versions import Version
 from jaxmod.catalog import Catalog
 from jaxmod.environment.operations import LOAD, PREPEND, Environment, Operation
-from jaxmod.gpus.nodes import Node, gpu_patterns
+from jaxmod.gpus.nodes import ForwardCompat, Node, gpu_patterns
 from jaxmod.match.choose import oldest_driver, supported_capabilities
 from jaxmod.match.verdict import judge
 from jaxmod.tree.fingerprint import MadeFor
@@ -47,21 +47,24 @@ class Options:
     """What NCCL must choose, by node class."""
     compat_directory: str = ""
     """Where the site has cuda-compat, unless a module in `depends_on` gives it."""
-    compat: Mapping[str, Any] = field(default_factory=dict)
-    """What the planner read from that: `ForwardCompat.to_json`, and the `libraries` of `compat_directory`."""
+    compat: ForwardCompat | None = None
+    """What the planner read from that."""
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Options:
         known = {key: value for key, value in record.items() if key in StoredOptions.__optional_keys__}
         known["depends_on"] = tuple(known.get("depends_on", ()))
+        known["compat"] = ForwardCompat.from_json(known["compat"]) if known.get("compat") else None
         return cls(**known)
 
     def to_json(self) -> StoredOptions:
         """Only what differs from the defaults."""
-        defaults = asdict(Options())
-        stored = cast(StoredOptions, {key: value for key, value in asdict(self).items() if value != defaults[key]})
+        defaults, values = asdict(Options()), asdict(replace(self, compat=None))
+        stored = cast(StoredOptions, {key: value for key, value in values.items() if value != defaults[key]})
         if self.depends_on:
             stored["depends_on"] = list(self.depends_on)
+        if self.compat:
+            stored["compat"] = self.compat.to_json()
         return stored
 
 
@@ -88,7 +91,7 @@ def environment_for(catalog: Catalog, receipt: Receipt, request: MadeFor, option
     environment = stack_environment(
         receipt, options.env, options.library_path, options.depends_on, options.class_env, gpus
     )
-    if libraries := options.compat.get("libraries"):
+    if libraries := options.compat and options.compat.libraries:
         return Environment((*environment.operations, Operation(PREPEND, "LD_LIBRARY_PATH", libraries)))
     return environment
 
@@ -112,7 +115,7 @@ def entry_for(catalog: Catalog, receipt: Receipt, request: MadeFor, options: Opt
     release, build = verdict.release, verdict.build
     driver = build and oldest_driver(catalog, build, combination, [Node.from_json(node) for node in request["nodes"]])
     if options.compat:
-        driver = Version.of(min(options.compat["branches"]))
+        driver = Version.of(min(options.compat.branches))
     capabilities = supported_capabilities(catalog, release, build, combination) if release and build else []
     added = (Requirement(extra).name for extra in request["with"])
     contents: Contents = {

@@ -44,6 +44,8 @@ class MadeFor(_StoredInputs, total=False):
     overrides: list[str]
     excluded: list[str]
     prereleases: bool
+    directories: list[str]
+    """Of the project that `install` was given. They only tell it from another project."""
     sources: list[dict[str, Any]]
 
 
@@ -111,6 +113,8 @@ class Fingerprint(NamedTuple):
             made_for["cuda"] = {"modules": modules, "prefixes": prefixes, "stamp": toolkit.stamp}
         if self.lock:
             made_for["lock"] = self.lock
+        if directories := self.inputs.project.directories:
+            made_for["directories"] = list(map(str, directories))
         return cast(MadeFor, {**made_for, **self.inputs.project.to_json(), **self.inputs.project.named.to_json()})
 
     def prefix_digest(self, contents: object, rebuilds: int = 0) -> str:

@@ -77,6 +77,8 @@ class Lock:
     """The file's other keys and tools' tables, which jaxmod does not know, and keeps."""
     fresh: bool = field(default=False, compare=False)
     """Whether it was resolved in this run, so that its URLs are those of the indexes that are configured now."""
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    """For a fresh lock: where it differs from what the project's own tool would take."""
 
     def portable(self) -> Lock:
         """As it is stored: it says what to install, and not from where."""

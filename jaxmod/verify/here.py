@@ -19,7 +19,7 @@ from jaxmod.catalog import Catalog, load_catalog
 from jaxmod.environment.module_system import NoModuleSystem
 from jaxmod.environment.operations import LOAD, NEEDED, Environment
 from jaxmod.gpus.detect import Gpus, has_driver, host_gpus
-from jaxmod.gpus.nodes import ForwardCompat, Node
+from jaxmod.gpus.nodes import Node
 from jaxmod.gpus.toolkit import (
     INFINIBAND,
     INTERFACE,
@@ -197,8 +197,7 @@ def verify_here(
     """Run the probe on this node. A GPU that the stack was not made for, and cannot use, is left alone."""
     here, plan = host_gpus(catalog), probe_plan(catalog, receipt, nodes, extras, test=options.test)
     if plan["cuda"]:
-        compat = ForwardCompat.from_json(options.compat) if options.compat else None
-        plan["cuda"]["gpu_excuse"] = gpu_skip_reason(catalog, receipt, nodes, here.nodes(), compat)
+        plan["cuda"]["gpu_excuse"] = gpu_skip_reason(catalog, receipt, nodes, here.nodes(), options.compat)
     return _result_of(plan, receipt, environment, options, here)
 
 

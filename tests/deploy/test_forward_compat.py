@@ -81,4 +81,4 @@ def test_nvidias_own(folder):
     command = [need(shutil.which("micromamba"), "micromamba"), "create", "-qy", "-c", "conda-forge", "-p", folder / "c"]
     subprocess.run([*command, "cuda-compat=12.9.1"], check=True, capture_output=True)
     found = compat_in(str(folder / "c"))
-    assert (found["driver"], found["branches"]) == ("575.57.08", [535, 550, 560, 565, 570, 575])
+    assert (str(found.driver), found.branches) == ("575.57.08", (535, 550, 560, 565, 570, 575))

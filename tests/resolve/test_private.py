@@ -3,16 +3,16 @@
 import hashlib
 import os
 import subprocess
-from functools import partial
 
 import pytest
 
 from jaxmod import api
 from jaxmod.base.files import write_file
 from jaxmod.deploy.install import Wanted, plan_install
+from jaxmod.requirements.project import Project
 from jaxmod.sources.secrets import MAX_BYTES
 from jaxmod.tree.root import Tree
-from jaxmod.venv.create import make_venv
+from jaxmod.venv.create import WantedVenv, make_venv
 from support.index import Index, make_wheel
 from support.sites import SiteFile
 
@@ -54,7 +54,11 @@ def locked_flax(catalog, index, folder, warnings):
 
 @pytest.fixture
 def venv(catalog, folder):
-    return partial(make_venv, catalog, Tree(folder / "root"), folder / "v")
+    def make(stack=None, packages=(), files=()):
+        wanted = WantedVenv(folder / "v", stack, Project(tuple(packages)), files)
+        return make_venv(catalog, Tree(folder / "root"), wanted)
+
+    return make
 
 
 def _sha256(index, version):
@@ -205,7 +209,7 @@ def test_a_hash_is_checked_wherever_it_stands(plan, error, index, file, folder, 
 
 
 def test_a_hash_that_cannot_be_checked_is_refused(error, file):
-    assert "cannot check the hash of flax==0.1.0" in error(requirements=file(f"flax==0.1.0 --hash=sha512:{'0' * 128}"))
+    assert "cannot check the hash of flax" in error(requirements=file(f"flax==0.1.0 --hash=sha512:{'0' * 128}"))
 
 
 @pytest.mark.parametrize("name", ["big.txt", "pyproject.toml", "r.txt"])

@@ -2,6 +2,7 @@
 
 import functools
 import io
+import re
 import tarfile
 import threading
 import zipfile
@@ -10,15 +11,17 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from jaxmod.base.errors import JaxmodError
+from jaxmod.base.errors import JaxmodError, Refusal
 from jaxmod.base.pythons import find_pythons
 from jaxmod.base.versions import Version
 from jaxmod.build.fetch import fetch_wheels
 from jaxmod.deploy.change import changing
 from jaxmod.deploy.wheel_build import NewPrefix, WheelBuild
+from jaxmod.gpus.nodes import Node
 from jaxmod.gpus.toolkit import Toolkit
 from jaxmod.match.limits import nccl_specifier, needs_library
 from jaxmod.match.names import read_name
+from jaxmod.requirements.project import Project
 from jaxmod.resolve.legacy import wheel_from
 from jaxmod.resolve.request import possible_requests
 from jaxmod.resolve.resolver import lock_stack
@@ -204,3 +207,80 @@ def test_a_repacked_wheel_has_the_package_and_its_plain_requirements(folder):
         ]
     with pytest.raises(ValueError, match="outside"):
         wheel_from(source_archive(folder / "b", "0.2.0", **{"jax/../../x.py": ""}), "0.2.0")
+
+
+# The extras cuda11_pip and cuda12_pip.
+
+
+def request_on(catalog, name, gpu="H100", driver="550.54", jax=()):
+    inputs = Inputs(read_name(name), (Node(gpu=catalog.gpu(gpu), driver=Version(driver)),), Project(jax=tuple(jax)))
+    return next(possible_requests(catalog, inputs, [python("3.11")]))
+
+
+@pytest.mark.parametrize(
+    ("name", "jax", "expected"),
+    [
+        ("jax", ["jax[cuda12_pip]==0.4.13"], ("0.4.13", "cuda12.cudnn89")),
+        ("jax", ["jax[cuda11_pip]<0.4.9"], ("0.4.8", "cuda11.cudnn86")),
+        ("jax", ["jax==0.4.20", "jaxlib==0.4.20+cuda11.cudnn86"], ("0.4.20", "cuda11.cudnn86")),
+        ("jax/0.4.22-cuda12", [], ("0.4.22", "cuda12.cudnn89")),
+        ("jax", ["jax[cuda12_pip]<0.4.25"], ("0.4.24", "")),
+    ],
+)
+def test_a_named_flavor_takes_a_monolithic_jaxlib_only_where_no_plugin_will_do(catalog, name, jax, expected):
+    request = request_on(catalog, name, jax=jax)
+    assert (str(request.release.jax), request.build.local, request.toolkit) == (*expected, None)
+
+
+@pytest.mark.parametrize(("name", "jax"), [("jax/0.4.13", []), ("jax", ["jax==0.4.13"]), ("jax/0.4.6-cuda11", [])])
+def test_otherwise_an_old_release_is_refused(catalog, name, jax):
+    with pytest.raises(Refusal):
+        request_on(catalog, name, jax=jax)
+
+
+@pytest.mark.parametrize(
+    ("gpu", "driver"), [("V100", "470.57"), ("A100", "525.60.13"), ("H100", "520.61"), ("B200", "580.65.06")]
+)
+def test_the_advice_for_an_old_release_never_leads_to_a_refusal(catalog, gpu, driver):
+    for name in (f"jax/0.4.{number}{end}" for number in range(8, 23) for end in ("", "-cuda11", "-cuda12")):
+        try:
+            request_on(catalog, name, gpu, driver)
+        except Refusal as refusal:
+            others = re.findall(r"[Uu]se (jax/[\d.]+-cuda\d+)", refusal.hint)
+            drivers = re.findall(r"Update the driver to ([\d.]+)", refusal.hint)
+            assert others or drivers or "--cuda-module" in refusal.hint, refusal
+            for other in others:
+                request_on(catalog, other, gpu, driver)
+            if "-" in name and drivers:
+                request_on(catalog, name, gpu, max(drivers, key=Version))
+            if gpu == "B200":
+                assert "needs jaxlib 0.4.38" in refusal.message
+                assert "--cuda-module" not in refusal.hint
+        else:
+            assert gpu != "B200"
+
+
+@pytest.mark.long
+def test_an_old_extra_gets_nvidias_wheels_of_its_time(catalog, folder, index, sources):
+    index.add("jax", "0.4.20", jax_files("0.4.20"), ["numpy"])
+    request = request_on(catalog, "jax/0.4.20-cuda12")
+    for name in request.build.requires:
+        index.add(name, request.build.period[name], {f"nvidia/{name}/lib/lib{name.split('-')[1]}.so.8": ""})
+    index.add("nvidia-cudnn-cu12", "9.1.0", date="2024-04-22")
+    index.add("nvidia-cuda-nvcc-cu12", "12.3.52", {"nvidia/cuda_nvcc/bin/ptxas": ""}, date="2023-10-19")
+    with solving(sources, request.release) as solver:
+        lock = lock_stack(catalog, request, solver)
+    receipt = built(catalog, sources, request, lock, folder / "root/stacks/old")
+    assert receipt.packages["jaxlib"] == "0.4.20+cuda12.cudnn89"
+    assert (receipt.versions["cudnn"], receipt.versions["ptxas"]) == ("8.9.6.50", "12.3.52")
+    for link in ("lib/libcudnn.so.8", "bin/ptxas"):
+        assert (receipt.prefix / "cuda" / link).resolve(strict=True).is_relative_to(receipt.site_packages)
+
+
+def test_without_the_page_of_wheels_the_error_gives_the_ways_out(catalog, wheels, sources, bucket):
+    (wheels / "jax_cuda_releases.html").unlink()
+    request = request_on(catalog, "jax/0.4.13-cuda12")
+    with pytest.raises(JaxmodError) as error, solving(sources, request.release) as solver:
+        lock_stack(catalog, request, solver)
+    for part in ("0.4.13+cuda12.cudnn89 for Python 3.11", f"from {bucket}/", "PIP_FIND_LINKS", "jax/0.4.23-cuda12"):
+        assert part in str(error.value)

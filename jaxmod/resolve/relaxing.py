@@ -1,0 +1,114 @@
+"""Where a lock differs from the project: the pins that give way, and the notes that name each difference."""
+
+from __future__ import annotations
+
+import tempfile
+import zipfile
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from datetime import date
+from functools import cache
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+
+from jaxmod.base.text import listed
+from jaxmod.base.versions import Version
+from jaxmod.catalog import CPU, Catalog
+from jaxmod.requirements.project import Project, is_exact, specifier_of
+from jaxmod.requirements.removed_names import removed_names
+from jaxmod.resolve.request import Request
+from jaxmod.resolve.solver import Problem, Solution, Solver, Target, url_of
+from jaxmod.sources.http import Client
+
+
+def _bounded(project: Project, target: Target) -> list[Requirement]:
+    return [each for each in target.applying([*project.packages, *project.constraints]) if not each.url]
+
+
+def movable_names(project: Project, target: Target) -> list[str]:
+    return sorted({each.name for each in _bounded(project, target) if project.relax or each.name in project.loose})
+
+
+def without_bounds(project: Project, names: Collection[str]) -> Project:
+    def changed(text: str) -> str:
+        requirement = Requirement(text)
+        if requirement.name in names:
+            requirement.specifier = SpecifierSet()
+        return str(requirement)
+
+    return replace(
+        project, packages=tuple(map(changed, project.packages)), constraints=tuple(map(changed, project.constraints))
+    )
+
+
+def _without(project: Project, names: Collection[str]) -> Project:
+    return replace(project, packages=tuple(text for text in project.packages if Requirement(text).name not in names))
+
+
+def loosened(solver: Solver, project: Project, problem_of: Callable[[Project], Problem]) -> Project:
+    """Without the loose packages that no index has, and without the fewest bounds that keep it from resolving."""
+    movable = movable_names(project, problem_of(project).target)
+    if not movable or solver.can_solve(problem_of(project)):
+        return project
+    while failure := solver.failure(problem_of(without_bounds(project, movable))):
+        if not (absent := project.loose.intersection(failure.not_found, project.names)):
+            return project
+        project = _without(project, absent)
+    moving = solver.fewest_changes(movable, lambda names: problem_of(without_bounds(project, names)))
+    return without_bounds(project, moving or ())
+
+
+@cache
+def _uses_removed_names(client: Client, url: str, jax: Version) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        client.download(url, Path(scratch, "wheel"), None, lambda done: None)
+        with zipfile.ZipFile(Path(scratch, "wheel")) as wheel:
+            modules = (file for file in wheel.namelist() if file.endswith(".py") and "test" not in file)
+            wheel.extractall(scratch, [file for file in modules if b"jax" in wheel.read(file)])
+        return bool(removed_names([Path(scratch)], jax))
+
+
+def outdated_pins(
+    catalog: Catalog, solver: Solver, request: Request, problem: Problem, solution: Solution
+) -> list[str]:
+    """The pinned packages whose wheel uses a name that this JAX has removed. Their metadata seldom says so."""
+    outdated, relay = [], solver.relay
+    for name in sorted(solver.users_of_jax(problem, catalog.undeclared_users) & solution.keys()):
+        wheels, is_older = solution[name].record.get("wheels"), (solution[name].uploaded or "") < request.release.date
+        if wheels and is_older and problem.is_capped(name):
+            url = relay.real_url(url_of(wheels[0]))
+            outdated += [name] * _uses_removed_names(relay.client, url, request.release.jax)
+    return outdated
+
+
+def moved_pins(project: Project, target: Target, solution: Solution) -> dict[str, SpecifierSet]:
+    stated = _bounded(project, target)
+    versions = {name: solution[name].version for name in movable_names(project, target) if name in solution}
+    bounds = {name: specifier_of(name, stated) for name in versions}
+    return {name: bounds[name] for name, version in versions.items() if not bounds[name].contains(version, True)}
+
+
+def notes_on(request: Request, problem: Problem, solution: Solution) -> Iterator[str]:
+    """One sentence for each kind of difference from what the project's own tool would take today."""
+    project, release = request.project, request.release
+    for objection in request.leaves_its_jax:
+        yield f"{objection} moves to {release.jax}, the nearest release that suits the hardware and the packages."
+    if request.build.flavor == CPU and any(node.gpu for node in request.nodes) and project.jax:
+        yield "This is a CPU stack. For the GPU, name a flavor, as in jax/VERSION-cuda12."
+    if project.python and not f"{request.python.version}.".startswith(f"{project.python}."):
+        yield f"The project prefers Python {project.python}, and gets {request.python.series}. --python changes that."
+    moved = moved_pins(project, request.target, solution)
+    if moves := [f"{name}{bounds} to {solution[name].version}" for name, bounds in moved.items()]:
+        yield f"These move: {listed(moves)}."
+    asked = {each.name for each in request.target.applying(project.packages)}
+    if absent := sorted(asked - solution.keys() - set(problem.provided)):
+        yield f"No index has {listed(absent)}, so the stack goes without."
+    cutoff, exact = problem.cutoff, {each.name for each in problem.all_stated if is_exact(each)}
+    free = {name: chosen for name, chosen in solution.items() if name not in exact and not name.startswith("nvidia-")}
+    if cutoff and cutoff < str(date.today()) and asked - exact and not project.published_before:
+        yield f"What is not pinned is as of {cutoff}, 30 days after JAX {release.jax}. --published-before moves that."
+    late = (name for name, chosen in free.items() if cutoff and (chosen.uploaded or "") > cutoff)
+    if versions := [f"{name} {solution[name].version}" for name in late if name != "pip"]:
+        yield f"The requirements need releases from after {cutoff}: {listed(versions)}."
