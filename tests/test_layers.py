@@ -1,6 +1,7 @@
 """Imports point down the layers of CONTRIBUTING.md, and plumbing stays in its one file."""
 
 import ast
+import fnmatch
 import re
 from pathlib import Path
 
@@ -93,3 +94,12 @@ def test_the_files_that_contributing_names_exist():
 )
 def test_plumbing_has_one_place(pattern, files):
     assert {name for name, source in _sources() if re.search(pattern, source, re.MULTILINE)} == files
+
+
+def test_the_tests_mirror_the_packages_and_pytest_enters_each_directory(pytestconfig):
+    directories = {path.parent.name for path in CHECKOUT.glob("tests/*/test_*.py")}
+    packages = {path.parent.name for path in CHECKOUT.glob("jaxmod/*/__init__.py")}
+    assert directories - packages == {"formats", "gpu"}
+    assert not [
+        name for pattern in pytestconfig.getini("norecursedirs") for name in fnmatch.filter(directories, pattern)
+    ]

@@ -83,7 +83,7 @@ def test_the_readmes_spack_commands_are_those_of_the_spack_page():
 @pytest.mark.real
 def test_the_readmes_first_commands(real_stack, real_root, folder):
     real_stack()
-    ignored = shutil.ignore_patterns(".*", "build", "__pycache__")
+    ignored = shutil.ignore_patterns(".*", "__pycache__")
     shutil.copytree(CHECKOUT, folder / "clone", ignore=ignored)
     shutil.copytree(real_root / "wheels", folder / ".local/share/jaxmod/wheels", copy_function=os.symlink)
     set_up, load = block_with("jaxmod install", "README.md"), block_with("module load", "README.md")

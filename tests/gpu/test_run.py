@@ -24,7 +24,7 @@ def test_it_skips_with_a_reason_and_needs_no_package_for_that(folder):
 @pytest.mark.slow
 def test_it_runs_in_a_python_that_has_only_jax(real_stack, folder):
     receipt = read_receipt(Path(real_stack("jax/0.10.2-cuda13")["prefix"]))
-    shutil.copytree(HERE.parents[1], folder / "clone", ignore=shutil.ignore_patterns(".*", "build", "wheels"))
+    shutil.copytree(HERE.parents[1], folder / "clone", ignore=shutil.ignore_patterns(".*", "wheels"))
     subprocess.run([sys.executable, folder / "clone/tests/gpu/pack.py", receipt.python.series], check=True)
     (folder / "version").write_text("NVRM version: NVIDIA UNIX x86_64 Kernel Module  580.95.05  Tue Sep 23 2025\n")
     command = [receipt.prefix / "bin/python", "-B", folder / "clone/tests/gpu/run.py", folder / "out", "--anyway"]
