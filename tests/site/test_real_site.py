@@ -11,7 +11,6 @@ from jaxmod.base.files import closed_to_others, remove_directory
 from jaxmod.base.pythons import inspect_python
 from jaxmod.tree.results import FAILED, Check, Result, record_result
 from jaxmod.tree.root import Tree
-from jaxmod.verify.batch import job_shape
 from support.command import jaxmod, jaxmod_json
 from support.shells import ModuleSystem
 from support.sites import SiteFile, stamps
@@ -152,20 +151,3 @@ def test_pending_cancelled_refused_and_late_jobs(site, slurm):
     slurm.run("scontrol", "update", f"job={late}", "Partition=main", "StartTime=now+4", check=True)
     assert run("v100", 120)["status"] == "never-ran"
     remove_directory(site.root / "verified" / Path(site.prefix(CPU)).name)
-
-
-@pytest.mark.long
-@pytest.mark.parametrize(
-    ("options", "wants_gpu", "tasks", "on_gpus"),
-    [
-        ({}, False, "2", False),
-        ({"gres": "gpu:4"}, False, "2", False),
-        ({}, True, "2", False),
-        ({"gres": "gpu:a100:4"}, True, "4", True),
-        ({"gres": "tmp:10G,gpu:2"}, True, "2", True),
-        ({"gres": "gpu:a100", "nodes": "2"}, True, "1", True),
-    ],
-)
-def test_a_job_has_one_task_for_each_gpu(options, wants_gpu, tasks, on_gpus):
-    shape, collective = job_shape(options, wants_gpu)
-    assert (shape["ntasks-per-node"], collective) == (tasks, on_gpus)

@@ -65,3 +65,19 @@ def test_the_shells_variables_neither_hide_nor_change_the_job(index, folder, slu
     assert slurm.run(*ask).stdout == "lab N/A N/A\n"
     assert slurm.run(*ask, env=shell).stdout == ""
     slurm.run("scancel", run["job"])
+
+
+@pytest.mark.parametrize(
+    ("options", "wants_gpu", "tasks", "on_gpus"),
+    [
+        ({}, False, "2", False),
+        ({"gres": "gpu:4"}, False, "2", False),
+        ({}, True, "2", False),
+        ({"gres": "gpu:a100:4"}, True, "4", True),
+        ({"gres": "tmp:10G,gpu:2"}, True, "2", True),
+        ({"gres": "gpu:a100", "nodes": "2"}, True, "1", True),
+    ],
+)
+def test_a_job_has_one_task_for_each_gpu(options, wants_gpu, tasks, on_gpus):
+    shape, collective = job_shape(options, wants_gpu)
+    assert (shape["ntasks-per-node"], collective) == (tasks, on_gpus)

@@ -11,7 +11,7 @@ from jaxmod import api
 from support.command import jaxmod_json
 from support.sites import SiteFile
 
-PAGE = (Path(__file__).parents[2] / "site-docs/python.md").read_text()
+PAGE = (Path(__file__).parents[1] / "site-docs/python.md").read_text()
 
 
 def test_the_manuals_example(index, folder):
