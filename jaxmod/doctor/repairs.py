@@ -107,7 +107,9 @@ def _from_conda(installation: Installation, workspace: Workspace, wanted: dict[s
     flavor = next(filter(None, map(Flavor.of_plugin, wanted)), None)
     if flavor and not installation.from_wheels:
         commands.append(_tool(workspace, "workspace system-requirements add", "cuda", str(flavor.cuda_major)))
-        specs = [f"jaxlib{wanted.pop('jaxlib').specifier} {flavor}*".replace("==", " ")]
+        # conda-forge has no GPU build of some releases, so the project's bounds choose among the others.
+        specs = [f"jaxlib * {flavor}*"]
+        del wanted["jaxlib"]
         for name in [name for name in wanted if name.startswith("nvidia-") or Flavor.of_plugin(name)]:
             bounds = wanted.pop(name).specifier
             if "cudnn" in name:
@@ -161,6 +163,8 @@ def lasting(installation: Installation, removals: Collection[str], wanted: Colle
     changes = [f"This changes the project's dependencies and its lock, so {workspace.tool} keeps the fix."] * bool(
         wanted
     )
+    if not installation.from_wheels and any(map(Flavor.of_plugin, wanted)):
+        changes.append("conda-forge lacks a GPU build of some releases. If pixi finds none, loosen the pin on jax.")
     staying = (set(removals) - set(wanted)) & workspace.locked.keys()
     if plugins := sorted(set(filter(None, map(Flavor.of_plugin, staying)))):
         changes.append(f"If an extra or a group of the project asks for {listed(plugins)}, take that out too.")
