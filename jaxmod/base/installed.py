@@ -9,7 +9,7 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -98,6 +98,15 @@ class Graph:
             reached = {name for name, needs in self.needs.items() if any(x.name in reached for x in needs)} - found
             found |= reached
         return found
+
+    def to_import(self, asked: Collection[str]) -> list[str]:
+        """The packages worth a trial: those that use JAX, and those that no other of them needs.
+
+        A lock also names every dependency, and some of those import only beside an optional package.
+        """
+        on_jax = self.built_on(["jax", "jaxlib"])
+        below = {need.name for name in asked for need in self.needs.get(name, ()) if need.name != name}
+        return [name for name in asked if name in on_jax or name not in below]
 
     def broken_by(self, versions: Mapping[str, str]) -> Iterator[tuple[str, Requirement]]:
         """Each package that stays as it is, with a requirement of its own that these versions do not meet."""

@@ -18,6 +18,7 @@ from packaging.version import Version
 from jaxmod.base.errors import JaxmodError, Refusal
 from jaxmod.base.files import make_executable, user_directory, write_user_file
 from jaxmod.base.installed import (
+    Graph,
     distributions_in,
     installed_in,
     modules_of,
@@ -318,7 +319,8 @@ class Installer:
         places = (self.scratch / "staged", site_packages_of(directory, self._receipt.python))
         directories = [place for place in places if place.is_dir()]
         modules = []
-        left = sorted(names)
+        installed = {name: each for place in reversed(directories) for name, each in distributions_in(place).items()}
+        left = Graph(installed, self._receipt.python.series).to_import(sorted(names))
         for place in directories:
             modules += modules_of(place, left)
             left = [name for name in left if name not in installed_in(place)]

@@ -12,7 +12,7 @@ from packaging.requirements import Requirement
 
 from jaxmod.base.elf import library_directories
 from jaxmod.base.errors import raise_for_limit
-from jaxmod.base.installed import modules_of
+from jaxmod.base.installed import Graph, distributions_in, modules_of
 from jaxmod.base.process import HOUR, run, without
 from jaxmod.base.text import last_line
 from jaxmod.base.versions import Version, release_of
@@ -90,11 +90,12 @@ def probe_plan(
     combination, flavor = receipt.combination, receipt.name.flavor
     assert combination.jaxlib
     added = dict.fromkeys(Requirement(extra).name for extra in extras)
+    graph = Graph(distributions_in(receipt.site_packages) if added else {}, receipt.python.series)
     plan: dict[str, Any] = {
         "prefix": str(receipt.prefix),
         "jax": str(combination.jax),
         "jaxlib": str(combination.jaxlib),
-        "imports": modules_of(receipt.site_packages, added),
+        "imports": modules_of(receipt.site_packages, graph.to_import(added)),
         "frameworks": [each.name for each in catalog.frameworks if receipt.packages.keys() & each.distributions],
         "steps": steps_for(receipt.packages),
         "test": test,

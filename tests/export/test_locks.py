@@ -31,7 +31,8 @@ def exported(*options, **more):
 @pytest.mark.long
 def test_a_venv_comes_back_with_its_versions_its_stack_and_its_kernel(small, index, folder, monkeypatch):
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(folder / "jupyter"))
-    index.add("ipykernel", "6.0")
+    index.add("inline", "1.0", {"inline/__init__.py": "import matplotlib"})
+    index.add("ipykernel", "6.0", requires=["inline"])
     here = folder / "here"
     add_sdist(index, project(folder / "ext", "ext"), "ext")
     project(here / "model", "model")
@@ -62,7 +63,8 @@ def test_a_venv_comes_back_with_its_versions_its_stack_and_its_kernel(small, ind
 @pytest.mark.long
 def test_a_stack_comes_back_and_no_secret_leaves(folder, monkeypatch):
     private = Index(login="me:hunter2", token="s3cr3tt0ken").add_jax("0.6.2")
-    private.add("flax", "0.1.0", requires=["jax"])
+    private.add("inline", "1.0", {"inline/__init__.py": "import matplotlib"})
+    private.add("flax", "0.1.0", requires=["jax", "inline"])
     for name, value in private.env.items():
         monkeypatch.setenv(name, value)
     try:
