@@ -140,14 +140,19 @@ def _spans(having: Sequence[bool], versions: Sequence[Version]) -> list[Range]:
 def _rows(
     names: Mapping[Version, set[str]], modules: Mapping[Version, set[str]], wanted: Iterable[str]
 ) -> dict[str, dict[str, str]]:
-    """Only the names that came or went without their module. Python's error for the rest names the module."""
+    """Only the names that came or went without their module. Python's error for the rest names the module.
+
+    A name that was also a submodule for a time, as jax.numpy.vectorize was, is listed even if it never went.
+    """
     rows: defaultdict[str, defaultdict[Range, list[str]]] = defaultdict(lambda: defaultdict(list))
     for dotted in sorted(wanted):
         parent, _, name = dotted.rpartition(".")
         # The index has no jaxlib for the oldest releases, so nothing is known of those.
         versions = sorted(version for version in names if dotted.partition(".")[0] in modules[version])
         having = [dotted in names[version] for version in versions]
-        if parent and not all(having) and having != [parent in modules[version] for version in versions]:
+        came_or_went = not all(having) and having != [parent in modules[version] for version in versions]
+        as_a_module = [dotted in modules[version] for version in versions]
+        if parent and (came_or_went or (any(as_a_module) and as_a_module != having)):
             for span in _spans(having, versions):
                 rows[parent][span].append(name)
     return {

@@ -23,8 +23,6 @@ OVERLAY = "catalog.yaml"
 _TABLES = ("cuda", "frameworks", "gpus", "issues", "legacy", "releases")
 
 TABLE = DATA / "api_names.yaml"
-CONFIG = "jax.config"
-"""The table describes the module of this name, and not the object that outlived it."""
 
 
 def read_table(path: Path) -> dict[str, Any]:
@@ -227,7 +225,7 @@ def replacements() -> dict[str, list[str]]:
 def replacement_of(dotted: str, jax: Version | None) -> str:
     """What JAX's authors say to use instead, if `jax` has that. None stands for the newest JAX."""
     for advice in replacements().get(dotted, ()):
-        names = [name for name in leading_names(re.split(r"[^\w.]", advice)[0]) if name != CONFIG]
+        names = leading_names(re.split(r"[^\w.]", advice)[0])
         if all(history.has(jax or Version(_table()["newest"])) for history in filter(None, map(name_history, names))):
             return advice
     return ""

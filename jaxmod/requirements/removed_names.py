@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jaxmod.base.versions import Version
-from jaxmod.catalog.store import CONFIG, leading_names, module_history, name_history, replacement_of
+from jaxmod.catalog.store import leading_names, module_history, name_history, replacement_of, replacements
 from jaxmod.requirements.source import is_left_out
 
 _VENDORED = re.compile(r"_?vendor(ed)?|(third|3rd)[_-]?party|(site|dist)-packages|node_modules", re.IGNORECASE)
@@ -272,12 +272,14 @@ class _Uses:
 @cache
 def _removal(name: str, module: str, jax: Version) -> tuple[str, Version] | None:
     """The part of a name that is gone, and since when. It goes on to a longer part that has its own replacement."""
-    gone = None
+    gone, is_in_an_object = None, False
     for prefix in leading_names(name):
-        is_a_module = len(prefix) <= len(module)
-        if prefix == CONFIG and not is_a_module:
-            return None
-        history = module_history(prefix) if is_a_module else name_history(prefix)
+        # The table lists what the module jax.config had, and not what the object that outlived it has.
+        if is_in_an_object and prefix not in replacements():
+            break
+        as_a_module = module_history(prefix)
+        history = as_a_module if len(prefix) <= len(module) else name_history(prefix)
+        is_in_an_object = bool(history and as_a_module and history.has(jax) and not as_a_module.has(jax))
         removed_in = history.removed_in(jax) if history else None
         if gone and replacement_of(prefix, jax):
             gone = prefix, min(gone[1], removed_in or gone[1])

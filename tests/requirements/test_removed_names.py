@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 from jaxmod.base.versions import Version
-from jaxmod.catalog.store import leading_names, name_history, replacement_of, replacements
+from jaxmod.catalog.store import leading_names, module_history, name_history, replacement_of, replacements
 from jaxmod.explain.causes import explain_text
 from jaxmod.requirements.removed_names import removed_names
 
@@ -22,6 +22,8 @@ PROGRAMS = {
         from jax.experimental import maps  # jax.experimental.maps
         from jax.linear_util import wrap_init  # jax.linear_util
         nn = jax.nn
+        xp.vectorize, jax.config.enable_x64
+        jax.config.config.update("c", 1)  # jax.config.config
         def f(key: jr.KeyArray):  # jax.random.KeyArray
             config.update("a", tree_map(f, 1)), jax.config.update("b", maps.thread_resources)
             nn.normalize(1)  # jax.nn.normalize
@@ -162,7 +164,8 @@ def test_a_replacement_is_one_that_the_jax_in_question_has():
 
 def test_every_name_with_a_replacement_was_removed():
     def was_removed(name):
-        return any(history.spans[0].high for history in filter(None, map(name_history, leading_names(name))))
+        histories = [of(part) for part in leading_names(name) for of in (name_history, module_history)]
+        return any(history.spans[0].high for history in histories if history)
 
     assert [name for name in replacements() if not was_removed(name)] == []
 

@@ -259,6 +259,8 @@ modules:
     '>=0.4.24,<0.4.25': compat
 attributes:
   jax:
+    ? ''
+    : config
     <0.2.12: custom_transforms defjvp defjvp_all defvjp defvjp_all
     <0.2.13: argnums_partial
     <0.2.21: api partial
@@ -781,6 +783,7 @@ attributes:
   jax.experimental.doubledouble:
     '>=0.1.75,<0.2.12': lax_internal
   jax.experimental.export:
+    '>=0.4.16,<0.4.36': export
     '>=0.4.24,<0.4.29': args_specs
     '>=0.4.24,<0.4.36': DisabledSafetyCheck Exported SymbolicScope call call_exported default_lowering_platform
       deserialize is_symbolic_dim maximum_supported_serialization_version minimum_supported_serialization_version
@@ -2861,6 +2864,8 @@ attributes:
     '>=0.3.16': Initializer
     '>=0.4.16': truncated_normal
   jax.numpy:
+    ? ''
+    : vectorize
     <0.2.10: function
     <0.2.13: numpy_version
     <0.2.19: operator_name

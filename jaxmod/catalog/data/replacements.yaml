@@ -52,7 +52,7 @@ moved:
     jax.sharding: Mesh PartitionSpec
   jax.interpreters.xla:
     jax: Device device_put
-    jax.core: ConcreteArray ShapedArray abstractify pytype_aval_mappings
+    jax.core: ConcreteArray ShapedArray pytype_aval_mappings
   jax.lax:
     jax: dtypes
     math: prod
@@ -104,7 +104,10 @@ replaced:
   jax.experimental.disable_x64: [jax.enable_x64(False)]
   jax.experimental.enable_x64: [jax.enable_x64(True)]
   jax.experimental.gda_serialization: [jax.experimental.array_serialization]
-  jax.experimental.host_callback: ["jax.debug.callback, jax.pure_callback or jax.experimental.io_callback"]
+  jax.experimental.host_callback: &callbacks ["jax.debug.callback, jax.pure_callback or jax.experimental.io_callback"]
+  jax.experimental.host_callback.call: *callbacks
+  jax.experimental.host_callback.id_print: [jax.debug.print]
+  jax.experimental.host_callback.id_tap: *callbacks
   jax.experimental.maps: &xmap [jax.shard_map or jax.vmap, jax.experimental.shard_map or jax.vmap]
   jax.experimental.maps.xmap: *xmap
   jax.experimental.mutable_array: [jax.new_ref]
@@ -163,9 +166,11 @@ replaced:
   jax.random.unsafe_rbg_key: ["jax.random.PRNGKey(seed, impl='unsafe_rbg')"]
   jax.scipy.linalg.polar_unitary: [jax.scipy.linalg.polar]
   jax.scipy.special.sph_harm: [jax.scipy.special.sph_harm_y]
+  jax.sharding.GSPMDSharding: [jax.sharding.NamedSharding]
   jax.sharding.MeshPspecSharding: [jax.sharding.NamedSharding]
-  jax.sharding.OpShardingSharding: [jax.sharding.GSPMDSharding]
+  jax.sharding.OpShardingSharding: [jax.sharding.GSPMDSharding, jax.sharding.NamedSharding]
   jax.sharding.PmapSharding: [jax.sharding.NamedSharding]
+  jax.sharding.PositionalSharding: [jax.sharding.NamedSharding]
   jax.sharding.XLACompatibleSharding: [jax.sharding.Sharding]
   jax.sharding.use_mesh: [jax.set_mesh]
   jax.test_util.JaxTestCase: [absl.testing.parameterized.TestCase]
