@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,14 +15,23 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from jaxmod.catalog.store import read_table
-from jaxmod.requirements.locks import add_pins, check_parts, lock_text, place_of
+from jaxmod.requirements.locks import add_pins, check_parts, git_references, lock_text, place_of
 from jaxmod.requirements.project import Declared, Selection, is_part_of_jax, marked, name_in
-from jaxmod.requirements.pyproject import MAIN, PythonProject, by_name, either, next_series, table_in, with_extras
-from jaxmod.sources.secrets import limited_text
+from jaxmod.requirements.pyproject import (
+    EITHER,
+    MAIN,
+    PythonProject,
+    by_name,
+    either,
+    next_series,
+    table_in,
+    with_extras,
+)
+from jaxmod.sources.secrets import INCLUDE, limited_text, logical_lines
 from jaxmod.sources.settings import Sources
 
-LEFT_OUT = "conda's {} are left out: they are no packages of the Python index."
-_RENAMED = "conda's names are changed to the index's: {}."
+LEFT_OUT = "These conda packages are not Python packages of the index, and are left out: {}."
+_RENAMED = "The index has other names than conda, so jaxmod takes {}."
 _UNBOUND = "conda's versions of {} mean nothing on the index, and are left out."
 _OF_CUDA = ("cuda-version", "cudatoolkit", "cuda-toolkit", "cuda", "cuda-nvcc")
 _SUBDIRS = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
@@ -117,47 +126,57 @@ def _flavor_lines(specs: Iterable[Spec]) -> list[str]:
     return [f"jax[cuda{major[1]}]"] if major else []
 
 
-def add_specs(declared: Declared, specs: Iterable[Spec], pip_wins: bool = True) -> None:
-    """Beside the lines for pip that `declared` has. conda runs pip last, so those replace its own packages."""
-    specs = list(specs)
-    of_pip = {name_in(line): line for line in declared.lines if re.search(r"[<>=@]", line.partition(";")[0])}
-    if "jax" in of_pip and pip_wins:
-        of_pip.setdefault("jaxlib", "jaxlib @ pip")
-    elif not of_pip.keys() & {"jax", "jaxlib"} or not pip_wins:
-        declared.lines += _flavor_lines(specs)
-    named_for_pip = set(map(name_in, declared.lines))
+def _translated(declared: Declared, specs: Sequence[Spec]) -> Iterator[tuple[str, str]]:
+    """Each Python package's name with any extras, and its bounds."""
     taken = {canonicalize_name(spec.name) for spec in specs if index_name(spec)}
     for spec in specs:
-        if spec.name == "python":
+        text, own_name = index_name(spec), canonicalize_name(spec.name)
+        if own_name == "python":
             add_python(declared, conda_bounds(spec.version))
-            continue
-        if spec.name == "pip":
-            continue
-        text = index_name(spec)
-        name = name_in(text)
-        if not text:
-            declared.note(LEFT_OUT, *([] if canonicalize_name(spec.name) in taken else [spec.name]))
-            continue
-        if name != canonicalize_name(spec.name):
-            declared.note(_RENAMED, f"{spec.name} to {name}")
-        try:
-            bounds = conda_bounds(spec.version)
-        except InvalidVersion:
-            bounds = ""
-            declared.note(_UNBOUND, spec.name)
-        if name.startswith("opencv-") and re.fullmatch(r"==\d+\.\d+\.\d+", bounds):
-            bounds += ".*"  # Its wheels add a fourth number.
-        if name in of_pip and pip_wins and not _is_within(bounds, of_pip[name]):
-            continue
-        declared.lines.append(text + bounds)
-        if name not in of_pip and (bounds or name not in named_for_pip):
-            declared.loose.add(name)
+        elif not text and own_name not in taken:
+            declared.note(LEFT_OUT, spec.name)
+        elif text and own_name != "pip":
+            if name_in(text) != own_name:
+                declared.note(_RENAMED, f"{spec.name} as {name_in(text)}")
+            try:
+                bounds = conda_bounds(spec.version)
+            except InvalidVersion:
+                bounds = ""
+                declared.note(_UNBOUND, spec.name)
+            if "|" in spec.version:
+                declared.note(EITHER, text + bounds)
+            # OpenCV's wheels add a fourth number.
+            yield text, re.sub(r"^==\d+\.\d+\.\d+$", r"\g<0>.*", bounds) if text.startswith("opencv-") else bounds
 
 
-def _is_within(bounds: str, line: str) -> bool:
-    """Whether pip would leave conda's release in place."""
-    pin = re.fullmatch(r"==([^,*]+)(\.\*)?", bounds)
-    asked = re.search(r"[<>=!~][^;]*?(?=$|;| -)", line)
+def _bounded(lines: Iterable[str]) -> dict[str, str]:
+    return {name_in(line): line for line in lines if re.search(r"[<>=@]", line.partition(";")[0])}
+
+
+def _only_from_conda(lines: Sequence[str], for_pip: Sequence[str]) -> set[str]:
+    """The packages that only conda asks for, or that only conda bounds."""
+    unknown_to_pip = set(map(name_in, lines)).difference(map(name_in, for_pip))
+    return unknown_to_pip | (_bounded(lines).keys() - _bounded(for_pip).keys())
+
+
+def as_pip_lines(declared: Declared, specs: Sequence[Spec], for_pip: Sequence[str]) -> list[str]:
+    """conda runs pip last, so a package that the lines `for_pip` do not accept is replaced."""
+    bounded, translated = _bounded(for_pip), list(_translated(declared, specs))
+    replaced = {name_in(text) for text, bounds in translated if not _is_within(bounds, bounded.get(name_in(text)))}
+    if "jax" in replaced or ("jax" in bounded and "jax" not in dict(translated)):
+        replaced.add("jaxlib")
+    if any(name_in(line).startswith("opencv-") for line in for_pip):
+        replaced.add("opencv-python-headless")
+    lines = [text + bounds for text, bounds in translated if name_in(text) not in replaced]
+    declared.loose |= _only_from_conda(lines, for_pip)
+    return lines if "jaxlib" in replaced else lines + _flavor_lines(specs)
+
+
+def _is_within(bounds: str, line: str | None) -> bool:
+    """Whether pip, given `line`, would leave conda's release in place."""
+    if line is None:
+        return True
+    pin, asked = re.fullmatch(r"==([^,*]+)(\.\*)?", bounds), re.search(r"[<>=!~][^;]*?(?=$|;| -)", line)
     return bool(pin and asked and "@" not in line and SpecifierSet(asked[0]).contains(pin[1], prereleases=True))
 
 
@@ -182,7 +201,11 @@ def read_environment(path: Path) -> Declared:
             specs += [parse_spec(entry[key]) for key in entry.keys() & {"sel(linux)", "sel(unix)"}]
         else:
             specs.append(parse_spec(entry))
-    add_specs(declared, specs)
+    included = (
+        path.parent / match[2] for match in map(INCLUDE.fullmatch, declared.lines) if match and "c" not in match[1][:3]
+    )
+    for_pip = [line for file in included if file.is_file() for _, line in logical_lines(limited_text(file))]
+    declared.lines += as_pip_lines(declared, specs, [*declared.lines, *for_pip])
     declared.note("Its `variables` are not set: {}. Give them with --env.", *(table.get("variables") or ()))
     return declared
 
@@ -236,32 +259,30 @@ def _pypi_lines(declared: Declared, feature: Mapping[str, Any]) -> Iterator[str]
     yield from (line(*each) for each in by_name(_for_linux(feature, "pypi-dependencies")).items())
 
 
-def _locked_by_pixi(path: Path, environment: str) -> tuple[list[Spec], list[str]]:
-    """conda's packages, and pins for those from the index. Each file's name has all that is needed."""
-    listing = _yaml(re.split(r"(?m)^packages:", lock_text(path))[0])
-    if "environments" not in listing:
-        raise ValueError(f"{path.name} is of a version before 4. Run `pixi lock` to write it again")
-    entries = by_name(listing["environments"]).get(environment, {}).get("packages", {}).get(_subdir(), ())
-    pins = []
-    for url in (entry["pypi"] for entry in entries if "pypi" in entry):
-        file = re.search(r"/([^/]+?)-(\d[^/-]*)(?:-[^/]+\.whl|\.tar\.gz|\.zip)(?:#.*)?$", unquote(url))
-        if file and url.startswith("http"):
-            pins.append(f"{file[1]}=={file[2]}")
-    return [parse_spec(entry["conda"]) for entry in entries if entry.get("conda", "").endswith(("conda", "bz2"))], pins
+def _locked_by_pixi(path: Path, environment: str) -> list[dict[str, str]]:
+    """The URL of each package, under `conda` or `pypi`. A file's name says all that is needed of it."""
+    listing = _yaml(re.split(r"(?m)^packages?:", lock_text(path))[0]) if path.is_file() else {}
+    return list(by_name(listing.get("environments", {})).get(environment, {}).get("packages", {}).get(_subdir(), ()))
 
 
-def _add_pixi_lock(declared: Declared, path: Path, environment: str) -> None:
-    specs, pins = _locked_by_pixi(path, environment)
-    locked = Declared(path, lines=pins)
-    add_specs(locked, specs)
+def _pypi_pins(urls: Iterable[str], lines: Sequence[str]) -> Iterator[str]:
+    for url in map(unquote, urls):
+        file = re.search(r"/([^/]+?)-(\d[^/-]*)(?:-[^/]+\.whl|\.tar\.gz|\.zip)(?:#.*)?$", url)
+        if git := re.fullmatch(r"(git\+.+?)(?:\.git)?(?:\?.*)?#(\w+)", url):
+            yield from (f"{name_in(line)} @ {git[1]}@{git[2]}" for line in lines if name_in(line) and git[1] in line)
+        elif file and url.startswith("http"):
+            yield f"{file[1]}=={file[2]}"
+
+
+def _add_pixi_lock(declared: Declared, specs: Sequence[Spec], urls: Sequence[str]) -> None:
+    pins = list(_pypi_pins(urls, declared.lines))
+    locked = Declared(declared.file)
+    lines = as_pip_lines(locked, specs, pins)
     declared.python = "".join(re.findall(r"3\.\d+", "".join(locked.requires_python))[:1])
     declared.lines += _flavor_lines(specs)
-    # Only the file's own bounds are firm.
-    bounded = {name_in(line) for line in declared.lines if re.search(r"[<>=@]", line)} - declared.loose
-    urls = {name_in(line) for line in declared.lines if " @ " in line}
-    pins = [line for line in locked.lines if "==" in line and name_in(line) not in urls]
-    add_pins(declared, pins)
-    declared.loose |= locked.loose - bounded
+    firm = _bounded(declared.lines).keys() - declared.loose
+    add_pins(declared, [*pins, *_bounded(lines).values()], git_references("\n".join(urls)))
+    declared.loose |= locked.loose - firm
 
 
 def read_pixi(path: Path, selection: Selection, sources: Callable[[], Sources]) -> Declared:
@@ -287,7 +308,16 @@ def read_pixi(path: Path, selection: Selection, sources: Callable[[], Sources]) 
             entry = {"version": value} if isinstance(value, str) else value
             spec = parse_spec(f"{name} {entry.get('version', '')}")
             specs.append(spec._replace(build=entry.get("build", spec.build)))
-    add_specs(declared, specs, pip_wins=False)
-    if path.with_name("pixi.lock").is_file():
-        _add_pixi_lock(declared, path.with_name("pixi.lock"), environment)
+    entries = _locked_by_pixi(path.with_name("pixi.lock"), environment)
+    locked = [parse_spec(each["conda"]) for each in entries if each.get("conda", "").endswith((".conda", ".bz2"))]
+    # The lock knows better than any list which packages are not Python's.
+    of_python = {name_in(index_name(spec)) for spec in locked}
+    native = {spec.name: spec for spec in locked if name_in(spec.name) not in of_python and not index_name(spec)}
+    specs = [spec if spec.name == "python" else native.get(spec.name, spec) for spec in specs]
+    # Here both kinds of bounds hold.
+    lines = [text + bounds for text, bounds in _translated(declared, specs)]
+    declared.loose |= _only_from_conda(lines, declared.lines)
+    declared.lines += lines + _flavor_lines(specs)
+    if entries:
+        _add_pixi_lock(declared, locked, [each["pypi"] for each in entries if "pypi" in each])
     return declared

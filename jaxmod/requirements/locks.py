@@ -65,6 +65,12 @@ def _git_reference(url: str) -> tuple[str, str]:
     return path.rstrip("/").removesuffix(".git").lower(), "" if reference == "HEAD" else reference
 
 
+def git_references(text: str) -> dict[str, str]:
+    """By commit, the branch or tag in each URL such as `...?tag=v1#COMMIT`."""
+    queries = {commit: dict(parse_qsl(query)) for query, commit in re.findall(r'(?:\?([^"#\s]*))?#(\w+)', text)}
+    return {commit: each.get("rev") or each.get("tag") or each.get("branch") or "" for commit, each in queries.items()}
+
+
 def _contradicts(asked: Requirement, pin: Requirement, references: Mapping[str, str]) -> bool:
     if asked.marker and pin.marker and not may_apply(f"({asked.marker}) and ({pin.marker})"):
         return False
@@ -123,11 +129,9 @@ def add_uv_lock(declared: Declared, path: Path, selection: Selection, everything
         lines = exported(declared.file.parent, members) if lines is None else lines
     except UvFailed as failure:
         raise JaxmodError(f"Cannot read {path}: {failure.message[:500]}", "Run `uv lock` to write it again.") from None
-    references = {}
-    for query, commit in re.findall(r'(?m)^source = \{ git = "[^"?#]*\??([^"#]*)#(\w+)"', text):
-        settings = dict(parse_qsl(query))
-        references[commit] = settings.get("rev") or settings.get("tag") or settings.get("branch") or ""
-    add_pins(declared, list(filter(name_in, lines)), references)
+    add_pins(
+        declared, list(filter(name_in, lines)), git_references("\n".join(re.findall(r"(?m)^source = . git.*", text)))
+    )
 
 
 def _poetry_markers(package: Mapping[str, Any], selection: Selection) -> str:
@@ -206,6 +210,8 @@ def _pylock_lines(declared: Declared, table: Mapping[str, Any], selection: Selec
             package["version"] = filename.removesuffix(".tar.gz")[len(name) + 1 :].partition("-")[0]
         if package.get("directory", {}).get("editable"):
             name = f"-e {name}"
+        paths = (declared.file.parent / wheel["path"] for wheel in package.get("wheels", ()) if "path" in wheel)
+        declared.lines += [f"--find-links {path.parent.as_uri()}" for path in paths if path.is_file()]
         if "index" in package:
             declared.index_of[name] = package["index"]
         if "sdist" in package and not package.get("wheels") and table.get("created-by") == "jaxmod":
@@ -222,7 +228,8 @@ def read_pylock(path: Path, selection: Selection) -> Declared:
     check_parts(path, "extra", selection.extras, table.get("extras", ()))
     declared.groups = set(map(str, map(canonicalize_name, table.get("dependency-groups", ()))))
     groups = (*selection.groups, *map(canonicalize_name, table.get("default-groups", ())))
-    declared.lines = [pin + rest for pin, rest in _pylock_lines(declared, table, Selection(selection.extras, groups))]
+    lines = [pin + rest for pin, rest in _pylock_lines(declared, table, Selection(selection.extras, groups))]
+    declared.lines += lines
     declared.requires_python = [table.get("requires-python", "")]
     ours = table.get("tool", {}).get("jaxmod", {})
     if flavor := re.search(r"-(cpu|cuda\d+)\b", ours.get("stack", "")):

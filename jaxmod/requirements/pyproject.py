@@ -30,15 +30,17 @@ from jaxmod.requirements.locks import check_parts, place_of
 from jaxmod.requirements.project import Declared, Selection, marked, may_apply, name_in
 from jaxmod.requirements.source import source_files
 from jaxmod.sources.secrets import limited_text, logical_lines
-from jaxmod.sources.settings import Sources
+from jaxmod.sources.settings import Sources, is_a_page_of_jax
 from jaxmod.sources.urls import local_path, redact
 from jaxmod.sources.uv import UvFailed
 from jaxmod.sources.uv_reader import computed_metadata
 
 MAIN = "main"
 """As a group, it stands for the project's dependencies alone, without its default groups."""
-_WITH_GROUPS = "As the project's own tool would, jaxmod also takes the group {}. `--group main` leaves that out."
+EITHER = "pip's bounds have no `or`, so jaxmod takes {}."
+_WITH_GROUPS = "Like the project's own tool, jaxmod also takes its default groups: {}. `--group main` leaves them out."
 _IGNORED = "Of the project's settings for uv, jaxmod does not use {}."
+_SEARCHED_FIRST = "Unlike Poetry, jaxmod searches {} before the main index."
 _UNUSED_SETTINGS = ("resolution", "dependency-metadata", "exclude-newer-package", "no-binary-package")
 _LARGEST_COPY = 1 << 20
 _SETUP_KEYS = ("name", "install_requires", "extras_require", "python_requires")
@@ -87,16 +89,19 @@ def _ends(bounds: str) -> tuple[Version, Version]:
 
 def either(alternatives: Sequence[str]) -> str:
     """PEP 440 has no `or`. Ranges that touch are joined, and past a gap only the highest counts."""
-    ranges = sorted(alternatives, key=lambda bounds: _ends(bounds)[::-1], reverse=True)
-    joined = ranges[0]
-    for lower in ranges[1:]:
+
+    def admits(edge: Version, *ranges: str) -> bool:
+        return any(SpecifierSet(each).contains(edge) for each in ranges)
+
+    possible = [each for each in alternatives if _ends(each)[0] < _ends(each)[1] or admits(_ends(each)[0], each)]
+    joined, *rest = sorted(possible or alternatives, key=lambda bounds: _ends(bounds)[::-1], reverse=True)
+    for lower in rest:
         (low, high), (start, end) = _ends(lower), _ends(joined)
         if low < start <= high:
-            both = [SpecifierSet(lower), SpecifierSet(joined)]
-            edges = {each.version.removesuffix(".*") for bounds in both for each in bounds}
-            holes = [str(each) for bounds in both for each in bounds if each.operator == "!="]
-            holes += [f"!={edge}" for edge in sorted(edges) if not any(each.contains(edge) for each in both)]
-            joined = ",".join([f">={low}", *holes, *([] if end.epoch else [f"<={end}"])])
+            bounds = [str(each) for each in SpecifierSet(f"{lower},{joined}") if each.operator == "!="]
+            bounds += [f"!={edge}" for edge in (low, start) if not admits(edge, lower, joined)]
+            bounds += [] if end.epoch else [f"<={end}" if admits(end, lower, joined) else f"<{end}"]
+            joined = ",".join([f">={low}", *bounds])
     return joined
 
 
@@ -117,7 +122,7 @@ def _poetry_bound(operator: str, text: str) -> str:
 
 
 def _poetry_alternatives(text: str) -> list[str]:
-    parts = (re.findall(r"(\^|~=?|[<>=!]*)\s*([^\s,<>=~^]+)", part) for part in re.split(r"\|\|?", text))
+    parts = (re.findall(r"(\^|~=?|[<>=!]*)\s*([^\s,<>=!~^]+)", part) for part in re.split(r"\|\|?", text))
     return [",".join(filter(None, (_poetry_bound(*bound) for bound in part))) for part in parts]
 
 
@@ -201,7 +206,7 @@ def _setup_needs(directory: Path, keys: Iterable[str]) -> _Needs:
             return _listed_in(directory, text.removeprefix("file:").split(","))
         return _texts(text if "\n" in text or re.search(r";\s*\w+_\w+\s*[<>=!]", text) else text.split(";"))
 
-    parser = configparser.ConfigParser(interpolation=None, delimiters="=")
+    parser = configparser.ConfigParser(interpolation=None, delimiters="=", strict=False)
     if (directory / "setup.cfg").is_file():
         text = re.sub(r"(?m)^([\w.-]+) *:(?= |$)", r"\1 =", limited_text(directory / "setup.cfg"))
         parser.read_string(text, "setup.cfg")
@@ -264,15 +269,19 @@ class PythonProject:
         return any(file.is_file() and re.search(word, limited_text(file)) for file in files)
 
     @property
+    def own_file(self) -> str:
+        """The name of the file that describes the project."""
+        names = ["pyproject.toml"] if self._project or self.tools.keys() & {"poetry", "pixi", "uv"} else []
+        return next(name for name in (*names, "setup.py", "setup.cfg") if (self.directory / name).is_file())
+
+    @property
     def lists_dependencies(self) -> bool:
-        keys = {"dependencies", "optional-dependencies"}
-        return bool(
-            any(map(self._project.get, keys))
-            or keys.intersection(self._project.get("dynamic", ()))
-            or self._poetry.get("dependencies")
-            or "workspace" in self._uv
-            or (not self._project and self._mentions(r"install[_-]requires"))
-        )
+        try:
+            return (
+                "workspace" in self._uv or "pixi" in self.tools or bool(self._written_needs(Selection()).dependencies)
+            )
+        except _Computed:
+            return bool(self._project) or self._mentions(r"install[_-]requires")
 
     @property
     def is_installable(self) -> bool:
@@ -280,12 +289,15 @@ class PythonProject:
             return False
         return bool(self._project or self._poetry or self._mentions(r"setup\(|\[options\]"))
 
-    def name(self) -> str:
+    def name(self, may_run: bool = True) -> str:
+        """Empty if pip could not install it, or if only running its setup.py would tell."""
+        if not self.is_installable:
+            return ""
         try:
             name = self._project.get("name") or self._poetry.get("name") or _setup_needs(self.directory, ["name"]).name
         except _Computed:
-            name = self._computed.name
-        return str(canonicalize_name(name))
+            name = self._computed.name if may_run else ""
+        return name_in(name)
 
     @cached_property
     def _computed(self) -> _Needs:
@@ -312,6 +324,8 @@ class PythonProject:
                     continue
                 place = place_of(entry, self.directory)
                 where = f" @ {place}" if place else poetry_bounds(entry.get("version", "*"))
+                if "|" in entry.get("version", ""):
+                    self.declared.note(EITHER, name + where)
                 platforms = re.findall(r"\w+", entry.get("platform", ""))
                 platform = " or ".join(f"sys_platform == '{each}'" for each in platforms)
                 markers = (entry.get("markers"), _python_marker(entry.get("python", "*")), platform)
@@ -357,7 +371,7 @@ class PythonProject:
         )
         needs.dependencies += of_poetry.dependencies
         if python := self._poetry.get("dependencies", {}).get("python"):
-            needs.requires_python += "," + re.sub(r"(==\d+\.\d+)$", r"\1.*", poetry_bounds(python))
+            needs.requires_python += "," + re.sub(r"^(==\d+\.\d+)(\.\d+)?$", r"\1.*", poetry_bounds(python))
         if self._poetry:
             return needs
         files = self.tools.get("setuptools", {}).get("dynamic", {})
@@ -365,8 +379,10 @@ class PythonProject:
             files = {"dependencies": {"file": hook.get("files") or hook.get("filename", "requirements.txt")}}
         try:
             if "dependencies" in dynamic:
-                names = _as_list(files["dependencies"]["file"])
-                needs.dependencies = [f"-r {self.directory / name}" for name in names]
+                for path in (self.directory / name for name in _as_list(files["dependencies"]["file"])):
+                    lines = _texts(limited_text(path))
+                    is_plain = all(name_in(line) and " -" not in line for line in lines)
+                    needs.dependencies += lines if is_plain else [f"-r {path}"]
             if "optional-dependencies" in dynamic and selection.extras:
                 tables = files["optional-dependencies"].items()
                 needs.extras = {extra: _listed_in(self.directory, table["file"]) for extra, table in tables}
@@ -516,6 +532,8 @@ class PythonProject:
         for source in self._poetry.get("source", ()):
             if source.get("priority") != "explicit" and "url" in source:
                 declared.lines.append(f"--extra-index-url {self._poetry_indexes[source['name'].lower()]}")
+                if source.get("priority") in ("supplemental", "secondary") or source.get("secondary"):
+                    declared.note(_SEARCHED_FIRST, *([] if is_a_page_of_jax(source["url"]) else [source["name"]]))
         for key, target in (("constraint", declared.constraints), ("override", declared.overrides)):
             texts = settings.get(f"{key}-dependencies", ())
             target += [line for text in texts if isinstance(text, str) for line in self._from_its_source(text)]
@@ -574,6 +592,8 @@ class PythonProject:
             declared.lines += (
                 [f"{member.name()} @ {member.directory.as_uri()}"] if is_a_package else member.written_lines(())
             )
+        if not declared.lines and "pixi" not in self.tools:
+            declared.note("{} lists no dependencies.", self.path.name)
         self._add_settings()
         paths = [self._root.directory / "uv.lock", self.directory / "poetry.lock", self.directory / "pylock.toml"]
         match next((path for path in paths if path.is_file() and lock in ("", path.name)), None):

@@ -39,13 +39,14 @@ from jaxmod.requirements.project import (
 )
 from jaxmod.requirements.pyproject import MAIN, PythonProject, read_pipfile
 from jaxmod.sources import uv
-from jaxmod.sources.secrets import INCLUDE, Secrets, expanded, has_login, limited_text, logical_lines
+from jaxmod.sources.secrets import INCLUDE, Secrets, expanded, has_login, limited_text, logical_lines, urls_in
 from jaxmod.sources.settings import FileSources, NamedSources, Sources, is_a_page_of_jax, is_the_public_index
 from jaxmod.sources.urls import MASK, as_url, file_name, local_path, redact
 from jaxmod.sources.uv_reader import as_uv_writes
 
 _PYTHON_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _OTHER_FILES = ("Pipfile", "requirements.txt", "environment.yml", "environment.yaml", "pylock.toml")
+_LOCKS = ("pixi.lock", "uv.lock", "poetry.lock")
 _FILE_OF_LOCK = {"uv.lock": "pyproject.toml", "poetry.lock": "pyproject.toml", "Pipfile.lock": "Pipfile"}
 
 _PLACES = {"-i": "index-url", "--pypi-url": "index-url", "-f": "find-links"}
@@ -55,13 +56,13 @@ _WITH_A_VALUE |= {"--global-option", "--install-option", *_PLACES}
 _FLAGS = {"--pre", "--no-index", "--prefer-binary", "--require-hashes", "--no-deps", "--upgrade", "-U"}
 _FLAGS |= {"--no-cache-dir", "--no-build-isolation"}
 
+_HAS_A_PLACE = re.compile(r"""[.~"']|\$\{|[\w.-]+ *(\[.*?\])? *@|[^\s;]*/|\S+\.(whl|tar\.gz|zip)\b""")
 _CONDA_LINE = re.compile(r"[\w.-]+=[^=\s;]+(=\S+)?|\S+\.(conda|tar\.bz2)(#\w+)?|@EXPLICIT")
-_BUILT_BY_CONDA = re.compile(
-    r"file:///(home/conda/|croot/|tmp/|opt/|private/|var/folders/|[A-Z]:|.*(conda-bld|/work$))"
-)
+_BUILT_BY_CONDA = re.compile(r"file:///.*(_\d{10,13}/work|conda-bld/|feedstock_root/|\bcroot[/-])")
 _FOR_OTHER_HARDWARE = re.compile(r"libtpu(-nightly)?|jax-metal")
 _IN_NO_INDEX = re.compile(r"pkg[-_]resources *== *0\.0\.0")
 _JAX_S_REPOSITORY = re.compile(r"github\.com[/:](?:google|jax-ml)/jax(?:\.git)?(?:$|[@/#])")
+_RELEASE_IN_URL = re.compile(r"[@/](?:jax\w*-v?|v)(\d+(?:\.\d+){2,}(?:\+[\w.]+)?)(?:$|[-#]|\.tar|\.zip)")
 _OF_NVIDIA = re.compile(r"nvidia-.*-cu\d+")
 _FEWEST_IN_A_FREEZE = 3
 """Fewer pins on NVIDIA's wheels were written on purpose."""
@@ -90,7 +91,7 @@ def _options(text: str) -> Iterator[tuple[str, str]]:
     for word in words:
         option, value = (word[:2], word[2:].lstrip("=")) if word[1:2] != "-" else word.partition("=")[::2]
         if option not in _WITH_A_VALUE | _FLAGS:
-            raise ValueError(f"{word[:60]} is not an option of a requirements file")
+            raise ValueError(f"{redact(word)[:60]} is not an option of a requirements file")
         if option in _WITH_A_VALUE and not (value := value or next(words, "")):
             raise ValueError(f"{option} needs a value")
         yield option, value
@@ -107,17 +108,12 @@ def _blaming(place: object) -> Iterator[None]:
         raise JaxmodError(f"Cannot read {place}: {redact(cause)[:500]}.") from error
 
 
-def _file_in(directory: Path, sources: Callable[[], Sources]) -> tuple[Path, list[str]]:
+def _file_in(directory: Path, selection: Selection, sources: Callable[[], Sources]) -> tuple[Path, list[str]]:
     """The file that the project's own tool would read, and the others that list packages."""
     names = [name for name in ("pixi.toml", *_OTHER_FILES) if (directory / name).is_file()]
-    if own := [name for name in _PYTHON_FILES if (directory / name).is_file()]:
-        project = PythonProject(directory / own[0], sources)
-        if "project" not in project.table and not project.tools.keys() & {"poetry", "pixi", "uv"}:
-            own = own[1:] or own if own[0] == "pyproject.toml" else own
-        if project.lists_dependencies or "pixi" in project.tools:
-            names.insert(int("pixi.toml" in names), own[0])
-        elif not names and project.is_installable:
-            names = own[:1]
+    project = PythonProject(directory / "pyproject.toml", sources)
+    if project.lists_dependencies or (project.is_installable and (selection.extras or not names)):
+        names.insert(int("pixi.toml" in names), project.own_file)
     if not names:
         others = sorted(path.name for pattern in ("*req*.txt", "*env*.y*ml") for path in directory.glob(pattern))
         others += [f"requirements/{path.name}" for path in sorted(directory.glob("requirements/*.txt"))]
@@ -141,12 +137,9 @@ def _declared_in(path: Path, selection: Selection, sources: Callable[[], Sources
         return locks.read_pylock(path, selection)
     if path.suffix.lower() == ".toml" or path.name in _PYTHON_FILES:
         project = PythonProject(path, sources)
-        beside = [name for name in ("pixi.lock", "uv.lock", "poetry.lock") if path.with_name(name).is_file()]
-        if (
-            path.name == "pyproject.toml"
-            and "pixi" in project.tools
-            and [lock, *beside, "pixi.lock"][not lock] == "pixi.lock"
-        ):
+        if not lock:
+            lock = next((name for name in _LOCKS if path.with_name(name).is_file()), "")
+        if path.name == "pyproject.toml" and "pixi" in project.tools and lock in ("", "pixi.lock"):
             return conda.read_pixi(path, selection, sources)
         return project.read(selection, lock)
     if selection.extras:
@@ -210,6 +203,8 @@ class _Lines:
     def _name_of(self, url: str) -> str:
         """Of the package at a stored URL."""
         secrets = self._found.secrets
+        if self._declared.file.is_file():
+            secrets.learn(urls_in(self._declared.file))
         if name := known_name(url, [with_url(each, secrets.stored) for each in self._earlier]):
             return name
         if _JAX_S_REPOSITORY.search(url):
@@ -231,17 +226,12 @@ class _Lines:
             raise JaxmodError(f"Cannot read {redact(url)}: {said[:1000]}", hint) from None
 
     def _release_at(self, requirement: str, url: str) -> str:
-        """For JAX from a URL. A stack is made of a release's own wheels."""
-        release = re.search(
-            r"(?:/jax\w*-|[@/](?:jax(?:lib)?-)?v)(\d+\.\d+\.[\d.]*\d(?:\+[\w.]+)?)(?:$|[-#]|\.tar|\.zip)", unquote(url)
-        )
-        is_upstream = _JAX_S_REPOSITORY.search(url)
-        if not (is_upstream or (release and not url.startswith(("file:", "git+")))):
+        """For JAX from a URL. A fork or a wheel of one's own is no release, and is refused."""
+        release = _RELEASE_IN_URL.search(unquote(url))
+        if not (_JAX_S_REPOSITORY.search(url) or (release and url.startswith("http"))):
             return canonical(f"{requirement} @ {url}")
-        self._declared.note(
-            "JAX cannot come from a URL, so jaxmod takes a release: {}.",
-            text := requirement + (f"=={release[1]}" if release else ""),
-        )
+        text = f"{requirement}=={release[1]}" if release else requirement
+        self._declared.note("A stack's JAX cannot come from a URL, so jaxmod takes a release: {}.", text)
         return text
 
     def _with_place(self, text: str) -> str:
@@ -266,11 +256,9 @@ class _Lines:
         self._has_secrets |= MASK in url
         return marked(f"{name}{extras} @ {url}", *marker)
 
-    def _parsed(self, text: str) -> Requirement | None:
+    def _parsed(self, text: str, is_editable: bool) -> Requirement | None:
         """In one spelling. None for what a stack has no use for."""
-        if "@" in text.partition(";")[0] or not name_in(text):
-            if not name_in(text) and not re.match(r"[.~$]|\S*/|\S+\.(whl|gz|zip)", text):
-                raise ValueError(f"{text[:100]!r} is not a requirement")
+        if is_editable or _HAS_A_PLACE.match(text):
             text = self._with_place(text)
         else:
             text = _without_old_liberties(expanded(text))
@@ -279,7 +267,7 @@ class _Lines:
         try:
             requirement = Requirement(text)
         except InvalidRequirement as error:
-            raise ValueError(f"{text[:100]!r} is not a requirement") from error
+            raise ValueError(f"{redact(text)[:100]!r} is not a requirement") from error
         requirement.name = canonicalize_name(requirement.name)
         requirement.extras = set(map(canonicalize_name, requirement.extras))
         requirement.specifier = SpecifierSet(",".join(map(_normalized, requirement.specifier)))
@@ -319,11 +307,11 @@ class _Lines:
                 elif line != "@EXPLICIT":
                     specs.append(conda.parse_spec(line))
         if specs:
-            of_conda = replace(self._declared, lines=[str(each) for each in into])
             with _blaming(path):
-                conda.add_specs(of_conda, specs)
-            for line in of_conda.lines[len(into) :]:
-                self.add(line, into)
+                for line in conda.as_pip_lines(self._declared, specs, list(map(str, into))):
+                    self.add(line, into)
+        if _FROZEN_IN_CONDA in self._declared.notes:
+            self._declared.loose.update(each.name for each in into if not conda.index_name(conda.Spec(each.name)))
 
     def add(self, line: str, into: list[Requirement], beside: Path | None = None) -> None:
         beside = beside or self._declared.file.parent
@@ -334,7 +322,7 @@ class _Lines:
             return self._include(beside / name, self._found.constraints if "c" in include[1][:3] else into)
         editable = re.match(r"(-e|--editable)[ =]*", line)
         text, *rest = re.split(r"(?:^|\s)(?=--?[A-Za-z])", line[editable.end() if editable else 0 :], maxsplit=1)
-        requirement = self._parsed(text) if text else None
+        requirement = self._parsed(text, bool(editable)) if text else None
         for option, value in _options("".join(rest)):
             if option == "--hash" and requirement:
                 self._add_hash(requirement.name, value)
@@ -347,7 +335,7 @@ class _Lines:
         if requirement is None:
             return None
         if not self._found.hashes.get(requirement.name, True):
-            raise JaxmodError(f"jaxmod cannot check the hash of {requirement.name}.", "Give it as `--hash=sha256:...`.")
+            raise JaxmodError(f"jaxmod cannot check the hash of {redact(text)}.", "Give it as `--hash=sha256:...`.")
         if requirement.name == "python":
             return conda.add_python(self._declared, str(requirement.specifier))
         if editable and requirement.url:
@@ -385,7 +373,10 @@ class _Reader:
     def __init__(self, asked: Project, directory: Path, sources: Callable[[], Sources], earlier: Sequence[str]) -> None:
         self._asked, self._directory, self._sources, self._earlier = asked, directory, sources, earlier
         self._found = _Found()
+        self._groups = tuple(name_in(group) or group for group in asked.groups)
+        self._options = Declared(directory / "-")
         self._typed: set[str] = set()
+        self._python = SpecifierSet()
         self._locked: list[Requirement] = []
         self._declared: list[Declared] = []
         self._files: dict[str, FileSources | None] = {}
@@ -394,25 +385,29 @@ class _Reader:
         if is_named(text):
             self._typed.add(with_url(text, self._found.secrets.package))
             return
-        lines = _Lines(self._found, Declared(self._directory / "-"), self._directory, self._sources, self._earlier)
-        lines.add(text, self._found.packages)
+        _Lines(self._found, self._options, self._directory, self._sources, self._earlier).add(
+            text, self._found.packages
+        )
 
     def add_path(self, text: str) -> None:
         name, extras = split_extras(text)
         if "://" in name:
             raise JaxmodError(f"-r takes a file or a directory, and {redact(name)} is a URL.", _DOWNLOAD)
         given = path = Path(os.path.abspath(self._directory / os.path.expanduser(name)))
-        selection = Selection(
-            *(tuple(map(name_in, each)) for each in (re.findall(r"[\w.-]+", extras), self._asked.groups))
-        )
+        selection = Selection(tuple(map(canonicalize_name, re.findall(r"[\w.-]+", extras))), self._groups)
         if not (path.is_file() or path.is_dir()):
             raise JaxmodError(f"There is no file {path}.")
         with _blaming(given):
-            path, others = _file_in(path, self._sources) if path.is_dir() else (path, [])
+            path, others = _file_in(path, selection, self._sources) if path.is_dir() else (path, [])
         with _blaming(path):
             declared = _declared_in(path, selection, self._sources)
         if others:
             declared.note(f"jaxmod read {path.name}. To read {{}} instead, give that file to -r.", listed(others, "or"))
+        if given != path and not declared.name:
+            with _blaming(given):
+                declared.name = PythonProject(given / "pyproject.toml", self._sources).name(
+                    may_run=bool(self._asked.build)
+                )
         is_pip_s = given == path and declared.lines == [f"-r {path}"]
         self._add_declared(declared, self._directory if is_pip_s else path.parent, extras)
 
@@ -426,6 +421,8 @@ class _Reader:
             with _blaming(declared.file):
                 for line in texts:
                     lines.add(line.strip(), into)
+        with _blaming(declared.file):
+            self._python &= SpecifierSet(",".join(map(_without_old_liberties, declared.requires_python)))
         declared.python = declared.python or _preferred_python(top)
         self._files[str(declared.file)] = lines.sources()
         self._declared.append(declared)
@@ -442,7 +439,7 @@ class _Reader:
 
     def _notes(self, names: set[str]) -> Iterator[str]:
         notes: dict[str, list[str]] = {}
-        for declared in self._declared:
+        for declared in (self._options, *self._declared):
             if declared.name and declared.name not in names:
                 declared.note(_ITSELF.format(declared.name), declared.name)
             for sentence, things in declared.notes.items():
@@ -451,35 +448,34 @@ class _Reader:
             things = list(dict.fromkeys(things))
             yield sentence.replace("{}", listed(things) if len(things) <= _MOST_LISTED else first_few(things))
 
+    def _jax(self, packages: Iterable[str], constraints: Iterable[str]) -> set[str]:
+        """An override replaces the bounds that the project gives, and leaves the extras, which name the flavor."""
+        overrides = [each for each in self._found.overrides if is_part_of_jax(each.name) and may_apply(each.marker)]
+        asked = [*map(Requirement, [*packages, *self._jax_of_local_projects()])]
+        for requirement in asked:
+            if requirement.name in (each.name for each in overrides):
+                requirement.specifier = SpecifierSet()
+        return {*map(str, [*asked, *overrides]), *constraints}
+
+    def _for_other_hardware(self, cuda: set[str]) -> set[str]:
+        """NVIDIA's wheels in a lock or a freeze are those that suited its author's GPU."""
+        written = (each.name for each in (*self._found.packages, *self._found.constraints))
+        frozen = {name for name in written if name in cuda or _OF_NVIDIA.fullmatch(name)}
+        locked = {each.name for each in self._locked if each.name in cuda or _OF_NVIDIA.fullmatch(each.name)}
+        return locked | frozen if len(frozen) >= _FEWEST_IN_A_FREEZE else locked - frozen
+
     def project(self, catalog: Catalog) -> Project:
         asked, found, files = self._asked, self._found, self._declared
-        groups = {MAIN}.union(*(each.groups for each in files))
-        locks.check_parts(
-            listed(self._files) or "The request", "group", list(map(name_in, asked.groups)), sorted(groups)
-        )
+        groups = sorted({MAIN}.union(*(each.groups for each in files)))
+        locks.check_parts(listed(self._files) or "The request", "group", self._groups, groups)
         _respell_markers([*found.packages, *found.constraints, *found.overrides])
         # A frozen environment lists CUDA's wheels, but whether a stack has them depends on its flavor.
         cuda = {name for flavor in catalog.cuda_flavors for name in catalog.cuda_wheels(flavor)}
         packages = self._typed | {str(each) for each in found.packages if each.name not in cuda}
         bounds = [*found.constraints, *self._locked, *(each for each in found.packages if each.name in cuda)]
         constraints = set(map(str, bounds))
-        of_nvidia = {
-            each.name for each in (*bounds, *found.packages) if each.name in cuda or _OF_NVIDIA.fullmatch(each.name)
-        }
-        if len(of_nvidia) < _FEWEST_IN_A_FREEZE:
-            of_nvidia &= {each.name for each in self._locked}
         of_jax = {text for text in packages | constraints if is_part_of_jax(name_in(text))}
-        jax = of_jax.union(self._jax_of_local_projects())
-        for override in (each for each in found.overrides if is_part_of_jax(each.name) and may_apply(each.marker)):
-            jax = {
-                re.split(r"[<>=!~;]", text)[0] if name_in(text) == override.name and text not in constraints else text
-                for text in jax
-            }
-            jax.add(str(override))
-        with _blaming(listed(self._files)):
-            python = SpecifierSet(
-                _without_old_liberties(",".join(text for each in files for text in each.requires_python))
-            )
+        loose = self._for_other_hardware(cuda).union(*(each.loose for each in files))
         dates = [each.published_before for each in files if each.published_before]
         return replace(
             asked,
@@ -487,15 +483,15 @@ class _Reader:
             constraints=tuple(sorted(constraints - of_jax)),
             build=tuple(sorted(set(asked.build).union(*(each.build for each in files)))),
             published_before=asked.published_before or min(dates, default=""),
-            requires_python=str(python),
-            jax=tuple(sorted(jax)),
+            requires_python=str(self._python),
+            jax=tuple(sorted(self._jax(of_jax & packages, of_jax & constraints))),
             hashes=found.hashes,
             editable=frozenset(found.editable),
             named=NamedSources(tuple(filter(None, self._files.values())), found.secrets, tuple(self._files)),
             overrides=tuple(sorted({str(each) for each in found.overrides if not is_part_of_jax(each.name)})),
             excluded=tuple(sorted({name for each in files for name in each.excluded})),
             prereleases=asked.prereleases or any(each.prereleases for each in files),
-            loose=frozenset(of_nvidia.union(*(each.loose for each in files)) - set(map(name_in, self._typed))),
+            loose=frozenset(loose - set(map(name_in, self._typed))),
             python=next((each.python for each in files if each.python), ""),
             directories=tuple(dict.fromkeys(_top_of(each.file) for each in files)),
             notes=tuple(self._notes(set(map(name_in, packages)))),

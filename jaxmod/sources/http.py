@@ -258,6 +258,9 @@ class Client:
                     raise JaxmodError(f"{failure}: the server answered {status}.")
                 yield response
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+            own = self.sources.certificates
+            if own and parts.scheme == "https" and os.path.isfile(own) and not _holds_certificates(own):
+                raise _bad_certificates(own, "holds no certificates that can be read") from None
             raise _TransientFault(_root_cause(error)) from None
 
     def _certificates(self, url: str) -> str | bool:
@@ -268,10 +271,7 @@ class Client:
         for path in (self.sources.certificates, self.sources.client_certificate):
             if path and parts.scheme == "https" and not os.path.exists(path):
                 raise _bad_certificates(path, "does not exist")
-        own = self.sources.certificates
-        if own and parts.scheme == "https" and os.path.isfile(own) and not _holds_certificates(own):
-            raise _bad_certificates(own, "holds no certificates that can be read")
-        return own or system_certificates() or True
+        return self.sources.certificates or system_certificates() or True
 
     def _login(self, url: str) -> HTTPBasicAuth | None:
         """The user and password in the configured URL of the same server. With none, requests reads netrc."""

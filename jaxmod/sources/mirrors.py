@@ -53,7 +53,7 @@ def _has_metadata(file: dict[str, Any]) -> bool:
 
 
 def _examined(client: Client, url: str, sample: Sample) -> _Index:
-    if url.startswith("file:"):
+    if url.startswith("file:") or url in client.sources.sound:
         return _Index(url, needs_relay=False)
     try:
         files = list_files(client, "jax", url)
@@ -92,6 +92,7 @@ class Relay:
         self.listings = Listings(self.client)
         self._downloads, self._have, self.progress = downloads, have, progress
         self._indexes = [_examined(self.client, url, sample) for url in sources.indexes]
+        sources.sound.update(index.url for index in self._indexes if not index.needs_relay)
         if sources.index_of:
             # uv's pip interface cannot tie a package to an index, so the others must seem not to have it.
             self._indexes = [index._replace(needs_relay=True) for index in self._indexes]

@@ -17,6 +17,7 @@ from jaxmod.base.errors import JaxmodError
 from jaxmod.sources.secrets import Secrets
 from jaxmod.sources.urls import as_url, local_path, masked, public_url, secret_words, with_escaped_login, with_login
 from jaxmod.sources.uv import index_settings, named_logins, stored_login
+from jaxmod.sources.uv_reader import may_be_configured, public_index
 
 KEY = "sources"
 TO_FORGET = "If no package comes from there, take it out of the file, and give the file with -r again."
@@ -54,6 +55,8 @@ class Sources:
     """For the packages that are named by their URL."""
     answers: dict[str, bool] = field(default_factory=dict, repr=False, compare=False)
     """Whether each optional place answered, once it has been asked."""
+    sound: set[str] = field(default_factory=set, repr=False, compare=False)
+    """The indexes that were found to need no relay."""
 
     @property
     def indexes(self) -> tuple[str, ...]:
@@ -153,7 +156,7 @@ def _pip_settings() -> dict[str, str]:
 @cache
 def default_index() -> str:
     """The public index, as uv knows it."""
-    return index_settings(user_settings=False)["index-url"][0]
+    return public_index()
 
 
 def is_the_public_index(url: str) -> bool:
@@ -163,7 +166,7 @@ def is_the_public_index(url: str) -> bool:
 
 def configured_sources() -> Sources:
     """uv's main index if one is set, else pip's, else the public one; and the extra indexes and directories of both."""
-    pip, uv = _pip_settings(), index_settings(user_settings=True)
+    pip, uv = _pip_settings(), index_settings(user_settings=True) if may_be_configured() else {}
     index: str | None = uv.get("index-url", [default_index()])[0]
     if index == default_index():
         no_index = pip.get("no-index", "").lower() in ("1", "true", "yes", "on")

@@ -1,8 +1,10 @@
-"""What only uv can say of a project. Only this file and uv.py know uv."""
+"""What only uv can say of a project, or of its own settings. Only this file and uv.py know uv."""
 
 from __future__ import annotations
 
 import json
+import os
+import re
 import shutil
 import sys
 import tempfile
@@ -33,6 +35,19 @@ else:
 """
 _OLD_SETUPTOOLS = "setuptools<81"
 """Old setup.py files import pkg_resources, which later releases lack."""
+
+
+def public_index() -> str:
+    """From uv's help, which is five times quicker than a command that looks for a Python."""
+    return str(re.findall(r"default:\s+<(https://\S+)>", output_of(run_uv(["pip", "compile", "--help"], None)))[0])
+
+
+def may_be_configured() -> bool:
+    """Whether uv has any variable or file that could name an index."""
+    directories = [os.environ.get("XDG_CONFIG_HOME"), "~/.config", *os.environ.get("XDG_CONFIG_DIRS", "").split(":")]
+    files = [f"{directory}/uv/uv.toml" for directory in (*directories, "/etc/xdg", "/etc") if directory]
+    has_a_file = any(os.path.exists(os.path.expanduser(file)) for file in files)
+    return has_a_file or any(re.match(r"UV_.*(INDEX|LINKS|CONFIG_FILE)", name) for name in os.environ)
 
 
 def as_uv_writes(lines: Sequence[str], environ: Mapping[str, str] | None = None) -> list[Requirement]:
