@@ -226,12 +226,12 @@ def _check_same_project(stack: WantedStack, entry: Entry) -> None:
     if published.directories:
         is_another = set(published.directories).isdisjoint(project.directories) and not _is_installed(entry, stack)
     else:
-        is_another = bool(project.directories) and not set(published.names) <= set(project.names)
-    if is_another and project.packages and entry.owner != BY_SITE:
+        is_another = not set(published.names) <= set(project.names)
+    if is_another and project.directories and entry.owner != BY_SITE:
         holds = (
             f"the project in {listed(published.directories)}" if published.directories else first_few(published.names)
         )
-        name = re.sub(r"[^a-z0-9]+", "-", (*project.directories, Path("mine"))[0].name.lower()).strip("-") or "mine"
+        name = re.sub(r"[^a-z0-9]+", "-", project.directories[0].name.lower()).strip("-") or "mine"
         hint = f"To have both, give this one a module of its own: --module {name}/1. To replace it, add --replace."
         raise _AnotherProject(f"{entry.module} already holds {holds}.", hint)
 

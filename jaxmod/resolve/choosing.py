@@ -29,6 +29,8 @@ from jaxmod.resolve.resolver import Resolver, cuda_requirements
 from jaxmod.resolve.solver import Problem, Solution, Solver, Target
 
 T = TypeVar("T")
+_NEAREST_STACKS = 4
+"""How many flavors and releases to try for a pinned JAX."""
 
 
 def unbound(catalog: Catalog, project: Project, target: Target, newest: Release) -> Problem:
@@ -202,7 +204,7 @@ class Chooser:
                 for_jax = old and old & self._solver.users_of_jax(problem, self._catalog.undeclared_users)
                 compiled = [name for name in problem.compiled if name in solution and solution[name].is_source]
                 tried.append(((len(for_jax), len(compiled), len(old)), request))
-                if not any(tried[-1][0]):
+                if not any(tried[-1][0]) or (len(tried) > 1 and tried[-1][0] >= tried[-2][0]):
                     break
         return min(tried, key=lambda each: each[0], default=None)
 
@@ -210,7 +212,7 @@ class Chooser:
         """If none can be locked, the likeliest is returned, and its lock will say why."""
         first, is_pinned = self._first, self._is_pinned
         likeliest, with_old_packages = None, None
-        for stack in islice(self._each_stack(), 3) if is_pinned else self._to_try():
+        for stack in islice(self._each_stack(), _NEAREST_STACKS) if is_pinned else self._to_try():
             likeliest = likeliest or stack
             if tried := self._tried(stack):
                 (fallen, *_), request = tried

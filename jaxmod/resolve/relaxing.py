@@ -18,6 +18,7 @@ from jaxmod.base.versions import Version
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.requirements.project import Project, is_exact, specifier_of
 from jaxmod.requirements.removed_names import removed_names
+from jaxmod.resolve.conflicts import frameworks_in
 from jaxmod.resolve.request import Request
 from jaxmod.resolve.solver import Problem, Solution, Solver, Target, url_of
 from jaxmod.sources.http import Client
@@ -90,13 +91,16 @@ def moved_pins(project: Project, target: Target, solution: Solution) -> dict[str
     return {name: bounds[name] for name, version in versions.items() if not bounds[name].contains(version, True)}
 
 
-def notes_on(request: Request, problem: Problem, solution: Solution) -> Iterator[str]:
+def notes_on(catalog: Catalog, request: Request, problem: Problem, solution: Solution) -> Iterator[str]:
     """One sentence for each kind of difference from what the project's own tool would take today."""
     project, release = request.project, request.release
     for objection in request.leaves_its_jax:
         yield f"{objection} moves to {release.jax}, the nearest release that suits the hardware and the packages."
-    if request.build.flavor == CPU and any(node.gpu for node in request.nodes) and project.jax:
-        yield "This is a CPU stack. For the GPU, name a flavor, as in jax/VERSION-cuda12."
+    flavor, asked_for = request.build.flavor, project.flavor(request.python.series, request.arch)
+    if asked_for not in (None, flavor):
+        yield f"The project names {asked_for}, and gets {flavor}."
+    elif asked_for == CPU and any(node.gpu for node in request.nodes):
+        yield "The project names jax[cpu]. For the GPU, name a flavor, as in jax/VERSION-cuda12."
     if project.python and not f"{request.python.version}.".startswith(f"{project.python}."):
         yield f"The project prefers Python {project.python}, and gets {request.python.series}. --python changes that."
     moved = moved_pins(project, request.target, solution)
@@ -105,10 +109,19 @@ def notes_on(request: Request, problem: Problem, solution: Solution) -> Iterator
     asked = {each.name for each in request.target.applying(project.packages)}
     if absent := sorted(asked - solution.keys() - set(problem.provided)):
         yield f"No index has {listed(absent)}, so the stack goes without."
+    for framework in frameworks_in(catalog, solution) if flavor != CPU else ():
+        if (
+            framework.name in problem.own_cutoffs
+            and framework.name not in moved
+            and not problem.is_capped(framework.name)
+        ):
+            yield f"{framework.name} is {solution[framework.name].version}, the newest that can share the stack's CUDA."
     cutoff, exact = problem.cutoff, {each.name for each in problem.all_stated if is_exact(each)}
     free = {name: chosen for name, chosen in solution.items() if name not in exact and not name.startswith("nvidia-")}
     if cutoff and cutoff < str(date.today()) and asked - exact and not project.published_before:
         yield f"What is not pinned is as of {cutoff}, 30 days after JAX {release.jax}. --published-before moves that."
     late = (name for name, chosen in free.items() if cutoff and (chosen.uploaded or "") > cutoff)
-    if versions := [f"{name} {solution[name].version}" for name in late if name != "pip"]:
+    if versions := [
+        f"{name} {solution[name].version}" for name in late if name != "pip" and not frameworks_in(catalog, [name])
+    ]:
         yield f"The requirements need releases from after {cutoff}: {listed(versions)}."

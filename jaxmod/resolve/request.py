@@ -102,12 +102,14 @@ def _allowed_releases(catalog: Catalog, inputs: Inputs) -> list[Release]:
 
 
 def _nearest_first(catalog: Catalog, inputs: Inputs, verdicts: Iterable[Verdict]) -> list[Verdict]:
-    """A newer release wins a tie."""
+    """The project's own flavor wins a tie, and then a newer release."""
     position = {jax: number for number, jax in enumerate(catalog.all_releases)}
     allowed = [position[release.jax] for release in _allowed_releases(catalog, inputs)] or [0]
 
-    def distance(verdict: Verdict) -> int:
-        return min(abs(position[verdict.release.jax] - each) for each in allowed) if verdict.release else 0
+    def distance(verdict: Verdict) -> tuple[int, bool]:
+        assert verdict.release and verdict.build
+        steps = min(abs(position[verdict.release.jax] - each) for each in allowed)
+        return steps, inputs.name.flavor not in (None, verdict.build.flavor)
 
     return sorted(verdicts, key=distance)
 
@@ -132,14 +134,13 @@ def _unmet(catalog: Catalog, inputs: Inputs, wanted: Combination, objections: Se
 
 
 def _verdicts(catalog: Catalog, inputs: Inputs, wanted: Combination, flavor_is_named: bool) -> Iterable[Verdict]:
-    verdicts: Iterable[Verdict] = candidates(catalog, inputs.name, wanted, inputs.nodes)
-    if not inputs.project.relax:
-        return verdicts
-    if not flavor_is_named and inputs.name.flavor != CPU:
-        # The project's own flavor may be too old for these GPUs, as CUDA 11 is for Blackwell.
-        any_flavor = inputs.name._replace(flavor=None), wanted._replace(flavor=None)
-        verdicts = list(verdicts) or candidates(catalog, *any_flavor, inputs.nodes)
-    return _nearest_first(catalog, inputs, verdicts)
+    """The project's own flavor gives way where the nodes cannot run it, as with CUDA 13 on an older driver."""
+    name, nodes, relax = inputs.name, inputs.nodes, inputs.project.relax
+    may_give_way = not flavor_is_named and name.flavor not in (None, CPU)
+    if may_give_way and (relax or not any(candidates(catalog, name._replace(version=None), wanted, nodes))):
+        name, wanted = name._replace(flavor=None), wanted._replace(flavor=None)
+    verdicts = candidates(catalog, name, wanted, nodes)
+    return _nearest_first(catalog, inputs, verdicts) if relax else verdicts
 
 
 def possible_requests(

@@ -240,7 +240,10 @@ class Resolver:
         return [name for name in self.held if not problem.bounds_of(name)]
 
     def _at_any_date(self, project: Project) -> Problem:
-        problem = self.first_problem(project)
+        problem, flavor = self.first_problem(project), self.request.build.flavor
+        if flavor != CPU:
+            foreign = foreign_wheels(self.catalog, CPU if self.request.toolkit else flavor) - self.undeclared
+            problem = problem.constrained(ruling_out(foreign, self.catalog.frameworks))
         return problem.at_any_date(self._keeping_caps(problem))
 
     def _works(self, project: Project) -> bool:
@@ -254,10 +257,9 @@ class Resolver:
         """The project, less the fewest bounds that stand in the way and may give way."""
         project = self.request.project
         movable = movable_names(project, self.request.target)
-        if not movable:
+        if not movable or (self.solver.can_solve(self.first_problem(project)) and self._works(project)):
             return project
-        if not self.solver.can_solve(self.first_problem(project)):
-            project = loosened(self.solver, project, self._at_any_date)
+        project = loosened(self.solver, project, self._at_any_date)
         if not self._works(project):
             # The pins resolve, so a rule stands in the way. NVIDIA's wheels are only tested together.
             cuda = [name for name in movable if name.startswith("nvidia-")]
@@ -317,7 +319,9 @@ class Resolver:
             # Many mirrors do not list sizes.
             size = None if pin.source else pin.size or relay.client.head(pin.url).size
             pins.append(replace(pin, size=size, url=relay.client.sources.stored_url(pin.url)))
-        return Lock(tuple(pins), made_for(request), fresh=True, notes=tuple(notes_on(request, problem, solution)))
+        return Lock(
+            tuple(pins), made_for(request), fresh=True, notes=tuple(notes_on(self.catalog, request, problem, solution))
+        )
 
 
 def lock_stack(catalog: Catalog, request: Request, solver: Solver, progress: Progress = SILENT) -> Lock:

@@ -329,7 +329,8 @@ class Resolver:
             settings.write_text(tomli_w.dumps({"index": self._indexes, "dependency-metadata": stand_ins}), "utf-8")
             command = ["pip", "compile", "-", "--no-header", f"--config-file={settings}", self._strategy]
             for kind in ("constraints", "overrides", "excludes"):
-                command.append(f"--{kind}={lines_in(Path(scratch, kind), getattr(question, kind))}")
+                if lines := getattr(question, kind):
+                    command.append(f"--{kind}={lines_in(Path(scratch, kind), lines)}")
             wanted, environ = "\n".join(question.requirements), {**self._environ, **question.variables, **environ}
             while True:
                 dates = date_options(question.cutoff, {**question.own_cutoffs, **dict.fromkeys(self.undated)})
