@@ -16,7 +16,7 @@ from packaging.version import InvalidVersion, Version
 
 from jaxmod.catalog.store import read_table
 from jaxmod.requirements.locks import add_pins, check_parts, git_references, lock_text, place_of
-from jaxmod.requirements.project import Declared, Selection, is_part_of_jax, marked, name_in
+from jaxmod.requirements.project import Declared, Parts, is_part_of_jax, marked, name_in
 from jaxmod.requirements.pyproject import (
     EITHER,
     MAIN,
@@ -285,21 +285,19 @@ def _add_pixi_lock(declared: Declared, specs: Sequence[Spec], urls: Sequence[str
     declared.loose |= locked.loose - firm
 
 
-def read_pixi(path: Path, selection: Selection, sources: Callable[[], Sources]) -> Declared:
+def read_pixi(path: Path, parts: Parts, sources: Callable[[], Sources]) -> Declared:
     table = table_in(path)
     manifest = table["tool"]["pixi"] if path.name == "pyproject.toml" else table
     features = {"": manifest} | by_name(manifest.get("feature", {}))
     of_project = [table.get("project", {}).get("optional-dependencies", {}), table.get("dependency-groups", {})]
     extras, groups = map(by_name, of_project)
     known = {*features, *extras, *groups, *by_name(manifest.get("environments", {})), "default"} - {""}
-    environment, chosen = _features_of(
-        manifest, [name for name in (*selection.groups, *selection.extras) if name in known]
-    )
+    environment, chosen = _features_of(manifest, [name for name in (*parts.groups, *parts.extras) if name in known])
     declared = Declared(path)
-    check_parts(path, "extra", selection.extras, known)
+    check_parts(path, "extra", parts.extras, known)
     if path.name == "pyproject.toml":
-        parts = Selection(tuple(extras.keys() & chosen), (MAIN, *(groups.keys() & chosen)))
-        declared = PythonProject(path, sources).read(parts, lock="pixi.lock")
+        own = Parts(tuple(extras.keys() & chosen), (MAIN, *(groups.keys() & chosen)))
+        declared = PythonProject(path, sources).read(own, lock="pixi.lock")
     declared.groups = known | {MAIN}
     specs = []
     for feature in (features[name] for name in chosen if name in features):

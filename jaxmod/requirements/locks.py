@@ -18,7 +18,7 @@ from packaging.version import Version
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import parse_toml
 from jaxmod.base.text import listed
-from jaxmod.requirements.project import Declared, Selection, is_part_of_jax, marked, may_apply, name_in
+from jaxmod.requirements.project import Declared, Parts, is_part_of_jax, marked, may_apply, name_in
 from jaxmod.sources.secrets import limited_text
 from jaxmod.sources.uv import UvFailed
 from jaxmod.sources.uv_reader import exported
@@ -45,16 +45,16 @@ def place_of(source: Mapping[str, Any], directory: Path) -> str:
     return f"{place}{inside}" if place else ""
 
 
-def _for_selection(marker: str, selection: Selection) -> str:
+def _for_parts(marker: str, parts: Parts) -> str:
     """With the answer in the place of each question about an extra or a group."""
 
     def answer(name: str, among: Sequence[str], negated: object) -> str:
         return _TRUE if (canonicalize_name(name) in among) != bool(negated) else _FALSE
 
-    marker = re.sub(r"""extra *(?:==|(!=)) *['"](.*?)['"]""", lambda m: answer(m[2], selection.extras, m[1]), marker)
+    marker = re.sub(r"""extra *(?:==|(!=)) *['"](.*?)['"]""", lambda m: answer(m[2], parts.extras, m[1]), marker)
     return re.sub(
         r"""['"]([\w.-]+)['"] +(not +)?in +(extras|dependency_groups)""",
-        lambda m: answer(m[1], selection.extras if m[3] == "extras" else selection.groups, m[2]),
+        lambda m: answer(m[1], parts.extras if m[3] == "extras" else parts.groups, m[2]),
         marker,
     )
 
@@ -116,15 +116,15 @@ def add_pins(declared: Declared, texts: Sequence[str], references: Mapping[str, 
         declared.loose |= pins.keys() - stale - bounded
 
 
-def add_uv_lock(declared: Declared, path: Path, selection: Selection, everything: bool) -> None:
+def add_uv_lock(declared: Declared, path: Path, parts: Parts, everything: bool) -> None:
     """`everything` is for the root of a workspace that is no project itself."""
     text = lock_text(path)
     members = ["--all-packages"] if everything else []
-    parts = [*(f"--extra={each}" for each in selection.extras), *(f"--group={each}" for each in selection.groups)]
+    options = [*(f"--extra={each}" for each in parts.extras), *(f"--group={each}" for each in parts.groups)]
     lines = None
     # The lock may be older than an extra or a group.
     with suppress(UvFailed):
-        lines = exported(declared.file.parent, [*members, *parts])
+        lines = exported(declared.file.parent, [*members, *options])
     try:
         lines = exported(declared.file.parent, members) if lines is None else lines
     except UvFailed as failure:
@@ -134,15 +134,15 @@ def add_uv_lock(declared: Declared, path: Path, selection: Selection, everything
     )
 
 
-def _poetry_markers(package: Mapping[str, Any], selection: Selection) -> str:
+def _poetry_markers(package: Mapping[str, Any], parts: Parts) -> str:
     markers = package.get("markers", "")
     if isinstance(markers, dict):
-        groups = [group for group in package["groups"] if canonicalize_name(group) in ("main", *selection.groups)]
+        groups = [group for group in package["groups"] if canonicalize_name(group) in ("main", *parts.groups)]
         markers = " or ".join(f"({markers.get(group, _TRUE)})" for group in groups) or _FALSE
-    return _for_selection(markers, selection)
+    return _for_parts(markers, parts)
 
 
-def add_poetry_lock(declared: Declared, path: Path, selection: Selection) -> None:
+def add_poetry_lock(declared: Declared, path: Path, parts: Parts) -> None:
     # The lists of files are nine tenths of the text, and of the time to parse it.
     text = re.sub(r"(?m)^ *\{file = .*\n", "", lock_text(path))
     by_name: dict[str, list[tuple[str, str]]] = {}
@@ -163,7 +163,7 @@ def add_poetry_lock(declared: Declared, path: Path, selection: Selection) -> Non
             pin = f"{name} @ {place_of(source, path.parent)}"
         elif source.get("type") in ("directory", "file"):
             continue
-        by_name.setdefault(name, []).append((pin, _poetry_markers(package, selection)))
+        by_name.setdefault(name, []).append((pin, _poetry_markers(package, parts)))
     pins = []
     for name, found in by_name.items():
         if len(found) == 1:
@@ -199,7 +199,7 @@ def _pylock_place(package: Mapping[str, Any], directory: Path) -> str:
     return place_of(package.get("directory") or package.get("archive") or {}, directory)
 
 
-def _pylock_lines(declared: Declared, table: Mapping[str, Any], selection: Selection) -> Iterator[tuple[str, str]]:
+def _pylock_lines(declared: Declared, table: Mapping[str, Any], parts: Parts) -> Iterator[tuple[str, str]]:
     """Each pin, and the options that follow it in a requirements.txt."""
     for package in table.get("packages", ()):
         name, place = str(canonicalize_name(package["name"])), _pylock_place(package, declared.file.parent)
@@ -217,18 +217,18 @@ def _pylock_lines(declared: Declared, table: Mapping[str, Any], selection: Selec
         if "sdist" in package and not package.get("wheels") and table.get("created-by") == "jaxmod":
             declared.build.add(name)
         pin = f"{name} @ {place}" if place else f"{name}=={package['version']}"
-        yield marked(pin, _for_selection(package.get("marker", ""), selection)), "".join(hashes)
+        yield marked(pin, _for_parts(package.get("marker", ""), parts)), "".join(hashes)
 
 
-def read_pylock(path: Path, selection: Selection) -> Declared:
+def read_pylock(path: Path, parts: Parts) -> Declared:
     """It does not say which packages were asked for, so all of them are."""
     table, declared = parse_toml(lock_text(path)), Declared(path)
     if not str(table.get("lock-version")).startswith("1."):
         raise ValueError(f"its lock-version is {table.get('lock-version')}, and jaxmod knows only 1")
-    check_parts(path, "extra", selection.extras, table.get("extras", ()))
+    check_parts(path, "extra", parts.extras, table.get("extras", ()))
     declared.groups = set(map(str, map(canonicalize_name, table.get("dependency-groups", ()))))
-    groups = (*selection.groups, *map(canonicalize_name, table.get("default-groups", ())))
-    lines = [pin + rest for pin, rest in _pylock_lines(declared, table, Selection(selection.extras, groups))]
+    groups = (*parts.groups, *map(canonicalize_name, table.get("default-groups", ())))
+    lines = [pin + rest for pin, rest in _pylock_lines(declared, table, Parts(parts.extras, groups))]
     declared.lines += lines
     declared.requires_python = [table.get("requires-python", "")]
     ours = table.get("tool", {}).get("jaxmod", {})
@@ -241,8 +241,8 @@ def read_pylock(path: Path, selection: Selection) -> Declared:
     return declared
 
 
-def add_pylock(declared: Declared, path: Path, selection: Selection) -> None:
-    locked = read_pylock(path, Selection(groups=selection.groups))
+def add_pylock(declared: Declared, path: Path, parts: Parts) -> None:
+    locked = read_pylock(path, Parts(groups=parts.groups))
     pins = (line.partition(" --hash")[0] for line in locked.lines if "==" in line or " @ git+" in line)
     add_pins(declared, list(filter(name_in, pins)))
 

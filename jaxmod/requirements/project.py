@@ -185,7 +185,7 @@ class Project:
 
 
 @dataclass(frozen=True)
-class Selection:
+class Parts:
     """The parts of a project to read, by their normalized names."""
 
     extras: tuple[str, ...] = ()

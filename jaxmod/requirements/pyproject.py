@@ -8,7 +8,6 @@ import datetime
 import email
 import os
 import re
-import shutil
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -27,8 +26,8 @@ from jaxmod.base.files import parse_toml
 from jaxmod.base.text import last_line
 from jaxmod.requirements import locks
 from jaxmod.requirements.locks import check_parts, place_of
-from jaxmod.requirements.project import Declared, Selection, marked, may_apply, name_in
-from jaxmod.requirements.source import source_files
+from jaxmod.requirements.project import Declared, Parts, marked, may_apply, name_in
+from jaxmod.requirements.source import SourceFiles, copy_project
 from jaxmod.sources.secrets import limited_text, logical_lines
 from jaxmod.sources.settings import Sources, is_a_page_of_jax
 from jaxmod.sources.urls import local_path, redact
@@ -277,9 +276,7 @@ class PythonProject:
     @property
     def lists_dependencies(self) -> bool:
         try:
-            return (
-                "workspace" in self._uv or "pixi" in self.tools or bool(self._written_needs(Selection()).dependencies)
-            )
+            return "workspace" in self._uv or "pixi" in self.tools or bool(self._written_needs(Parts()).dependencies)
         except _Computed:
             return bool(self._project) or self._mentions(r"install[_-]requires")
 
@@ -302,18 +299,12 @@ class PythonProject:
     @cached_property
     def _computed(self) -> _Needs:
         with tempfile.TemporaryDirectory() as scratch:
-            for file in source_files(self.directory):
-                copy = Path(scratch, file.relative_to(self.directory))
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                if file.is_file() and file.stat().st_size < _LARGEST_COPY:
-                    shutil.copyfile(file, copy)
-                else:
-                    copy.symlink_to(file.resolve())
+            copy = copy_project(SourceFiles(self.directory), Path(scratch), _LARGEST_COPY)
             try:
                 system, environ = self.table.get("build-system", {}), self._sources().uv_environ()
-                return _needs_in_metadata(computed_metadata(Path(scratch), system, environ))
+                return _needs_in_metadata(computed_metadata(copy, system, environ))
             except UvFailed as failure:
-                cause = last_line(failure.build_log).replace(scratch, str(self.directory))
+                cause = last_line(failure.build_log).replace(scratch, "")
                 hint = "Correct that, or list the project's dependencies in a requirements.txt and give that to -r."
                 raise JaxmodError(f"{self.path} computes its dependencies, and fails to: {cause}", hint) from None
 
@@ -356,10 +347,10 @@ class PythonProject:
             yield line
         yield from (marked(each, Requirement(line).marker) for each in more)
 
-    def _written_needs(self, selection: Selection) -> _Needs:
+    def _written_needs(self, parts: Parts) -> _Needs:
         project, dynamic = self._project, set(self._project.get("dynamic", ()))
         if not (project or self._poetry):
-            is_needed = selection.extras or self._mentions(r"""['"]:\w""")
+            is_needed = parts.extras or self._mentions(r"""['"]:\w""")
             keys = [key for key in _SETUP_KEYS if key != "extras_require" or is_needed]
             return _setup_needs(self.directory, keys)
         of_poetry = self._poetry_needs() if "dependencies" not in project else _Needs()
@@ -383,7 +374,7 @@ class PythonProject:
                     lines = _texts(limited_text(path))
                     is_plain = all(name_in(line) and " -" not in line for line in lines)
                     needs.dependencies += lines if is_plain else [f"-r {path}"]
-            if "optional-dependencies" in dynamic and selection.extras:
+            if "optional-dependencies" in dynamic and parts.extras:
                 tables = files["optional-dependencies"].items()
                 needs.extras = {extra: _listed_in(self.directory, table["file"]) for extra, table in tables}
         except KeyError:
@@ -393,7 +384,7 @@ class PythonProject:
     def written_lines(self, extras: Sequence[str]) -> list[str]:
         """The dependencies, if they are written out."""
         try:
-            return list(self._lines(self._written_needs(Selection(tuple(extras))), Selection(tuple(extras))))
+            return list(self._lines(self._written_needs(Parts(tuple(extras))), Parts(tuple(extras))))
         except _Computed:
             return []
 
@@ -550,7 +541,7 @@ class PythonProject:
 
     # All together.
 
-    def _lines(self, needs: _Needs, selection: Selection) -> Iterator[str]:
+    def _lines(self, needs: _Needs, parts: Parts) -> Iterator[str]:
         extras = by_name(needs.extras)
 
         def expanded(line: str, part: str, above: Sequence[str]) -> Iterator[str]:
@@ -562,14 +553,14 @@ class PythonProject:
                 for text in extras[extra]:
                     yield from (marked(each, own.marker) for each in expanded(text, extra, [*above, extra]))
 
-        check_parts(self.path, "extra", selection.extras, extras)
-        parts = [(line, "") for line in needs.dependencies]
-        parts += [(line, extra) for extra in selection.extras for line in extras[extra]]
-        parts += [each for group in selection.groups for each in self._of_group(group)]
-        for line, part in parts:
-            yield from expanded(line, part, selection.extras)
+        check_parts(self.path, "extra", parts.extras, extras)
+        lines = [(line, "") for line in needs.dependencies]
+        lines += [(line, extra) for extra in parts.extras for line in extras[extra]]
+        lines += [each for group in parts.groups for each in self._of_group(group)]
+        for line, part in lines:
+            yield from expanded(line, part, parts.extras)
 
-    def read(self, asked: Selection, lock: str = "") -> Declared:
+    def read(self, asked: Parts, lock: str = "") -> Declared:
         """`lock` names the lock to use, if several may be beside the file."""
         declared = self.declared
         if not (self._project or self._poetry or self._has_setup or self._groups or "workspace" in self._uv):
@@ -578,31 +569,29 @@ class PythonProject:
         only_main = MAIN in asked.groups and MAIN not in self._groups
         usual = [] if only_main else [name for name in self._default_groups() if name not in asked.groups]
         declared.note(_WITH_GROUPS, *usual)
-        selection = Selection(asked.extras, (*(name for name in asked.groups if name in self._groups), *usual))
+        parts = Parts(asked.extras, (*(name for name in asked.groups if name in self._groups), *usual))
         try:
-            needs = self._written_needs(selection)
+            needs = self._written_needs(parts)
         except _Computed:
             needs = self._computed
         declared.name = name_in(needs.name) if self.is_installable else ""
         declared.requires_python.append(needs.requires_python)
-        declared.lines += list(self._lines(needs, selection))
+        declared.lines += list(self._lines(needs, parts))
         is_only_a_root = "workspace" in self._uv and not self._project
         for member in map(self._other, self._members if is_only_a_root else ()):
             is_a_package = member.is_installable and ("build-system" in member.table or member._uv.get("package"))
             declared.lines += (
                 [f"{member.name()} @ {member.directory.as_uri()}"] if is_a_package else member.written_lines(())
             )
-        if not declared.lines and "pixi" not in self.tools:
-            declared.note("{} lists no dependencies.", self.path.name)
         self._add_settings()
         paths = [self._root.directory / "uv.lock", self.directory / "poetry.lock", self.directory / "pylock.toml"]
         match next((path for path in paths if path.is_file() and lock in ("", path.name)), None):
             case Path(name="uv.lock") as path:
-                locks.add_uv_lock(declared, path, selection, is_only_a_root)
+                locks.add_uv_lock(declared, path, parts, is_only_a_root)
             case Path(name="poetry.lock") as path:
-                locks.add_poetry_lock(declared, path, selection)
+                locks.add_poetry_lock(declared, path, parts)
             case Path() as path:
-                locks.add_pylock(declared, path, selection)
+                locks.add_pylock(declared, path, parts)
         return declared
 
 
@@ -615,13 +604,13 @@ def negated(marker: str) -> str:
     return "(" + " ".join(changed.get(word) or opposites.get(word, word) for word in words) + ")"
 
 
-def read_pipfile(path: Path, selection: Selection) -> Declared:
+def read_pipfile(path: Path, parts: Parts) -> Declared:
     table, declared = table_in(path), Declared(path)
     sections = {name.removesuffix("-packages"): value for name, value in table.items()}
     declared.groups = sections.keys() - {"source", "packages", "requires", "scripts", "pipenv"}
     indexes = {source.get("name"): source["url"] for source in table.get("source", ())}
     declared.lines += [f"--index-url {url}" for url in list(indexes.values())[:1]]
-    for section in ("packages", *declared.groups.intersection(selection.groups)):
+    for section in ("packages", *declared.groups.intersection(parts.groups)):
         for name, value in by_name(sections.get(section, {})).items():
             entry = {"version": value} if isinstance(value, str) else value
             place = place_of(entry, path.parent)

@@ -23,8 +23,8 @@ from jaxmod.catalog import Catalog
 from jaxmod.requirements import conda, locks
 from jaxmod.requirements.project import (
     Declared,
+    Parts,
     Project,
-    Selection,
     canonical,
     is_named,
     is_part_of_jax,
@@ -108,23 +108,25 @@ def _blaming(place: object) -> Iterator[None]:
         raise JaxmodError(f"Cannot read {place}: {redact(cause)[:500]}.") from error
 
 
-def _file_in(directory: Path, selection: Selection, sources: Callable[[], Sources]) -> tuple[Path, list[str]]:
+def _file_in(directory: Path, parts: Parts, sources: Callable[[], Sources]) -> tuple[Path, list[str]]:
     """The file that the project's own tool would read, and the others that list packages."""
     names = [name for name in ("pixi.toml", *_OTHER_FILES) if (directory / name).is_file()]
     project = PythonProject(directory / "pyproject.toml", sources)
-    if project.lists_dependencies or (project.is_installable and (selection.extras or not names)):
+    if project.lists_dependencies or (project.is_installable and (parts.extras or not names)):
         names.insert(int("pixi.toml" in names), project.own_file)
     if not names:
         others = sorted(path.name for pattern in ("*req*.txt", "*env*.y*ml") for path in directory.glob(pattern))
         others += [f"requirements/{path.name}" for path in sorted(directory.glob("requirements/*.txt"))]
         if len(others) != 1:
             hint = f"Give one of its files: {listed(others, 'or')}." if others else "Give the file itself to -r."
-            raise JaxmodError(f"{directory} has no pyproject.toml, setup.py, requirements.txt or the like.", hint)
+            raise JaxmodError(
+                f"{directory} has no file that lists packages, such as a pyproject.toml or a requirements.txt.", hint
+            )
         names = others
     return directory / names[0], names[1:]
 
 
-def _declared_in(path: Path, selection: Selection, sources: Callable[[], Sources]) -> Declared:
+def _declared_in(path: Path, parts: Parts, sources: Callable[[], Sources]) -> Declared:
     lock = path.name if path.suffix == ".lock" else ""
     if lock == "pixi.lock":
         path = path.with_name("pixi.toml" if path.with_name("pixi.toml").is_file() else "pyproject.toml")
@@ -132,20 +134,20 @@ def _declared_in(path: Path, selection: Selection, sources: Callable[[], Sources
     if not path.is_file():
         raise JaxmodError(f"{lock} does not say what its project asks for, and there is no {path}.")
     if path.name == "pixi.toml":
-        return conda.read_pixi(path, selection, sources)
+        return conda.read_pixi(path, parts, sources)
     if path.suffix.lower() == ".toml" and locks.is_a_pylock(locks.lock_text(path)):
-        return locks.read_pylock(path, selection)
+        return locks.read_pylock(path, parts)
     if path.suffix.lower() == ".toml" or path.name in _PYTHON_FILES:
         project = PythonProject(path, sources)
         if not lock:
             lock = next((name for name in _LOCKS if path.with_name(name).is_file()), "")
         if path.name == "pyproject.toml" and "pixi" in project.tools and lock in ("", "pixi.lock"):
-            return conda.read_pixi(path, selection, sources)
-        return project.read(selection, lock)
-    if selection.extras:
-        raise JaxmodError(f"{path} cannot take [{','.join(selection.extras)}]: a file of this kind has no extras.")
+            return conda.read_pixi(path, parts, sources)
+        return project.read(parts, lock)
+    if parts.extras:
+        raise JaxmodError(f"{path} cannot take [{','.join(parts.extras)}]: a file of this kind has no extras.")
     if path.name == "Pipfile":
-        return read_pipfile(path, selection)
+        return read_pipfile(path, parts)
     if path.suffix.lower() in (".yml", ".yaml"):
         return conda.read_environment(path)
     return Declared(path, lines=[f"-r {path}"])
@@ -394,13 +396,13 @@ class _Reader:
         if "://" in name:
             raise JaxmodError(f"-r takes a file or a directory, and {redact(name)} is a URL.", _DOWNLOAD)
         given = path = Path(os.path.abspath(self._directory / os.path.expanduser(name)))
-        selection = Selection(tuple(map(canonicalize_name, re.findall(r"[\w.-]+", extras))), self._groups)
+        parts = Parts(tuple(map(canonicalize_name, re.findall(r"[\w.-]+", extras))), self._groups)
         if not (path.is_file() or path.is_dir()):
             raise JaxmodError(f"There is no file {path}.")
         with _blaming(given):
-            path, others = _file_in(path, selection, self._sources) if path.is_dir() else (path, [])
+            path, others = _file_in(path, parts, self._sources) if path.is_dir() else (path, [])
         with _blaming(path):
-            declared = _declared_in(path, selection, self._sources)
+            declared = _declared_in(path, parts, self._sources)
         if others:
             declared.note(f"jaxmod read {path.name}. To read {{}} instead, give that file to -r.", listed(others, "or"))
         if given != path and not declared.name:
@@ -416,11 +418,14 @@ class _Reader:
         lines = _Lines(found, declared, directory, self._sources, self._earlier)
         if declared.name in self._asked.build:
             declared.lines.append(f"{declared.name}{extras} @ {top.as_uri()}")
+        before = len(found.packages)
         lists = (declared.lines, declared.constraints, declared.overrides, declared.locked)
         for texts, into in zip(lists, (found.packages, found.constraints, found.overrides, self._locked), strict=True):
             with _blaming(declared.file):
                 for line in texts:
                     lines.add(line.strip(), into)
+        if len(found.packages) == before:
+            declared.note("{} lists no packages.", declared.file.name)
         with _blaming(declared.file):
             self._python &= SpecifierSet(",".join(map(_without_old_liberties, declared.requires_python)))
         declared.python = declared.python or _preferred_python(top)
