@@ -18,6 +18,7 @@ from packaging.utils import parse_wheel_filename
 from jaxmod.base.elf import library_directories, needed_libraries, search_paths
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import sha256_of
+from jaxmod.base.text import first_few
 from jaxmod.build.fetch import Places
 from jaxmod.build.prefix import wheel_requirements
 from jaxmod.catalog import Catalog
@@ -211,6 +212,8 @@ class SourceBuilder:
             files = SourceFiles(local_path(source.place))
             for path, why in sorted(files.left_out.items()):
                 self.relay.progress.warn(f"{path} {why}")
+            if ignored := sorted(str(path.relative_to(files.project)) for path in files.ignored):
+                self.relay.progress.step(f"The build may pack {first_few(ignored)}, which git ignores")
             copy = copy_project(files, directory / "source")
         else:
             self._download(pin, copy)

@@ -45,10 +45,12 @@ _OF_SECRETS = re.compile(
     re.IGNORECASE,
 )
 _SECRET = re.compile(
-    rb"PRIVATE KEY-----|://[^\s/:@]+:[^\s/@]+@|passw(or)?d[\"']? *[:=] *[\"']?\w"
-    rb"|(api.?key|access.?key|secret(.?key)?|token)[\"']? *[:=] *[\"']?(?=[\w/+-]*\d)[\w/+-]{12}",
+    rb"PRIVATE KEY-----|://[^\s/:@]+:[^\s/@]+@"
+    rb"|(passw(or)?d|secret|(api|access|secret).?key)[\"']? *[:=] *[\"']?\w"
+    rb"|(key|token|auth)[\"']? *[:=] *[\"']?(?=[\w/+-]*\d)[\w/+-]{16}",
     re.IGNORECASE,
 )
+"""In the text of a file: a key, a URL with a login, or a value under a telling name."""
 _READERS = stat.S_IRGRP | stat.S_IROTH
 
 

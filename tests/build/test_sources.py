@@ -30,12 +30,30 @@ def test_nothing_is_built_unless_it_is_named(index, folder, plan, error):
     add_sdist(index, project(folder / "ext", "ext"), "ext")
     tools = commit(project(folder / "tools", "tools"))
     model = str(project(folder / "model", "model", requires=[f"tools @ {tools}"]))
-    assert "`--build ext`" in error("ext")
-    assert "`--build model`" in error(model)
-    assert "`--build tools`" in error(model, build="model")
+    backend = (folder / "model/backend.py").read_text()
+    (folder / "model/backend.py").write_text(f"open({str(folder / 'ran')!r}, 'w')\n{backend}")
+    refusal = error("ext", model)
+    assert all(words in refusal for words in ("ext", "model", "would have to be built from source", "--build-missing"))
+    assert "tools would have to be built" in error(model, build="model")
+    assert not (folder / "ran").exists()
     assert "does not need it" in error("optax", build="ext")
     assert "no source of flax" in error("flax", build="flax")
     assert plan("ext", model, build=["ext", "model", "tools"]).packages.keys() >= {"ext", "model", "tools"}
+
+
+@pytest.mark.long
+def test_one_option_builds_all_that_lacks_a_wheel_and_an_upgrade_follows_the_branch(index, folder):
+    add_sdist(index, project(folder / "ext", "ext"), "ext")
+    tools = commit(project(folder / "tools", "tools"))
+    model = project(folder / "model", "model", requires=[f"tools @ {tools}@main"])
+    command = ["install", A, "--with=ext", f"--with={model}", "--root", folder / "root"]
+    assert jaxmod_json(*command, "--build-missing")["packages"].keys() >= {"ext", "model", "tools"}
+
+    for name in ("model", "tools"):
+        write_file(folder / name / "code.txt", "VALUE = 2")
+    commit(folder / "tools")
+    assert value(jaxmod_json(*command)["prefix"], "model.VALUE") == 2
+    assert value(jaxmod_json(*command, "--upgrade")["prefix"], "tools.VALUE") == 2
 
 
 @pytest.mark.long
