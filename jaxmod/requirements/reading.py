@@ -493,7 +493,7 @@ class _Reader:
             hashes=found.hashes,
             editable=frozenset(found.editable),
             named=NamedSources(tuple(filter(None, self._files.values())), found.secrets, tuple(self._files)),
-            overrides=tuple(sorted({str(each) for each in found.overrides if not is_part_of_jax(each.name)})),
+            overrides=tuple(sorted(set(map(str, found.overrides)))),
             excluded=tuple(sorted({name for each in files for name in each.excluded})),
             prereleases=asked.prereleases or any(each.prereleases for each in files),
             loose=frozenset(loose - set(map(name_in, self._typed))),

@@ -23,7 +23,7 @@ from urllib.parse import quote, unquote
 
 from jaxmod.base.errors import JaxmodError, explained
 from jaxmod.base.files import sha256_of
-from jaxmod.base.text import Progress
+from jaxmod.base.text import SILENT, Progress
 from jaxmod.sources.http import BadCertificates, Client, LoginRefused, NotFound, remote_wheel
 from jaxmod.sources.settings import TO_FORGET, Sources
 from jaxmod.sources.simple import Listings, list_files, without_dead_places
@@ -255,3 +255,13 @@ def relayed(
         finally:
             relay.client.cancelled.set()
             server.shutdown()
+
+
+@contextmanager
+def environ_for_installing(sources: Sources, downloads: Path) -> Iterator[dict[str, str]]:
+    """uv's variables where no cut-off counts. Only a package that is tied to an index then needs the relay."""
+    if not sources.index_of:
+        yield sources.uv_environ()
+        return
+    with relayed(sources, Sample("0", NO_DATE), downloads, SILENT) as relay:
+        yield relay.uv_environ()

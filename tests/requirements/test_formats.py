@@ -10,7 +10,8 @@ from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import write_file
 from jaxmod.requirements.project import Project, applying
 from jaxmod.requirements.reading import read_requirements
-from jaxmod.sources.settings import Sources, configured_sources
+from jaxmod.sources.mirrors import environ_for_installing
+from jaxmod.sources.settings import NamedSources, Sources, configured_sources
 from jaxmod.sources.uv import Caller, output_of, run_uv
 from support.index import Index
 from support.projects import commit, project
@@ -138,7 +139,11 @@ def test_uv_s_settings(read, folder):
     """
     found = read({"pyproject.toml": GROUPS + dedent(settings), ".python-version": "# ours\n3.12.4\n"}, ".[gpu]")
     assert (here(found.packages), here(found.packages, "3.10.0")) == (["flax"], [f"flax @ {folder.as_uri()}/flax"])
-    assert (found.overrides, found.constraints, found.excluded) == (("numpy==2.1",), ("chex<1",), ("torch",))
+    assert (found.overrides, found.constraints, found.excluded) == (
+        ("jax==0.6.2", "numpy==2.1"),
+        ("chex<1",),
+        ("torch",),
+    )
     assert found.jax == ("jax==0.6.2", "jax[cuda12]")
     assert (found.published_before, found.prereleases, found.python) == ("2024-05-02", True, "3.12")
     assert says(found, "does not use resolution")
@@ -184,7 +189,8 @@ def test_uv_s_lock_holds_until_the_file_says_otherwise(index, read, write, folde
     assert says(found, "decides for jax, optax, rich and tools")
 
 
-def test_an_explicit_index_serves_only_its_packages_and_no_other_serves_those(index, plan, error, write, folder):
+@pytest.mark.long
+def test_an_explicit_index_serves_only_its_packages_and_no_other_serves_those(index, plan, error, read, write, folder):
     lab = Index()
     for name in ("flax", "optax"):
         lab.add(name, "0.0.9")
@@ -195,6 +201,10 @@ def test_an_explicit_index_serves_only_its_packages_and_no_other_serves_those(in
     packages = plan(requirements=folder).packages
     assert (packages["flax"], packages["optax"]) == ("0.0.9", "0.1.0")
     assert "flax" in error("flax==0.1.0", requirements=folder)
+    named = NamedSources.from_json(read({}).named.to_json())
+    with environ_for_installing(named.added_to(configured_sources()), folder) as environ:
+        pins = run_uv(["pip", "compile", "-", f"--python={sys.executable}"], None, stdin="flax", environ=environ)
+    assert "flax==0.0.9" in output_of(pins)
     lab.close()
 
 
