@@ -168,6 +168,8 @@ def install(
     module: str | None = None,
     depends_on: str | Sequence[str] = (),
     rebuild: bool = False,
+    upgrade: bool = False,
+    replace: bool = False,
     dry_run: bool = False,
     root: PathLike | None = None,
     progress: Progress = SILENT,
@@ -186,6 +188,8 @@ def install(
         depends_on=_as_list(depends_on),
         requirements=[os.fspath(file) for file in files],
         test=test,
+        upgrade=upgrade,
+        replace=replace,
     )
     work = installing.plan_install if dry_run else installing.install
     with os_errors_explained():

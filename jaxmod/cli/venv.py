@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 import click
 from click.core import ParameterSource
@@ -51,6 +52,7 @@ def venv(
     """
     from jaxmod.cli.options import TerminalProgress
     from jaxmod.explain.findings import activation
+    from jaxmod.resolve.pinning import NeedsBuilds
     from jaxmod.venv.create import WantedVenv, directory_at, make_venv
     from jaxmod.venv.kernel import install_exported_kernels
 
@@ -58,7 +60,13 @@ def venv(
     tree = tree_at(root)
     wanted = WantedVenv(directory_at(directory), stack, asked.project(), asked.files, not no_check)
     catalog, progress = catalog_for(tree), TerminalProgress()
-    made, packages = make_venv(catalog, tree, wanted, progress)
+    try:
+        made, packages = make_venv(catalog, tree, wanted, progress)
+    except NeedsBuilds as needs:
+        if not (sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(f"{needs.message} Go on?", err=True)):
+            raise
+        wanted = wanted._replace(project=asked._replace(build_missing=True).project())
+        made, packages = make_venv(catalog, tree, wanted, progress)
     for added in install_exported_kernels(catalog, tree, made, asked.files, progress):
         progress.step(f'Added the kernel {added.name}. Jupyter lists it as "{added.display_name}".')
     if as_json:

@@ -36,6 +36,8 @@ from jaxmod.requirements.project import Project, is_part_of_jax, specifier_of, w
 from jaxmod.requirements.source import close_private_copies, url_source
 from jaxmod.resolve.conflicts import explain_conflict, foreign_wheels, frameworks_in, ruling_out
 from jaxmod.resolve.cutoff import fallback_warnings, with_pins_lifted, without_fallbacks
+from jaxmod.resolve.pinning import check_may_build, with_compiled
+from jaxmod.resolve.relaxing import loosened, moved_pins, without_bounds
 from jaxmod.resolve.solver import NoSolution, Problem, Solution, Solver, Target, build_failure, fewest, solving
 from jaxmod.sources import uv
 from jaxmod.sources.http import Client
@@ -103,6 +105,7 @@ class _Chooser:
     ) -> None:
         self.catalog, self.receipt, self.own, self.solver, self.progress = catalog, receipt, own, solver, progress
         self._stubs = stubs
+        self.notes: list[str] = []
         self._target = Target(receipt.python, receipt.arch, host_glibc())
         self._held = held_packages(catalog, receipt)
         self._seen = {**receipt.packages, **own.versions, **self._held}
@@ -163,29 +166,30 @@ class _Chooser:
         return names - self._held.keys()
 
     def _solved(self, problem: Problem, kept: set[str]) -> tuple[Problem, Solution]:
-        """A package with no wheel is added to `kept` if it is installed, or else built if the user asked for it."""
+        """A package that no index has a wheel of is added to `kept` if it is installed."""
         while True:
             try:
-                return without_fallbacks(self.solver, self._keeping(problem, kept), ())
+                keeping = with_compiled(self.solver, self._keeping(problem, kept), ())
+                solved, solution = without_fallbacks(self.solver, keeping, ())
             except NoSolution as error:
-                failure = error.failure
-            lacking = {*failure.without_wheels, *failure.not_found} - kept - set(problem.build)
-            lacking = {name for name in lacking if not self.solver.can_solve(Problem(self._target, stated=(name,)))}
-            stated = self._target.applying(problem.stated)
-            staying = {name for name in lacking & self._seen.keys() if self._suits(name, stated)}
-            to_build = {each.name for each in stated if each.name in lacking and each.name in failure.without_wheels}
-            to_build = (to_build | set(failure.unbuilt_urls)) - staying - set(problem.build)
-            if not (staying or to_build):
-                raise self._conflict(self._keeping(problem, kept))
-            kept |= staying
-            problem = replace(problem, build=tuple(sorted({*problem.build, *to_build})))
+                lacking = {*error.failure.without_wheels, *error.failure.not_found} & self._seen.keys() - kept
+                lacking = {name for name in lacking if not self.solver.can_solve(Problem(self._target, stated=(name,)))}
+                if not (staying := {name for name in lacking if self._suits(name, problem.all_stated)}):
+                    raise self._conflict(self._keeping(problem, kept)) from None
+                kept |= staying
+                continue
+            # As with pip, a project that the user names brings those that it names by their URL.
+            closed = (name for name, chosen in solution.items() if chosen.is_source and not problem.may_run(name))
+            if not (by_url := [name for name in closed if "sdist" not in solution[name].record]):
+                return solved, solution
+            problem = replace(problem, may_build=(*problem.may_build, *by_url))
 
     def _suits(self, name: str, stated: Sequence[Requirement]) -> bool:
         return specifier_of(name, stated).contains(self._seen[name], prereleases=True)
 
     def _conflict(self, problem: Problem) -> JaxmodError:
         name = self.receipt.name
-        alone = self.solver.attempt(Problem(problem.target, stated=problem.stated, build=problem.build)) or {}
+        alone = self.solver.attempt(replace(problem, constraints=()).at_any_date()) or {}
         frameworks = frameworks_in(self.catalog, alone.keys() - self.receipt.packages.keys())
         if frameworks and self.receipt.toolkit and not foreign_wheels(self.catalog).isdisjoint(alone):
             title, package = frameworks[0].title, frameworks[0].name
@@ -197,26 +201,30 @@ class _Chooser:
         cause, hint = explain_conflict(self.catalog, self.solver, problem, (), str(name.version), ())
         return JaxmodError(f"Cannot add these packages to a venv on {name}: {cause}", hint)
 
-    def pins(self, wanted: Project, cutoff: str | None, following: Collection[str]) -> dict[str, Addition]:
+    def _problem(self, project: Project, cutoff: str | None) -> Problem:
+        """The packages that the user names may be built. Their dependencies on an index need --build-missing."""
+        problem = Problem.of(project, self._target, cutoff=cutoff, may_build=project.names)
+        bounds = [
+            text for text in known_bounds(self.catalog, self.receipt) if not _is_bounded(text, problem.all_stated)
+        ]
+        return problem.constrained([*bounds, *self._one_cuda()])
+
+    def _note_changes(self, project: Project, solution: Solution) -> None:
+        moved = moved_pins(project, self._target, solution)
+        if moves := [f"{name}{bounds} to {solution[name].version}" for name, bounds in moved.items()]:
+            self.notes.append(f"These move: {listed(moves)}.")
+        asked = {each.name for each in self._target.applying(project.packages)}
+        if absent := sorted(asked - solution.keys() - set(project.excluded)):
+            self.notes.append(f"No index has {listed(absent)}, so the venv goes without.")
+
+    def pins(self, project: Project, cutoff: str | None, following: Collection[str]) -> dict[str, Addition]:
         """The packages in `following` are chosen anew, whether or not they are asked for."""
-        packages = wanted.packages
-        asked = self._target.applying(packages)
-        stated = self._target.applying([*packages, *wanted.constraints])
+        wanted = loosened(self.solver, project, lambda each: self._keeping(self._problem(each, None), self._held))
+        problem = self._problem(wanted, cutoff)
+        asked = [each for each in self._target.applying(wanted.packages) if each.name not in wanted.excluded]
+        stated = problem.all_stated
         self._check_held(stated)
         anew = self._chosen_anew(stated, asked) | (set(following) - self._on_no_index - self._held.keys())
-        bounds = [text for text in known_bounds(self.catalog, self.receipt) if not _is_bounded(text, stated)]
-        source_urls = [each.name for each in asked if each.url and ".whl" not in each.url]
-        problem = Problem(
-            target=self._target,
-            stated=packages,
-            stated_constraints=wanted.constraints,
-            constraints=(*bounds, *self._one_cuda()),
-            cutoff=cutoff,
-            build=tuple(sorted({*wanted.build, *source_urls})),
-        )
-        if from_urls := tuple(text for text in packages if Requirement(text).url):
-            # A recent project may need build tools from after the cut-off. This run has none, and caches the metadata.
-            self.solver.attempt(Problem(self._target, stated=from_urls, build=problem.build))
         in_stack = {each.name for each in asked if each.name in self.receipt.packages}
         kept = (self._held.keys() | self._on_no_index | in_stack) - anew
         problem, solution = self._solved(with_pins_lifted(problem), kept)
@@ -230,12 +238,14 @@ class _Chooser:
         going = fewest(others, lambda names: self.solver.can_solve(self._keeping(problem, set(others) - set(names))))
         kept |= set(others) - set(going)
         solution = self.solver.solve(self._keeping(problem, set(others) - set(going)))
+        check_may_build(self.solver, problem, solution)
+        self._note_changes(project, solution)
 
         pins = {}
         for name in sorted(solution.keys() - kept):
             if source := url_source(solution[name].record):
                 pins[name] = Addition(url=source.url(), editable=name in wanted.editable)
-            elif name in problem.build:
+            elif name in problem.build or solution[name].is_source:
                 pins[name] = Addition(solution[name].version, from_sdist=True)
             elif solution[name].version != self._seen.get(name) or (name in anew and name in self._hashes):
                 pins[name] = Addition(solution[name].version)
@@ -363,6 +373,8 @@ class PackageChange:
     progress: Progress
     earlier: Mapping[str, str] = field(default_factory=dict)
     """The versions in the stack that the venv stood on before."""
+    notes: list[str] = field(default_factory=list)
+    """Where the venv differs from the requirements."""
 
     def _check_no_swap(self, name: str, version: str) -> None:
         """The earlier stack's package may be from an index that only the stack's owner knows."""
@@ -382,7 +394,8 @@ class PackageChange:
             return {}
         names = wanted.names + sorted(following & own.wanted)
         self.progress.step(f"Choosing {first_few(names)} for JAX {release.jax}")
-        shell = installer.shell if wanted.build or any("://" in text for text in wanted.packages) else None
+        has_sources = wanted.build or wanted.build_missing or any("://" in text for text in wanted.packages)
+        shell = installer.shell if has_sources else None
         stubs, cache = installer.scratch / "stubs", installer.scratch / "cache"
         stubs.mkdir()
         with solving(self.sources(), release, self.progress, cache, [receipt.tree.wheels], shell) as solver:
@@ -390,7 +403,9 @@ class PackageChange:
 
             def with_own(names: Iterable[str]) -> dict[str, Addition]:
                 project = replace(wanted, packages=(*wanted.packages, *own.requirements_for(names)))
-                return chooser.pins(project, wanted.cutoff(release.cutoff), following)
+                pins = chooser.pins(project, wanted.cutoff(release.cutoff), following)
+                self.notes += chooser.notes
+                return pins
 
             try:
                 return with_own(following)
@@ -408,6 +423,8 @@ class PackageChange:
         pins = dict(interrupted)
         if wanted.packages or (self.moving and own.versions):
             pins |= self._chosen(wanted, installer)
+        if notes := "".join(f"\n  - {note}" for note in (*wanted.notes, *self.notes)):
+            self.progress.step(f"How the venv differs from the requirements:{notes}")
         for name in pins.keys() & self.earlier.keys() - {*receipt.packages, *own.versions}:
             self._check_no_swap(name, pins[name].version)
         if pins:
@@ -435,4 +452,5 @@ class PackageChange:
         asked = set(self.wanted.names)
         stored = self.wanted.named.secrets.stored
         earlier = [with_url(text, stored) for text in self.own.recorded if Requirement(text).name not in asked]
-        return sorted([*earlier, *self.wanted.packages])
+        movable = asked if self.wanted.relax else self.wanted.loose
+        return sorted([*earlier, *without_bounds(self.wanted, movable).packages])

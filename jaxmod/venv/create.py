@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from packaging.requirements import Requirement
 
@@ -25,14 +25,19 @@ from jaxmod.base.files import (
 )
 from jaxmod.base.installed import distributions_in, installed_in
 from jaxmod.base.text import SILENT, Progress, listed
+from jaxmod.base.versions import Version
 from jaxmod.catalog import Catalog
+from jaxmod.catalog.facts import cutoff_of
 from jaxmod.environment.operations import Environment
+from jaxmod.gpus.detect import host_glibc
 from jaxmod.in_venv import DECISION, RECORD, Place
 from jaxmod.in_venv.following import follow
 from jaxmod.match.names import StackName, stored_name
 from jaxmod.publish.jupyter import kernel_name
-from jaxmod.requirements.project import Project, applying, specifier_of
+from jaxmod.requirements.project import Project, applying, is_exact, is_part_of_jax, specifier_of
 from jaxmod.requirements.reading import read_requirements
+from jaxmod.resolve.choosing import date_of, unbound
+from jaxmod.resolve.solver import Target, solving
 from jaxmod.sources import uv
 from jaxmod.sources.settings import Sources, configured_sources
 from jaxmod.sources.simple import without_dead_places
@@ -71,7 +76,7 @@ def _write_record(venv: Venv, **more: object) -> None:
     record = keys_on_disk(venv.directory / RECORD)
     record.update(format=FORMAT, stack=venv.stack, root=str(venv.root), prefix=str(venv.prefix))
     record.update(operations=venv.operations, packages=venv.packages, **more)
-    for key in ("wanted", "sources"):
+    for key in ("wanted", "sources", "overrides", "excluded"):
         if not record.get(key):
             record.pop(key, None)
     write_user_file(venv.directory / RECORD, json.dumps(record, indent=1) + "\n")
@@ -109,13 +114,26 @@ def exported_in(files: Iterable[str]) -> Exported:
     return Exported()
 
 
-def _stack_for(
-    catalog: Catalog, project: Project, trees: Sequence[Tree], made_on: StackName | None
-) -> tuple[Tree, Entry]:
+def _last_day(catalog: Catalog, project: Project, entry: Entry) -> str | None:
+    """Old pins date a project: a JAX from after this day is unlikely to work with them."""
+    receipt, newest = read_receipt(Path(entry.prefix)), next(iter(catalog.releases.values()))
+    problem = unbound(catalog, project, Target(receipt.python, receipt.arch, host_glibc()), newest)
+    if any(map(is_exact, problem.target.applying(project.jax))) or not any(
+        problem.is_capped(each.name) for each in problem.all_stated
+    ):
+        return None
+    with solving(without_dead_places(project.named.added_to(configured_sources()), SILENT), newest) as solver:
+        solution = solver.attempt(problem)
+        day = date_of(catalog, solver, problem, solution) if solution else None
+    return cutoff_of(day) if day else None
+
+
+def _stack_for(catalog: Catalog, asked: WantedVenv, trees: Sequence[Tree], progress: Progress) -> tuple[Tree, Entry]:
     """The loaded or default stack, or else the best whose JAX and other fixed packages suit the requirements.
 
-    An exported venv needs a stack like the one that it was `made_on`, and takes that very one if it is there.
+    An exported venv needs a stack like the one that it was made on, and takes that very one if it is there.
     """
+    project, made_on = asked.project, exported_in(asked.files).stack
 
     def keeps_the_pins(entry: Entry) -> bool:
         stated = applying([*project.packages, *project.constraints], entry.contents["python"], entry.contents["arch"])
@@ -129,32 +147,56 @@ def _stack_for(
     else:
         entries = [find_module(trees, None), *(each for each in entries if not each[1].is_an_application)]
     suiting = [each for each in entries if not _objections(project, each[1])]
-    if best := next((each for each in suiting if keeps_the_pins(each[1])), None):
-        return best
+    fitting = [each for each in suiting if keeps_the_pins(each[1])]
+    if fitting and asked.files and (day := _last_day(catalog, project, fitting[0][1])):
+
+        def released(each: tuple[Tree, Entry]) -> str:
+            release = catalog.release(each[1].stack.version or Version("0"))
+            return release.date if release else "9999"
+
+        if of_its_time := [each for each in fitting if released(each) <= day]:
+            return of_its_time[0]
+        progress.warn("The project's pins are older than any published JAX. If it fails, run `jaxmod install -r FILE`.")
+        return min(fitting, key=released)
+    if fitting:
+        return fitting[0]
     if made_on:
         hint = f"Build one with `jaxmod install {made_on._replace(label='lock')} -r FILE`, and run this again."
         raise JaxmodError(f"No published stack has the Python and the versions of {made_on} in this lock.", hint)
     return (suiting or entries)[0]
 
 
-def _check_suits(project: Project, receipt: Receipt) -> None:
+def _with_earlier_rules(project: Project, record: Mapping[str, Any]) -> Project:
+    """Overrides and exclusions hold in later runs, until such a run says something of the same package."""
+    named = {*project.names, *(Requirement(text).name for text in project.overrides)}
+    overrides = [text for text in record.get("overrides", ()) if Requirement(text).name not in named]
+    excluded = {*project.excluded, *(name for name in record.get("excluded", ()) if name not in named)}
+    return replace(project, overrides=(*overrides, *project.overrides), excluded=tuple(sorted(excluded)))
+
+
+def _on_its_jax(project: Project, receipt: Receipt) -> Project:
+    """Refuses a stack with another JAX than the project's, unless pins may move."""
     python, jaxlib = str(receipt.python.version), receipt.combination.jaxlib
     objections = project.objections(receipt.name.version, jaxlib, python, receipt.arch)
+    if objections and project.relax:
+        note = f"{listed(objections)} moves to {receipt.name.version}, which the stack has."
+        overrides = tuple(text for text in project.overrides if not is_part_of_jax(Requirement(text).name))
+        project, objections = replace(project, notes=(*project.notes, note), overrides=overrides), []
     if not project.allows_python(python):
         objections.append(f"Python {project.requires_python}")
     if objections:
         hint = "Find a stack that fits with `jaxmod query -r FILE`, or build one with `jaxmod install -r FILE`."
         raise JaxmodError(f"The requirements ask for {listed(objections)}, which {receipt.name} does not have.", hint)
+    return project
 
 
 def _works(prefix: Path) -> bool:
     return (prefix / RECEIPT).exists() and (prefix / "bin/python").exists()
 
 
-def _planned(catalog: Catalog, tree: Tree, asked: WantedVenv, before: Venv | None) -> Venv:
+def _planned(catalog: Catalog, tree: Tree, asked: WantedVenv, before: Venv | None, progress: Progress) -> Venv:
     """The build that is published now. A venv whose stack has been removed stays for as long as its build works."""
-    directory, stack, project, files, _ = asked
-    trees, made_on = visible_trees(tree), exported_in(files).stack
+    directory, stack, trees = asked.directory, asked.stack, visible_trees(tree)
     if before and stack:
         trees.append(Tree(before.root))
     elif before:
@@ -162,7 +204,7 @@ def _planned(catalog: Catalog, tree: Tree, asked: WantedVenv, before: Venv | Non
             return before
         stack, trees = before.stack, [Tree(before.root), *trees]
     trees = list(dict.fromkeys(trees))
-    found, entry = _stack_for(catalog, project, trees, made_on) if stack is None else find_module(trees, stack)
+    found, entry = _stack_for(catalog, asked, trees, progress) if stack is None else find_module(trees, stack)
     operations = environment_of(found, entry).operations
     return Venv(directory, entry.name, found.root, Path(entry.prefix), operations, entry.packages)
 
@@ -261,7 +303,7 @@ class _Update:
             venv.directory,
         )
         record = keys_on_disk(directory / RECORD)
-        wanted = wanted.with_sources_of(record)
+        wanted = _with_earlier_rules(wanted.with_sources_of(record), record)
         unfinished = before is None or bool(record.get("unfinished"))
         receipt = read_receipt(venv.prefix)
         if not os.path.exists(receipt.python.path):
@@ -269,7 +311,7 @@ class _Update:
                 f"The Python of {venv.stack}, {receipt.python.path}, is gone.",
                 f"The stack's owner can rebuild the stack with `jaxmod site apply` or `jaxmod install {venv.stack}`.",
             )
-        _check_suits(wanted, receipt)
+        wanted = _on_its_jax(wanted, receipt)
         if before and not unfinished:
             _check_python(before, receipt)
             check_replaceable(directory)
@@ -288,7 +330,7 @@ class _Update:
         change.earlier = before.packages if before else {}
         named = wanted.named.to_json().get("sources")
         recorded = sorted({*move.bounds, *replace(change, wanted=wanted).recorded()})
-        old_path = activated_path(directory)
+        old_path, rules = activated_path(directory), {"overrides": wanted.overrides, "excluded": wanted.excluded}
         needs_python = unfinished or os.path.realpath(directory / "bin/python") != os.path.realpath(receipt.python.path)
         with closing(Installer(receipt, Environment(venv.operations))) as installer:
             pins = change.tried_pins(installer, interrupted, self.check)
@@ -305,7 +347,7 @@ class _Update:
                 if pins:
                     installer.install(directory, pins, sources(), wanted.hashes)
                 attach(catalog, venv, receipt, old_path, progress)
-                _write_record(venv, unfinished=False, installing={}, path=str(directory))
+                _write_record(venv, unfinished=False, installing={}, path=str(directory), **rules)
             except BaseException as error:
                 if before is None:
                     _discard(directory)
@@ -359,7 +401,7 @@ def make_venv(
         with locked_briefly(directory / _LOCKS, progress):
             _check_is_free(directory)
             before = read_venv(directory) if os.path.exists(directory / RECORD) else None
-            planned = _planned(catalog, tree, asked._replace(project=wanted), before)
+            planned = _planned(catalog, tree, asked._replace(project=wanted), before, progress)
             index = read_index(Tree(planned.root))
             if planned.stack in index.entries and (notice := deprecation_of(index, index.entries[planned.stack])):
                 progress.warn(notice)
