@@ -56,7 +56,7 @@ _WITH_A_VALUE |= {"--global-option", "--install-option", *_PLACES}
 _FLAGS = {"--pre", "--no-index", "--prefer-binary", "--require-hashes", "--no-deps", "--upgrade", "-U"}
 _FLAGS |= {"--no-cache-dir", "--no-build-isolation"}
 
-_HAS_A_PLACE = re.compile(r"""[.~"']|\$\{|[\w.-]+ *(\[.*?\])? *@|[^\s;]*/|\S+\.(whl|tar\.gz|zip)\b""")
+_HAS_A_PLACE = re.compile(r"""[.~]|\$\{|[\w.-]+ *(\[.*?\])? *@|[^\s;]*/|\S+\.(whl|tar\.gz|zip)\b""")
 _CONDA_LINE = re.compile(r"[\w.-]+=[^=\s;]+(=\S+)?|\S+\.(conda|tar\.bz2)(#\w+)?|@EXPLICIT")
 _BUILT_BY_CONDA = re.compile(r"file:///.*(_\d{10,13}/work|conda-bld/|feedstock_root/|\bcroot[/-])")
 _FOR_OTHER_HARDWARE = re.compile(r"libtpu(-nightly)?|jax-metal")
