@@ -237,6 +237,9 @@ class SourceBuilder:
             return local_path(url)
         options = [f"--python={self.request.python.path}", *uv.source_options([*self.request.project.build, pin.name])]
         options += self._date_options(pin)
+        if pin.source.kind == DIRECTORY:
+            # The copy lacks the rest of its workspace, and the lock has settled the dependencies already.
+            options.append("--no-sources")
         # Where a build asks for jax, it gets this release. Only the stack's own wheel directory may have an old one.
         jax = [f"{each.name}=={each.version}" for each in self.lock.pins if is_part_of_jax(each.name)]
         environ = self.relay.uv_environ() | {"PYTHONDONTWRITEBYTECODE": "1", "JAX_PLATFORMS": "cpu"}

@@ -45,9 +45,15 @@ def test_nothing_is_built_unless_it_is_named(index, folder, plan, error):
 def test_one_option_builds_all_that_lacks_a_wheel_and_an_upgrade_follows_the_branch(index, folder):
     add_sdist(index, project(folder / "ext", "ext"), "ext")
     tools = commit(project(folder / "tools", "tools"))
-    model = project(folder / "model", "model", requires=[f"tools @ {tools}@main"])
+    model = project(folder / "model", "model", requires=[f"tools @ {tools}@main", "member"])
+    project(model / "member", "member", requires=["sibling"])
+    project(model / "sibling", "sibling")
+    with (model / "pyproject.toml").open("a") as stream:
+        stream.write('[tool.uv.workspace]\nmembers = ["member", "sibling"]\n[tool.uv.sources]\nmember.workspace = true')
+    with (model / "member/pyproject.toml").open("a") as stream:
+        stream.write("[tool.uv.sources]\nsibling.workspace = true")
     command = ["install", A, "--with=ext", f"--with={model}", "--root", folder / "root"]
-    assert jaxmod_json(*command, "--build-missing")["packages"].keys() >= {"ext", "model", "tools"}
+    assert jaxmod_json(*command, "--build-missing")["packages"].keys() >= {"ext", "model", "tools", "sibling"}
 
     for name in ("model", "tools"):
         write_file(folder / name / "code.txt", "VALUE = 2")
