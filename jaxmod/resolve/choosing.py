@@ -21,7 +21,7 @@ from jaxmod.match.frameworks import goes_with
 from jaxmod.match.names import StackName
 from jaxmod.requirements.project import Project, is_exact
 from jaxmod.resolve.conflicts import foreign_wheels, frameworks_in, other_plugins
-from jaxmod.resolve.cutoff import fallen_back, with_pins_lifted
+from jaxmod.resolve.cutoff import fallen_back, users_of_jax, with_pins_lifted
 from jaxmod.resolve.pinning import with_compiled
 from jaxmod.resolve.relaxing import loosened
 from jaxmod.resolve.request import Request, cannot_run, wanted_software
@@ -81,13 +81,19 @@ def date_of(catalog: Catalog, solver: Solver, problem: Problem, solution: Soluti
     capped = set(filter(problem.is_capped, dated))
     if not capped:
         return None
-    users = solver.users_of_jax(problem, catalog.undeclared_users) & dated.keys()
+    users = users_of_jax(catalog, solver, problem) & dated.keys()
     newest = solver.each_alone(problem.at_any_date(), sorted(users & capped))
     if not any(Version(dated[name].version) < Version(chosen.version) for name, chosen in newest.items()):
         return None
     floors = [f"{name}{problem.bounds_of(name)}" for name in sorted(users - capped) if problem.bounds_of(name)]
     releases = [*(dated[name] for name in users & capped), *solver.each_alone(problem, floors, oldest=True).values()]
     return max(chosen.uploaded or "" for chosen in releases)
+
+
+def _names_its_last_jax(request: Request) -> bool:
+    """Whoever writes `jax<0.4.36` has tried the release before. `jax<0.5` may be only a tool's habit."""
+    bounds = (bound for each in request.target.applying(request.project.jax) for bound in each.specifier)
+    return any(bound.operator == "<=" or (bound.operator == "<" and Version(bound.version).micro) for bound in bounds)
 
 
 def _further_and_further(items: Sequence[T]) -> list[T]:
@@ -172,7 +178,11 @@ class Chooser:
     def _to_try(self) -> Iterator[Request]:
         """The likeliest stack first: the one that the resolver would take, unless old pins date the project."""
         stacks, day = self._stacks(), self._first.project.cutoff("")
-        if self._alone and (kept_up := date_of(self._catalog, self._solver, *self._alone)):
+        if (
+            self._alone
+            and not _names_its_last_jax(self._first)
+            and (kept_up := date_of(self._catalog, self._solver, *self._alone))
+        ):
             day = min(filter(None, [day, cutoff_of(kept_up)]))
         newer: list[Request] = []
         for stack in stacks:
@@ -201,7 +211,7 @@ class Chooser:
             if answer := Resolver(self._catalog, request, self._solver).attempt():
                 problem, solution = answer
                 old = fallen_back(self._solver, problem, solution).keys()
-                for_jax = old and old & self._solver.users_of_jax(problem, self._catalog.undeclared_users)
+                for_jax = old and old & users_of_jax(self._catalog, self._solver, problem)
                 compiled = [name for name in problem.compiled if name in solution and solution[name].is_source]
                 tried.append(((len(for_jax), len(compiled), len(old)), request))
                 if not any(tried[-1][0]) or (len(tried) > 1 and tried[-1][0] >= tried[-2][0]):

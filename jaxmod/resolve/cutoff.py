@@ -17,7 +17,7 @@ from jaxmod.base.pythons import Interpreter
 from jaxmod.base.versions import release_of
 from jaxmod.catalog import Catalog
 from jaxmod.match.frameworks import newest_stack_for
-from jaxmod.requirements.project import is_exact
+from jaxmod.requirements.project import is_exact, is_part_of_jax
 from jaxmod.resolve.solver import Chosen, NoSolution, Problem, Solution, Solver, Target
 
 _FAR_DAYS = 90
@@ -82,6 +82,11 @@ def open_ended(problem: Problem) -> list[str]:
     """The packages that the user asked for without an exact version, except JAX's own dependencies."""
     fixed = {requirement.name for requirement in problem.all_stated if is_exact(requirement)}
     return sorted({each.name for each in problem.target.applying(problem.stated)} - fixed - problem.caps.keys())
+
+
+def users_of_jax(catalog: Catalog, solver: Solver, problem: Problem) -> set[str]:
+    names = solver.needing(problem, ["jax", "jaxlib", *catalog.undeclared_users])
+    return {name for name in names & solver.solve(problem).keys() if not is_part_of_jax(name)}
 
 
 def _is_far(earlier: str, later: str) -> bool:

@@ -19,6 +19,7 @@ from jaxmod.catalog import CPU, Catalog
 from jaxmod.requirements.project import Project, is_exact, specifier_of
 from jaxmod.requirements.removed_names import removed_names
 from jaxmod.resolve.conflicts import frameworks_in
+from jaxmod.resolve.cutoff import users_of_jax
 from jaxmod.resolve.request import Request
 from jaxmod.resolve.solver import Problem, Solution, Solver, Target, url_of
 from jaxmod.sources.http import Client
@@ -76,7 +77,7 @@ def outdated_pins(
 ) -> list[str]:
     """The pinned packages whose wheel uses a name that this JAX has removed. Their metadata seldom says so."""
     outdated, relay = [], solver.relay
-    for name in sorted(solver.users_of_jax(problem, catalog.undeclared_users) & solution.keys()):
+    for name in sorted(users_of_jax(catalog, solver, problem)):
         wheels, is_older = solution[name].record.get("wheels"), (solution[name].uploaded or "") < request.release.date
         if wheels and is_older and problem.is_capped(name):
             url = relay.real_url(url_of(wheels[0]))

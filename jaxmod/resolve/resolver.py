@@ -159,12 +159,14 @@ class Resolver:
         return Unsatisfiable(f"Cannot lock {request.name}: {cause}", hint)
 
     def frameworks_for(self, problem: Problem) -> list[Framework]:
-        """The frameworks, such as PyTorch, that the user's packages depend on."""
+        """The frameworks, such as PyTorch, through which the user's packages would bring NVIDIA's wheels."""
         if not problem.stated:
             return []
         without_cuda = replace(problem, base=tuple(self.old.requirements.values())).at_any_date(["numpy"])
-        solution = self.solver.attempt(problem) or self.solver.attempt(without_cuda) or {}
-        return frameworks_in(self.catalog, solution)
+        solved = next(filter(self.solver.can_solve, [problem, without_cuda]), None)
+        if not (solved and frameworks_in(self.catalog, self.solver.solve(solved))):
+            return []
+        return frameworks_in(self.catalog, self.solver.needing(solved, foreign_wheels(self.catalog)))
 
     def _newest_that_runs(self, problem: Problem) -> Solution | None:
         for held in (list(self.request.release.period), ["numpy"]):

@@ -25,7 +25,7 @@ from jaxmod.base.pythons import Interpreter
 from jaxmod.base.text import SILENT, Progress, listed
 from jaxmod.catalog import Release
 from jaxmod.catalog.facts import cutoff_of
-from jaxmod.requirements.project import Project, applying, is_part_of_jax, specifier_of, with_url
+from jaxmod.requirements.project import Project, applying, specifier_of, with_url
 from jaxmod.sources import uv
 from jaxmod.sources.mirrors import CHECK_THE_NETWORK, NO_DATE, Relay, Sample, relayed
 from jaxmod.sources.secrets import urls_of_project, variables_for_uv
@@ -277,6 +277,7 @@ class Solver:
         self._uv = uv.Resolver(relay.uv_environ(), cache, shell)
         self.private, self._secrets = PrivatePackages(relay), relay.client.sources.secrets
         self._answers: dict[str, Solution | NoSolution] = {}
+        self._graphs: dict[str, dict[str, list[str]]] = {}
         self._opened: set[tuple[str, str]] = set()
         self._unopened: set[tuple[str, str]] = set()
         self._compiled: set[str] = set()
@@ -484,15 +485,16 @@ class Solver:
         except uv.UvFailed:
             return len(wanted)
 
-    def users_of_jax(self, problem: Problem, undeclared: Iterable[str] = ()) -> set[str]:
-        """The packages of a solved problem that need JAX, however indirectly. The `undeclared` ones do not say so."""
-        graph, found = self._uv.dependents(self._question(problem)), set()
-        waiting = ["jax", "jaxlib", *undeclared]
+    def needing(self, problem: Problem, names: Iterable[str]) -> set[str]:
+        """`names`, and the packages of a solved problem that need one of them, however indirectly."""
+        if repr(problem) not in self._graphs:
+            self._graphs[repr(problem)] = self._uv.dependents(self._question(problem))
+        found, waiting = set(), list(names)
         while waiting:
             if (name := waiting.pop()) not in found:
                 found.add(name)
-                waiting += graph.get(name, [])
-        return {name for name in found if not is_part_of_jax(name)}
+                waiting += self._graphs[repr(problem)].get(name, [])
+        return found
 
     def fewest_changes(self, names: Sequence[str], changed: Callable[[list[str]], Problem]) -> list[str] | None:
         """A minimal set of `names` with which `changed` can be solved, if any. Each failure says which to try next."""
