@@ -56,11 +56,15 @@ def _take_server():
 
 def _warm_up():
     from jaxmod.cli.group import COMMANDS
+    from jaxmod.publish.render import _template
     from jaxmod.sources.settings import default_index
 
-    for name in ("jinja2", "requests", "yaml", *(f"jaxmod.cli.{file}" for file in COMMANDS.values())):
+    for name in ("requests", "yaml", *(f"jaxmod.cli.{file}" for file in COMMANDS.values())):
         importlib.import_module(name)
+    # These are the same in every run, and each takes tens of milliseconds.
     default_index()
+    for name in ("module.lua.j2", "module.tcl.j2", "modulerc.j2"):
+        _template(name)
     tempfile.tempdir = None
     gc.freeze()
 
