@@ -38,7 +38,7 @@ print(jax.__file__, jaxlib.__file__, plugin.__file__)
 )
 def test_activate_does_what_the_module_does_and_deactivate_undoes_it(shell, before, folder):
     venv = write_scripts(folder / "$(v)", OPERATIONS)
-    source = f"source '{venv.folder}/bin/{ACTIVATE[shell]}'"
+    source = f"source '{venv.directory}/bin/{ACTIVATE[shell]}'"
     lines = ("snapshot", source, "snapshot", source, "snapshot", "deactivate", "snapshot")
     first, active, twice, last = map(users_part, ModuleSystem("lmod").run(*lines, shell=shell, env=before).snapshots)
     changed = {name: value for name, value in active.items() if not name.startswith(("JAXMOD_VENV_", "UV_"))}
