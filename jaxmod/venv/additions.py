@@ -41,6 +41,7 @@ from jaxmod.resolve.relaxing import loosened, moved_pins, without_bounds
 from jaxmod.resolve.solver import NoSolution, Problem, Solution, Solver, Target, build_failure, fewest, solving
 from jaxmod.sources import uv
 from jaxmod.sources.http import Client
+from jaxmod.sources.mirrors import environ_for_installing
 from jaxmod.sources.secrets import Secrets, clean_installed, with_urls
 from jaxmod.sources.settings import Sources
 from jaxmod.sources.simple import Listings
@@ -304,7 +305,8 @@ class Installer:
         hashes: Mapping[str, Collection[str]],
         options: list[str],
     ) -> None:
-        environ = sources.uv_environ() | self._receipt.python.environ()
+        environ = self._cleanup.enter_context(environ_for_installing(sources, self.scratch / "downloads"))
+        environ |= self._receipt.python.environ()
         built = [name for name, pin in pins.items() if pin.is_built]
         if built:
             environ |= {"PYTHONPATH": str(self._stack_for_builds), "JAX_PLATFORMS": "cpu"}

@@ -11,7 +11,8 @@ import pytest
 
 from jaxmod import api
 from jaxmod.base.files import remove_directory, write_file
-from jaxmod.gpus.nodes import Node
+from jaxmod.base.versions import Version
+from jaxmod.gpus.nodes import ForwardCompat, Node
 from jaxmod.site.status import site_status
 from jaxmod.tree.entries import Options
 from jaxmod.tree.index import read_index
@@ -90,7 +91,7 @@ MATTERS = [
     ("variables", {}, {"class_env": {"a100": {"B": "1"}}}),
     ("variables", {}, {"library_path": False}),
     ("network", {}, {"networks": {"a100": "IB"}}),
-    ("cuda-compat", {}, {"compat": {"driver": "580.95.05", "branches": [550]}}),
+    ("cuda-compat", {}, {"compat": ForwardCompat(Version("580.95.05"), (550,))}),
     ("test command", {}, {"test": "python -m mine"}),
 ]
 # What `compat_directory` gives is in `compat`.
