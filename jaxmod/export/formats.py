@@ -391,7 +391,8 @@ def _for_a_project(catalog: Catalog, asked: StackName, project: Project, nodes: 
             fitting.append(verdict)
     if fitting:
         return fitting[0]
-    if next(candidates(catalog, asked, wanted, nodes), None) is None:
+    is_old = asked.version and asked.version not in catalog.releases
+    if not is_old and next(candidates(catalog, asked, wanted, nodes), None) is None:
         raise refusal(catalog, asked, wanted, nodes)
     python = project.python or project.requires_python
     message = f"The package index has no build of {asked} for this hardware and Python {python or 3}."

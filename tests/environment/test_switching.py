@@ -48,7 +48,7 @@ def stacks(folder, catalog):
 def test_nothing_of_the_previous_stack_is_left(modules, stacks, folder, way_in):
     first, second = stacks
     show = "env -0 > $OUT"
-    layout = Layout(folder, folder / "modules")
+    layout = Layout(folder / "modules", folder)
     kernel = json.loads(*kernel_files(second, layout).values())
     ways_on = {
         "env": f'eval "$({JAXMOD} env {second.name} --shell bash)"; {show}',

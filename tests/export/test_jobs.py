@@ -99,7 +99,7 @@ def test_each_task_runs_all_of_a_compound_command(slurm, real_stack, real_root, 
 
 def test_a_gpu_job_of_several_nodes_checks_each_and_then_starts_a_task_for_each_gpu(slurm, folder):
     entry = publish_with_python(folder, GPU, 'echo "$1 $SLURM_LOCALID $CUDA_VISIBLE_DEVICES"')
-    script = job_script(entry, Layout(folder, folder / "modules"), Job(2, 2, gpu_type="a100"))
+    script = job_script(entry, Layout(folder / "modules", folder), Job(2, 2, gpu_type="a100"))
     status, log = submit(slurm, ModuleSystem("lmod"), folder, script.replace("--nodes=2", "--nodes=1"))
     output = [line for line in log.splitlines() if not line.startswith("jaxmod-job: ")]
     assert (status, sorted(output)) == (0, ["-c 0 0,1", "train.py 0 0,1", "train.py 1 0,1"])
