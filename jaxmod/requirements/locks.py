@@ -20,8 +20,7 @@ from jaxmod.base.files import parse_toml
 from jaxmod.base.text import listed
 from jaxmod.requirements.project import Declared, Parts, is_part_of_jax, marked, may_apply, name_in
 from jaxmod.sources.secrets import limited_text
-from jaxmod.sources.uv import UvFailed
-from jaxmod.sources.uv_reader import exported
+from jaxmod.sources.uv import UvFailed, exported
 
 _MAX_BYTES = 64 << 20
 _TRUE, _FALSE = "python_version >= '0'", "python_version < '0'"

@@ -31,8 +31,7 @@ from jaxmod.requirements.source import SourceFiles, copy_project
 from jaxmod.sources.secrets import limited_text, logical_lines
 from jaxmod.sources.settings import Sources, is_a_page_of_jax
 from jaxmod.sources.urls import local_path, redact
-from jaxmod.sources.uv import UvFailed
-from jaxmod.sources.uv_reader import computed_metadata
+from jaxmod.sources.uv import UvFailed, computed_metadata
 
 MAIN = "main"
 """As a group, it stands for the project's dependencies alone, without its default groups."""

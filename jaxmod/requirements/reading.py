@@ -42,7 +42,7 @@ from jaxmod.sources import uv
 from jaxmod.sources.secrets import INCLUDE, Secrets, expanded, has_login, limited_text, logical_lines, urls_in
 from jaxmod.sources.settings import FileSources, NamedSources, Sources, is_a_page_of_jax, is_the_public_index
 from jaxmod.sources.urls import MASK, as_url, file_name, local_path, redact
-from jaxmod.sources.uv_reader import as_uv_writes
+from jaxmod.sources.uv import as_uv_writes
 
 _PYTHON_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _OTHER_FILES = ("Pipfile", "requirements.txt", "environment.yml", "environment.yaml", "pylock.toml")

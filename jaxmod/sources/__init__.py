@@ -2,5 +2,5 @@
 
 In: pip's and uv's settings, and the places that requirements name.
 Out: listings, downloads and uv's answers, with no secret in anything stored or shown.
-Start at `configured_sources` in `settings.py`; only `uv.py` and `uv_reader.py` know uv.
+Start at `configured_sources` in `settings.py`; `uv.py` is the only file that knows uv.
 """

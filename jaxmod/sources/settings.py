@@ -16,8 +16,7 @@ from urllib.parse import urlsplit
 from jaxmod.base.errors import JaxmodError
 from jaxmod.sources.secrets import Secrets
 from jaxmod.sources.urls import as_url, local_path, masked, public_url, secret_words, with_escaped_login, with_login
-from jaxmod.sources.uv import index_settings, named_logins, stored_login
-from jaxmod.sources.uv_reader import may_be_configured, public_index
+from jaxmod.sources.uv import index_settings, may_be_configured, named_logins, public_index, stored_login
 
 KEY = "sources"
 TO_FORGET = "If no package comes from there, take it out of the file, and give the file with -r again."
