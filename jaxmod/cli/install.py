@@ -11,7 +11,9 @@ from pathlib import Path
 
 import click
 
+from jaxmod.base.errors import Refusal
 from jaxmod.base.text import Progress, about_files, counted, in_units, listed, wrapped
+from jaxmod.catalog import Catalog
 from jaxmod.cli.options import (
     ProjectOptions,
     TerminalProgress,
@@ -27,6 +29,7 @@ from jaxmod.cli.options import (
 from jaxmod.deploy import install as installing
 from jaxmod.deploy import retiring
 from jaxmod.deploy.deletion import Garbage
+from jaxmod.deploy.execute import FailedVerification
 from jaxmod.deploy.plan import KEEP
 from jaxmod.gpus.detect import given_or_detected
 from jaxmod.requirements.removed_names import removed_names
@@ -42,6 +45,24 @@ from jaxmod.verify.batch import verify_on_slurm
 from jaxmod.verify.here import verify_published
 
 _WORST_FIRST = (FAILED, TIMED_OUT, NEVER_RAN, PENDING, PASSED)
+
+
+def _installed(
+    catalog: Catalog, tree: Tree, wanted: installing.Wanted, rebuild: bool, dry_run: bool
+) -> installing.Installed:
+    work = installing.plan_install if dry_run else installing.install
+    try:
+        return work(catalog, tree, wanted, TerminalProgress(), rebuild)
+    except NeedsBuilds as needs:
+        if not (sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(f"{needs.message} Go on?", err=True)):
+            raise
+    except FailedVerification as failure:
+        from jaxmod.explain.causes import options_for_imports
+
+        advice = options_for_imports(catalog, failure.message) if wanted.requirements or wanted.project.packages else []
+        raise Refusal(failure.message, "\n".join([*advice, failure.hint]).strip()) from failure
+    project = dataclasses.replace(wanted.project, build_missing=True)
+    return _installed(catalog, tree, dataclasses.replace(wanted, project=project), rebuild, dry_run)
 
 
 def _removed_names(done: installing.Installed) -> list[str]:
@@ -155,7 +176,7 @@ def install(
     """
     if name is None and not (asked.files or asked.packages):
         raise click.UsageError("Missing argument 'NAME'.")
-    tree, progress = tree_at(root), TerminalProgress()
+    tree = tree_at(root)
     catalog = catalog_for(tree)
     nodes = given_or_detected(catalog, gpus, drivers)
     if more_cuda and bool(cuda_modules) == bool(cuda_prefixes):
@@ -183,14 +204,7 @@ def install(
         upgrade=upgrade,
         replace=replace,
     )
-    work = installing.plan_install if dry_run else installing.install
-    try:
-        done = work(catalog, tree, wanted, progress, rebuild)
-    except NeedsBuilds as needs:
-        if not (sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(f"{needs.message} Go on?", err=True)):
-            raise
-        wanted = dataclasses.replace(wanted, project=dataclasses.replace(wanted.project, build_missing=True))
-        done = work(catalog, tree, wanted, progress, rebuild)
+    done = _installed(catalog, tree, wanted, rebuild, dry_run)
     removed = _removed_names(done) if asked.relax else []
     if as_json:
         _print_as_json(done, tree, dry_run, removed)

@@ -35,6 +35,10 @@ Builder = Callable[[Path, bool], Receipt]
 """Builds at a path. The flag says that files in the cache may be damaged, and must not be used."""
 
 
+class FailedVerification(Refusal):
+    """The message has what each failed check printed."""
+
+
 def _as_built(lock: Lock, receipt: Receipt) -> Lock:
     """The lock with the hashes of the wheels that were built from source."""
     return with_wheels_of(lock, read_lock(receipt.prefix / "pylock.toml"))
@@ -206,7 +210,7 @@ def verify_before_publishing(
     if result.failures:
         causes = "".join(f"\n  {check.id}: {check.detail}" for check in result.failures)
         hint = "" if new else "If its files were damaged, build it again with --rebuild."
-        raise Refusal(f"{receipt.name} failed verification, and was not published:{causes}", hint)
+        raise FailedVerification(f"{receipt.name} failed verification, and was not published:{causes}", hint)
     if result.gpu and result.skipped_the_gpu:
         why = next(check.detail for check in result.checks if check.id == "gpu")
         change.progress.warn(f"{receipt.name} is {NOT_ON_A_GPU}: {why}.")

@@ -333,7 +333,7 @@ def plan_install(
         if step.from_spack:
             step, spack_installs = _ask_spack(planner, step, solvers.cache / "spack")
         elif step.builds and wanted.requirements:
-            files = files_estimated(tree, step.lock)
+            files = files_estimated(step.lock)
         else:
             locks = [step.lock] if step.builds else []
             files = files_needed(tree, locks, expects_hard_links(tree, ledger), solvers.sources)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import io
+import re
+import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,9 +13,10 @@ from typing import NamedTuple
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.versions import Version, parse_cuda, parse_cudnn, parse_version
 from jaxmod.catalog import Catalog
+from jaxmod.catalog.store import name_history
 from jaxmod.explain.findings import Finding, finding_for, table
 from jaxmod.explain.patterns import holds
-from jaxmod.explain.scanning import Hit, advice_on, dotted_name, opened_log, scan
+from jaxmod.explain.scanning import Hit, advice_on, distribution_of, dotted_name, opened_log, scan
 from jaxmod.gpus.nodes import Combination, Node
 from jaxmod.match.limits import DEGRADED, INCOMPATIBLE
 from jaxmod.match.verdict import Reason, judge
@@ -218,3 +221,21 @@ def explain_files(catalog: Catalog, names: Sequence[str], published: Sequence[En
     explained = [weigh(catalog, hits, published) for hits in jobs.values()]
     findings = [finding for each in explained for finding in each.findings]
     return Explanation(findings, explained[0].versions if len(explained) == 1 else {})
+
+
+def options_for_imports(catalog: Catalog, text: str) -> list[str]:
+    """The options of `install` that would help the packages which failed to import with these errors."""
+    sentences = []
+    for module in dict.fromkeys(re.findall(r"No module named '(?!jax\b)(\w+)'", text)):
+        needed = shlex.quote(table("places")["providers"].get(module) or distribution_of(module))
+        sentences.append(f"A package needs {module}, and does not declare that. Add `--with {needed}`.")
+    histories = (name_history(finding.name) for finding in explain_text(catalog, text.encode(), []) if finding.name)
+    removals = (catalog.release(jax) for history in histories if history and (jax := history.removed_in(None)))
+    if first := min(filter(None, removals), key=lambda release: release.jax, default=None):
+        last = max(
+            (each for each in catalog.releases.values() if each.jax < first.jax), key=lambda x: x.jax, default=None
+        )
+        if last:
+            option = f"--published-before {min(first.date, last.cutoff)}"
+            sentences.append(f"A package is written for a JAX before {first.jax}. Add `{option}`, and name no release.")
+    return sentences

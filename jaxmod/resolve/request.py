@@ -17,6 +17,7 @@ from jaxmod.gpus.detect import oldest_glibc
 from jaxmod.gpus.nodes import Combination, ForwardCompat, Node
 from jaxmod.gpus.toolkit import Toolkit
 from jaxmod.match.choose import asks_for_an_old_extra, candidates, refusal
+from jaxmod.match.limits import DEGRADED
 from jaxmod.match.names import StackName
 from jaxmod.match.verdict import Verdict
 from jaxmod.requirements.project import Project, applying
@@ -102,14 +103,17 @@ def _allowed_releases(catalog: Catalog, inputs: Inputs) -> list[Release]:
 
 
 def _nearest_first(catalog: Catalog, inputs: Inputs, verdicts: Iterable[Verdict]) -> list[Verdict]:
-    """The project's own flavor wins a tie, and then a newer release."""
+    """A degraded stack counts as two releases further. The project's flavor wins a tie, and then a newer release."""
     position = {jax: number for number, jax in enumerate(catalog.all_releases)}
     allowed = [position[release.jax] for release in _allowed_releases(catalog, inputs)] or [0]
 
     def distance(verdict: Verdict) -> tuple[int, bool]:
         assert verdict.release and verdict.build
         steps = min(abs(position[verdict.release.jax] - each) for each in allowed)
-        return steps, inputs.name.flavor not in (None, verdict.build.flavor)
+        return steps + (2 if steps and verdict.status == DEGRADED else 0), inputs.name.flavor not in (
+            None,
+            verdict.build.flavor,
+        )
 
     return sorted(verdicts, key=distance)
 

@@ -274,7 +274,7 @@ class Solver:
 
     def __init__(self, relay: Relay, cache: Path, shell: Mapping[str, str] | None = None) -> None:
         self.relay, self.releases = relay, Releases(relay)
-        self._uv = uv.Resolver(relay.uv_environ(), cache, shell)
+        self._uv = uv.PipCompile(relay.uv_environ(), cache, shell)
         self.private, self._secrets = PrivatePackages(relay), relay.client.sources.secrets
         self._answers: dict[str, Solution | NoSolution] = {}
         self._graphs: dict[str, dict[str, list[str]]] = {}

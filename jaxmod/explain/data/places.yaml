@@ -18,6 +18,10 @@ companions:
 undeclared:
   dm-haiku: [typing-extensions]
 
+# The requirement that gives a module which packages import without declaring it. setuptools 82 removed this one.
+providers:
+  pkg_resources: setuptools<82
+
 # Import name to package name, where the two differ. The paths in a traceback show only the import name.
 distributions:
   haiku: dm-haiku

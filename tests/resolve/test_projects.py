@@ -1,0 +1,237 @@
+"""A project chooses its JAX and its Python, and jaxmod names whatever it changes.
+
+The index has JAX 0.5.3, 0.6.1 and 0.6.2, which came out on 2025-03-19, 2025-05-21 and 2025-06-17.
+"""
+
+import os
+import pty
+import random
+import re
+import subprocess
+import sys
+
+import pytest
+
+from jaxmod import api
+from jaxmod.base.files import write_file
+from jaxmod.base.pythons import find_pythons
+from jaxmod.sources.uv import run_uv
+from support.command import jaxmod, jaxmod_json
+from support.projects import add_sdist, project
+
+CPU = "jax[cpu]"
+
+
+@pytest.fixture
+def file(folder):
+    def write(*lines, name="paper"):
+        write_file(folder / name / "requirements.txt", "\n".join(lines))
+        return folder / name
+
+    return write
+
+
+@pytest.fixture
+def dry_run(index, folder):
+    def run(directory, *options, status=0):
+        command = jaxmod if status else jaxmod_json
+        done = command("install", "-r", directory, "--dry-run", "--root", folder / "root", *options, status=status)
+        return done.stderr if status else done
+
+    return run
+
+
+@pytest.fixture
+def library(index):
+    """It uses JAX, and says nothing of which."""
+    for version, date in (("1.0", "2025-03-25"), ("2.0", "2025-05-25"), ("3.0", "2025-06-20")):
+        index.add("net", version, requires=["jax"], date=date)
+        index.add("plot", version, date=date)
+
+
+@pytest.mark.parametrize(
+    ("lines", "jax"),
+    [
+        (["net==1.0"], "0.5.3"),
+        (["net<3"], "0.6.2"),
+        (["net==1.*", "plot>=3"], "0.5.3"),
+        (["net", "plot==1.0"], "0.6.2"),
+        (["net==3.0"], "0.6.2"),
+        (["net==1.0", "jax>=0.6"], "0.6.1"),
+        (["net==1.0", "jax<=0.6.2"], "0.6.2"),
+    ],
+)
+def test_an_old_pin_of_a_package_that_uses_jax_dates_the_project(library, file, dry_run, lines, jax):
+    assert dry_run(file(CPU, *lines))["name"] == f"jax/{jax}-cpu"
+
+
+def test_a_later_floor_dates_it_too_and_so_does_published_before(library, index, file, dry_run):
+    index.add("solve", "1.0", requires=["net"], date="2025-06-20")
+    assert dry_run(file(CPU, "net==1.0", "solve>=1"))["name"] == "jax/0.6.2-cpu"
+    done = dry_run(file(CPU, "net"), "--published-before", "2025-06-01")
+    assert (done["name"], done["packages"]["net"]) == ("jax/0.6.1-cpu", "2.0")
+
+
+def _pythons():
+    series = sorted({each.series for each in find_pythons() if each.series in ("3.10", "3.11", "3.12", "3.13")})
+    return series if len(series) > 1 else pytest.skip("this takes two of Python 3.10 to 3.13")
+
+
+@pytest.mark.parametrize("which", [0, -1])
+def test_markers_and_wheels_choose_the_python(library, index, file, dry_run, which):
+    series = _pythons()[which]
+    marker, tag = f" ; python_version == '{series}'", f"cp{series.replace('.', '')}"
+    done = dry_run(file(f"{CPU}==0.6.1{marker}", f"net==2.0{marker}"))
+    assert (done["name"], done["packages"]["net"]) == ("jax/0.6.1-cpu", "2.0")
+    index.add("native", "1.0", tag=f"{tag}-{tag}-manylinux_2_17_{os.uname().machine}")
+    other = dry_run(file(f"{CPU}==0.6.1", "native==1.0"))
+    for python in (done["python"], other["python"]):
+        assert subprocess.check_output([python, "-V"], text=True).startswith(f"Python {series}.")
+
+
+def test_a_file_for_another_python_asks_for_it_and_never_takes_another_jax(library, file, dry_run):
+    first, other = _pythons()[:2]
+    marker = f" ; python_version == '{first}'"
+    assert f"needs Python {first}" in dry_run(
+        file(f"{CPU}==0.6.1{marker}", f"net{marker}"), "--python", other, status=2
+    )
+
+
+def test_a_pre_release_is_taken_only_if_somebody_asks_for_it(index, plan):
+    index.add("tool", "1.0")
+    index.add("tool", "2.0rc1", date="2025-07-01")
+    index.add("tool", "2.0", date="2025-09-01")
+    index.add("nightly", "1.0.dev1")
+    index.add("eager", "1.0", requires=["tool==2.0rc1"])
+    assert plan("tool>1.5").packages["tool"] == "2.0"
+    assert plan("tool>=2.0rc1").packages["tool"] == "2.0rc1"
+    assert plan("eager").packages["tool"] == "2.0rc1"
+    assert plan("nightly").packages["nightly"] == "1.0.dev1"
+
+
+def test_a_dependency_with_no_wheel_is_named_and_not_dodged_with_an_old_release(index, folder, plan, error):
+    index.add("config", "1.0")
+    index.add("config", "2.0", requires=["parser", "lexer"])
+    for name in ("parser", "lexer"):
+        add_sdist(index, project(folder / name, name), name)
+    assert error("config").startswith("lexer and parser would have to be built")
+    assert plan("config", build_missing=True).packages["config"] == "2.0"
+
+
+def test_on_a_terminal_it_asks_once(index, folder):
+    for name in ("parser", "lexer"):
+        add_sdist(index, project(folder / name, name), name)
+    ours, theirs = pty.openpty()
+    os.write(ours, b"y\n")
+    command = [sys.executable, "-m", "jaxmod", "install", "jax/0.6.2-cpu", "--with=parser", "--with=lexer", "--dry-run"]
+    shown = subprocess.check_output([*command, "--root", folder], stdin=theirs, stderr=theirs, text=True)
+    assert os.read(ours, 10_000).count(b"lexer and parser would have to be built") == 1
+    assert re.search(r"parser +1.0 +sdist", shown)
+
+
+def test_relax_is_advised_only_if_it_works_and_moves_the_fewest_pins(library, index, file, dry_run):
+    index.add("old", "1.0", requires=["plot<2"])
+    index.add("old", "2.0", requires=["plot"])
+    paper = file(f"{CPU}==0.6.2", "old==1.0", "plot==3.0", "net==3.0")
+    assert "With `--relax`, jaxmod takes jax/0.6.2-cpu" in dry_run(paper, status=2)
+    done = dry_run(paper, "--relax")
+    (move,) = (note for note in done["notes"] if note.startswith("These move"))
+    assert move in ("These move: old==1.0 to 2.0.", "These move: plot==3.0 to 1.0.")
+    assert "With `--relax" not in dry_run(file(CPU, "nowhere==1"), status=2)
+
+
+def test_relax_takes_the_nearest_jax_and_lists_what_it_lacks(index, file, dry_run):
+    index.add("stale", "1.0", {"stale/__init__.py": "from jax import linear_util"}, ["jax"])
+    index.add("stale", "2.0", requires=["jax"], date="2025-01-01")
+    index.add("sound", "1.0", {"sound/__init__.py": "from jax import jit"}, ["jax"])
+    index.add("sound", "2.0", requires=["jax"], date="2025-01-01")
+    paper = file("jax==0.4.13", "stale==1.0", "sound==1.0")
+    write_file(paper / "train.py", "import jax\n\njax.tree_map(print, [])\n")
+    done = dry_run(paper, "jax/0.6.2-cpu", "--relax")
+    assert (done["packages"]["stale"], done["packages"]["sound"]) == ("2.0", "1.0")
+    assert done["notes"][:2] == [
+        "jax==0.4.13 moves to 0.6.2, the nearest release that suits the hardware and the packages.",
+        "These move: stale==1.0 to 2.0.",
+    ]
+    (removed,) = done["removed_names"]
+    assert re.search(r"train.py:3: .*jax.tree_map.*jax.tree.map", removed)
+
+
+def test_a_flavor_that_the_driver_cannot_run_gives_way(catalog, index, file, dry_run):
+    index.add_cuda(catalog)
+    done = dry_run(file("jax[cuda13]<=0.6.2", "flax"), "--gpu=A100", "--driver=550.54.15")
+    assert done["name"] == "jax/0.6.2-cuda12"
+    assert "The project names cuda13, and gets cuda12." in done["notes"]
+
+
+def test_condas_pins_give_way_and_are_named(library, folder, dry_run):
+    specs = ["jax=0.6.2", "net=3.0", "plot=2.5", "only-in-conda"]
+    write_file(folder / "p/environment.yml", "dependencies:\n" + "".join(f"- {spec}\n" for spec in specs))
+    notes = dry_run(folder / "p", "jax/0.6.2-cpu")["notes"]
+    assert "These move: plot==2.5.* to 3.0." in notes
+    assert "No index has only-in-conda, so the stack goes without." in notes
+
+
+@pytest.mark.long
+def test_a_second_project_needs_a_module_of_its_own_or_replace(library, file, folder):
+    first, second = file(f"{CPU}==0.6.2", "net"), file(f"{CPU}==0.6.2", "plot", name="other")
+    root = ("--root", folder / "root")
+    jaxmod("install", "-r", first, *root)
+    said = jaxmod("install", "-r", second, *root, status=1).stderr
+    assert f"already holds the project in {first}" in said
+    both = jaxmod_json("install", "-r", second, *re.search(r"--module \S+(?=\.)", said)[0].split(), *root)
+    assert (both["module"], jaxmod_json("install", "-r", first, *root)["action"]) == ("other/1", "keep")
+    file(f"{CPU}==0.6.2", "flax")
+    assert jaxmod_json("install", "-r", first, *root)["action"] == "replace"
+    assert "plot" in jaxmod_json("install", "-r", second, "--replace", *root)["packages"]
+
+
+@pytest.mark.long
+def test_a_failed_import_names_the_option_that_helps(index, file, folder):
+    code = "import jax\nif jax.__version__ >= '0.6':\n    raise AttributeError(\"module 'jax' has no attribute 'tree_map'\")"
+    index.add("stale", "1.0", {"stale/__init__.py": code}, ["jax"])
+    index.add("careless", "1.0", {"careless/__init__.py": "import flax"})
+    command = ["install", "-r", file(CPU, "stale", "careless"), "--root", folder / "root"]
+    options = re.findall(r"Add `(.+?)`", jaxmod(*command, status=1).stderr)
+    assert jaxmod_json(*command, *" ".join(options).split())["name"] == "jax/0.5.3-cpu"
+
+
+def _generated(index, chance):
+    """Ten packages with five releases each, from before and after JAX 0.6.2, and a project that needs some."""
+    names = [f"p{number}" for number in range(10)]
+
+    def bounded(name):
+        return name + chance.choice(["", "", "", ">=2", "<4", "!=3.0", "==2.0", "~=4.0", " ; python_version < '3'"])
+
+    for position, name in enumerate(names):
+        months = sorted(chance.sample(range(1, 13), 5))
+        for version, month in enumerate(months, 1):
+            later = names[position + 1 :]
+            needs = [*map(bounded, chance.sample(later, min(2, len(later)))), *["jax"] * (position % 3 == 0)]
+            index.add(name, f"{version}.0", requires=needs, date=f"{2024 + (version > 3)}-{month:02}-10")
+    return [bounded(name) for name in chance.sample(names, 4)]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_apart_from_what_it_names_jaxmod_locks_what_uv_does_for_the_same_date(index, folder, file, warnings, seed):
+    chance = random.Random(seed)
+    lines, day = _generated(index, chance), f"2025-{chance.randint(7, 12):02}-20"
+    dated = f"--exclude-newer={day}T00:00:00Z"
+    done = run_uv(["pip", "compile", "-", dated], None, stdin="\n".join(sorted(lines)), environ=index.env)
+    theirs = dict(re.findall(r"^(p\d)==(\S+)", done.stdout, re.MULTILINE))
+    warnings.step = warnings.warn
+    try:
+        outcome = api.install(
+            "jax", requirements=file(CPU, *lines), published_before=day, dry_run=True, root=folder, progress=warnings
+        )
+    except api.JaxmodError:
+        assert done.returncode, lines
+        return
+    ours = {name: version for name, version in outcome.packages.items() if re.fullmatch(r"p\d", name)}
+    named = set(re.findall(r"\bp\d\b", " ".join(said for said in warnings.said if said.startswith("How "))))
+    if named or done.returncode:
+        # A package from after the date may need other versions of the rest.
+        assert named
+        assert all(ours[name] != theirs.get(name) for name in named)
+    else:
+        assert ours == theirs, lines
