@@ -24,7 +24,7 @@ from jaxmod.tree.lock import Lock, Pin
 from jaxmod.tree.root import Tree
 
 _FILES_BY_SIZE = {"python": (0.037, 0.7), "compiled": (1.56, 0.4), "cuda": (70.0, 0.0)}
-"""A factor and a power of a wheel's bytes, fitted to 344 wheels of five projects. Their totals were off by up to 27%."""
+"""A factor and a power of a wheel's bytes, fitted to the 344 wheels of five projects. Each total is within 27%."""
 
 
 def _device(path: Path) -> int:

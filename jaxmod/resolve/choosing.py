@@ -15,7 +15,7 @@ from packaging.version import Version
 from jaxmod.base.versions import Version as JaxVersion
 from jaxmod.base.versions import release_of
 from jaxmod.catalog import CPU, Build, Catalog, Release
-from jaxmod.catalog.facts import cutoff_of
+from jaxmod.catalog.facts import DEFAULT_GPU_FLAVOR, cutoff_of
 from jaxmod.gpus.nodes import Node
 from jaxmod.match.frameworks import goes_with
 from jaxmod.match.names import StackName
@@ -25,7 +25,7 @@ from jaxmod.resolve.cutoff import fallen_back, users_of_jax, with_pins_lifted
 from jaxmod.resolve.pinning import with_compiled
 from jaxmod.resolve.relaxing import loosened
 from jaxmod.resolve.request import Request, cannot_run, wanted_software
-from jaxmod.resolve.resolver import Resolver, cuda_requirements
+from jaxmod.resolve.resolver import attempt, cuda_requirements
 from jaxmod.resolve.solver import Problem, Solution, Solver, Target
 
 T = TypeVar("T")
@@ -170,8 +170,11 @@ class Chooser:
         return (next(requests) for _, requests in groupby(self._requests(), lambda request: request.name))
 
     def _stacks(self) -> Iterator[Request]:
-        """One request for each stack that may fit."""
+        """One request for each stack that may fit. An old pin is no reason to go back to CUDA 11."""
+        oldest = min(self._first.build.cuda_major or 0, DEFAULT_GPU_FLAVOR.cuda_major or 0)
         for stack in takewhile(lambda stack: not stack.leaves_its_jax, self._each_stack()):
+            if (stack.build.cuda_major or 0) < oldest:
+                continue
             if not self._alone or shares_cuda(self._catalog, *self._alone, (stack.release, stack.build), stack.nodes):
                 yield stack
 
@@ -184,18 +187,19 @@ class Chooser:
             and (kept_up := date_of(self._catalog, self._solver, *self._alone))
         ):
             day = min(filter(None, [day, cutoff_of(kept_up)]))
-        newer: list[Request] = []
+        too_new: list[Request] = []
+        later: list[Request] = []
         for stack in stacks:
             if stack.release.jax > self._newest_jax:
-                newer = [stack]
+                too_new.append(stack)
             elif day and stack.release.date > day:
-                newer.append(stack)
+                later.append(stack)
             else:
                 yield stack
                 break
-        yield from _further_and_further(newer[::-1]) if day else ()
+        yield from _further_and_further(sorted(later, key=lambda stack: stack.release.jax))
         yield from _further_and_further(list(stacks))
-        yield from newer if not day else ()
+        yield from sorted(too_new, key=lambda stack: stack.release.jax)[:1]
 
     @property
     def _newest_jax(self) -> JaxVersion:
@@ -208,7 +212,7 @@ class Chooser:
         for request in self._by_wheels(stack):
             if tried and self._lacking.get(request.target, 0) > self._lacking.get(tried[0][1].target, 0):
                 break
-            if answer := Resolver(self._catalog, request, self._solver).attempt():
+            if answer := attempt(self._catalog, request, self._solver):
                 problem, solution = answer
                 old = fallen_back(self._solver, problem, solution).keys()
                 for_jax = old and old & users_of_jax(self._catalog, self._solver, problem)

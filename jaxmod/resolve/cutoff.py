@@ -107,11 +107,19 @@ def fallen_back(solver: Solver, problem: Problem, solution: Solution) -> Solutio
 
 
 def without_fallbacks(solver: Solver, problem: Problem, held: Collection[str]) -> tuple[Problem, Solution]:
-    """Solve, preferring a compatible release from after the cut-off to a very old one."""
+    """Solve, preferring a later release to a very old one, unless another package then has to be the old one."""
     problem, solution = past_the_cutoff(solver, problem, held)
-    for name, expected in fallen_back(solver, problem, solution).items():
+    fallen = fallen_back(solver, problem, solution)
+    # Where the packages hold each other back, the project's own tool would take the old release too.
+    alone = (fallen and solver.attempt(replace(problem, base=(), constraints=(), caps={}))) or {}
+    for name, expected in fallen.items():
+        if name in alone and alone[name].version == solution[name].version:
+            continue
+        raised = replace(problem.constrained([f"{name}>={expected.version}"]), raised=(*problem.raised, name))
         with suppress(NoSolution):
-            problem, solution = past_the_cutoff(solver, problem.constrained([f"{name}>={expected.version}"]), held)
+            raised, other = past_the_cutoff(solver, raised, held)
+            if fallen_back(solver, raised, other).keys() <= fallen.keys():
+                problem, solution = raised, other
     return problem, solution
 
 

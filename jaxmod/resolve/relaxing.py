@@ -107,6 +107,8 @@ def notes_on(catalog: Catalog, request: Request, problem: Problem, solution: Sol
     moved = moved_pins(project, request.target, solution)
     if moves := [f"{name}{bounds} to {solution[name].version}" for name, bounds in moved.items()]:
         yield f"These move: {listed(moves)}."
+    if raised := [f"{name} {solution[name].version}" for name in problem.raised]:
+        yield f"The resolver would take a much older release in the place of {listed(raised)}."
     asked = {each.name for each in request.target.applying(project.packages)}
     if absent := sorted(asked - solution.keys() - set(problem.provided)):
         yield f"No index has {listed(absent)}, so the stack goes without."

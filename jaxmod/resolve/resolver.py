@@ -11,7 +11,7 @@ from typing import Any
 from packaging import tags
 from packaging.requirements import Requirement
 
-from jaxmod.base.errors import Refusal
+from jaxmod.base.errors import JaxmodError, Refusal
 from jaxmod.base.text import SILENT, Progress, first_few, listed
 from jaxmod.base.versions import release_of
 from jaxmod.catalog import CPU, Catalog
@@ -286,12 +286,6 @@ class Resolver:
                 return self._solved(loosened(self.solver, without_bounds(project, outdated), self._at_any_date))
         return problem, solution
 
-    def attempt(self) -> tuple[Problem, Solution] | None:
-        try:
-            return self.answer
-        except (_Conflict, Refusal):
-            return None
-
     def lock(self, progress: Progress) -> Lock:
         request, relay = self.request, self.solver.relay
         try:
@@ -324,6 +318,17 @@ class Resolver:
         return Lock(
             tuple(pins), made_for(request), fresh=True, notes=tuple(notes_on(self.catalog, request, problem, solution))
         )
+
+
+def attempt(catalog: Catalog, request: Request, solver: Solver) -> tuple[Problem, Solution] | None:
+    """What `lock_stack` would lock. None where it would fail, with no time spent on saying why."""
+    try:
+        resolver = Resolver(catalog, request, solver)
+    except JaxmodError:
+        return None  # The wheels of an old release are not at hand.
+    with suppress(_Conflict, Refusal):
+        return resolver.answer
+    return None
 
 
 def lock_stack(catalog: Catalog, request: Request, solver: Solver, progress: Progress = SILENT) -> Lock:

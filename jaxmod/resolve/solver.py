@@ -187,6 +187,8 @@ class Problem:
     """With `sdists`, the packages whose source also counts where they have wheels, but none that fits."""
     may_build: tuple[str, ...] = ()
     """The other packages whose code may run, or ANY. The needs of any other source may stay unknown."""
+    raised: tuple[str, ...] = ()
+    """The packages that `constraints` keep from a very old release."""
 
     @classmethod
     def of(cls, project: Project, target: Target, **more: Any) -> Problem:

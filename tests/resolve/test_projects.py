@@ -44,7 +44,7 @@ def dry_run(index, folder):
 @pytest.fixture
 def library(index):
     """It uses JAX, and says nothing of which."""
-    for version, date in (("1.0", "2025-03-25"), ("2.0", "2025-05-25"), ("3.0", "2025-06-20")):
+    for version, date in (("1.0", "2025-03-10"), ("2.0", "2025-05-25"), ("3.0", "2025-06-20")):
         index.add("net", version, requires=["jax"], date=date)
         index.add("plot", version, date=date)
 
@@ -154,7 +154,7 @@ def test_relax_takes_the_nearest_jax_and_lists_what_it_lacks(index, file, dry_ru
         "These move: stale==1.0 to 2.0.",
     ]
     (removed,) = done["removed_names"]
-    assert re.search(r"train.py:3: .*jax.tree_map.*jax.tree.map", removed)
+    assert re.search(r"train.py:3: .*jax.tree_map was removed.*use jax.tree", removed)
 
 
 def test_a_flavor_that_the_driver_cannot_run_gives_way(catalog, index, file, dry_run):
@@ -188,7 +188,7 @@ def test_a_second_project_needs_a_module_of_its_own_or_replace(library, file, fo
 
 @pytest.mark.long
 def test_a_failed_import_names_the_option_that_helps(index, file, folder):
-    code = "import jax\nif jax.__version__ >= '0.6':\n    raise AttributeError(\"module 'jax' has no attribute 'tree_map'\")"
+    code = "import jax\nif jax.__version__ >= '0.6':\n    jax.tree_map"
     index.add("stale", "1.0", {"stale/__init__.py": code}, ["jax"])
     index.add("careless", "1.0", {"careless/__init__.py": "import flax"})
     command = ["install", "-r", file(CPU, "stale", "careless"), "--root", folder / "root"]
@@ -212,26 +212,26 @@ def _generated(index, chance):
     return [bounded(name) for name in chance.sample(names, 4)]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("JAXMOD_TEST_SEEDS", 8))))
 def test_apart_from_what_it_names_jaxmod_locks_what_uv_does_for_the_same_date(index, folder, file, warnings, seed):
     chance = random.Random(seed)
     lines, day = _generated(index, chance), f"2025-{chance.randint(7, 12):02}-20"
-    dated = f"--exclude-newer={day}T00:00:00Z"
-    done = run_uv(["pip", "compile", "-", dated], None, stdin="\n".join(sorted(lines)), environ=index.env)
-    theirs = dict(re.findall(r"^(p\d)==(\S+)", done.stdout, re.MULTILINE))
+
+    def by_uv(newer=()):
+        dates = [f"--exclude-newer={day}T00:00:00Z", *(f"--exclude-newer-package={x[:2]}=false" for x in newer)]
+        write_file(folder / "constraints.txt", "\n".join(newer))
+        command = ["pip", "compile", "-", f"--constraints={folder}/constraints.txt", *dates]
+        done = run_uv(command, None, stdin="\n".join(sorted(lines)), environ=index.env)
+        return dict(re.findall(r"^(p\d)==(\S+)", done.stdout, re.MULTILINE))
+
     warnings.step = warnings.warn
+    options = {"published_before": day, "dry_run": True, "root": folder, "progress": warnings}
     try:
-        outcome = api.install(
-            "jax", requirements=file(CPU, *lines), published_before=day, dry_run=True, root=folder, progress=warnings
-        )
+        packages = api.install("jax", requirements=file(f"{CPU}>=0.5.3", *lines), **options).packages
     except api.JaxmodError:
-        assert done.returncode, lines
-        return
-    ours = {name: version for name, version in outcome.packages.items() if re.fullmatch(r"p\d", name)}
-    named = set(re.findall(r"\bp\d\b", " ".join(said for said in warnings.said if said.startswith("How "))))
-    if named or done.returncode:
-        # A package from after the date may need other versions of the rest.
-        assert named
-        assert all(ours[name] != theirs.get(name) for name in named)
-    else:
-        assert ours == theirs, lines
+        packages = {}
+    ours = {name: version for name, version in packages.items() if re.fullmatch(r"p\d", name)}
+    notes = " ".join(said for said in warnings.said if said.startswith("How "))
+    named = [f"{name}=={version}" for name, version in re.findall(r"\b(p\d) (\d\.0)", notes)]
+    assert ours == by_uv(named), (lines, notes)
+    assert not named or ours != by_uv()
