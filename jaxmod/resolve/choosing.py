@@ -12,6 +12,8 @@ from typing import TypeVar
 from packaging.requirements import Requirement
 from packaging.version import Version
 
+from jaxmod.base.errors import Refusal
+from jaxmod.base.text import listed
 from jaxmod.base.versions import Version as JaxVersion
 from jaxmod.base.versions import release_of
 from jaxmod.catalog import CPU, Build, Catalog, Release
@@ -19,11 +21,11 @@ from jaxmod.catalog.facts import DEFAULT_GPU_FLAVOR, cutoff_of
 from jaxmod.gpus.nodes import Node
 from jaxmod.match.frameworks import goes_with
 from jaxmod.match.names import StackName
-from jaxmod.requirements.project import Project, is_exact
+from jaxmod.requirements.project import Project
 from jaxmod.resolve.conflicts import foreign_wheels, frameworks_in, other_plugins
 from jaxmod.resolve.cutoff import fallen_back, users_of_jax, with_pins_lifted
 from jaxmod.resolve.pinning import with_compiled
-from jaxmod.resolve.relaxing import loosened
+from jaxmod.resolve.relaxing import loosened, outdated_pins
 from jaxmod.resolve.request import Request, cannot_run, wanted_software
 from jaxmod.resolve.resolver import attempt, cuda_requirements
 from jaxmod.resolve.solver import Problem, Solution, Solver, Target
@@ -110,8 +112,7 @@ class Chooser:
         self._catalog, self._solver, self._unread = catalog, solver, requests
         self._lacking: dict[Target, int] = {}
         self._first = first = next(self._requests())
-        exact = any(map(is_exact, first.target.applying(first.project.jax)))
-        self._is_pinned = is_named or exact or bool(first.leaves_its_jax)
+        self._is_pinned = is_named or first.has_its_pinned_jax or bool(first.leaves_its_jax)
 
     def _requests(self) -> Iterator[Request]:
         """Lazily, since finding each further Python takes time."""
@@ -178,15 +179,32 @@ class Chooser:
             if not self._alone or shares_cuda(self._catalog, *self._alone, (stack.release, stack.build), stack.nodes):
                 yield stack
 
+    def _nearest(self) -> Iterator[Request]:
+        """For a pinned JAX. If it has to move, so may a pinned PyTorch, but only to a stack that suits some release."""
+        first, stacks = self._first, self._each_stack()
+        if first.leaves_its_jax and frameworks_in(self._catalog, first.project.names) and self._alone:
+            needing = self._solver.needing(self._alone[0], foreign_wheels(self._catalog))
+            releases = [each.releases for each in frameworks_in(self._catalog, needing)]
+
+            def suits(x: Request) -> bool:
+                return all(
+                    any(goes_with(self._catalog, r, x.release, x.build, x.nodes) for r in its) for its in releases
+                )
+
+            stacks = (stack for stack in stacks if stack.build.flavor == CPU or suits(stack))
+        return islice(stacks, _NEAREST_STACKS)
+
+    @cached_property
+    def _kept_up(self) -> str | None:
+        """The last day on which a JAX of the project's time came out."""
+        if self._is_pinned or not self._alone or _names_its_last_jax(self._first):
+            return None
+        day = date_of(self._catalog, self._solver, *self._alone)
+        return day and cutoff_of(day)
+
     def _to_try(self) -> Iterator[Request]:
         """The likeliest stack first: the one that the resolver would take, unless old pins date the project."""
-        stacks, day = self._stacks(), self._first.project.cutoff("")
-        if (
-            self._alone
-            and not _names_its_last_jax(self._first)
-            and (kept_up := date_of(self._catalog, self._solver, *self._alone))
-        ):
-            day = min(filter(None, [day, cutoff_of(kept_up)]))
+        stacks, day = self._stacks(), min(filter(None, [self._first.project.cutoff(""), self._kept_up]), default="")
         too_new: list[Request] = []
         later: list[Request] = []
         for stack in stacks:
@@ -206,6 +224,18 @@ class Chooser:
         chosen = self._alone and self._alone[1].get("jax")
         return release_of(chosen.version) if chosen else self._first.release.jax
 
+    def _check_not_outdated(self, request: Request, problem: Problem, solution: Solution) -> None:
+        """Where no JAX of the project's time can be had, its pins may resolve on a later one and yet not import."""
+        if request.project.relax or not self._kept_up or request.release.date <= cutoff_of(self._kept_up):
+            return
+        if names := outdated_pins(self._catalog, self._solver, request, problem, solution):
+            pins = listed(f"{name} {solution[name].version}" for name in names)
+            raise Refusal(
+                f"The pins are written for a JAX from before {self._kept_up}, and none of those suits the hardware and "
+                f"the requirements. The nearest is {request.name}, which lacks names that are used in {pins}.",
+                f"To try it nevertheless, name it: jaxmod install {request.name} ...",
+            )
+
     def _tried(self, stack: Request) -> tuple[tuple[int, ...], Request] | None:
         """The stack on its best Python, with the counts of what is wrong there."""
         tried: list[tuple[tuple[int, ...], Request]] = []
@@ -214,6 +244,7 @@ class Chooser:
                 break
             if answer := attempt(self._catalog, request, self._solver):
                 problem, solution = answer
+                self._check_not_outdated(request, problem, solution)
                 old = fallen_back(self._solver, problem, solution).keys()
                 for_jax = old and old & users_of_jax(self._catalog, self._solver, problem)
                 compiled = [name for name in problem.compiled if name in solution and solution[name].is_source]
@@ -226,7 +257,7 @@ class Chooser:
         """If none can be locked, the likeliest is returned, and its lock will say why."""
         first, is_pinned = self._first, self._is_pinned
         likeliest, with_old_packages = None, None
-        for stack in islice(self._each_stack(), _NEAREST_STACKS) if is_pinned else self._to_try():
+        for stack in self._nearest() if is_pinned else self._to_try():
             likeliest = likeliest or stack
             if tried := self._tried(stack):
                 (fallen, *_), request = tried

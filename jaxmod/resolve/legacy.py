@@ -24,7 +24,7 @@ from jaxmod.base.text import listed
 from jaxmod.catalog import Build, Catalog
 from jaxmod.gpus.nodes import Combination
 from jaxmod.match.choose import advise, name_of
-from jaxmod.resolve.request import Request
+from jaxmod.resolve.request import Request, Unsatisfiable
 from jaxmod.sources.http import Client
 from jaxmod.sources.settings import Sources
 from jaxmod.sources.simple import files_in, list_files
@@ -126,8 +126,7 @@ def untagged_url(catalog: Catalog, build: Build, python: str) -> str:
 def _or_from_the_index(catalog: Catalog, request: Request) -> str:
     wanted = Combination(request.release.jax, local=request.build.local, from_wheels=True, compat=request.compat)
     other = advise(catalog, wanted, request.nodes)[1]
-    relax = " with --relax" if request.project.jax else ""
-    return f" Or use {name_of(other)}{relax}, which needs only the package index." if other else ""
+    return f" Or use {name_of(other)}, which needs only the package index." if other and not request.project.jax else ""
 
 
 class OldWheels:
@@ -204,7 +203,7 @@ class OldWheels:
             wheel = self._local_copy(file)
         except JaxmodError as error:
             hint += _or_from_the_index(catalog, self._request)
-            raise JaxmodError(f"Cannot get {wanted}. {error.message}", hint) from error
+            raise Unsatisfiable(f"Cannot get {wanted}. {error.message}", hint) from error
         # The untagged wheels of all CUDA versions have one name. A build tag keeps them apart in the wheelhouse.
         tag = "" if tagged else f"0{build.local}-"
         filename = file.path.name.replace(f"jaxlib-{version}-", f"jaxlib-{version}-{tag}")

@@ -20,7 +20,7 @@ from jaxmod.match.choose import asks_for_an_old_extra, candidates, refusal
 from jaxmod.match.limits import DEGRADED
 from jaxmod.match.names import StackName
 from jaxmod.match.verdict import Verdict
-from jaxmod.requirements.project import Project, applying
+from jaxmod.requirements.project import Project, applying, is_exact
 from jaxmod.resolve.solver import Target
 from jaxmod.tree.fingerprint import Fingerprint, Inputs
 
@@ -44,6 +44,10 @@ class Request(Inputs):
     def leaves_its_jax(self) -> list[str]:
         """The project's bounds on JAX that this release breaks, which only `relax` allows."""
         return self.project.objections(self.release.jax, self.build.jaxlib, self.python.series, self.arch)
+
+    @property
+    def has_its_pinned_jax(self) -> bool:
+        return any(map(is_exact, self.target.applying(self.project.jax))) and not self.leaves_its_jax
 
     @property
     def glibc(self) -> Version | None:

@@ -241,13 +241,6 @@ class Resolver:
     def _keeping_caps(self, problem: Problem) -> list[str]:
         return [name for name in self.held if not problem.bounds_of(name)]
 
-    def _at_any_date(self, project: Project) -> Problem:
-        problem, flavor = self.first_problem(project), self.request.build.flavor
-        if flavor != CPU:
-            foreign = foreign_wheels(self.catalog, CPU if self.request.toolkit else flavor) - self.undeclared
-            problem = problem.constrained(ruling_out(foreign, self.catalog.frameworks))
-        return problem.at_any_date(self._keeping_caps(problem))
-
     def _works(self, project: Project) -> bool:
         try:
             self._solved(project)
@@ -255,13 +248,26 @@ class Resolver:
             return False
         return True
 
+    def _resolvable(self, project: Project) -> Project:
+        """A framework that brings CUDA has to be at a release that shares the stack's, whatever else must move."""
+        sharing: tuple[str, ...] = ()
+        if frameworks_in(self.catalog, movable := movable_names(project, self.request.target)):
+            with suppress(_Conflict, Refusal):
+                sharing = self._solved(without_bounds(project, movable))[0].constraints
+
+        def at_any_date(project: Project) -> Problem:
+            problem = self.first_problem(project).constrained(sharing)
+            return problem.at_any_date(self._keeping_caps(problem))
+
+        return loosened(self.solver, project, at_any_date)
+
     def _loosened(self) -> Project:
         """The project, less the fewest bounds that stand in the way and may give way."""
         project = self.request.project
         movable = movable_names(project, self.request.target)
         if not movable or (self.solver.can_solve(self.first_problem(project)) and self._works(project)):
             return project
-        project = loosened(self.solver, project, self._at_any_date)
+        project = self._resolvable(project)
         if not self._works(project):
             # The pins resolve, so a rule stands in the way. NVIDIA's wheels are only tested together.
             cuda = [name for name in movable if name.startswith("nvidia-")]
@@ -279,11 +285,13 @@ class Resolver:
     def answer(self) -> tuple[Problem, Solution]:
         project = self._loosened()
         problem, solution = self._solved(project)
-        if self.request.leaves_its_jax and (
-            outdated := outdated_pins(self.catalog, self.solver, self.request, problem, solution)
+        if (
+            project.relax
+            and not self.request.has_its_pinned_jax
+            and (outdated := outdated_pins(self.catalog, self.solver, self.request, problem, solution))
         ):
             with suppress(_Conflict, Refusal):
-                return self._solved(loosened(self.solver, without_bounds(project, outdated), self._at_any_date))
+                return self._solved(self._resolvable(without_bounds(project, outdated)))
         return problem, solution
 
     def lock(self, progress: Progress) -> Lock:
