@@ -156,3 +156,9 @@ def open_mpi(real_root):
         command = [need(shutil.which("micromamba"), "micromamba"), "create", "-qy", "-c", "conda-forge", "-p", prefix]
         subprocess.run([*command, "openmpi"], check=True, capture_output=True)
     return prefix
+
+
+@pytest.fixture(autouse=True)
+def _no_bucket(monkeypatch):
+    """No test may reach JAX's real release bucket."""
+    monkeypatch.setenv("JAXMOD_RELEASE_BUCKET", "file:///no-bucket")

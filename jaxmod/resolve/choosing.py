@@ -21,7 +21,7 @@ from jaxmod.catalog.facts import DEFAULT_GPU_FLAVOR, cutoff_of
 from jaxmod.gpus.nodes import Node
 from jaxmod.match.frameworks import goes_with
 from jaxmod.match.names import StackName
-from jaxmod.requirements.project import Project
+from jaxmod.requirements.project import Project, name_in
 from jaxmod.resolve.conflicts import foreign_wheels, frameworks_in, other_plugins
 from jaxmod.resolve.cutoff import fallen_back, users_of_jax, with_pins_lifted
 from jaxmod.resolve.pinning import with_compiled
@@ -182,8 +182,11 @@ class Chooser:
     def _nearest(self) -> Iterator[Request]:
         """For a pinned JAX. If it has to move, so may a pinned PyTorch, but only to a stack that suits some release."""
         first, stacks = self._first, self._each_stack()
-        if first.leaves_its_jax and frameworks_in(self._catalog, first.project.names) and self._alone:
-            needing = self._solver.needing(self._alone[0], foreign_wheels(self._catalog))
+        asked = tuple(text for text in first.project.packages if frameworks_in(self._catalog, [name_in(text)]))
+        if first.leaves_its_jax and asked:
+            problem = Problem(first.target, stated=asked, stated_constraints=first.project.constraints)
+            is_solved = self._solver.can_solve(problem)
+            needing = self._solver.needing(problem, foreign_wheels(self._catalog)) if is_solved else ()
             releases = [each.releases for each in frameworks_in(self._catalog, needing)]
 
             def suits(x: Request) -> bool:
@@ -249,7 +252,7 @@ class Chooser:
                 for_jax = old and old & users_of_jax(self._catalog, self._solver, problem)
                 compiled = [name for name in problem.compiled if name in solution and solution[name].is_source]
                 tried.append(((len(for_jax), len(compiled), len(old)), request))
-                if not any(tried[-1][0]) or (len(tried) > 1 and tried[-1][0] >= tried[-2][0]):
+                if request.project.relax or not any(tried[-1][0]) or (len(tried) > 1 and tried[-1][0] >= tried[-2][0]):
                     break
         return min(tried, key=lambda each: each[0], default=None)
 
@@ -261,7 +264,7 @@ class Chooser:
             likeliest = likeliest or stack
             if tried := self._tried(stack):
                 (fallen, *_), request = tried
-                if not fallen or is_pinned:
+                if not fallen or is_pinned or first.project.relax:
                     return request
                 with_old_packages = with_old_packages or request
         if likeliest and not (with_old_packages or is_pinned) and self._newest_jax < likeliest.release.jax:

@@ -16,6 +16,7 @@ from packaging.version import Version
 from jaxmod.base.pythons import Interpreter
 from jaxmod.base.versions import release_of
 from jaxmod.catalog import Catalog
+from jaxmod.catalog.facts import cutoff_of
 from jaxmod.match.frameworks import newest_stack_for
 from jaxmod.requirements.project import is_exact, is_part_of_jax
 from jaxmod.resolve.solver import Chosen, NoSolution, Problem, Solution, Solver, Target
@@ -53,6 +54,22 @@ def _earliest(solver: Solver, problem: Problem, name: str, too_early: str) -> Pr
     return problem.lifted([name], days[bisect_left(days, True, key=is_late_enough)])
 
 
+def day_of_the_bounds(solver: Solver, problem: Problem) -> str | None:
+    """A cut-off by which each bound of the user's can be met. None if some bound never can."""
+    bounded = {each.name for each in problem.all_stated if each.specifier and not each.url}
+    wanted = [f"{name}{problem.bounds_of(name)}" for name in sorted(bounded)]
+    oldest = solver.each_alone(replace(problem.at_any_date(), compiled=tuple(bounded)), wanted, oldest=True)
+    if not (problem.cutoff and oldest):
+        return None
+    return max(problem.cutoff, *(cutoff_of(each.uploaded or "2000-01-01") for each in oldest.values()))
+
+
+def late_enough(solver: Solver, problem: Problem, held: Collection[str]) -> Problem:
+    """At any date, unless that of the user's bounds will do. Trying today's releases against old pins takes long."""
+    dated = replace(problem.at_any_date(held), cutoff=day_of_the_bounds(solver, problem))
+    return dated if solver.can_solve(dated) else problem.at_any_date(held)
+
+
 def past_the_cutoff(solver: Solver, problem: Problem, held: Collection[str]) -> tuple[Problem, Solution]:
     """Solve, lifting the cut-off where needed. NoSolution means that no date would help.
 
@@ -61,13 +78,13 @@ def past_the_cutoff(solver: Solver, problem: Problem, held: Collection[str]) -> 
     if solver.can_solve(problem):
         return problem, solver.solve(problem)
     held = {name for name in held if not problem.bounds_of(name)}
-    free = solver.solve(problem.at_any_date(held))
+    free = solver.solve(late_enough(solver, problem, held))
     late = [name for name, chosen in free.items() if name not in held and _is_late(problem, name, chosen)]
     asked = {requirement.name for requirement in problem.target.applying(problem.stated)}
     # Those that the user asked for come last, so that they are the ones to stay where either would do.
     needed = solver.fewest_changes(sorted(late, key=lambda name: name in asked), problem.lifted)
     if needed is None:
-        return problem.at_any_date(held), free
+        return late_enough(solver, problem, held), free
     lifted = problem.lifted(needed)
     for name in needed:
         too_early = problem.cutoff_of(name)

@@ -20,6 +20,7 @@ from jaxmod.base.pythons import Interpreter
 from jaxmod.base.text import listed
 from jaxmod.requirements.project import is_part_of_jax, specifier_of
 from jaxmod.requirements.source import SDIST, Source, url_source
+from jaxmod.resolve.cutoff import late_enough
 from jaxmod.resolve.legacy import OldWheels
 from jaxmod.resolve.request import Request, Unsatisfiable
 from jaxmod.resolve.solver import Chosen, Problem, Solution, Solver, url_of
@@ -53,7 +54,7 @@ def check_sources(request: Request) -> None:
 def with_compiled(solver: Solver, problem: Problem, held: Collection[str]) -> Problem:
     """As a last resort, a package that has wheels for other Pythons or platforms comes from its source."""
     tried = problem
-    while not solver.can_solve(tried) and (failure := solver.failure(tried.at_any_date(held))):
+    while not solver.can_solve(tried) and (failure := solver.failure(late_enough(solver, tried, held))):
         if not (names := set(failure.without_wheels) - set(tried.compiled)):
             return problem
         tried = replace(tried, compiled=(*tried.compiled, *sorted(names)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from packaging import tags
@@ -20,7 +20,7 @@ from jaxmod.gpus.nodes import Combination
 from jaxmod.match.choose import in_words
 from jaxmod.match.limits import INCOMPATIBLE, TOOLKIT, Limit, hard_first, software_limits
 from jaxmod.match.verdict import Verdict, as_cuda_sees, judge_build, known_versions
-from jaxmod.requirements.project import Project
+from jaxmod.requirements.project import Project, name_in
 from jaxmod.resolve.conflicts import (
     explain_conflict,
     foreign_wheels,
@@ -30,7 +30,14 @@ from jaxmod.resolve.conflicts import (
     ruling_out,
     second_cuda,
 )
-from jaxmod.resolve.cutoff import fallback_warnings, past_the_cutoff, with_pins_lifted, without_fallbacks
+from jaxmod.resolve.cutoff import (
+    day_of_the_bounds,
+    fallback_warnings,
+    late_enough,
+    past_the_cutoff,
+    with_pins_lifted,
+    without_fallbacks,
+)
 from jaxmod.resolve.legacy import OldWheels
 from jaxmod.resolve.pinning import Pinner, check_may_build, check_sources, usable_tags, with_compiled
 from jaxmod.resolve.relaxing import loosened, movable_names, moved_pins, notes_on, outdated_pins, without_bounds
@@ -162,11 +169,11 @@ class Resolver:
         """The frameworks, such as PyTorch, through which the user's packages would bring NVIDIA's wheels."""
         if not problem.stated:
             return []
-        without_cuda = replace(problem, base=tuple(self.old.requirements.values())).at_any_date(["numpy"])
-        solved = next(filter(self.solver.can_solve, [problem, without_cuda]), None)
-        if not (solved and frameworks_in(self.catalog, self.solver.solve(solved))):
+        if not self.solver.can_solve(problem):
+            problem = late_enough(self.solver, replace(problem, base=tuple(self.old.requirements.values())), ["numpy"])
+        if not frameworks_in(self.catalog, self.solver.attempt(problem) or ()):
             return []
-        return frameworks_in(self.catalog, self.solver.needing(solved, foreign_wheels(self.catalog)))
+        return frameworks_in(self.catalog, self.solver.needing(problem, foreign_wheels(self.catalog)))
 
     def _newest_that_runs(self, problem: Problem) -> Solution | None:
         for held in (list(self.request.release.period), ["numpy"]):
@@ -255,11 +262,16 @@ class Resolver:
             with suppress(_Conflict, Refusal):
                 sharing = self._solved(without_bounds(project, movable))[0].constraints
 
-        def at_any_date(project: Project) -> Problem:
+        def by(day: str | None, project: Project) -> Problem:
             problem = self.first_problem(project).constrained(sharing)
-            return problem.at_any_date(self._keeping_caps(problem))
+            return replace(problem.at_any_date(self._keeping_caps(problem)), cutoff=day).lifted(
+                [name_in(text) for text in sharing]
+            )
 
-        return loosened(self.solver, project, at_any_date)
+        day = day_of_the_bounds(self.solver, self.first_problem(project))
+        if not self.solver.can_solve(by(day, without_bounds(project, movable))):
+            day = None
+        return loosened(self.solver, project, partial(by, day))
 
     def _loosened(self) -> Project:
         """The project, less the fewest bounds that stand in the way and may give way."""

@@ -9,7 +9,7 @@ import tempfile
 import textwrap
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -280,6 +280,7 @@ class Solver:
         self.private, self._secrets = PrivatePackages(relay), relay.client.sources.secrets
         self._answers: dict[str, Solution | NoSolution] = {}
         self._graphs: dict[str, dict[str, list[str]]] = {}
+        self._alone: dict[str, Solution] = {}
         self._opened: set[tuple[str, str]] = set()
         self._unopened: set[tuple[str, str]] = set()
         self._compiled: set[str] = set()
@@ -471,11 +472,13 @@ class Solver:
     def each_alone(self, problem: Problem, requirements: Sequence[str], oldest: bool = False) -> Solution:
         """The newest or oldest release by the cut-off that meets each, whatever it needs. Empty if one has none."""
         alone = replace(problem, base=(), stated=tuple(requirements), stated_constraints=(), constraints=(), caps={})
-        try:
-            records = self._uv.each_alone(self._question(replace(alone, overrides=())), oldest) if requirements else []
-        except uv.UvFailed:
-            return {}
-        return {record["name"]: _chosen(record) for record in records}
+        question = self._question(replace(alone, overrides=()))
+        if (key := repr((question, oldest))) not in self._alone:
+            self._alone[key] = {}
+            with suppress(uv.UvFailed):
+                records = self._uv.each_alone(question, oldest) if requirements else []
+                self._alone[key] = {record["name"]: _chosen(record) for record in records}
+        return self._alone[key]
 
     def lacking_wheels(self, problem: Problem) -> int:
         """How many of the packages that the user bounds have no wheel for the target. It takes no resolving."""

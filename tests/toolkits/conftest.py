@@ -8,12 +8,6 @@ from jaxmod.base.files import remove_directory
 from support.toolkits import Site, conda_toolkit
 
 
-@pytest.fixture(autouse=True)
-def _no_bucket(monkeypatch, tmp_path):
-    """No test may reach JAX's real release bucket."""
-    monkeypatch.setenv("JAXMOD_RELEASE_BUCKET", (tmp_path / "no-bucket").as_uri())
-
-
 @pytest.fixture
 def site(folder, modules):
     return Site(folder, modules)
