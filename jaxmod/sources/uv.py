@@ -214,7 +214,7 @@ def run_uv(
     return done
 
 
-def _output_of(done: subprocess.CompletedProcess[str]) -> str:
+def output_of(done: subprocess.CompletedProcess[str]) -> str:
     if done.returncode:
         raise UvFailed(done.stderr)
     return done.stdout
@@ -240,7 +240,7 @@ def named_logins() -> dict[str, tuple[str, str]]:
     """The user and password that UV_INDEX_<NAME>_USERNAME and _PASSWORD give, by the URL of the index of that name."""
     if not any(re.fullmatch(r"UV_INDEX_\w+_(USERNAME|PASSWORD)", variable) for variable in os.environ):
         return {}
-    settings = _output_of(run_uv(["pip", "compile", "-", "--show-settings"], None, user_settings=True))
+    settings = output_of(run_uv(["pip", "compile", "-", "--show-settings"], None, user_settings=True))
     logins = {}
     for name, url in re.findall(r'IndexName\(\s*"([^"]+)".*?given: Some\(\s*"([^"]+)"', settings, re.DOTALL):
         variable = "UV_INDEX_" + re.sub(r"[^A-Z0-9]", "_", name.upper())
@@ -253,7 +253,7 @@ def named_logins() -> dict[str, tuple[str, str]]:
 def stored_login(url: str) -> tuple[str, str] | None:
     """The user and password that `uv auth login` stored for a URL."""
     arguments = ["auth", "helper", "--protocol=bazel", "get"]
-    answer = _output_of(run_uv(arguments, None, stdin=json.dumps({"uri": url}), user_settings=True))
+    answer = output_of(run_uv(arguments, None, stdin=json.dumps({"uri": url}), user_settings=True))
     for header in json.loads(answer)["headers"].get("Authorization", []):
         if header.startswith("Basic "):
             user, _, password = base64.b64decode(header.removeprefix("Basic ")).decode().partition(":")
@@ -358,7 +358,7 @@ class PipCompile:
                 done = run_uv(arguments, self._cache, stdin=wanted, environ=environ, caller=Caller(shell=self._shell))
                 newly_undated = blocked_for_lack_of_dates(done.stderr) - self.undated
                 if not done.returncode or not newly_undated:
-                    return _output_of(done)
+                    return output_of(done)
                 self.undated |= newly_undated
 
     def _without_builds(self, question: Question, *options: str) -> str:
@@ -387,7 +387,7 @@ class PipCompile:
 
 def public_index() -> str:
     """From uv's help, which is five times quicker than a command that looks for a Python."""
-    return str(re.findall(r"default:\s+<(https://\S+)>", _output_of(run_uv(["pip", "compile", "--help"], None)))[0])
+    return str(re.findall(r"default:\s+<(https://\S+)>", output_of(run_uv(["pip", "compile", "--help"], None)))[0])
 
 
 def may_be_configured() -> bool:
@@ -404,14 +404,14 @@ def as_uv_writes(lines: Sequence[str], environ: Mapping[str, str] | None = None)
         project = _lines_in(Path(scratch, "pyproject.toml"), ["[project]", "name = 'jaxmod-reader'", "version = '0'"])
         command = ["add", f"--project={scratch}", f"--requirements={_lines_in(Path(scratch, 'lines.txt'), lines)}"]
         command += ["--frozen", "--raw", "--no-workspace", f"--python={sys.executable}"]
-        _output_of(run_uv([*command, "--offline"] if environ is None else command, None, environ=environ))
+        output_of(run_uv([*command, "--offline"] if environ is None else command, None, environ=environ))
         return list(map(Requirement, parse_toml(project.read_text(encoding="utf-8"))["project"]["dependencies"]))
 
 
 def exported(directory: Path, options: Sequence[str]) -> list[str]:
     """The pins in a project's uv.lock, with their markers. `options` choose the extras and groups."""
     command = ["export", f"--project={directory}", "--frozen", "--offline", "--no-default-groups", "--no-emit-local"]
-    return _output_of(run_uv([*command, "--no-hashes", "--no-annotate", "--no-header", *options], None)).splitlines()
+    return output_of(run_uv([*command, "--no-hashes", "--no-annotate", "--no-header", *options], None)).splitlines()
 
 
 def computed_metadata(copy: Path, system: Mapping[str, list[str] | str], environ: Mapping[str, str]) -> str:
@@ -428,7 +428,7 @@ def computed_metadata(copy: Path, system: Mapping[str, list[str] | str], environ
             command = ["run", "--no-project", "--isolated", f"--python={sys.executable}"]
             command += [*(f"--with={tool}" for tool in tools), "python", "-c", _ASK_BACKEND]
             caller = Caller(cwd=copy)
-            _output_of(run_uv(command, Path(scratch, "cache"), stdin=json.dumps(plan), environ=environ, caller=caller))
+            output_of(run_uv(command, Path(scratch, "cache"), stdin=json.dumps(plan), environ=environ, caller=caller))
             if not (out / "needs").exists():
                 break
             tools += (out / "needs").read_text().splitlines()
@@ -457,7 +457,7 @@ def build_wheel(
     arguments = ["pip", "install", "-r", "-", "--no-deps", f"--target={scratch}/installed", *index_options(environ)]
     arguments.append(f"--build-constraints={_lines_in(scratch / 'constraints', constraints)}")
     text, environ = _with_indexes_as_input([requirement], environ)
-    _output_of(
+    output_of(
         run_uv([*arguments, *options], scratch / "cache", stdin=text, environ=environ, caller=Caller(shell=shell))
     )
     name = canonicalize_name(Requirement(requirement).name)
@@ -471,7 +471,7 @@ def make_venv(
     directory: Path, python: str, environ: Mapping[str, str], options: Sequence[str] = (), umask: int = 0o022
 ) -> None:
     arguments = ["venv", "--no-project", "--offline", f"--python={python}", *options, str(directory)]
-    _output_of(run_uv(arguments, None, environ=environ, caller=Caller(umask)))
+    output_of(run_uv(arguments, None, environ=environ, caller=Caller(umask)))
 
 
 def install_into(
@@ -485,7 +485,7 @@ def install_into(
     """Install exactly `requirements`, and nothing that they need."""
     arguments = ["pip", "install", f"--python={venv}/bin/python", "--no-deps", *options, "--requirements=-"]
     text, environ = _with_indexes_as_input(requirements, environ)
-    _output_of(run_uv(arguments, cache, stdin=text, environ=environ, caller=caller))
+    output_of(run_uv(arguments, cache, stdin=text, environ=environ, caller=caller))
 
 
 def unpack(requirement: str, python: str, environ: Mapping[str, str], cache: Path, umask: int = 0o022) -> None:
@@ -494,7 +494,7 @@ def unpack(requirement: str, python: str, environ: Mapping[str, str], cache: Pat
     arguments = ["pip", "install", f"--python={python}", f"--target={target}", "--link-mode=symlink", "--no-deps"]
     arguments += ["--offline", "--no-index", "--require-hashes", "--requirements=-"]
     try:
-        _output_of(run_uv(arguments, cache, stdin=requirement, environ=environ, caller=Caller(umask)))
+        output_of(run_uv(arguments, cache, stdin=requirement, environ=environ, caller=Caller(umask)))
     finally:
         shutil.rmtree(target, ignore_errors=True)
 
@@ -508,7 +508,7 @@ def users_command(action: str, python: str, arguments: Sequence[str], environ: M
 def python_downloads() -> dict[str, str]:
     """The newest release of each CPython series that uv can install here, by the name of its directory."""
     arguments = ["python", "list", "--only-downloads", "--output-format=json", "cpython"]
-    listed = json.loads(_output_of(run_uv(arguments, None, user_settings=True)))
+    listed = json.loads(output_of(run_uv(arguments, None, user_settings=True)))
     plain = (row for row in listed if row["variant"] == "default" and re.fullmatch(r"[\d.]+", row["version"]))
     return {row["key"]: row["version"] for row in plain}
 
@@ -517,7 +517,7 @@ def install_python(name: str, directory: Path, environ: Mapping[str, str]) -> No
     """With the user's own settings, among which are the mirror and whether downloads are allowed at all."""
     arguments = ["python", "install", f"--install-dir={directory}", "--no-bin", "--compile-bytecode", name]
     try:
-        _output_of(run_uv(arguments, None, environ=environ, user_settings=True, caller=Caller(-1)))
+        output_of(run_uv(arguments, None, environ=environ, user_settings=True, caller=Caller(-1)))
     finally:
         # uv makes this file writable by all.
         (directory / ".lock").unlink(missing_ok=True)
