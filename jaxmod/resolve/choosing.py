@@ -21,12 +21,12 @@ from jaxmod.catalog.facts import DEFAULT_GPU_FLAVOR, cutoff_of
 from jaxmod.gpus.nodes import Node
 from jaxmod.match.frameworks import goes_with
 from jaxmod.match.names import StackName
-from jaxmod.requirements.project import Project, name_in
+from jaxmod.requirements.project import Project
 from jaxmod.resolve.conflicts import foreign_wheels, frameworks_in, other_plugins
 from jaxmod.resolve.cutoff import fallen_back, users_of_jax, with_pins_lifted
 from jaxmod.resolve.pinning import with_compiled
 from jaxmod.resolve.relaxing import loosened, outdated_pins
-from jaxmod.resolve.request import Request, cannot_run, wanted_software
+from jaxmod.resolve.request import Request, allowed_releases, cannot_run, wanted_software
 from jaxmod.resolve.resolver import attempt, cuda_requirements
 from jaxmod.resolve.solver import Problem, Solution, Solver, Target
 
@@ -182,9 +182,10 @@ class Chooser:
     def _nearest(self) -> Iterator[Request]:
         """For a pinned JAX. If it has to move, so may a pinned PyTorch, but only to a stack that suits some release."""
         first, stacks = self._first, self._each_stack()
-        asked = tuple(text for text in first.project.packages if frameworks_in(self._catalog, [name_in(text)]))
-        if first.leaves_its_jax and asked:
-            problem = Problem(first.target, stated=asked, stated_constraints=first.project.constraints)
+        if first.leaves_its_jax:
+            # With no bounds, this is quick, and shows a framework that only a dependency needs.
+            names = tuple(each.name for each in first.target.applying(first.project.packages) if not each.url)
+            problem = Problem(first.target, stated=names, cutoff=first.release.cutoff, sdists=True)
             is_solved = self._solver.can_solve(problem)
             needing = self._solver.needing(problem, foreign_wheels(self._catalog)) if is_solved else ()
             releases = [each.releases for each in frameworks_in(self._catalog, needing)]
@@ -203,7 +204,8 @@ class Chooser:
         if self._is_pinned or not self._alone or _names_its_last_jax(self._first):
             return None
         day = date_of(self._catalog, self._solver, *self._alone)
-        return day and cutoff_of(day)
+        oldest = allowed_releases(self._catalog, self._first)[-1:]
+        return day and cutoff_of(max([day, *(release.date for release in oldest)]))
 
     def _to_try(self) -> Iterator[Request]:
         """The likeliest stack first: the one that the resolver would take, unless old pins date the project."""

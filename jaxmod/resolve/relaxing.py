@@ -100,8 +100,6 @@ def notes_on(catalog: Catalog, request: Request, problem: Problem, solution: Sol
     flavor, asked_for = request.build.flavor, project.flavor(request.python.series, request.arch)
     if asked_for not in (None, flavor):
         yield f"The project names {asked_for}, and gets {flavor}."
-    elif asked_for == CPU and any(node.gpu for node in request.nodes):
-        yield "The project names jax[cpu]. For the GPU, name a flavor, as in jax/VERSION-cuda12."
     if project.python and not f"{request.python.version}.".startswith(f"{project.python}."):
         yield f"The project prefers Python {project.python}, and gets {request.python.series}. --python changes that."
     moved = moved_pins(project, request.target, solution)

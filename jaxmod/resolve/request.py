@@ -13,6 +13,7 @@ from jaxmod.base.pythons import Interpreter, NoPython
 from jaxmod.base.text import check_safe, listed
 from jaxmod.base.versions import Version
 from jaxmod.catalog import CPU, Build, Catalog, Flavor, Release
+from jaxmod.catalog.facts import DEFAULT_GPU_FLAVOR
 from jaxmod.gpus.detect import oldest_glibc
 from jaxmod.gpus.nodes import Combination, ForwardCompat, Node
 from jaxmod.gpus.toolkit import Toolkit
@@ -95,7 +96,7 @@ def pythons_by_markers(catalog: Catalog, project: Project, arch: str) -> Callabl
     return lambda series: 2 * count(series.removesuffix("t")) >= most
 
 
-def _allowed_releases(catalog: Catalog, inputs: Inputs) -> list[Release]:
+def allowed_releases(catalog: Catalog, inputs: Inputs) -> list[Release]:
     """By the project's own bounds, on any Python that it is meant for. The newest is first."""
     project, arch, releases = inputs.project, inputs.arch, catalog.all_releases.values()
     if not project.jax:
@@ -107,17 +108,16 @@ def _allowed_releases(catalog: Catalog, inputs: Inputs) -> list[Release]:
 
 
 def _nearest_first(catalog: Catalog, inputs: Inputs, verdicts: Iterable[Verdict]) -> list[Verdict]:
-    """A degraded stack counts as two releases further. The project's flavor wins a tie, and then a newer release."""
+    """A degraded stack, or one with an older CUDA than the project's, counts as two releases further away."""
     position = {jax: number for number, jax in enumerate(catalog.all_releases)}
-    allowed = [position[release.jax] for release in _allowed_releases(catalog, inputs)] or [0]
+    allowed = [position[release.jax] for release in allowed_releases(catalog, inputs)] or [0]
+    flavor = inputs.name.flavor or DEFAULT_GPU_FLAVOR
 
     def distance(verdict: Verdict) -> tuple[int, bool]:
         assert verdict.release and verdict.build
         steps = min(abs(position[verdict.release.jax] - each) for each in allowed)
-        return steps + (2 if steps and verdict.status == DEGRADED else 0), inputs.name.flavor not in (
-            None,
-            verdict.build.flavor,
-        )
+        is_worse = verdict.status == DEGRADED or (verdict.build.cuda_major or 0) < (flavor.cuda_major or 0)
+        return steps + (2 if steps and is_worse else 0), inputs.name.flavor not in (None, verdict.build.flavor)
 
     return sorted(verdicts, key=distance)
 
@@ -132,7 +132,7 @@ def cannot_run(catalog: Catalog, inputs: Inputs, wanted: Combination, jax: Versi
 
 def _unmet(catalog: Catalog, inputs: Inputs, wanted: Combination, objections: Sequence[str]) -> JaxmodError:
     because, name = f"The requirements ask for {listed(dict.fromkeys(objections))}", inputs.name
-    allowed = _allowed_releases(catalog, inputs)
+    allowed = allowed_releases(catalog, inputs)
     if not allowed:
         return Unsatisfiable(f"No release of JAX meets {listed(inputs.project.jax)}.", "`jaxmod query` lists them.")
     if name.version:
@@ -163,11 +163,13 @@ def possible_requests(
     flavor_is_named, is_meant_for = name.flavor is not None, pythons_by_markers(catalog, project, arch)
     if project.jax and not flavor_is_named:
         flavors = (project.flavor(each, arch) for each in reversed(_series(catalog, arch)) if is_meant_for(each))
-        name = name._replace(flavor=next(filter(None, flavors), None))
+        flavor = next(filter(None, flavors), None)
+        # `jax[cpu]` asks for nothing that a GPU stack lacks.
+        name = name._replace(flavor=None if flavor == CPU and any(node.gpu for node in nodes) else flavor)
         inputs = replace(inputs, name=name)
     if toolkit and name.flavor == CPU:
         raise JaxmodError(f"{name} uses no CUDA.", "Leave out the CUDA modules and prefixes, or choose a GPU stack.")
-    releases = (each for each in _allowed_releases(catalog, inputs) if name.version in (None, each.jax))
+    releases = (each for each in allowed_releases(catalog, inputs) if name.version in (None, each.jax))
     old_extras = (
         inputs.source == "wheels" and not project.relax and asks_for_an_old_extra(catalog, name.flavor, releases)
     )

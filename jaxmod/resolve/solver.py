@@ -21,7 +21,7 @@ from packaging.version import Version
 
 from jaxmod.base.errors import JaxmodError
 from jaxmod.base.files import user_directory
-from jaxmod.base.pythons import Interpreter
+from jaxmod.base.pythons import Interpreter, find_pythons
 from jaxmod.base.text import SILENT, Progress, listed
 from jaxmod.catalog import Release
 from jaxmod.catalog.facts import cutoff_of
@@ -264,11 +264,11 @@ def _chosen(record: Mapping[str, Any]) -> Chosen:
     return Chosen(record.get("version", ""), min(set(days) - {NO_DATE}, default=None), record)
 
 
-def _target_options(target: Target) -> list[str]:
+def _target_options(target: Target, python: str = "") -> list[str]:
     options = [uv.platform_option(target.arch, target.glibc or uv.NEWEST_GLIBC)]
     if os.path.exists(target.python.path):
         return [*options, f"--python={target.python.path}"]
-    return [*options, f"--python={sys.executable}", f"--python-version={target.python.version}"]
+    return [*options, f"--python={python or sys.executable}", f"--python-version={target.python.version}"]
 
 
 class Solver:
@@ -348,7 +348,11 @@ class Solver:
         question, names = self._question(problem), {name}
         from_urls = [text for text in question.requirements if Requirement(text).url]
         wanted = [f"{name}=={version}"] if version else [x for x in from_urls if Requirement(x).name == name]
-        alone = uv.Question(wanted or from_urls, _target_options(problem.target), question.variables)
+        # A Python that uv has yet to install cannot run the build, and the project's tools may need a recent one.
+        others = [] if os.path.exists(problem.target.python.path) else find_pythons()
+        nearest = min(others, key=lambda each: abs(each.version[1] - problem.target.python.version[1]), default=None)
+        options = _target_options(problem.target, nearest.path if nearest else "")
+        alone = uv.Question(wanted or from_urls, options, question.variables)
         released = self.releases.within(name, SpecifierSet(f"=={version}")) if version else []
         cutoffs = [None, *(cutoff_of(each.uploaded) for each in released[:1])]
         while True:

@@ -164,6 +164,20 @@ def test_a_flavor_that_the_driver_cannot_run_gives_way(catalog, index, file, dry
     assert "The project names cuda13, and gets cuda12." in done["notes"]
 
 
+def test_a_project_that_names_the_cpu_gets_the_gpu_where_there_is_one(catalog, index, file, dry_run):
+    index.add_cuda(catalog)
+    assert dry_run(file(f"{CPU}==0.6.2", "flax"), "--gpu=A100", "--driver=550.54.15")["name"] == "jax/0.6.2-cuda12"
+
+
+def test_pins_that_the_nearest_jax_breaks_are_refused_unless_the_project_asks_for_that_jax(index, file, dry_run):
+    index.add("stale", "1.0", {"stale/__init__.py": "from jax import linear_util"}, ["jax"], date="2023-01-01")
+    index.add("stale", "2.0", requires=["jax"], date="2025-01-01")
+    said = dry_run(file(CPU, "stale==1.0"), status=1)
+    assert "lacks names that are used in stale 1.0" in said
+    assert "With `--relax`" in said
+    assert dry_run(file(f"{CPU}>=0.6.1", "stale==1.0"))["name"] == "jax/0.6.2-cpu"
+
+
 def test_condas_pins_give_way_and_are_named(library, folder, dry_run):
     specs = ["jax=0.6.2", "net=3.0", "plot=2.5", "only-in-conda"]
     write_file(folder / "p/environment.yml", "dependencies:\n" + "".join(f"- {spec}\n" for spec in specs))
