@@ -69,9 +69,13 @@ def _pythons_with_wheels(solver: Solver, releases: Mapping[str, str]) -> list[st
     return [f"3.{minor}" for minor in sorted(set.intersection(*series))] if series else []
 
 
+def to_be_built(problem: Problem, solution: Solution) -> list[str]:
+    """The sources that nobody has allowed yet."""
+    return [name for name, chosen in sorted(solution.items()) if chosen.is_source and not problem.may_run(name)]
+
+
 def check_may_build(solver: Solver, problem: Problem, solution: Solution) -> None:
-    names = [name for name, chosen in sorted(solution.items()) if chosen.is_source and not problem.may_run(name)]
-    if not names:
+    if not (names := to_be_built(problem, solution)):
         return
     hint = "To allow that, add `--build-missing`, or `build_missing: true` in site.yaml."
     compiled = {name: solution[name].version for name in names if name in problem.compiled}

@@ -33,13 +33,14 @@ from jaxmod.resolve.conflicts import (
 from jaxmod.resolve.cutoff import (
     day_of_the_bounds,
     fallback_warnings,
+    fallen_back,
     late_enough,
     past_the_cutoff,
     with_pins_lifted,
     without_fallbacks,
 )
 from jaxmod.resolve.legacy import OldWheels
-from jaxmod.resolve.pinning import Pinner, check_may_build, check_sources, usable_tags, with_compiled
+from jaxmod.resolve.pinning import Pinner, check_may_build, check_sources, to_be_built, usable_tags, with_compiled
 from jaxmod.resolve.relaxing import loosened, movable_names, moved_pins, notes_on, outdated_pins, without_bounds
 from jaxmod.resolve.request import Request, Unsatisfiable
 from jaxmod.resolve.solver import NoSolution, Problem, Solution, Solver, fewest
@@ -236,6 +237,12 @@ class Resolver:
             problem, solution = without_fallbacks(self.solver, problem, held)
         except NoSolution:
             raise _Conflict(problem) from None
+        if not project.named.read and to_be_built(problem, solution):
+            # With no file, no other tool has a say, and an earlier release that has a wheel will do.
+            with suppress(NoSolution):
+                of_wheels = without_fallbacks(self.solver, replace(problem, sdists=False), held)
+                if fallen_back(self.solver, *of_wheels).keys() <= fallen_back(self.solver, problem, solution).keys():
+                    problem, solution = of_wheels
         solution = self.within_limits(problem, solution, held)
         self._check_one_cuda(problem, solution)
         verdict = judge_lock(self.catalog, request, _versions(solution))

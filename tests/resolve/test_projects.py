@@ -111,11 +111,19 @@ def test_a_pre_release_is_taken_only_if_somebody_asks_for_it(index, plan):
 
 def test_a_dependency_with_no_wheel_is_named_and_not_dodged_with_an_old_release(index, folder, plan, error):
     index.add("config", "1.0")
-    index.add("config", "2.0", requires=["parser", "lexer"])
+    index.add("config", "2.0", requires=["parser", "lexer"], date="2025-01-01")
     for name in ("parser", "lexer"):
         add_sdist(index, project(folder / name, name), name)
     assert error("config").startswith("lexer and parser would have to be built")
     assert plan("config", build_missing=True).packages["config"] == "2.0"
+
+
+def test_only_without_a_file_does_an_earlier_wheel_stand_in_for_an_sdist(index, folder, file, plan, error):
+    index.add("config", "1.0", requires=["parser"])
+    index.add("parser", "0.9")
+    add_sdist(index, project(folder / "parser", "parser"), "parser")
+    assert plan("config").packages["parser"] == "0.9"
+    assert error(requirements=file("config")).startswith("parser would have to be built")
 
 
 def test_on_a_terminal_it_asks_once(index, folder):
