@@ -209,7 +209,9 @@ def _chosen(planner: Planner, stack: WantedStack) -> WantedStack:
         requests = iter(sorted(possible, key=lambda request: str(request.name) not in own))
     if not stack.name.version:
         planner.progress.step(f"Choosing the JAX for {first_few(stack.project.names)}")
-    best = Chooser(planner.catalog, planner.solver_for(stack, first), requests, bool(stack.name.version)).best()
+    chooser = Chooser(planner.catalog, planner.solver_for(stack, first), requests, bool(stack.name.version))
+    best = chooser.best()
+    stack = replace(stack, project=replace(project, notes=(*project.notes, *filter(None, [chooser.note]))))
     if stack.python:
         return replace(stack, name=best.name)
     is_managed = is_inside(planner.tree, best.python)

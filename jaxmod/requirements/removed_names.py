@@ -7,6 +7,7 @@ import json
 import os
 import re
 import warnings
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -200,7 +201,11 @@ def _caught(kinds: Iterable[ast.expr | None], body: Sequence[ast.stmt]) -> froze
 class _Uses:
     """Collects the names from JAX that one file needs."""
 
-    def __init__(self, statements: Sequence[ast.stmt]) -> None:
+    def __init__(self, statements: Sequence[ast.stmt], at_import: bool = False) -> None:
+        """`at_import` leaves out the bodies of functions."""
+        self._at_import = at_import
+        self.imports: list[ast.Import | ast.ImportFrom] = []
+        """Those that nothing guards."""
         self.found: list[_Use] = []
         self.supplied: set[str] = set()
         """Names that the project puts back into JAX, as with `jax.tree_map = jax.tree.map`."""
@@ -234,6 +239,7 @@ class _Uses:
                 self.visit(ast.iter_child_nodes(node), context)
 
     def _import(self, node: ast.Import | ast.ImportFrom, context: _Context) -> None:
+        self.imports += [node] if _IMPORT not in context.handled else []
         for each in node.names:
             module = each.name if isinstance(node, ast.Import) else "" if node.level else node.module or ""
             if module.partition(".")[0] in _OF_JAX and _IMPORT not in context.handled:
@@ -253,6 +259,8 @@ class _Uses:
         meanings = _meanings(parts, context.enclosing)
         inner = _Context(meanings, context.enclosing if isinstance(node, ast.ClassDef) else meanings, context.handled)
         unused = None if self._evaluates_annotations else getattr(node, "returns", None)
+        if self._at_import and isinstance(node, _FUNCTIONS):
+            parts = [part for part in parts if not isinstance(part, ast.stmt) and part is not node.body]
         self.visit((part for part in parts if part is not unused), inner)
 
     def _try(self, node: ast.Try, context: _Context) -> _Context:
@@ -288,6 +296,45 @@ def _removal(name: str, module: str, jax: Version) -> tuple[str, Version] | None
     return gone
 
 
+def _removed(uses: _Uses, file: Path, jax: Version, cell: int = 0) -> Iterator[RemovedName]:
+    for use in uses.found:
+        gone = _removal(use.name, use.module, jax)
+        if gone and len(gone[0]) > len(use.through):
+            yield RemovedName(file, use.line, *gone, replacement_of(gone[0], jax), cell)
+
+
+def _imported_files(file: Path, node: ast.Import | ast.ImportFrom) -> Iterator[Path]:
+    """Those of a wheel that an import statement in `file` would run, if they exist."""
+    start = Path()
+    if isinstance(node, ast.ImportFrom):
+        start = Path(*file.parts[: -node.level or 0], *(node.module or "").split("."))
+    for each in node.names:
+        module = Path(start, *each.name.split("."))
+        for part in (module, *module.parents[:-1]):
+            yield from (part / "__init__.py", Path(f"{part}.py"))
+
+
+def removed_in_wheel(wheel: zipfile.ZipFile, jax: Version, at_import: bool) -> list[RemovedName]:
+    """The removed names that a package's own modules use, or with `at_import` those that its import runs into."""
+    files = {Path(name) for name in wheel.namelist() if name.endswith(".py")}
+    waiting = [file for file in files if not any(re.search(r"tests?(_|$|\.)", part) for part in file.parts)]
+    if at_import:
+        tops = (file for file in waiting if file.name == "__init__.py" or len(file.parts) == 1)
+        waiting = [file for file in tops if not any(above / "__init__.py" in files for above in file.parents[1:])]
+    found: list[RemovedName] = []
+    supplied: set[str] = set()
+    seen = set(waiting)
+    while waiting:
+        text = wheel.read(str(file := waiting.pop())).decode(errors="replace")
+        uses = _Uses(statements := _parsed(text) if at_import or "jax" in text else [], at_import)
+        uses.visit(statements, uses.top)
+        found += _removed(uses, file, jax)
+        supplied |= uses.supplied
+        more = {each for node in uses.imports for each in _imported_files(file, node)} & files - seen
+        waiting, seen = [*waiting, *more], seen | more
+    return [each for each in found if supplied.isdisjoint(leading_names(each.name))]
+
+
 def removed_names(directories: Iterable[Path], jax: Version) -> list[RemovedName]:
     """Each use of a public name that an earlier JAX had and this one lacks, by file and line."""
     files = {file.resolve(): file for directory in directories for file in _code_files(directory)}
@@ -299,10 +346,7 @@ def removed_names(directories: Iterable[Path], jax: Version) -> list[RemovedName
         for cell, statements in cells.items():
             uses.found.clear()
             uses.visit(statements, uses.top)
-            for use in uses.found:
-                gone = _removal(use.name, use.module, jax)
-                if gone and len(gone[0]) > len(use.through):
-                    found.append(RemovedName(file, use.line, *gone, replacement_of(gone[0], jax), cell))
+            found += _removed(uses, file, jax, cell)
         supplied |= uses.supplied
     needed = {each for each in found if supplied.isdisjoint(leading_names(each.name))}
     return sorted(needed, key=lambda each: (each.file, each.cell, each.line, each.name))

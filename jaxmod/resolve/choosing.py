@@ -21,11 +21,12 @@ from jaxmod.catalog.facts import DEFAULT_GPU_FLAVOR, cutoff_of
 from jaxmod.gpus.nodes import Node
 from jaxmod.match.frameworks import goes_with
 from jaxmod.match.names import StackName
+from jaxmod.probe.steps import STEPS
 from jaxmod.requirements.project import Project
 from jaxmod.resolve.conflicts import foreign_wheels, frameworks_in, other_plugins
-from jaxmod.resolve.cutoff import fallen_back, users_of_jax, with_pins_lifted
+from jaxmod.resolve.cutoff import fallen_back, is_far, users_of_jax, with_pins_lifted
 from jaxmod.resolve.pinning import with_compiled
-from jaxmod.resolve.relaxing import loosened, outdated_pins
+from jaxmod.resolve.relaxing import loosened, outdated, outdated_pins
 from jaxmod.resolve.request import Request, allowed_releases, cannot_run, wanted_software
 from jaxmod.resolve.resolver import attempt, cuda_requirements
 from jaxmod.resolve.solver import Problem, Solution, Solver, Target
@@ -110,6 +111,8 @@ class Chooser:
     def __init__(self, catalog: Catalog, solver: Solver, requests: Iterator[Request], is_named: bool) -> None:
         """`is_named` says that the user chose the release, so that only the flavor and the Python are open."""
         self._catalog, self._solver, self._unread = catalog, solver, requests
+        self.note = ""
+        """Why the JAX is older than the one that the project's own tool would take."""
         self._lacking: dict[Target, int] = {}
         self._first = first = next(self._requests())
         self._is_pinned = is_named or first.has_its_pinned_jax or bool(first.leaves_its_jax)
@@ -207,9 +210,30 @@ class Chooser:
         oldest = allowed_releases(self._catalog, self._first)[-1:]
         return day and cutoff_of(max([day, *(release.date for release in oldest)]))
 
+    def _before_a_removal(self, day: str) -> str | None:
+        """The date of the last JAX on which all imports, if a package has not kept up with JAX by `day`."""
+        releases = [each for each in self._catalog.releases.values() if each.jax <= self._newest_jax]
+        release = next((each for each in releases if not day or each.date <= day), None)
+        if not (self._alone and release):
+            return None
+        problem, solution = self._alone
+        days = {name: chosen.uploaded or release.date for name, chosen in solution.items() if name not in STEPS}
+        stale = {name for name in days if is_far(days[name], release.date)}
+        users = {name: solution[name] for name in stale & users_of_jax(self._catalog, self._solver, problem)}
+        found = outdated(self._solver, users, release.jax, at_import=True)
+        uses = [(use.removed_in, name, use.name) for name in found for use in found[name]]
+        if not uses:
+            return None
+        removed_in, name, use = min(uses)
+        self.note = f"{name} {solution[name].version} uses {use}, which JAX {removed_in} removed."
+        return next((each.date for each in releases if each.jax < removed_in), releases[-1].date)
+
     def _to_try(self) -> Iterator[Request]:
         """The likeliest stack first: the one that the resolver would take, unless old pins date the project."""
         stacks, day = self._stacks(), min(filter(None, [self._first.project.cutoff(""), self._kept_up]), default="")
+        if self._kept_up:
+            self.note = f"The pins are of a time before {self._kept_up}, so the JAX is too, as far as possible."
+        day = self._before_a_removal(day) or day
         too_new: list[Request] = []
         later: list[Request] = []
         for stack in stacks:
@@ -233,7 +257,7 @@ class Chooser:
         """Where no JAX of the project's time can be had, its pins may resolve on a later one and yet not import."""
         if request.project.relax or not self._kept_up or request.release.date <= cutoff_of(self._kept_up):
             return
-        if names := outdated_pins(self._catalog, self._solver, request, problem, solution):
+        if names := outdated_pins(self._catalog, self._solver, request, problem):
             pins = listed(f"{name} {solution[name].version}" for name in names)
             raise Refusal(
                 f"The pins are written for a JAX from before {self._kept_up}, and none of those suits the hardware and "

@@ -106,20 +106,20 @@ def users_of_jax(catalog: Catalog, solver: Solver, problem: Problem) -> set[str]
     return {name for name in names & solver.solve(problem).keys() if not is_part_of_jax(name)}
 
 
-def _is_far(earlier: str, later: str) -> bool:
+def is_far(earlier: str, later: str) -> bool:
     return (date.fromisoformat(later) - date.fromisoformat(earlier)).days > _FAR_DAYS
 
 
 def fallen_back(solver: Solver, problem: Problem, solution: Solution) -> Solution:
     """The packages that resolved to a much older release than the cut-off allows, each with the newest allowed."""
     days = {name: solution[name].uploaded or "" for name in open_ended(problem) if name in solution}
-    old = [name for name, day in days.items() if day and _is_far(day, problem.cutoff or str(date.today()))]
+    old = [name for name, day in days.items() if day and is_far(day, problem.cutoff or str(date.today()))]
     wanted = [f"{name}{problem.bounds_of(name)}" for name in old]
     return {
         name: expected
         for name, expected in solver.each_alone(replace(problem, own_cutoffs={}), wanted).items()
         if Version(solution[name].version) < Version(expected.version)
-        and _is_far(days[name], expected.uploaded or days[name])
+        and is_far(days[name], expected.uploaded or days[name])
     }
 
 

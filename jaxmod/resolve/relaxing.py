@@ -5,6 +5,7 @@ from __future__ import annotations
 import tempfile
 import zipfile
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -17,12 +18,14 @@ from jaxmod.base.text import listed
 from jaxmod.base.versions import Version
 from jaxmod.catalog import CPU, Catalog
 from jaxmod.requirements.project import Project, is_exact, specifier_of
-from jaxmod.requirements.removed_names import removed_names
+from jaxmod.requirements.removed_names import RemovedName, removed_in_wheel
 from jaxmod.resolve.conflicts import frameworks_in
 from jaxmod.resolve.cutoff import users_of_jax
 from jaxmod.resolve.request import Request
 from jaxmod.resolve.solver import Problem, Solution, Solver, Target, url_of
 from jaxmod.sources.http import Client
+
+_LARGEST_WHEEL = 20 << 20
 
 
 def _bounded(project: Project, target: Target) -> list[Requirement]:
@@ -63,26 +66,31 @@ def loosened(solver: Solver, project: Project, problem_of: Callable[[Project], P
 
 
 @cache
-def _uses_removed_names(client: Client, url: str, jax: Version) -> bool:
+def _removed_in(client: Client, url: str, jax: Version, at_import: bool) -> list[RemovedName]:
     with tempfile.TemporaryDirectory() as scratch:
         client.download(url, Path(scratch, "wheel"), None, lambda done: None)
         with zipfile.ZipFile(Path(scratch, "wheel")) as wheel:
-            modules = (file for file in wheel.namelist() if file.endswith(".py") and "test" not in file)
-            wheel.extractall(scratch, [file for file in modules if b"jax" in wheel.read(file)])
-        return bool(removed_names([Path(scratch)], jax))
+            return removed_in_wheel(wheel, jax, at_import)
 
 
-def outdated_pins(
-    catalog: Catalog, solver: Solver, request: Request, problem: Problem, solution: Solution
-) -> list[str]:
-    """The pinned packages whose wheel uses a name that this JAX has removed. Their metadata seldom says so."""
-    outdated, relay = [], solver.relay
-    for name in sorted(users_of_jax(catalog, solver, problem)):
-        wheels, is_older = solution[name].record.get("wheels"), (solution[name].uploaded or "") < request.release.date
-        if wheels and is_older and problem.is_capped(name):
-            url = relay.real_url(url_of(wheels[0]))
-            outdated += [name] * _uses_removed_names(relay.client, url, request.release.jax)
-    return outdated
+def outdated(solver: Solver, packages: Solution, jax: Version, at_import: bool) -> dict[str, list[RemovedName]]:
+    """The packages whose wheel uses names that this JAX has removed. Their metadata seldom says so."""
+    wheels = {name: chosen.record["wheels"][0] for name, chosen in packages.items() if chosen.record.get("wheels")}
+    urls = {name: url_of(wheel) for name, wheel in sorted(wheels.items()) if wheel.get("size", 0) < _LARGEST_WHEEL}
+
+    def read(url: str) -> list[RemovedName]:
+        return _removed_in(solver.relay.client, solver.relay.real_url(url), jax, at_import)
+
+    with ThreadPoolExecutor(4) as pool:
+        return {name: found for name, found in zip(urls, pool.map(read, urls.values()), strict=True) if found}
+
+
+def outdated_pins(catalog: Catalog, solver: Solver, request: Request, problem: Problem) -> list[str]:
+    """For --relax, any use counts. Without it, a refusal needs one that stops the import."""
+    solution = solver.solve(problem)
+    pins = {name: solution[name] for name in users_of_jax(catalog, solver, problem) if problem.is_capped(name)}
+    older = {name: chosen for name, chosen in pins.items() if (chosen.uploaded or "") < request.release.date}
+    return list(outdated(solver, older, request.release.jax, at_import=not request.project.relax))
 
 
 def moved_pins(project: Project, target: Target, solution: Solution) -> dict[str, SpecifierSet]:

@@ -307,7 +307,7 @@ class Resolver:
         if (
             project.relax
             and not self.request.has_its_pinned_jax
-            and (outdated := outdated_pins(self.catalog, self.solver, self.request, problem, solution))
+            and (outdated := outdated_pins(self.catalog, self.solver, self.request, problem))
         ):
             with suppress(_Conflict, Refusal):
                 return self._solved(self._resolvable(without_bounds(project, outdated)))

@@ -186,6 +186,24 @@ def test_pins_that_the_nearest_jax_breaks_are_refused_unless_the_project_asks_fo
     assert dry_run(file(f"{CPU}>=0.6.1", "stale==1.0"))["name"] == "jax/0.6.2-cpu"
 
 
+@pytest.mark.parametrize(
+    ("code", "jax"),
+    [
+        ("from . import inner", "0.5.3"),
+        ("from stale.inner import f", "0.5.3"),
+        ("def later():\n    from . import inner", "0.6.2"),
+        ("try:\n    from . import inner\nexcept ImportError:\n    pass", "0.6.2"),
+        ("import jax\ndef f():\n    jax.tree_map", "0.6.2"),
+    ],
+)
+def test_a_package_that_has_not_kept_up_gets_the_last_jax_on_which_it_imports(index, file, dry_run, code, jax):
+    files = {"stale/__init__.py": code, "stale/inner.py": "import jax\ndef f(mapping=jax.tree_map): ..."}
+    index.add("stale", "1.0", files, ["jax"], date="2024-01-01")
+    done = dry_run(file(CPU, "stale"))
+    assert done["name"] == f"jax/{jax}-cpu"
+    assert ("stale 1.0 uses jax.tree_map, which JAX 0.6.0 removed." in done["notes"]) == (jax == "0.5.3")
+
+
 def test_condas_pins_give_way_and_are_named(library, folder, dry_run):
     specs = ["jax=0.6.2", "net=3.0", "plot=2.5", "only-in-conda"]
     write_file(folder / "p/environment.yml", "dependencies:\n" + "".join(f"- {spec}\n" for spec in specs))
