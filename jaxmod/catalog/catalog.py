@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache, cached_property
 from typing import Any
 
@@ -287,6 +287,14 @@ class Catalog:
     def undeclared_users(self) -> frozenset[str]:
         """The packages that use JAX without requiring it."""
         return frozenset(self.tables["issues"]["undeclared_users"])
+
+    @property
+    def numpy_2_since(self) -> str:
+        return str(self.tables["issues"]["numpy_2_since"])
+
+    def lesser_variants(self, names: Collection[str]) -> list[str]:
+        """Those of `names` that another of them makes needless."""
+        return [name for row in self.tables["issues"]["variants"] for name in [x for x in row if x in names][1:]]
 
     def undeclared(self, jax: Version) -> list[Undeclared]:
         rows = self.tables["issues"]["undeclared"]

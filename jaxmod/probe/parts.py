@@ -112,6 +112,21 @@ def _with_crash_blamed(checks: List[Dict[str, str]], plan: Dict[str, Any]) -> Li
     return checks
 
 
+def _with_imports_apart(checks: List[Dict[str, str]], plan: Dict[str, Any]) -> List[Dict[str, str]]:
+    """Two packages can crash in one order of imports, which no program need use. Each such import then runs alone."""
+    crashes = [check for check in checks if check["id"].startswith("import-") and "ended with SIG" in check["detail"]]
+    if not crashes:
+        return checks
+    rest = plan["imports"][plan["imports"].index(crashes[0]["id"][len("import-") :]) :]
+    if rest == plan["imports"]:
+        return checks
+    again = _with_imports_apart(_run_part("cpu", {**plan, "imports": rest}), {**plan, "imports": rest})
+    again = [check for check in again if check["id"].startswith("import-")]
+    if again and again[0]["status"] == "passed":
+        again[0]["detail"] += "; but Python crashes if the packages above are imported first"
+    return [each for check in checks for each in ((again or [check]) if check is crashes[0] else [check])]
+
+
 def main(arguments: List[str]) -> None:
     plan = json.load(sys.stdin)
     if arguments:
@@ -122,7 +137,7 @@ def main(arguments: List[str]) -> None:
     # Under a low limit on processes, jaxmod gives the probe a single core.
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         checks = [check for found in pool.map(lambda part: _run_part(part, plan), parts) for check in found]
-    checks = _with_crash_blamed(checks, plan)
+    checks = _with_imports_apart(_with_crash_blamed(checks, plan), plan)
     # These may use the whole GPU, so they wait for the others.
     if plan.get("frameworks"):
         checks += _run_part("frameworks", plan)

@@ -68,6 +68,11 @@ def is_exact(requirement: Requirement) -> bool:
     return bool(requirement.url) or any("*" not in pin.version for pin in pins)
 
 
+def admits(requirement: Requirement, version: object) -> bool:
+    """Whatever build the requirement names, as with +cuda12.cudnn89."""
+    return SpecifierSet(re.sub(r"\+[\w.]+", "", str(requirement.specifier))).contains(str(version))
+
+
 def specifier_of(name: str, requirements: Iterable[Requirement]) -> SpecifierSet:
     """All that `requirements` say of one package's version."""
     specifier = SpecifierSet()
@@ -175,13 +180,15 @@ class Project:
         return SpecifierSet(self.requires_python).contains(python)
 
     def objections(self, jax: object, jaxlib: object, python: str, arch: str) -> list[str]:
-        """The requirements that rule a release out."""
-        found = []
-        for requirement in applying(self.jax, python, arch):
-            public = SpecifierSet(re.sub(r"\+[\w.]+", "", str(requirement.specifier)))
-            if not public.contains(str(jax if requirement.name == "jax" else jaxlib)):
-                found.append(f"{requirement.name}{requirement.specifier}")
-        return found
+        """The requirements that rule a release out.
+
+        An exact pin of jax also settles jaxlib. Old pairs differ, as `jax[cuda12]==0.4.35` does with its jaxlib 0.4.34.
+        """
+        asked = applying(self.jax, python, arch)
+        if any(each.name == "jax" and is_exact(each) for each in asked):
+            asked = [each for each in asked if each.name != "jaxlib"]
+        against = (each for each in asked if not admits(each, jax if each.name == "jax" else jaxlib))
+        return [f"{each.name}{each.specifier}" for each in against]
 
 
 @dataclass(frozen=True)

@@ -14,12 +14,13 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from jaxmod.base.pythons import Interpreter
+from jaxmod.base.text import listed
 from jaxmod.base.versions import release_of
 from jaxmod.catalog import Catalog
 from jaxmod.catalog.facts import cutoff_of
 from jaxmod.match.frameworks import newest_stack_for
 from jaxmod.requirements.project import is_exact, is_part_of_jax
-from jaxmod.resolve.solver import Chosen, NoSolution, Problem, Solution, Solver, Target
+from jaxmod.resolve.solver import Chosen, NoSolution, Problem, Solution, Solver, Target, url_of
 
 _FAR_DAYS = 90
 
@@ -106,6 +107,19 @@ def users_of_jax(catalog: Catalog, solver: Solver, problem: Problem) -> set[str]
     return {name for name in names & solver.solve(problem).keys() if not is_part_of_jax(name)}
 
 
+def with_old_numpy(catalog: Catalog, solver: Solver, problem: Problem) -> Problem | None:
+    """A solved problem with NumPy below 2, if it has a newer one beside extensions that were built before that."""
+    solution = solver.solve(problem)
+    if "numpy" not in solution or Version(solution["numpy"].version).major < 2:
+        return None
+    old = {name for name, chosen in solution.items() if "" < (chosen.uploaded or "") < catalog.numpy_2_since}
+    compiled = {name for name in old if any("-none-" not in url_of(x) for x in solution[name].record.get("wheels", []))}
+    names = sorted(compiled.intersection(solver.dependents(problem, "numpy"))) if compiled else []
+    return (
+        problem.constrained(["numpy<2"], f"NumPy stays below 2, as {listed(names)} came before it.") if names else None
+    )
+
+
 def is_far(earlier: str, later: str) -> bool:
     return (date.fromisoformat(later) - date.fromisoformat(earlier)).days > _FAR_DAYS
 
@@ -132,7 +146,8 @@ def without_fallbacks(solver: Solver, problem: Problem, held: Collection[str]) -
     for name, expected in fallen.items():
         if name in alone and alone[name].version == solution[name].version:
             continue
-        raised = replace(problem.constrained([f"{name}>={expected.version}"]), raised=(*problem.raised, name))
+        note = f"The resolver would go back to {name}=={solution[name].version}, so it gets a later release."
+        raised = problem.constrained([f"{name}>={expected.version}"], note)
         with suppress(NoSolution):
             raised, other = past_the_cutoff(solver, raised, held)
             if fallen_back(solver, raised, other).keys() <= fallen.keys():

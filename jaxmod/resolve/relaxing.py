@@ -17,7 +17,7 @@ from packaging.specifiers import SpecifierSet
 from jaxmod.base.text import listed
 from jaxmod.base.versions import Version
 from jaxmod.catalog import CPU, Catalog
-from jaxmod.requirements.project import Project, is_exact, specifier_of
+from jaxmod.requirements.project import Project, admits, is_exact, specifier_of
 from jaxmod.requirements.removed_names import RemovedName, removed_in_wheel
 from jaxmod.resolve.conflicts import frameworks_in
 from jaxmod.resolve.cutoff import users_of_jax
@@ -113,8 +113,10 @@ def notes_on(catalog: Catalog, request: Request, problem: Problem, solution: Sol
     moved = moved_pins(project, request.target, solution)
     if moves := [f"{name}{bounds} to {solution[name].version}" for name, bounds in moved.items()]:
         yield f"These move: {listed(moves)}."
-    if raised := [f"{name} {solution[name].version}" for name in problem.raised]:
-        yield f"The resolver would take a much older release in the place of {listed(raised)}."
+    for requirement in request.target.applying(project.jax):
+        if requirement.name == "jaxlib" and not (request.leaves_its_jax or admits(requirement, request.build.jaxlib)):
+            yield f"jaxlib{requirement.specifier} becomes {request.build.jaxlib}, which goes with this JAX."
+    yield from problem.notes
     asked = {each.name for each in request.target.applying(project.packages)}
     if absent := sorted(asked - solution.keys() - set(problem.provided)):
         yield f"No index has {listed(absent)}, so the stack goes without."

@@ -36,6 +36,7 @@ from jaxmod.resolve.cutoff import (
     fallen_back,
     late_enough,
     past_the_cutoff,
+    with_old_numpy,
     with_pins_lifted,
     without_fallbacks,
 )
@@ -237,6 +238,13 @@ class Resolver:
             problem, solution = without_fallbacks(self.solver, problem, held)
         except NoSolution:
             raise _Conflict(problem) from None
+        if problem.stated and (older := with_old_numpy(self.catalog, self.solver, problem)):
+            with suppress(NoSolution):
+                problem, solution = past_the_cutoff(self.solver, older, held)
+        if project.named.read and (needless := self.catalog.lesser_variants(solution)):
+            note = f"The stack goes without {listed(needless)}, since another package has the same files."
+            problem = replace(problem, provided=(*problem.provided, *needless), notes=(*problem.notes, note))
+            solution = self.solver.solve(problem)
         if not project.named.read and to_be_built(problem, solution):
             # With no file, no other tool has a say, and an earlier release that has a wheel will do.
             with suppress(NoSolution):

@@ -187,8 +187,8 @@ class Problem:
     """With `sdists`, the packages whose source also counts where they have wheels, but none that fits."""
     may_build: tuple[str, ...] = ()
     """The other packages whose code may run, or ANY. The needs of any other source may stay unknown."""
-    raised: tuple[str, ...] = ()
-    """The packages that `constraints` keep from a very old release."""
+    notes: tuple[str, ...] = field(default=(), repr=False)
+    """Why jaxmod added to `constraints` or `provided`. They are no part of the question."""
 
     @classmethod
     def of(cls, project: Project, target: Target, **more: Any) -> Problem:
@@ -219,8 +219,8 @@ class Problem:
     def is_capped(self, name: str) -> bool:
         return any(each.operator in ("==", "===", "<", "<=", "~=") for each in self.bounds_of(name))
 
-    def constrained(self, constraints: Iterable[str]) -> Problem:
-        return replace(self, constraints=(*self.constraints, *constraints))
+    def constrained(self, constraints: Iterable[str], *notes: str) -> Problem:
+        return replace(self, constraints=(*self.constraints, *constraints), notes=(*self.notes, *notes))
 
     def lifted(self, names: Collection[str], day: str | None = None) -> Problem:
         """These packages may be as new as `day`, or of any date."""
@@ -494,15 +494,19 @@ class Solver:
         except uv.UvFailed:
             return len(wanted)
 
-    def needing(self, problem: Problem, names: Iterable[str]) -> set[str]:
-        """`names`, and the packages of a solved problem that need one of them, however indirectly."""
+    def dependents(self, problem: Problem, name: str) -> list[str]:
+        """The packages of a solved problem that require `name`."""
         if repr(problem) not in self._graphs:
             self._graphs[repr(problem)] = self._uv.dependents(self._question(problem))
+        return self._graphs[repr(problem)].get(name, [])
+
+    def needing(self, problem: Problem, names: Iterable[str]) -> set[str]:
+        """`names`, and the packages of a solved problem that need one of them, however indirectly."""
         found, waiting = set(), list(names)
         while waiting:
             if (name := waiting.pop()) not in found:
                 found.add(name)
-                waiting += self._graphs[repr(problem)].get(name, [])
+                waiting += self.dependents(problem, name)
         return found
 
     def fewest_changes(self, names: Sequence[str], changed: Callable[[list[str]], Problem]) -> list[str] | None:

@@ -71,3 +71,20 @@ def test_a_library_that_crashes_python_after_its_step_is_named(index, folder):
     index.add("chex", "0.1.90", {"chex/__init__.py": code})
     said = jaxmod("install", "jax/0.6.2-cpu", "--with=chex", "--with=optax", "--root", folder, status=1).stderr
     assert "chex 0.1.90 crashes with jax 0.6.2: Python ended with SIGSEGV." in said
+
+
+@pytest.mark.parametrize(("crashes_after", "status"), [("first", 0), ("jax", 1)])
+def test_a_crash_counts_only_if_the_package_crashes_without_the_others(index, folder, crashes_after, status):
+    index.add("first", "1.0")
+    index.add(
+        "second", "1.0", {"second/__init__.py": f"import os, sys\nif {crashes_after!r} in sys.modules: os.abort()"}
+    )
+    index.add("third", "1.0")
+    packages = [f"--with={name}" for name in ("first", "second", "third")]
+    said = jaxmod("install", "jax/0.6.2-cpu", *packages, "--root", folder, status=status).stderr
+    if status:
+        assert "import-second: Python ended with SIGABRT" in said
+    else:
+        said = jaxmod("verify", "jax/0.6.2-cpu", "--root", folder).stdout
+        assert "crashes if the packages above are imported first" in said
+        assert "import-third" in said

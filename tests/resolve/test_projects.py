@@ -183,7 +183,7 @@ def test_pins_that_the_nearest_jax_breaks_are_refused_unless_the_project_asks_fo
     said = dry_run(file(CPU, "stale==1.0"), status=1)
     assert "lacks names that are used in stale 1.0" in said
     assert "With `--relax`" in said
-    assert dry_run(file(f"{CPU}>=0.6.1", "stale==1.0"))["name"] == "jax/0.6.2-cpu"
+    assert dry_run(file(f"{CPU}>=0.6.1", "stale==1.0"))["name"] == "jax/0.6.1-cpu"
 
 
 @pytest.mark.parametrize(
@@ -202,6 +202,28 @@ def test_a_package_that_has_not_kept_up_gets_the_last_jax_on_which_it_imports(in
     done = dry_run(file(CPU, "stale"))
     assert done["name"] == f"jax/{jax}-cpu"
     assert ("stale 1.0 uses jax.tree_map, which JAX 0.6.0 removed." in done["notes"]) == (jax == "0.5.3")
+
+
+def test_a_pinned_jax_settles_jaxlib(file, dry_run):
+    done = dry_run(file(f"{CPU}==0.6.2", "jaxlib==0.6.1", "flax"))
+    assert done["packages"]["jaxlib"] == "0.6.2"
+    assert done["notes"][0].startswith("jaxlib==0.6.1 becomes 0.6.2")
+
+
+@pytest.mark.parametrize(("date", "numpy"), [("2023-01-01", "1.26.0"), ("2024-07-01", "2.0.0")])
+def test_an_extension_from_before_numpy_2_keeps_numpy_1(index, file, dry_run, date, numpy):
+    index.add("numpy", "2.0.0", date="2024-06-16")
+    index.add("native", "1.0", requires=["numpy"], date=date, tag=f"cp38-abi3-manylinux_2_17_{os.uname().machine}")
+    assert dry_run(file(CPU, "native"))["packages"]["numpy"] == numpy
+
+
+def test_of_two_builds_of_one_package_a_project_keeps_one(index, file, dry_run):
+    index.add("opencv-python", "4.0")
+    index.add("opencv-python-headless", "4.0")
+    index.add("vision", "1.0", requires=["opencv-python-headless"])
+    done = dry_run(file(CPU, "opencv-python", "vision"))
+    assert [name for name in done["packages"] if "opencv" in name] == ["opencv-python-headless"]
+    assert any("goes without opencv-python, since" in note for note in done["notes"])
 
 
 def test_condas_pins_give_way_and_are_named(library, folder, dry_run):

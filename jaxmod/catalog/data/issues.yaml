@@ -6,6 +6,15 @@ held_packages: [numpy, scipy, ml-dtypes]
 # Packages that use JAX and require it only in an extra, or not at all, as the METADATA of their wheels shows.
 undeclared_users: [dm-haiku, dm-pix, jmp, tensorflow-probability, tfp-nightly]
 
+# An extension that was built before NumPy 2.0.0rc1, of this date, cannot use NumPy 2. Few of them say so.
+numpy_2_since: "2024-03-30"
+
+# Builds of one package that hold the same files. Where a project brings several, the first of them is kept.
+variants:
+  - [opencv-contrib-python-headless, opencv-contrib-python, opencv-python-headless, opencv-python]
+  - [tensorflow, tensorflow-cpu]
+  - [onnxruntime-gpu, onnxruntime]
+
 # What JAX needs at run time and does not declare, so that a lock adds it. `package` may be a part of CUDA, which
 # a stack on the site's CUDA takes from there; with `old_wheels`, it is only for a +cudaNN jaxlib whose site has none.
 # JAX documents tensorstore, tensorflow and jax-triton as optional, and flatbuffers too from 0.4.36, so they are left out.
