@@ -13,6 +13,7 @@ from jaxmod.base.versions import Version, parse_range, release_of
 from jaxmod.catalog.facts import (
     CPU,
     Architecture,
+    Break,
     Build,
     Component,
     Flavor,
@@ -289,8 +290,8 @@ class Catalog:
         return frozenset(self.tables["issues"]["undeclared_users"])
 
     @property
-    def numpy_2_since(self) -> str:
-        return str(self.tables["issues"]["numpy_2_since"])
+    def breaks(self) -> list[Break]:
+        return [Break(**row) for row in self.tables["issues"]["breaks"]]
 
     def lesser_variants(self, names: Collection[str]) -> list[str]:
         """Those of `names` that another of them makes needless."""

@@ -257,6 +257,14 @@ class Issue(NamedTuple):
     unless: Mapping[str, Range] = {}
 
 
+class Break(NamedTuple):
+    package: str
+    below: str
+    since: str
+    compiled: bool
+    source: str
+
+
 class Undeclared(NamedTuple):
     """A package that JAX needs at run time, and that its metadata does not name."""
 

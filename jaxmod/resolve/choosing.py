@@ -24,7 +24,7 @@ from jaxmod.match.names import StackName
 from jaxmod.probe.steps import STEPS
 from jaxmod.requirements.project import Project
 from jaxmod.resolve.conflicts import foreign_wheels, frameworks_in, other_plugins
-from jaxmod.resolve.cutoff import fallen_back, is_far, users_of_jax, with_old_numpy, with_pins_lifted
+from jaxmod.resolve.cutoff import before_breaks, fallen_back, is_far, users_of_jax, with_pins_lifted
 from jaxmod.resolve.pinning import with_compiled
 from jaxmod.resolve.relaxing import loosened, outdated, outdated_pins
 from jaxmod.resolve.request import Request, allowed_releases, cannot_run, wanted_software
@@ -174,8 +174,8 @@ class Chooser:
             with_jax := replace(problem, stated=(*problem.stated, "jax"))
         ):
             problem = with_jax
-        if (older := with_old_numpy(catalog, solver, problem)) and solver.can_solve(older):
-            problem = older
+        for bound, _ in list(before_breaks(catalog, solver, problem)):
+            problem = problem.constrained([bound]) if solver.can_solve(problem.constrained([bound])) else problem
         return problem, solver.solve(problem)
 
     def _each_stack(self) -> Iterator[Request]:

@@ -107,17 +107,22 @@ def users_of_jax(catalog: Catalog, solver: Solver, problem: Problem) -> set[str]
     return {name for name in names & solver.solve(problem).keys() if not is_part_of_jax(name)}
 
 
-def with_old_numpy(catalog: Catalog, solver: Solver, problem: Problem) -> Problem | None:
-    """A solved problem with NumPy below 2, if it has a newer one beside extensions that were built before that."""
+def before_breaks(catalog: Catalog, solver: Solver, problem: Problem) -> Iterator[tuple[str, str]]:
+    """For a solved problem that pairs old packages with a release that broke them: a constraint, and its reason."""
     solution = solver.solve(problem)
-    if "numpy" not in solution or Version(solution["numpy"].version).major < 2:
-        return None
-    old = {name for name, chosen in solution.items() if "" < (chosen.uploaded or "") < catalog.numpy_2_since}
-    compiled = {name for name in old if any("-none-" not in url_of(x) for x in solution[name].record.get("wheels", []))}
-    names = sorted(compiled.intersection(solver.dependents(problem, "numpy"))) if compiled else []
-    return (
-        problem.constrained(["numpy<2"], f"NumPy stays below 2, as {listed(names)} came before it.") if names else None
-    )
+    for each in catalog.breaks:
+        if each.package not in solution or Version(solution[each.package].version or "0") < Version(each.below):
+            continue
+        old = {name for name, chosen in solution.items() if "" < (chosen.uploaded or "") < each.since}
+        if each.compiled:
+            old = {
+                name for name in old if any("-none-" not in url_of(x) for x in solution[name].record.get("wheels", []))
+            }
+        if old and (names := sorted(old.intersection(solver.dependents(problem, each.package)))):
+            yield (
+                f"{each.package}<{each.below}",
+                f"{each.package} stays below {each.below}, for the old {listed(names)}.",
+            )
 
 
 def is_far(earlier: str, later: str) -> bool:

@@ -31,12 +31,12 @@ from jaxmod.resolve.conflicts import (
     second_cuda,
 )
 from jaxmod.resolve.cutoff import (
+    before_breaks,
     day_of_the_bounds,
     fallback_warnings,
     fallen_back,
     late_enough,
     past_the_cutoff,
-    with_old_numpy,
     with_pins_lifted,
     without_fallbacks,
 )
@@ -238,9 +238,9 @@ class Resolver:
             problem, solution = without_fallbacks(self.solver, problem, held)
         except NoSolution:
             raise _Conflict(problem) from None
-        if problem.stated and (older := with_old_numpy(self.catalog, self.solver, problem)):
+        for bound, why in list(before_breaks(self.catalog, self.solver, problem)) if problem.stated else ():
             with suppress(NoSolution):
-                problem, solution = past_the_cutoff(self.solver, older, held)
+                problem, solution = past_the_cutoff(self.solver, problem.constrained([bound], why), held)
         if project.named.read and (needless := self.catalog.lesser_variants(solution)):
             note = f"The stack goes without {listed(needless)}, since another package has the same files."
             problem = replace(problem, provided=(*problem.provided, *needless), notes=(*problem.notes, note))

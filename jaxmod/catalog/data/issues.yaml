@@ -6,8 +6,11 @@ held_packages: [numpy, scipy, ml-dtypes]
 # Packages that use JAX and require it only in an extra, or not at all, as the METADATA of their wheels shows.
 undeclared_users: [dm-haiku, dm-pix, jmp, tensorflow-probability, tfp-nightly]
 
-# An extension that was built before NumPy 2.0.0rc1, of this date, cannot use NumPy 2. Few of them say so.
-numpy_2_since: "2024-03-30"
+# Releases that broke what had been built against their predecessors, which seldom has an upper bound. A package that
+# needs one of these and was published before `since` keeps it `below` that. With `compiled`, only an extension does.
+breaks:
+  - {package: numpy, below: "2", since: "2024-03-30", compiled: true, source: "NumPy 2.0's release notes; the date is 2.0.0rc1's"}
+  - {package: protobuf, below: "3.21", since: "2022-05-25", compiled: false, source: "protobuf 4.21's error on older generated code"}
 
 # Builds of one package that hold the same files. Where a project brings several, the first of them is kept.
 variants:
