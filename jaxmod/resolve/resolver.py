@@ -44,7 +44,7 @@ from jaxmod.resolve.legacy import OldWheels
 from jaxmod.resolve.pinning import Pinner, check_may_build, check_sources, to_be_built, usable_tags, with_compiled
 from jaxmod.resolve.relaxing import loosened, movable_names, moved_pins, notes_on, outdated_pins, without_bounds
 from jaxmod.resolve.request import Request, Unsatisfiable
-from jaxmod.resolve.solver import NoSolution, Problem, Solution, Solver, fewest
+from jaxmod.resolve.solver import BuildFailed, NoSolution, Problem, Solution, Solver, fewest
 from jaxmod.sources import uv
 from jaxmod.tree.audit import undeclared_wheels
 from jaxmod.tree.lock import Lock
@@ -361,7 +361,7 @@ def attempt(catalog: Catalog, request: Request, solver: Solver) -> tuple[Problem
         resolver = Resolver(catalog, request, solver)
     except JaxmodError:
         return None  # The wheels of an old release are not at hand.
-    with suppress(_Conflict, Refusal):
+    with suppress(_Conflict, Refusal, BuildFailed):
         return resolver.answer
     return None
 

@@ -133,7 +133,11 @@ class PrivatePackages:
         return "".join(notes)
 
 
-def build_failure(name: str, failure: uv.UvFailed) -> JaxmodError:
+class BuildFailed(JaxmodError):
+    """A source ran, and failed. On another Python it may not."""
+
+
+def build_failure(name: str, failure: uv.UvFailed) -> BuildFailed:
     log = user_directory("XDG_CACHE_HOME", "~/.cache") / "logs" / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}.log"
     try:
         log.parent.mkdir(parents=True, exist_ok=True)
@@ -144,7 +148,7 @@ def build_failure(name: str, failure: uv.UvFailed) -> JaxmodError:
     lines = [line[:300] for line in failure.build_log.splitlines() if line.strip()]
     end = textwrap.indent(textwrap.dedent("\n".join(lines[-_LINES_SHOWN:])), "  ")
     hint = f"{where} If a compiler or library is missing, name its module in the stack's --depends-on or `depends_on`."
-    return JaxmodError(f"Cannot build {name} from source. The build log ends with:\n{end}", hint)
+    return BuildFailed(f"Cannot build {name} from source. The build log ends with:\n{end}", hint)
 
 
 class Target(NamedTuple):

@@ -10,7 +10,7 @@ undeclared_users: [dm-haiku, dm-pix, jmp, tensorflow-probability, tfp-nightly]
 # needs one of these and was published before `since` keeps it `below` that. With `compiled`, only an extension does.
 breaks:
   - {package: numpy, below: "2", since: "2024-03-30", compiled: true, source: "NumPy 2.0's release notes; the date is 2.0.0rc1's"}
-  - {package: protobuf, below: "3.21", since: "2022-05-25", compiled: false, source: "protobuf 4.21's error on older generated code"}
+  - {package: protobuf, below: "3.21", since: "2022-05-26", compiled: false, source: "protobuf 4.21's error on older generated code"}
 
 # Builds of one package that hold the same files. Where a project brings several, the first of them is kept.
 variants:
