@@ -248,6 +248,11 @@ class Clash(NamedTuple):
     second: str
     path: str
 
+    @property
+    def is_of_a_lone_module(self) -> bool:
+        """Such as jupyter.py, which jupyter and jupyter-core both have."""
+        return "/" not in self.path and self.path.endswith(".py")
+
 
 def _matters(wheel: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
     top, slash, _ = member.filename.partition("/")
@@ -263,7 +268,7 @@ def _matters(wheel: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
     return True
 
 
-def first_clash(wheels: Iterable[Path]) -> Clash | None:
+def clashes(wheels: Iterable[Path]) -> Iterator[Clash]:
     """A file that is the same in both wheels does no harm."""
     seen: dict[str, tuple[Path, int]] = {}
     for path in wheels:
@@ -273,5 +278,4 @@ def first_clash(wheels: Iterable[Path]) -> Clash | None:
                     continue
                 first, checksum = seen.setdefault(member.filename, (path, member.CRC))
                 if first != path and checksum != member.CRC:
-                    return Clash(first.name.partition("-")[0], path.name.partition("-")[0], member.filename)
-    return None
+                    yield Clash(first.name.partition("-")[0], path.name.partition("-")[0], member.filename)

@@ -17,7 +17,7 @@ from jaxmod.base.process import Background
 from jaxmod.base.text import counted, in_units
 from jaxmod.build.fetch import Fetcher, missing, size_of
 from jaxmod.build.from_source import SourceBuilder, as_built, bare_shell, kept_name, kept_wheels
-from jaxmod.build.prefix import check_wheel, finish_stack, first_clash, install_wheels, start_prefix, unpack_wheel
+from jaxmod.build.prefix import check_wheel, clashes, finish_stack, install_wheels, start_prefix, unpack_wheel
 from jaxmod.catalog import Catalog
 from jaxmod.deploy.change import Change
 from jaxmod.deploy.space import can_hard_link, check_room, space_needed
@@ -245,17 +245,19 @@ class WheelBuild:
             check_wheel(self.change.tree.wheels / pin.filename)
 
     def _check_for_clashes(self, lock: Lock) -> None:
-        clash = first_clash(self.change.tree.wheels / pin.filename for pin in lock.pins)
-        if clash is None:
-            return
         name = self.request.name
-        message = f"{clash.first} and {clash.second} both hold {clash.path}, so one would overwrite the other."
         entry = self.change.index.entries.get(str(name))
-        # A stack that is published with these wheels must stay repairable.
-        if entry and entry.request.get("lock") == lock.digest:
-            self.change.progress.warn(message)
-        else:
-            raise Refusal(f"{name} cannot be built: {message}", "Leave out the requirement that brings one of them.")
+        for clash in clashes(self.change.tree.wheels / pin.filename for pin in lock.pins):
+            message = f"{clash.first} and {clash.second} both hold {clash.path}, so one would overwrite the other."
+            # A stack that is published with these wheels must stay repairable.
+            if entry and entry.request.get("lock") == lock.digest:
+                return self.change.progress.warn(message)
+            if not (clash.is_of_a_lone_module and self.request.project.named.read):
+                raise Refusal(
+                    f"{name} cannot be built: {message}", "Leave out the requirement that brings one of them."
+                )
+            self.change.progress.warn(f"{message} The project's own tool installs both too.")
+        return None
 
     def _forget_suspect_files(self, cache: uv.Cache, lock: Lock, distrust_all: bool) -> None:
         """uv links whatever it finds: a file that somebody added, and damage that came through a stack's hard link."""

@@ -16,7 +16,7 @@ from jaxmod.catalog import Catalog
 from jaxmod.catalog.store import name_history
 from jaxmod.explain.findings import Finding, finding_for, table
 from jaxmod.explain.patterns import holds
-from jaxmod.explain.scanning import Hit, advice_on, distribution_of, dotted_name, opened_log, scan
+from jaxmod.explain.scanning import Hit, advice_on, dotted_name, opened_log, scan
 from jaxmod.gpus.nodes import Combination, Node
 from jaxmod.match.limits import DEGRADED, INCOMPATIBLE
 from jaxmod.match.verdict import Reason, judge
@@ -227,8 +227,14 @@ def options_for_imports(catalog: Catalog, text: str) -> list[str]:
     """The options of `install` that would help the packages which failed to import with these errors."""
     sentences = []
     for module in dict.fromkeys(re.findall(r"No module named '(?!jax\b)(\w+)'", text)):
-        needed = shlex.quote(table("places")["providers"].get(module) or distribution_of(module))
-        sentences.append(f"A package needs {module}, and does not declare that. Add `--with {needed}`.")
+        lacking = f"A package needs the module {module}"
+        if python := next((each for each, names in table("places")["last_python"].items() if module in names), None):
+            sentences.append(f"{lacking}, which Python had until {python}. Add `--python {python}`.")
+        elif provider := table("places")["providers"].get(module):
+            sentences.append(f"{lacking}, and does not declare that. Add `--with {shlex.quote(provider)}`.")
+        else:
+            # The package of the same name may be a stranger's.
+            sentences.append(f"{lacking}, and does not declare that. Give the package that has it to --with.")
     histories = (name_history(finding.name) for finding in explain_text(catalog, text.encode(), []) if finding.name)
     removals = (catalog.release(jax) for history in histories if history and (jax := history.removed_in(None)))
     if first := min(filter(None, removals), key=lambda release: release.jax, default=None):

@@ -15,6 +15,7 @@ import pytest
 from jaxmod import api
 from jaxmod.base.files import write_file
 from jaxmod.base.pythons import find_pythons
+from jaxmod.explain.causes import options_for_imports
 from jaxmod.sources.uv import run_uv
 from support.command import jaxmod, jaxmod_json
 from support.projects import add_sdist, project
@@ -252,10 +253,26 @@ def test_a_second_project_needs_a_module_of_its_own_or_replace(library, file, fo
 def test_a_failed_import_names_the_option_that_helps(index, file, folder):
     code = "import jax\nif jax.__version__ >= '0.6':\n    jax.tree_map"
     index.add("stale", "1.0", {"stale/__init__.py": code}, ["jax"])
-    index.add("careless", "1.0", {"careless/__init__.py": "import flax"})
+    index.add("careless", "1.0", {"careless/__init__.py": "import tf_keras"})
+    index.add("tf-keras", "1.0")
     command = ["install", "-r", file(CPU, "stale", "careless"), "--root", folder / "root"]
     options = re.findall(r"Add `(.+?)`", jaxmod(*command, status=1).stderr)
     assert jaxmod_json(*command, *" ".join(options).split())["name"] == "jax/0.5.3-cpu"
+
+
+@pytest.mark.parametrize(("module", "advice"), [("imp", "Add `--python 3.11`."), ("helpers", "that has it to --with.")])
+def test_a_missing_module_is_never_advised_from_the_index_by_its_name(catalog, module, advice):
+    (sentence,) = options_for_imports(catalog, f"import-x: ModuleNotFoundError: No module named '{module}'")
+    assert sentence.endswith(advice)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("path", "status"), [("shared.py", 0), ("shared/libshared.so", 1)])
+def test_a_project_may_have_two_packages_with_one_module_but_not_with_one_library(index, file, folder, path, status):
+    for name in ("left", "right"):
+        index.add(name, "1.0", {f"{name}/__init__.py": "", path: f"# {name}"})
+    said = jaxmod("install", "-r", file(CPU, "left", "right"), "--root", folder / "root", status=status).stderr
+    assert f"left and right both hold {path}" in said
 
 
 def _generated(index, chance):
