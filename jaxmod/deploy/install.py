@@ -211,8 +211,8 @@ def _chosen(planner: Planner, stack: WantedStack) -> WantedStack:
         planner.progress.step(f"Choosing the JAX for {first_few(stack.project.names)}")
     chooser = Chooser(planner.catalog, planner.solver_for(stack, first), requests, bool(stack.name.version))
     best = chooser.best()
-    stack = replace(stack, project=replace(project, notes=(*project.notes, *filter(None, [chooser.note]))))
-    if stack.python:
+    stack = replace(stack, project=replace(project, notes=(*project.notes, *chooser.notes_on(best))))
+    if stack.python or chooser.is_on_its_first_python(best):
         return replace(stack, name=best.name)
     is_managed = is_inside(planner.tree, best.python)
     return replace(stack, name=best.name, python=f"{MANAGED}@{best.python.series}" if is_managed else best.python.path)
@@ -230,9 +230,9 @@ def _check_same_project(stack: WantedStack, entry: Entry) -> None:
     else:
         is_another = not set(published.names) <= set(project.names)
     if is_another and project.directories and entry.owner != BY_SITE:
-        holds = (
-            f"the project in {listed(published.directories)}" if published.directories else first_few(published.names)
-        )
+        holds = first_few(published.names)
+        if published.directories:
+            holds = f"the project in {listed(published.directories)}"
         name = re.sub(r"[^a-z0-9]+", "-", project.directories[0].name.lower()).strip("-") or "mine"
         hint = f"To have both, give this one a module of its own: --module {name}/1. To replace it, add --replace."
         raise _AnotherProject(f"{entry.module} already holds {holds}.", hint)

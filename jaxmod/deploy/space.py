@@ -77,9 +77,6 @@ def check_room(needed: dict[Path, int], what: object) -> None:
         check_space(directories[0], sum(needed[directory] for directory in directories), what)
 
 
-# How many files a build adds. On a cluster, the quota on inodes often runs out before that on bytes.
-
-
 def _names_in(wheel: zipfile.ZipFile | None) -> list[str]:
     if wheel is None:
         raise JaxmodError("The server does not support range requests.")

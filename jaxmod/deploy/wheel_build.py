@@ -64,11 +64,11 @@ def _has_source(pin: Pin) -> bool:
     return not pin.source.is_local or local_path(pin.source.place).exists()
 
 
-# A prefix while it is being built. The work is done in the background, so that downloads can go on meanwhile.
-
-
 class NewPrefix:
-    """The background threads write only to the prefix and to uv's cache, whose wheels uv locks one by one."""
+    """A prefix that is built in the background, so that downloads can go on meanwhile.
+
+    The background threads write only to the prefix and to uv's cache, whose wheels uv locks one by one.
+    """
 
     def __init__(self, change: Change, request: Request, path: Path) -> None:
         self._change, self._request, self.path = change, request, path

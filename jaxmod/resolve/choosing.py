@@ -17,7 +17,7 @@ from jaxmod.base.text import listed
 from jaxmod.base.versions import Version as JaxVersion
 from jaxmod.base.versions import release_of
 from jaxmod.catalog import CPU, Build, Catalog, Release
-from jaxmod.catalog.facts import DEFAULT_GPU_FLAVOR, cutoff_of
+from jaxmod.catalog.facts import DEFAULT_GPU_FLAVOR, Framework, cutoff_of
 from jaxmod.gpus.nodes import Node
 from jaxmod.match.frameworks import goes_with
 from jaxmod.match.names import StackName
@@ -111,8 +111,7 @@ class Chooser:
     def __init__(self, catalog: Catalog, solver: Solver, requests: Iterator[Request], is_named: bool) -> None:
         """`is_named` says that the user chose the release, so that only the flavor and the Python are open."""
         self._catalog, self._solver, self._unread = catalog, solver, requests
-        self.note = ""
-        """Why the JAX is older than the one that the project's own tool would take."""
+        self._why_older = ""
         self._lacking: dict[Target, int] = {}
         self._first = first = next(self._requests())
         self._is_pinned = is_named or first.has_its_pinned_jax or bool(first.leaves_its_jax)
@@ -150,6 +149,7 @@ class Chooser:
 
     @cached_property
     def _alone(self) -> tuple[Problem, Solution] | None:
+        """The project by itself, on the first Python where it resolves."""
         catalog, solver, project = self._catalog, self._solver, self._first.project
         # A source from an index would only be opened in vain, for a release that the cut-off then rules out.
         from_urls = tuple(each.name for each in map(Requirement, project.packages) if each.url)
@@ -170,12 +170,12 @@ class Chooser:
         problem = problem or with_compiled(solver, problem_of(loosened(solver, project, problem_of)), ())
         if not solver.can_solve(problem):
             return None
-        if "jax" not in solver.solve(problem) and solver.can_solve(
-            with_jax := replace(problem, stated=(*problem.stated, "jax"))
-        ):
+        with_jax = replace(problem, stated=(*problem.stated, "jax"))
+        if "jax" not in solver.solve(problem) and solver.can_solve(with_jax):
             problem = with_jax
         for bound, _ in list(before_breaks(catalog, solver, problem)):
-            problem = problem.constrained([bound]) if solver.can_solve(problem.constrained([bound])) else problem
+            if solver.can_solve(problem.constrained([bound])):
+                problem = problem.constrained([bound])
         return problem, solver.solve(problem)
 
     def _each_stack(self) -> Iterator[Request]:
@@ -192,21 +192,19 @@ class Chooser:
 
     def _nearest(self) -> Iterator[Request]:
         """For a pinned JAX. If it has to move, so may a pinned PyTorch, but only to a stack that suits some release."""
-        first, stacks = self._first, self._each_stack()
+        first, frameworks = self._first, []
         if first.leaves_its_jax:
             # With no bounds, this is quick, and shows a framework that only a dependency needs.
             names = tuple(each.name for each in first.target.applying(first.project.packages) if not each.url)
             problem = Problem(first.target, stated=names, cutoff=first.release.cutoff, sdists=True)
-            is_solved = self._solver.can_solve(problem)
-            needing = self._solver.needing(problem, foreign_wheels(self._catalog)) if is_solved else ()
-            releases = [each.releases for each in frameworks_in(self._catalog, needing)]
+            if self._solver.can_solve(problem):
+                frameworks = frameworks_in(self._catalog, self._solver.needing(problem, foreign_wheels(self._catalog)))
 
-            def suits(x: Request) -> bool:
-                return all(
-                    any(goes_with(self._catalog, r, x.release, x.build, x.nodes) for r in its) for its in releases
-                )
+        def suits(stack: Request, framework: Framework) -> bool:
+            fits = (goes_with(self._catalog, x, stack.release, stack.build, stack.nodes) for x in framework.releases)
+            return stack.build.flavor == CPU or any(fits)
 
-            stacks = (stack for stack in stacks if stack.build.flavor == CPU or suits(stack))
+        stacks = (stack for stack in self._each_stack() if all(suits(stack, each) for each in frameworks))
         return islice(stacks, _NEAREST_STACKS)
 
     @cached_property
@@ -233,14 +231,14 @@ class Chooser:
         if not uses:
             return None
         removed_in, name, use = min(uses)
-        self.note = f"{name} {solution[name].version} uses {use}, which JAX {removed_in} removed."
+        self._why_older = f"{name} {solution[name].version} uses {use}, which JAX {removed_in} removed."
         return next((each.date for each in releases if each.jax < removed_in), releases[-1].date)
 
     def _to_try(self) -> Iterator[Request]:
         """The likeliest stack first: the one that the resolver would take, unless old pins date the project."""
         stacks, day = self._stacks(), min(filter(None, [self._first.project.cutoff(""), self._kept_up]), default="")
         if self._kept_up:
-            self.note = f"The pins are of a time before {self._kept_up}, so the JAX is too, as far as possible."
+            self._why_older = "Old pins date the project, so it gets the JAX that is nearest to their time."
         day = self._before_a_removal(day) or day
         too_new: list[Request] = []
         later: list[Request] = []
@@ -289,6 +287,13 @@ class Chooser:
                 if request.project.relax or not any(tried[-1][0]) or (len(tried) > 1 and tried[-1][0] >= tried[-2][0]):
                     break
         return min(tried, key=lambda each: each[0], default=None)
+
+    def notes_on(self, request: Request) -> tuple[str, ...]:
+        """Why its JAX is older than the one that the project's own tool would take."""
+        return (self._why_older,) if self._why_older and request.release.jax < self._newest_jax else ()
+
+    def is_on_its_first_python(self, request: Request) -> bool:
+        return next(self._on_each_python(request)).python == request.python
 
     def best(self) -> Request:
         """If none can be locked, the likeliest is returned, and its lock will say why."""

@@ -38,9 +38,6 @@ T = TypeVar("T")
 _MOST_BUILDS_AT_ONCE = 3
 
 
-# Carrying out a site's steps. While one stack is built in the background, the next is locked and fetched.
-
-
 def _or_failed(step: Planned, work: Callable[[Planned], T]) -> T | Failed:
     """One stack's failure does not stop the others, unless the tree is no longer ours to change."""
     try:
@@ -57,7 +54,10 @@ def _renames_its_module(step: Planned) -> bool:
 
 @dataclass
 class StepRunner:
-    """Only the calling thread plans, fetches, verifies and publishes. So two stacks never share the GPU."""
+    """While one stack is built in the background, the next is locked and fetched.
+
+    Only the calling thread plans, fetches, verifies and publishes. So two stacks never share the GPU.
+    """
 
     planned: SiteSteps
     executor: Executor

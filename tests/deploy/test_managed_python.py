@@ -122,7 +122,7 @@ def test_a_purged_python_is_repaired_in_place_and_collected_with_its_last_build(
     assert (problems(), (library / "os.py").stat().st_ino) == ([], sound)
     assert b"Beautiful" in subprocess.check_output([prefix / "bin/python", "-c", "import jax, this"])
 
-    # With no list of its files, as in a tree from a376973, and under a build that only old jobs and venvs use.
+    # With no list of its files, as in a tree from 0.1.0, and under a build that only old jobs and venvs use.
     remove_directory(tree.verified / python.name)
     (library / "json/tool.py").unlink()
     assert problems() == ["python-damaged"]

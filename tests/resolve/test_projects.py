@@ -250,6 +250,15 @@ def test_a_second_project_needs_a_module_of_its_own_or_replace(library, file, fo
 
 
 @pytest.mark.long
+def test_an_edited_project_keeps_the_python_that_it_was_given(library, file, dry_run, folder):
+    paper = file(f"{CPU}==0.6.2", "net")
+    usual = subprocess.check_output([dry_run(paper)["python"], "-V"], text=True)
+    other = next(series for series in _pythons() if f" {series}." not in usual)
+    first = jaxmod_json("install", "-r", paper, "--python", other, "--root", folder / "root")
+    assert dry_run(file(f"{CPU}==0.6.2", "net", "plot"))["python"] == first["python"]
+
+
+@pytest.mark.long
 def test_a_failed_import_names_the_option_that_helps(index, file, folder):
     code = "import jax\nif jax.__version__ >= '0.6':\n    jax.tree_map"
     index.add("stale", "1.0", {"stale/__init__.py": code}, ["jax"])

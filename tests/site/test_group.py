@@ -147,7 +147,7 @@ def test_a_tree_of_one_owner_is_given_to_the_group_and_taken_back(admins, folder
 
 
 def test_a_closed_directory_does_not_stop_another_admins_gc(admins):
-    """Ann's is as a376973 left it after a build from source."""
+    """Ann's is as 0.1.0 left it after a build from source."""
     ann, bob, _ = admins
     ann.write(A, B).run("site", "apply")
     (unpacked,) = ann.root.glob("cache/*/archive-v*/*/jax-0.6.1.dist-info")

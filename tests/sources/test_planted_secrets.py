@@ -215,7 +215,7 @@ def test_what_an_earlier_release_stored_is_cleaned_and_not_rebuilt(index, vault,
     site = SiteFile(out).write(f"{{name: {A}, requirements: {folder}/r.txt}}")
     run("site", "apply", site.path)
     prefix = site.prefix(A)
-    # a376973 wrote the same files, with the variables expanded.
+    # 0.1.0 wrote the same files, with the variables expanded.
     for path in (path for path in out.rglob("*") if path.is_file() and b"${PATHS}" in path.read_bytes()):
         path.chmod(0o644)
         path.write_text(path.read_text().replace("${PATHS}", "s3cretpaths").replace("${QUERY}", "s3cretquery"))
