@@ -97,6 +97,14 @@ def test_a_papers_requirements(real_stack, real_root, folder):
     assert [line for line in frozen if "==" not in line] == []
 
 
+def test_an_old_paper_on_a_new_gpu(recipe, folder):
+    paper = recipe("An old paper on a new GPU")
+    write_file(folder / "requirements.txt", "jax==0.4.13\ndm-haiku==0.0.10\nnumpy==1.24.3\nscipy==1.11.1\n")
+    paper.run(f"{paper.block('sh').strip()} > said.txt 2>&1")
+    said = " ".join((folder / "said.txt").read_text().split())
+    assert " ".join(paper.block("text").removesuffix("...\n").split()) in said
+
+
 @pytest.mark.slow
 def test_colabfold(recipe):
     assert "usage: colabfold_batch" in recipe("ColabFold").follow("colabfold_batch --help | head -n 1")
