@@ -89,7 +89,7 @@ def test_doctor_sees_a_foreign_ptxas_only_where_it_would_be_used(newest, real_ro
     jaxmod("venv", folder / "env", "--stack", newest["name"], "--root", real_root)
     command, env = ["doctor", "--python", folder / "env"], other_cuda(folder)
     assert jaxmod_json(*command, env=env)["findings"] == []
-    env = {"PATH": env["PATH"], "JAXMOD_STARTUP": "off"}
+    env = {"PATH": env["PATH"], "HOME": str(folder), "JAXMOD_STARTUP": "off"}
     report = jaxmod_json(*command, env=env, status=1)
     assert [finding["id"] for finding in report["findings"]] == ["foreign-ptxas"]
     script = f"{report['commands'][0]}; {sys.executable} -m jaxmod doctor --python {folder}/env"
