@@ -100,8 +100,9 @@ def _print_plan(done: installing.Installed) -> None:
     for pin in step.lock.pins:
         size = in_units(pin.size) if pin.size else "?"
         click.echo(f"  {pin.name:<28} {pin.version:<14} {pin.source.kind if pin.source else size:>9}")
-    for name, version in step.packages.items() if step.from_spack else ():
-        click.echo(f"  {name:<28} {version}")
+    if step.from_spack:
+        for name, version in step.packages.items():
+            click.echo(f"  {name:<28} {version}")
     if done.spack_installs:
         count = counted(len(done.spack_installs), "package")
         click.echo(wrapped(f"Spack would install {count}: {listed(done.spack_installs)}.", 0))

@@ -327,10 +327,12 @@ class Planner:
             return self._new_lock(step, lock)
         if problem:
             raise Refusal(problem, "Lock it again with `jaxmod site lock --upgrade`.")
-        for pin in lock.pins if step.rebuild else ():
+        if not step.rebuild:
+            return lock
+        for pin in lock.pins:
             if pin.source and pin.source.kind == GIT:
                 self.progress.step(f"{pin.name} stays at commit {pin.source.digest[:12]}. --upgrade follows a branch.")
-        return self._completed(request, lock) if step.rebuild and not self.locked else lock
+        return lock if self.locked else self._completed(request, lock)
 
     def _completed(self, request: Request, lock: Lock) -> Lock:
         """A rebuild adds the wheels that an earlier jaxmod left out. With no network it goes on without them."""

@@ -141,7 +141,12 @@ def files_estimated(lock: Lock) -> int:
     """From the wheels' sizes alone. For a whole project, listing each wheel takes several times as long as the lock."""
     count = 0.0
     for pin in lock.from_index:
-        kind = "cuda" if pin.name.startswith("nvidia-") else "python" if "-none-any" in pin.filename else "compiled"
+        if pin.name.startswith("nvidia-"):
+            kind = "cuda"
+        elif "-none-any" in pin.filename:
+            kind = "python"
+        else:
+            kind = "compiled"
         factor, power = _FILES_BY_SIZE[kind]
         count += factor * (pin.size or 0) ** power
     return round(count)

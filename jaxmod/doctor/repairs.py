@@ -160,9 +160,9 @@ def lasting(installation: Installation, removals: Collection[str], wanted: Colle
     workspace = installation.workspace
     if not (workspace and workspace.tool):
         return []
-    changes = [f"This changes the project's dependencies and its lock, so {workspace.tool} keeps the fix."] * bool(
-        wanted
-    )
+    changes = []
+    if wanted:
+        changes.append(f"This changes the project's dependencies and its lock, so {workspace.tool} keeps the fix.")
     if not installation.from_wheels and any(map(Flavor.of_plugin, wanted)):
         changes.append("conda-forge lacks a GPU build of some releases. If pixi finds none, loosen the pin on jax.")
     staying = (set(removals) - set(wanted)) & workspace.locked.keys()

@@ -87,7 +87,8 @@ def _bound(text: str) -> str:
     version = Version(match[2].replace("_", "."))
     if operator in ("", "=", "==", "!="):
         is_a_series &= not (version.pre or version.is_postrelease or version.is_devrelease or version.local)
-        return f"{'!=' if operator == '!=' else '=='}{version}{'.*' if is_a_series else ''}"
+        sign = "!=" if operator == "!=" else "=="
+        return f"{sign}{version}.*" if is_a_series else f"{sign}{version}"
     if operator == "~=" and len(version.release) == 1:
         return f">={version}"
     # conda writes `<2.0a0` to keep pre-releases out, and to pip a bound with one would let them in.

@@ -179,7 +179,9 @@ def add_poetry_lock(declared: Declared, path: Path, parts: Parts) -> None:
 def add_pipfile_lock(declared: Declared, path: Path) -> None:
     pins: dict[str, str] = {}
     for section, packages in sorted(json.loads(lock_text(path)).items()):
-        for name, entry in packages.items() if section != "_meta" else ():
+        if section == "_meta":
+            continue
+        for name, entry in packages.items():
             if "git" in entry:
                 pins.setdefault(name, f"{name} @ {place_of(entry, path.parent)}")
             elif "version" in entry:

@@ -98,7 +98,8 @@ def either(alternatives: Sequence[str]) -> str:
         if low < start <= high:
             bounds = [str(each) for each in SpecifierSet(f"{lower},{joined}") if each.operator == "!="]
             bounds += [f"!={edge}" for edge in (low, start) if not admits(edge, lower, joined)]
-            bounds += [] if end.epoch else [f"<={end}" if admits(end, lower, joined) else f"<{end}"]
+            if not end.epoch:
+                bounds.append(f"<={end}" if admits(end, lower, joined) else f"<{end}")
             joined = ",".join([f">={low}", *bounds])
     return joined
 
@@ -232,7 +233,10 @@ def _needs_in_metadata(text: str) -> _Needs:
     needs = _Needs(metadata["Name"], [], extras, metadata.get("Requires-Python", ""))
     for line in metadata.get_all("Requires-Dist", []):
         match = re.fullmatch(r"""(.*?)\s*(?:;|\sand)\s*extra *== *['"](.+)['"]""", line)
-        (extras.setdefault(match[2], []) if match else needs.dependencies).append(match[1] if match else line)
+        if match:
+            extras.setdefault(match[2], []).append(match[1])
+        else:
+            needs.dependencies.append(line)
     return needs
 
 
@@ -248,7 +252,10 @@ def _with_login(url: str, variable: str) -> str:
 def _day_after(moment: object) -> str:
     """uv's `exclude-newer` as a value of `published_before`; empty for a duration."""
     match = re.match(r"(\d{4}-\d\d-\d\d)([T ]00:00)?", str(moment))
-    return str(datetime.date.fromisoformat(match[1]) + datetime.timedelta(0 if match[2] else 1)) if match else ""
+    if not match:
+        return ""
+    day, is_midnight = datetime.date.fromisoformat(match[1]), bool(match[2])
+    return str(day if is_midnight else day + datetime.timedelta(days=1))
 
 
 class PythonProject:
@@ -421,7 +428,9 @@ class PythonProject:
 
     def _of_group(self, name: str, above: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
         check_parts(self.path, "group", [name], self._groups)
-        for entry in self._groups[name] if name not in above else ():
+        if name in above:
+            return
+        for entry in self._groups[name]:
             if isinstance(entry, str):
                 yield entry, name
             elif "poetry" in entry:

@@ -249,7 +249,12 @@ class _Lines:
             return f"{name}=={wheel[1]}" if name and wheel else name
         url, settings = self._url(place)
         egg = re.match(r"([\w.-]+?)(?:-\d[\w.]*|==.*)?(\[.*\])?$", settings.get("egg", ""))
-        name = name_in(named[1] if named else egg[1] if egg and not url.startswith("file:") else self._name_of(url))
+        if named:
+            name = name_in(named[1])
+        elif egg and not url.startswith("file:"):
+            name = name_in(egg[1])
+        else:
+            name = name_in(self._name_of(url))
         extras = extras or (egg and egg[2]) or ""
         if is_part_of_jax(name):
             return marked(self._release_at(name + extras, url), *marker)

@@ -144,7 +144,10 @@ def _meanings(nodes: Iterable[ast.AST], outer: Mapping[str, str]) -> dict[str, s
 
     def bind(name: str, meaning: str) -> None:
         bound[name].add(meaning)
-        meanings[name] = meaning if len(bound[name]) == 1 else _A_CHECK if _A_CHECK in bound[name] else ""
+        if len(bound[name]) == 1:
+            meanings[name] = meaning
+        else:
+            meanings[name] = _A_CHECK if _A_CHECK in bound[name] else ""
 
     for node in _in_scope(nodes):
         if isinstance(node, ast.Import):
